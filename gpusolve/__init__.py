@@ -1,0 +1,1 @@
+"""Solve, count and explain packing puzzles."""

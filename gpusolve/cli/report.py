@@ -1,0 +1,63 @@
+"""What every command prints in the same way: notes, JSON lines and exit statuses."""
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gpusolve.cli.progress import ProgressBar
+from gpusolve.model import Cover, Puzzle, Solution, printable
+
+if TYPE_CHECKING:
+    from gpusolve.api import Solver
+
+IMPOSSIBLE = 1
+TIMEOUT = 3
+
+
+def say(text: str = "", *, nl: bool = True) -> None:
+    """Print a result. Any of the user's text in it has been through `printable`."""
+    ProgressBar.clear()
+    click.echo(text, nl=nl)
+
+
+def note(text: str) -> None:
+    """Print a remark or an error on standard error."""
+    ProgressBar.clear()
+    click.echo("\n".join(map(printable, text.split("\n"))), err=True)
+
+
+def colourful() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def board_name(puzzle: Puzzle | Cover) -> str:
+    return puzzle.board.name if isinstance(puzzle, Puzzle) else "1"
+
+
+def record(puzzle: Puzzle | Cover, solver: "Solver", status: str, **more: Any) -> dict[str, Any]:
+    """The keys that every JSON line has, and `more`."""
+    return {
+        "puzzle": puzzle.name,
+        "board": board_name(puzzle),
+        "backend": solver.backend,
+        "seconds": round(solver.seconds, 6),
+        "status": status,
+        **more,
+    }
+
+
+def say_json(puzzle: Puzzle | Cover, solver: "Solver", status: str, **more: Any) -> None:
+    say(json.dumps(record(puzzle, solver, status, **more)))
+
+
+def solution_json(puzzle: Puzzle | Cover, solution: Solution) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = [{"piece": placed.piece, "cells": placed.cells} for placed in solution]
+    if isinstance(puzzle, Cover):
+        for row, placed in zip(rows, solution):
+            assert placed.option is not None
+            row["option"] = placed.option
+            row["items"] = [puzzle.items[item].name for item in puzzle.options[placed.option]]
+    return rows

@@ -1,0 +1,20 @@
+"""The largest input that is accepted. Check before allocating."""
+
+from gpusolve.model.errors import LimitError
+
+LIMITS = {
+    "cells": 20_000,  # of a board, of one piece, or items of an exact cover
+    "kinds of piece": 1_000,
+    "placements": 2_000_000,
+    "placement cells": 100_000_000,  # summed over all placements
+    "file bytes": 64 * 2**20,  # after decompression
+    "coordinate": 10**15,  # in size, of either sign
+}
+
+
+def check(limit: str, amount: int, where: str = "") -> None:
+    """Refuse an amount that is past the named limit."""
+    if amount > LIMITS[limit]:
+        place = f"{where}: " if where else ""
+        size = f"{amount:,}" if amount < 10**30 else "this"
+        raise LimitError(f"{place}{size} is past the limit on {limit}, which is {LIMITS[limit]:,}")

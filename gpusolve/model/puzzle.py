@@ -1,0 +1,89 @@
+"""A puzzle as its author describes it, in the coordinates of its file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+# square, hexagon: (x, y). cube, sphere: (x, y, z). triangle, tan, octagon: (t, x, y). prism: (t, x, y, z).
+Cell = tuple[int, ...]
+Mobility = Literal["mirror", "rotate", "translate", "stationary"]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Different cells, and the marks of those that have one."""
+
+    cells: tuple[Cell, ...]
+    marks: Mapping[Cell, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """From `low` to `high` interchangeable copies, each of which takes any one of `shapes`."""
+
+    name: str  # no two pieces of a puzzle share one
+    shapes: tuple[Shape, ...]
+    low: int = 1
+    high: int = 1
+    mobility: Mobility = "mirror"
+
+
+@dataclass(frozen=True)
+class Placed:
+    """One copy of a piece on the board. For a `Cover`, one chosen option: its index, and no cells."""
+
+    piece: str
+    cells: tuple[Cell, ...]
+    option: int | None = None
+
+
+Solution = tuple[Placed, ...]
+
+
+@dataclass(frozen=True)
+class Board:
+    shape: Shape
+    name: str = "1"
+    optional: frozenset[Cell] = frozenset()  # may stay empty
+    labels: Mapping[str, Cell] = field(default_factory=dict)  # what `--open` can name
+    opened: tuple[str, ...] = ()  # labels whose cells must stay empty; they remain in `shape`, to be drawn
+    groups: tuple[tuple[str, ...], ...] = ()  # sets of labels; a challenge opens one label of each set
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """One board and its pieces. A file with several boards or problems gives several puzzles."""
+
+    name: str
+    grid: str
+    board: Board
+    pieces: tuple[Piece, ...]
+    gaps: bool = False  # any cell may stay empty
+    max_gaps: int | None = None  # how many may
+    placed: tuple[Placed, ...] = ()  # already on the board; they count towards their piece's amount
+    # None: a mark lies only on the same mark, and plain only on plain. Otherwise BurrTools' rule: plain
+    # goes with anything, and a piece's mark lies on a board's mark only if the pair is listed.
+    fits: frozenset[tuple[str, str]] | None = None
+    description: str = ""
+    notes: tuple[str, ...] = ()  # what the user should be told about how the file was read
+
+
+@dataclass(frozen=True)
+class Item:
+    """A primary item is in `low` to `high` chosen options; a secondary one in at most one, or one colour."""
+
+    name: str
+    low: int = 1
+    high: int = 1
+    secondary: bool = False
+
+
+@dataclass(frozen=True)
+class Cover:
+    """A plain exact cover. Each option lists indices of `items`; `colours` has the same layout, or is ()."""
+
+    name: str
+    items: tuple[Item, ...]
+    options: tuple[tuple[int, ...], ...]
+    colours: tuple[tuple[str, ...], ...] = ()  # "" is no colour
+    notes: tuple[str, ...] = ()

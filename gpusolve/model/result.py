@@ -1,0 +1,35 @@
+"""What a search reports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Level:
+    """One row of a trace."""
+
+    level: int  # from 1
+    piece: str | None  # under the pieces rule, the piece that this level placed
+    states: int  # after merging
+    ways: int
+    shapes: int  # different sets of covered cells, where states are grouped by them; else `states`
+    tests: int  # placements tested for a clash
+    merges: int  # children that joined an equal state
+    seconds: float  # since the search began
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float | None  # of the stage, where it can be estimated
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished count."""
+
+    count: int
+    backend: str
+    seconds: float
+    plan: str
+    distinct: int | None = None
+    levels: tuple[Level, ...] = ()

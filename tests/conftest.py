@@ -1,0 +1,55 @@
+import importlib
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def missing(what):
+    """Skip for want of something optional. CI has everything, so there it is a failure."""
+    if os.environ.get("GPUSOLVE_STRICT"):
+        pytest.fail(f"{what} is missing")
+    pytest.skip(f"{what} is missing", allow_module_level=True)
+
+
+def need(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        missing(module)
+
+
+@pytest.fixture(params=["numpy", "cpu", "cuda"])
+def backend(request):
+    from gpusolve.backends import trouble
+
+    if reason := trouble(request.param):
+        if request.param == "cuda":
+            pytest.skip(reason)
+        missing("the cpu backend")
+    return request.param
+
+
+@pytest.fixture
+def samples():
+    folder = ROOT.parent / "shared" / "samples"
+    if not folder.is_dir():
+        missing("the folder of samples")
+    return folder
+
+
+@pytest.fixture
+def cli():
+    from gpusolve.cli import main
+
+    def run(*args, input=None):
+        return CliRunner().invoke(main, [str(a) for a in args], input=input, catch_exceptions=False)
+
+    return run
