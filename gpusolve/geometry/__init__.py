@@ -1,0 +1,1 @@
+"""Grids, orientations, placements and symmetries: everything between a Puzzle and a Problem."""

@@ -1,0 +1,111 @@
+"""The different ways in which a piece can be held.
+
+In arrays a cell is always a row (t, x, y) or (t, x, y, z) of int64, with t = 0 on the grids that have no
+tile index. An image is a shape after one transform: such rows in ascending order, normalised, each
+with one more column for the number of its mark, 0 if it has none. Equal images have equal bytes.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.model import Array, Cell, Mobility, Piece, Shape
+
+
+def orientations(grid: Grid | str, piece: Piece) -> list[Shape]:
+    """The piece's distinct images, shape by shape and in the order of the grid's transforms.
+
+    They are normalised, except those of a stationary piece, which stay where they are.
+    """
+    grid = GRIDS[grid] if isinstance(grid, str) else grid
+    numbers = mark_numbers(piece.shapes)
+    names = ["", *numbers]
+    shapes = []
+    for image in images(grid, piece, numbers):
+        cells = tuple(map(tuple, image[:, 1 - grid.first_axis : -1].tolist()))
+        marks = {cell: names[number] for cell, number in zip(cells, image[:, -1].tolist()) if number}
+        shapes.append(Shape(cells, marks))
+    return shapes
+
+
+def normalise(grid: Grid | str, shape: Shape) -> Shape:
+    """Sort the cells, and shift the least x, y and z to 0. Spheres may have to start at x = 1."""
+    found = orientations(grid, Piece("", (shape,), mobility="translate"))
+    return found[0] if found else shape
+
+
+def signature(grid: Grid, piece: Piece) -> tuple[object, ...]:
+    """A value that two pieces share exactly when they have the same orientations."""
+    numbers = mark_numbers(piece.shapes)
+    return (
+        piece.mobility == "stationary",
+        *numbers,
+        frozenset(i.tobytes() for i in images(grid, piece, numbers)),
+    )
+
+
+def mark_numbers(shapes: Iterable[Shape]) -> dict[str, int]:
+    """Number the marks of some shapes, from 1."""
+    marks = sorted({mark for shape in shapes for mark in shape.marks.values()})
+    return {mark: number for number, mark in enumerate(marks, 1)}
+
+
+def cell_rows(grid: Grid, cells: Sequence[Cell]) -> Array:
+    rows = np.zeros((len(cells), len(grid.axes) + 1 - grid.first_axis), np.int64)
+    if cells:
+        rows[:, 1 - grid.first_axis :] = cells
+    return rows
+
+
+def mark_column(shape: Shape, cells: Sequence[Cell], numbers: Mapping[str, int]) -> Array:
+    if not shape.marks:
+        return np.zeros(len(cells), np.int64)
+    return np.array([numbers.get(shape.marks.get(cell, ""), 0) for cell in cells], np.int64)
+
+
+def images(grid: Grid, piece: Piece, numbers: Mapping[str, int]) -> list[Array]:
+    """The piece's distinct images. An empty shape has none."""
+    found: dict[bytes, Array] = {}
+    for shape in piece.shapes:
+        if not shape.cells:
+            continue
+        rows = cell_rows(grid, shape.cells)
+        moved = rows[None] if piece.mobility == "stationary" else turned(grid, rows, piece.mobility)
+        marked = np.empty((*moved.shape[:2], moved.shape[2] + 1), np.int64)
+        marked[..., :-1] = moved
+        marked[..., -1] = mark_column(shape, shape.cells, numbers)
+        for image in marked[np.arange(len(moved))[:, None], ascending(moved)]:
+            found.setdefault(image.tobytes(), image)
+    return list(found.values())
+
+
+def ascending(rows: Array) -> Array:
+    """For rows[n, cells, components], the order that sorts each of the n lists of cells."""
+    return np.lexsort(rows.transpose(2, 0, 1)[::-1])
+
+
+def turned(grid: Grid, rows: Array, mobility: Mobility) -> Array:
+    """Some cells under each allowed transform that keeps them on the grid, normalised but not sorted."""
+    matrices, tiles, offsets, divisors = _tables(grid.name, mobility)
+    points = (rows[:, 1:] - rows[0, 1:]) @ matrices
+    if grid.even:
+        whole = ~(points % divisors).any(axis=(1, 2))  # lengths are kept, so whole points have even sums
+        points, tiles, offsets = (points // divisors)[whole], tiles[whole], offsets[whole]
+    points += offsets[:, rows[:, 0]]
+    points -= points.min(axis=1, keepdims=True)
+    if grid.even:
+        points[..., 0] += points.sum(axis=2) % 2
+    return np.concatenate([tiles[:, rows[:, 0], None], points], axis=2)
+
+
+@cache
+def _tables(name: str, mobility: Mobility) -> tuple[Array, Array, Array, Array]:
+    transforms = GRIDS[name].allowed(mobility)
+    return (
+        np.array([each.matrix for each in transforms], np.int64).transpose(0, 2, 1),
+        np.array([each.tiles for each in transforms], np.int64),
+        np.array([each.offsets for each in transforms], np.int64),
+        np.array([each.divisor for each in transforms], np.int64)[:, None, None],
+    )
