@@ -1,0 +1,1 @@
+"""Drawings of puzzles and solutions: text for a terminal, SVG and PNG."""

@@ -1,0 +1,144 @@
+"""What a drawing shows on each cell, whatever it is drawn with."""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count, pairwise, product
+
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.model import Cell, Puzzle, Shape, Solution, printable
+
+EMPTY = -1
+OPENED = -2
+FAR = 40  # a step longer than this between used rows or columns is drawn short
+LONGEST_LABEL = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`owners` has one entry for each cell; `letters`, `names` and `kinds` have one for each owner."""
+
+    grid: Grid
+    cells: tuple[Cell, ...]
+    owners: Sequence[int]  # the copy of a piece that lies there, or EMPTY, or OPENED
+    marks: Mapping[Cell, str]
+    labels: Mapping[Cell, str]  # written on a cell that no piece covers
+    optional: frozenset[Cell] = frozenset()
+    letters: Sequence[str] = ()
+    names: Sequence[str] = ()
+    kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
+
+
+def solution_figure(puzzle: Puzzle, solution: Solution, all_labels: bool = False) -> Figure:
+    """The board with these pieces on it."""
+    board, grid = puzzle.board, GRIDS[puzzle.grid]
+    names = tuple(piece.name for piece in puzzle.pieces)
+    kind_of = {name: kind for kind, name in enumerate(names)}
+    owner_of = {board.labels[label]: OPENED for label in board.opened}
+    owner_of.update({cell: owner for owner, placed in enumerate(solution) for cell in placed.cells})
+    shown = board.labels if all_labels else board.opened
+    return Figure(
+        grid,
+        board.shape.cells,
+        [owner_of.get(cell, EMPTY) for cell in board.shape.cells],
+        board.shape.marks,
+        {board.labels[label]: shorten(label, LONGEST_LABEL) for label in shown},
+        board.optional,
+        _copy_letters(grid, names, solution),
+        [placed.piece for placed in solution],
+        [kind_of[placed.piece] for placed in solution],
+    )
+
+
+def shape_figure(grid: str, shape: Shape, kind: int = 0, letter: str = "") -> Figure:
+    """One piece on its own."""
+    owners = [0] * len(shape.cells)
+    return Figure(GRIDS[grid], shape.cells, owners, shape.marks, {}, frozenset(), [letter], [letter], [kind])
+
+
+def legend(figure: Figure) -> list[str]:
+    """Entries such as `A = L1`, for the letters that are not their piece's name."""
+    by_name: dict[str, dict[str, None]] = {}
+    for letter, name in zip(figure.letters, figure.names):
+        by_name.setdefault(name, {})[letter] = None
+    return [
+        f"{' '.join(letters)} = {shorten(name, 40)}"
+        for name, letters in by_name.items()
+        if list(letters) != [name]
+    ]
+
+
+@lru_cache(maxsize=8)
+def piece_letters(names: tuple[str, ...]) -> dict[str, str]:
+    """A different letter for each piece: its name, else an initial of its own, else the next that is free."""
+    letters = {name: name for name in names if len(name) == 1 and name.isalnum() and text_width(name) == 1}
+    initials = Counter(name[:1].upper() for name in names)
+    for name in names:
+        initial = name[:1].upper()
+        if initial.isascii() and initial.isalpha() and initials[initial] == 1:
+            letters.setdefault(name, initial)
+    spare = _spare_letters(set(letters.values()))
+    return {name: letters.get(name) or next(spare) for name in names}
+
+
+def _spare_letters(taken: set[str]) -> Iterator[str]:
+    alphabet = string.ascii_uppercase + string.ascii_lowercase
+    words = ("".join(word) for size in count(1) for word in product(alphabet, repeat=size))
+    return (word for word in words if word not in taken)
+
+
+def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution) -> list[str]:
+    """Copies share their piece's letter, unless walls alone would not show which cells belong together."""
+    letter_of = piece_letters(names)
+    letters = [letter_of[placed.piece] for placed in solution]
+    if len(set(letters)) < len(letters):
+        spare, seen = _spare_letters(set(letter_of.values())), set()
+        for owner, placed in enumerate(solution):
+            if placed.piece in seen and (grid.solid or not _connected(grid.name, placed.cells)):
+                letters[owner] = next(spare)
+            seen.add(placed.piece)
+    return letters
+
+
+@lru_cache(maxsize=4096)
+def _connected(grid: str, cells: tuple[Cell, ...]) -> bool:
+    left, reached = set(cells[1:]), list(cells[:1])
+    while reached:
+        found = left.intersection(GRIDS[grid].neighbours(reached.pop()))
+        left -= found
+        reached.extend(found)
+    return not left
+
+
+def squeeze(grid: Grid, cells: Sequence[Cell]) -> tuple[list[Cell], bool]:
+    """Move cells next to the origin and shorten long empty stretches. Also says if any was shortened.
+
+    Every coordinate keeps its parity, which the sphere grid needs.
+    """
+    columns = [list(column) for column in zip(*cells)]
+    shortened = False
+    for axis in range(grid.first_axis, len(columns)):
+        values = sorted(set(columns[axis]))
+        moved = {values[0]: values[0] % 2}
+        for before, value in pairwise(values):
+            step = value - before
+            shortened |= step > FAR
+            moved[value] = moved[before] + (4 + step % 2 if step > FAR else step)
+        columns[axis] = [moved[value] for value in columns[axis]]
+    return list(zip(*columns)), shortened
+
+
+def text_width(text: str) -> int:
+    """How many columns printable text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def shorten(text: str, most: int) -> str:
+    """A user's text, made safe to show and cut to a length."""
+    text = printable(text[: most + 1])
+    return text if len(text) <= most else text[: most - 1] + "…"
