@@ -66,6 +66,7 @@ class Puzzle:
     fits: frozenset[tuple[str, str]] | None = None
     description: str = ""
     notes: tuple[str, ...] = ()  # what the user should be told about how the file was read
+    fault: str = ""  # why this problem of a file cannot be solved, though others can: an error once chosen
 
 
 @dataclass(frozen=True)
