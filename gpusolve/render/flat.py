@@ -1,0 +1,184 @@
+"""A figure seen from above: true tiles, with a wall round each piece. A solid is drawn layer by layer."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.model import Cell
+from gpusolve.render.figure import OPENED, Figure, shorten, squeeze
+from gpusolve.render.palette import BLANK, INK, PAPER, QUIET, RULE, ink_on, mix
+from gpusolve.render.scene import (
+    Circle,
+    Lines,
+    Point,
+    Polygons,
+    Primitive,
+    Scene,
+    Text,
+    caption,
+    column,
+    fitted,
+    flow,
+)
+
+# For each grid, the length of a lattice step that gives its smaller tiles room for a letter.
+STEP = {"triangle": 1.45, "prism": 1.45, "tan": 1.9, "octagon": 1.6, "hexagon": 1.05, "sphere": 0.72}
+
+
+@dataclass(frozen=True)
+class Layer:
+    z: int
+    cells: list[int]  # indices into the figure
+    edges: list[tuple[int, int, tuple[Point, Point]]]  # two cells, the second -1 outside, and their side
+    links: list[tuple[int, int]]  # neighbours
+
+
+@dataclass(frozen=True)
+class Tiling:
+    outlines: list[list[Point]]
+    centres: list[Point]
+    corners: list[Point]  # of the box that holds every layer
+    layers: list[Layer]
+
+
+def flat_scene(figure: Figure, fills: Sequence[str], size: float, width: float = 900) -> Scene:
+    """`fills` has a colour for each owner, and `size` is about the width of a tile."""
+    tiling = _tiling(figure.grid.name, figure.cells, size)
+    scenes = []
+    for layer in tiling.layers:
+        paint = _spheres if figure.grid.name == "sphere" else _tiles
+        items = paint(figure, tiling, layer, fills, size) + _writing(figure, tiling, layer, fills, size)
+        scene = fitted(items, tiling.corners)
+        scenes.append(
+            column([caption(f"z = {layer.z}", 12, QUIET), scene], 2) if figure.grid.solid else scene
+        )
+    return flow(scenes, width, size / 2)
+
+
+def mark_items(at: Point, mark: str, size: float) -> list[Primitive]:
+    """A hole, which is all that the usual mark `o` needs; other marks are named inside it."""
+    hole = Circle(at, size * 0.24, PAPER, INK, size / 28)
+    text = shorten(mark, 2)
+    return [hole] if mark == "o" else [hole, Text(at, text, size * 0.42 / math.sqrt(len(text) or 1))]
+
+
+def side_key(*corners: Sequence[float]) -> frozenset[tuple[int, ...]]:
+    """The same for two tiles' views of one side, in spite of rounding."""
+    return frozenset(tuple(round(value * 97) for value in corner) for corner in corners)
+
+
+def sides(outline: Sequence[Point]) -> list[tuple[Point, Point]]:
+    return list(zip(outline, [*outline[1:], outline[0]]))
+
+
+def middle(points: Sequence[Point]) -> Point:
+    return sum(x for x, _ in points) / len(points), sum(y for _, y in points) / len(points)
+
+
+@lru_cache(maxsize=2)
+def _tiling(grid_name: str, cells: tuple[Cell, ...], size: float) -> Tiling:
+    grid, step = GRIDS[grid_name], size * STEP.get(grid_name, 1)
+    near = squeeze(grid, cells)[0]
+    polygons = [grid.polygon(cell) for cell in near]
+    outlines = [[(x * step, y * step) for x, y in polygon] for polygon in polygons]
+    by_depth = defaultdict(list)
+    for at, cell in enumerate(cells):
+        by_depth[cell[-1] if grid.solid else 0].append(at)
+    layers = []
+    for z, members in sorted(by_depth.items()):
+        index = {near[at]: at for at in members}
+        links = [(at, index[n]) for at in members for n in grid.neighbours(near[at]) if n in index]
+        edges: dict[object, tuple[int, int, tuple[Point, Point]]] = {}
+        for at in members if grid_name != "sphere" else ():
+            for side, drawn in zip(sides(polygons[at]), sides(outlines[at])):
+                key = side_key(*side)
+                edges[key] = (at, edges[key][0] if key in edges else -1, drawn)
+        layers.append(Layer(z, members, list(edges.values()), links))
+    points = [point for outline in outlines for point in outline] or [(0, 0)]
+    corners = [(pick(x for x, _ in points), pick(y for _, y in points)) for pick in (min, max)]
+    return Tiling(outlines, [middle(outline) for outline in outlines], corners, layers)
+
+
+def _fill(figure: Figure, at: int, fills: Sequence[str]) -> str:
+    owner = figure.owners[at]
+    if owner >= 0:
+        return fills[owner]
+    return PAPER if owner == OPENED or figure.cells[at] in figure.optional else BLANK
+
+
+def _tiles(
+    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
+) -> list[Primitive]:
+    by_fill = defaultdict(list)
+    for at in layer.cells:
+        by_fill[_fill(figure, at, fills)].append(tiling.outlines[at])
+    items: list[Primitive] = [
+        Polygons(outlines, fill, RULE if fill in (BLANK, PAPER) else mix(fill, INK, 0.13), size / 40)
+        for fill, outlines in by_fill.items()
+    ]
+    owners = [*figure.owners, None]  # the last is the outside
+    walls = [side for a, b, side in layer.edges if owners[a] != owners[b]]
+    return [*items, Lines(walls, INK, size / 14)]
+
+
+def _spheres(
+    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
+) -> list[Primitive]:
+    """Balls, with a neck between those of one piece: first all in ink, then a little smaller in colour."""
+    owners, centres = figure.owners, tiling.centres
+    necks = [(a, b) for a, b in layer.links if a < b and owners[a] == owners[b] >= 0]
+    items: list[Primitive] = [Lines([(centres[a], centres[b]) for a, b in necks], INK, size * 0.5)]
+    for at in layer.cells:
+        rim = INK if owners[at] >= 0 else RULE
+        items.append(Circle(centres[at], size * 0.46, _fill(figure, at, fills), rim, size * 0.05))
+    return items + [Lines([(centres[a], centres[b])], fills[owners[a]], size * 0.4) for a, b in necks]
+
+
+def _writing(
+    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
+) -> list[Primitive]:
+    items: list[Primitive] = []
+    for at in layer.cells:
+        cell, centre = figure.cells[at], tiling.centres[at]
+        if figure.owners[at] < 0 and cell in figure.labels:
+            label = figure.labels[cell]
+            ink = INK if figure.owners[at] == OPENED else QUIET
+            items.append(Text(centre, label, size * min(0.38, 1.4 / max(len(label), 1)), ink))
+        elif cell in figure.marks:
+            items += mark_items(centre, figure.marks[cell], size)
+        elif figure.owners[at] < 0 and cell in figure.optional:
+            items.append(Text(centre, "?", size * 0.38, QUIET))
+    for part in _parts(figure, layer):
+        owner, centre = figure.owners[part[0]], middle([tiling.centres[at] for at in part])
+        if not (letter := figure.letters[owner]):
+            continue
+        at = min(
+            part, key=lambda at: (figure.cells[at] in figure.marks, math.dist(tiling.centres[at], centre))
+        )
+        (x, y), height = tiling.centres[at], size * 0.45 / math.sqrt(len(letter))
+        if figure.cells[at] in figure.marks:  # the mark has the middle of the tile
+            x, y, height = x - size * 0.3, y - size * 0.3, height * 0.6
+        items.append(Text((x, y), letter, height, ink_on(fills[owner])))
+    return items
+
+
+def _parts(figure: Figure, layer: Layer) -> list[list[int]]:
+    """The connected parts of each piece in this layer. Each part shows the piece's letter once."""
+    joined = defaultdict(list)
+    for a, b in layer.links:
+        if figure.owners[a] == figure.owners[b]:
+            joined[a].append(b)
+    parts, seen = [], set()
+    for start in layer.cells:
+        if figure.owners[start] >= 0 and start not in seen:
+            part = [start]
+            seen.add(start)
+            for at in part:  # grows as it is read
+                fresh = [other for other in joined[at] if other not in seen]
+                seen.update(fresh)
+                part += fresh
+            parts.append(part)
+    return parts

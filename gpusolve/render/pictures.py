@@ -1,0 +1,100 @@
+"""A puzzle, one solution or a sheet of solutions, as an SVG or PNG file."""
+
+import math
+from collections.abc import Sequence
+
+from gpusolve.model import Cover, Piece, Puzzle, Solution
+from gpusolve.render import palette
+from gpusolve.render.figure import Figure, legend, shape_figure, shorten, solution_figure, squeeze
+from gpusolve.render.flat import flat_scene
+from gpusolve.render.scene import Scene, caption, column, encode, flow, framed
+from gpusolve.render.solid import solid_scene
+from gpusolve.render.terminal import SHORTENED, draw_board, draw_solution
+
+PAGE = 900
+MOST_CELLS = 100_000  # on one sheet
+MOST_SOLUTIONS = 1_000
+MOST_LINES = 400  # of an exact cover's options
+
+
+def picture(suffix: str, puzzle: Puzzle | Cover, solutions: Sequence[Solution] = ()) -> bytes:
+    """With no solution, the board and the pieces; with many, a sheet, which says so if some did not fit."""
+    title = puzzle.name
+    if isinstance(puzzle, Cover):
+        body = _cover(puzzle, solutions)
+    else:
+        if puzzle.board.name not in ("1", puzzle.name):
+            title += f", board {puzzle.board.name}"
+        body = _sheet(puzzle, solutions) if solutions else _box_contents(puzzle)
+    return encode(suffix, framed(column([caption(title, 18), body], 10)))
+
+
+def assembled(puzzle: Puzzle, solution: Solution) -> bytes:
+    """The 3D view alone, as SVG."""
+    figure = solution_figure(puzzle, solution)
+    return encode(".svg", framed(solid_scene(figure, palette.colours(figure), 48), 8))
+
+
+def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:
+    cells = max(len(puzzle.board.shape.cells), 1)
+    figures = [solution_figure(puzzle, s) for s in solutions[: min(MOST_SOLUTIONS, MOST_CELLS // cells)]]
+    if len(solutions) == 1:
+        body = _views(figures[0], 44 if cells <= 400 else 22)
+    else:
+        views = [_views(figure, 22) for figure in figures]
+        scenes = [column([_remark(str(number)), view], 2) for number, view in enumerate(views, 1)]
+        area = sum((scene.width + 24) * (scene.height + 24) for scene in scenes)
+        body = flow(scenes, max(PAGE, 1.2 * math.sqrt(area)), 24)
+    entries = list(dict.fromkeys(entry for figure in figures for entry in legend(figure)))
+    if len(figures) < len(solutions):
+        entries.append(f"The first {len(figures):,} of {len(solutions):,} solutions.")
+    return _with_remarks(body, figures[0], entries)
+
+
+def _box_contents(puzzle: Puzzle) -> Scene:
+    figure = solution_figure(puzzle, puzzle.placed, all_labels=True)
+    board = _with_remarks(_views(figure, 44 if len(figure.cells) <= 400 else 22), figure, legend(figure))
+    pieces, room = [], MOST_CELLS
+    for kind, piece in enumerate(puzzle.pieces):
+        room -= sum(len(shape.cells) for shape in piece.shapes)
+        if room < 0:
+            pieces.append(_remark(f"and {len(puzzle.pieces) - kind:,} more"))
+            break
+        pieces.append(_piece(puzzle.grid, piece, kind))
+    return column([board, flow(pieces, max(board.width, 480), 20)], 20)
+
+
+def _piece(grid: str, piece: Piece, kind: int) -> Scene:
+    fills = [palette.COLOURS[kind % len(palette.COLOURS)]]
+    figures = [shape_figure(grid, shape, kind) for shape in piece.shapes if shape.cells]
+    shapes = [(solid_scene if each.grid.solid else flat_scene)(each, fills, 22) for each in figures]
+    amount = f"{piece.low:,}" if piece.low == piece.high else f"{piece.low:,} to {piece.high:,}"
+    title = shorten(piece.name, 24) + ("" if amount == "1" else f" ({amount})")
+    return column([caption(title), flow(shapes, PAGE, 10)], 2)
+
+
+def _views(figure: Figure, size: float) -> Scene:
+    fills = palette.colours(figure)
+    if not figure.grid.solid or not figure.cells:
+        return flat_scene(figure, fills, size)
+    solid = solid_scene(figure, fills, size)
+    return flow([solid, flat_scene(figure, fills, size * 0.8, PAGE)], PAGE + solid.width + size, size * 0.7)
+
+
+def _with_remarks(body: Scene, figure: Figure, entries: list[str]) -> Scene:
+    if squeeze(figure.grid, figure.cells)[1]:
+        entries = [*entries, SHORTENED]
+    return column([body, flow(list(map(_remark, entries)), max(body.width, 240), 6)], 10) if entries else body
+
+
+def _remark(text: str) -> Scene:
+    return caption(text, 12, palette.QUIET)
+
+
+def _cover(cover: Cover, solutions: Sequence[Solution]) -> Scene:
+    """An exact cover has no geometry, so its picture is its text."""
+    texts = [draw_solution(cover, solution) for solution in solutions[:MOST_LINES]] or [draw_board(cover)]
+    lines = "\n\n".join(texts).split("\n")
+    if len(lines) > MOST_LINES or len(solutions) > MOST_LINES:
+        lines[MOST_LINES:] = ["and more"]
+    return column([caption(line) for line in lines], 0)

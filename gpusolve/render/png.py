@@ -1,0 +1,77 @@
+"""A scene as a PNG file. Pillow draws hard edges, so the scene is drawn large and then reduced."""
+
+import io
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from PIL import Image, ImageDraw, ImageFont
+
+from gpusolve.model import printable
+from gpusolve.render.palette import PAPER
+from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, primitives
+
+SHARPNESS = 2  # pixels of the file to a unit of the scene, for dense screens and for print
+OVERSAMPLING = 2
+MOST_PIXELS = 12_000_000  # of the file; four times as many are held while drawing
+LONGEST_SIDE = 16_000  # past this, viewers begin to refuse a file
+
+
+def png(scene: Scene) -> bytes:
+    width, height = max(scene.width, 1), max(scene.height, 1)
+    zoom = min(SHARPNESS, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
+    size = (math.ceil(width * zoom) * OVERSAMPLING, math.ceil(height * zoom) * OVERSAMPLING)
+    image = Image.new("RGB", size, PAPER)
+    pen = ImageDraw.Draw(image)
+    for item, x, y in primitives(scene):
+        _draw(pen, item, (x, y), zoom * OVERSAMPLING)
+    file = io.BytesIO()
+    image.reduce(OVERSAMPLING).save(file, "PNG")
+    return file.getvalue()
+
+
+def _draw(pen: ImageDraw.ImageDraw, item: Primitive, offset: Point, zoom: float) -> None:
+    def placed(points: Sequence[Point]) -> list[Point]:
+        return [(round((x + offset[0]) * zoom), round((y + offset[1]) * zoom)) for x, y in points]
+
+    if isinstance(item, Polygons):
+        outlines = [placed(outline) for outline in item.outlines]
+        for outline in outlines:
+            pen.polygon(outline, item.fill)
+        for outline in outlines if item.stroke else ():
+            pen.line([*outline, outline[0]], item.stroke, max(1, round(item.width * zoom)))
+    elif isinstance(item, Lines):
+        thickness = round(item.width * zoom) | 1  # an odd width is centred on its line
+        for path in map(placed, item.paths):
+            pen.line(path, item.stroke, thickness)
+            for point in path if thickness > 3 else ():
+                _disc(pen, point, thickness // 2, item.stroke)
+    elif isinstance(item, Circle):
+        rim = item.width * zoom if item.stroke else 0
+        radius = item.radius * zoom + rim / 2
+        _disc(pen, placed([item.centre])[0], radius, item.fill, item.stroke, max(1, round(rim)))
+    elif (size := round(item.size * zoom)) > 3:
+        anchor = {"start": "ls", "middle": "ms", "end": "rs"}[item.anchor]
+        [at] = placed([(item.at[0], item.at[1] + 0.35 * item.size)])
+        pen.text(at, printable(item.text), item.fill, _font(size, item.text.isascii()), anchor)
+
+
+def _disc(
+    pen: ImageDraw.ImageDraw,
+    at: Point,
+    radius: float,
+    fill: str | None,
+    rim: str | None = None,
+    width: int = 1,
+) -> None:
+    pen.ellipse((at[0] - radius, at[1] - radius, at[0] + radius, at[1] + radius), fill, rim, width)
+
+
+@lru_cache(maxsize=32)
+def _font(size: int, ascii_only: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own font is the same on every machine, but it lacks even accented letters."""
+    for name in () if ascii_only else ("DejaVuSans.ttf", "Arial.ttf", "arial.ttf"):
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
