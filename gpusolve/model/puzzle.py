@@ -26,6 +26,7 @@ class Piece:
     low: int = 1
     high: int = 1
     mobility: Mobility = "mirror"
+    copy_names: tuple[str, ...] | None = field(default=None, compare=False)  # as a polysolve file lists them
 
 
 @dataclass(frozen=True)
