@@ -8,7 +8,6 @@ LIMITS = {
     "placements": 2_000_000,
     "placement cells": 100_000_000,  # summed over all placements
     "file bytes": 64 * 2**20,  # after decompression
-    "cells in a file": 1_000_000,  # of all the boards and pieces of a text or TOML file
     "TOML keys": 100_000,
     "coordinate": 10**15,  # in size, of either sign
 }
