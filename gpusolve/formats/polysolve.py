@@ -22,11 +22,7 @@ PIECE_KEYS = ("morphs", "mobility", "amount", "name", "color")
 
 
 def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ...]:
-    return (parse_named(text, filename, placed=placed)[0],)
-
-
-def parse_named(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, list[list[str]]]:
-    """The puzzle, and for each piece the names that the file gives to its copies."""
+    """The file's one puzzle. Its `placement` counts only if `placed` is set."""
     top = _object(_load(text, filename), f"{filename}: the top level")
     grid = GRIDS[_word(_needed(top, "grid", filename), GRID_NAMES, f"{filename}: grid")]
     board = _shape(_needed(top, "board", filename), grid, f"{filename}: board")
@@ -49,7 +45,7 @@ def parse_named(text: str, filename: str, *, placed: bool = False) -> tuple[Puzz
         notes.append(
             f"{filename}: ignoring its placed pieces, as polysolve does; --keep-placed honours them."
         )
-    return replace(puzzle, notes=tuple(notes)), copies
+    return (replace(puzzle, notes=tuple(notes)),)
 
 
 def _load(text: str, filename: str) -> Any:
@@ -86,7 +82,8 @@ def _piece(entry: dict[str, Any], name: str, grid: Grid, where: str) -> Piece:
     morphs = _filled(_needed(entry, "morphs", where), f"{where}.morphs")
     shapes = tuple(_shape(morph, grid, f"{where}.morphs[{i}]") for i, morph in enumerate(morphs))
     mobility: Any = _word(entry.get("mobility", "rotate"), get_args(Mobility), f"{where}.mobility")
-    return Piece(name, shapes, *_amount(entry.get("amount", 1), f"{where}.amount"), mobility)
+    low, high = _amount(entry.get("amount", 1), f"{where}.amount")
+    return Piece(name, shapes, low, high, mobility, _copy_names(entry.get("name")))
 
 
 def _amount(value: Any, where: str) -> tuple[int, int]:
@@ -162,8 +159,9 @@ def _chosen(choices: Sequence[Any], value: Any, first: int, where: str) -> Any:
     return choices[number - first]
 
 
-def _copy_names(value: Any) -> list[str]:
-    return [_text(name) for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)]
+def _copy_names(value: Any) -> tuple[str, ...]:
+    names = value if isinstance(value, list) else [value]
+    return tuple(_text(name) for name in names if isinstance(name, str))
 
 
 def _text(value: str) -> str:

@@ -217,7 +217,7 @@ def _tile(tokens: Tokens, grid: Grid, old: bool) -> Piece:
         for colour in ("red", "green", "blue"):
             tokens.number(f"the {colour} of the tile's colour")
         tokens.expect(")", "to end the colour")
-    return Piece("", tuple(shapes), low, high, mobility)
+    return Piece("", tuple(shapes), low, high, mobility, copy_names=())
 
 
 def _entries(tokens: Tokens, grid: Grid, old: bool) -> list[Entry]:

@@ -1,0 +1,190 @@
+"""Writing gpusolve's own TOML, as docs/puzzle-files.md describes it, with pictures wherever they will do."""
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import tomli_w
+
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.orientations import normalise
+from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
+
+Table = dict[str, Any]
+
+WIDEST = 200  # a wider picture is harder to read than its coordinates
+
+
+def dumps(puzzles: Sequence[Puzzle]) -> str:
+    """One file for these boards. Their pieces are written once if they all have the same."""
+    first = puzzles[0]
+    if any(puzzle.grid != first.grid for puzzle in puzzles):
+        raise InputError("a TOML file cannot express boards on different grids; choose one with --board")
+    mobilities = [piece.mobility for puzzle in puzzles for piece in puzzle.pieces]
+    usual = max(dict.fromkeys(["mirror", *mobilities]), key=mobilities.count)
+    top: Table = {"version": 1, "name": first.name}
+    if first.description:
+        top["description"] = first.description
+    top |= {"grid": first.grid, "mobility": usual}
+    shared = all(puzzle.pieces == first.pieces for puzzle in puzzles)
+    boards = {}
+    for puzzle in puzzles:
+        board = _board(puzzle) | ({} if shared else {"pieces": _pieces(puzzle, usual)})
+        boards[puzzle.board.name] = board
+    if len(boards) < len(puzzles):
+        raise InputError("a TOML file cannot express two boards with the same name")
+    top |= {"board": _brief(boards)["1"]} if list(boards) == ["1"] else {"boards": _brief(boards)}
+    if shared:
+        top["pieces"] = _pieces(first, usual)
+    return "".join(_lines(top, ""))
+
+
+def _brief(tables: dict[str, Table]) -> Table:
+    """Bare shapes in place of tables that hold nothing else: for all or none, which keeps their order."""
+    if all(list(table) == ["shape"] for table in tables.values()):
+        return {name: table["shape"] for name, table in tables.items()}
+    return tables
+
+
+def _board(puzzle: Puzzle) -> Table:
+    board = puzzle.board
+    table = _box(GRIDS[puzzle.grid], board.shape) if not board.optional else {}
+    table = table or _shape(GRIDS[puzzle.grid], board.shape, board.optional)
+    if puzzle.gaps or puzzle.max_gaps is not None:
+        table["gaps"] = puzzle.gaps
+    if puzzle.max_gaps is not None:
+        table["max_gaps"] = puzzle.max_gaps
+    if puzzle.fits is not None:
+        table["fits"] = sorted(puzzle.fits)
+    more = {
+        "placed": [{"piece": placed.piece, "cells": placed.cells} for placed in puzzle.placed],
+        "labels": dict(board.labels),
+        "groups": board.groups,
+        "open": board.opened,
+    }
+    return table | {key: value for key, value in more.items() if value}
+
+
+def _pieces(puzzle: Puzzle, usual: str) -> Table:
+    return _brief({piece.name: _piece(GRIDS[puzzle.grid], piece, usual) for piece in puzzle.pieces})
+
+
+def _piece(grid: Grid, piece: Piece, usual: str) -> Table:
+    moves = piece.mobility != "stationary"
+    shapes = [_shape(grid, _to_corner(grid, shape) if moves else shape) for shape in piece.shapes]
+    table: Table = shapes[0] if len(shapes) == 1 else {"shapes": list(map(_alternative, shapes))}
+    if (piece.low, piece.high) != (1, 1):
+        table["amount"] = piece.low if piece.low == piece.high else [piece.low, piece.high]
+    if piece.mobility != usual:
+        table["mobility"] = piece.mobility
+    return table
+
+
+def _alternative(table: Table) -> Any:
+    """One of a list of shapes, on one line."""
+    shape = (
+        table["shape"].rstrip("\n").replace("\n", "/") if isinstance(table["shape"], str) else table["shape"]
+    )
+    return table | {"shape": shape} if "marks" in table else shape
+
+
+def _to_corner(grid: Grid, shape: Shape) -> Shape:
+    """Shift a shape to the top left of its picture."""
+    shape = normalise(grid, shape)
+    if not grid.skewed or not shape.cells:
+        return shape
+    by = [-(min(_spot(grid, cell)[0] for cell in shape.cells) // 2), 0, 0]
+    cells = tuple(grid.shift(cell, by) for cell in shape.cells)
+    return Shape(cells, {grid.shift(cell, by): mark for cell, mark in shape.marks.items()})
+
+
+def _spot(grid: Grid, cell: Cell) -> tuple[int, int, int]:
+    """The column, row and layer of a cell in a picture."""
+    tile, (x, y, *z) = grid.split(cell)
+    column = 2 * x - y + tile if grid.skewed else grid.tiles * x + tile
+    return column, y, z[0] if z else 0
+
+
+def _box(grid: Grid, shape: Shape) -> Table:
+    """The shape as a size such as 8x5, or nothing if it is no plain, full box."""
+    axes = list(zip(*shape.cells))[grid.first_axis :]
+    sides = [max(axis) + 1 for axis in axes]
+    full = axes and min(map(min, axes)) == 0 and grid.tiles * math.prod(sides) == len(shape.cells)
+    return {"shape": "x".join(map(str, sides))} if full and not shape.marks and not grid.even else {}
+
+
+def _shape(grid: Grid, shape: Shape, optional: Collection[Cell] = ()) -> Table:
+    """The keys shape, marks and optional. The last two list only what the picture cannot show."""
+    letters = {cell: mark for cell, mark in shape.marks.items() if re.fullmatch("[a-wyzA-WYZ]", mark)}
+    symbols = dict.fromkeys(shape.cells, "#") | dict.fromkeys(optional, "?") | letters
+    picture = _picture(grid, symbols)
+    shown = symbols if picture else {}
+    table: Table = {"shape": picture or sorted(shape.cells)}
+    for cell, mark in sorted(shape.marks.items()):
+        if not (picture and cell in letters):
+            table.setdefault("marks", {}).setdefault(mark, []).append(cell)
+    if hidden := sorted(cell for cell in optional if shown.get(cell) != "?"):
+        table["optional"] = hidden
+    return table
+
+
+def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
+    """A picture or its layers; None if the cells are too far apart, or start before its first column."""
+    spots = {_spot(grid, cell): symbol for cell, symbol in symbols.items()}
+    if not spots or min(map(min, spots)) < 0:
+        return None
+    width, height, depth = (max(axis) + 1 for axis in zip(*spots))
+    if width > WIDEST or width * height * depth > 20 * len(spots) + 400:
+        return None
+
+    def draw(row: int, layer: int) -> str:
+        blanks = (" " if grid.name == "hexagon" and (column + row) % 2 else "." for column in range(width))
+        return "".join(spots.get((column, row, layer), blank) for column, blank in enumerate(blanks)).rstrip()
+
+    layers = [[draw(row, layer) or "." for row in range(height)] for layer in range(depth)]
+    if depth > 1:
+        return ["/".join(rows) for rows in layers]
+    return "\n".join(layers[0]) + "\n" * (height > 1)
+
+
+def _lines(table: Table, path: str) -> Iterator[str]:
+    """tomli_w would give each number of a list a line of its own, so it is left only keys and text."""
+    tables = {key: value for key, value in table.items() if isinstance(value, dict)}
+    if path and (len(tables) < len(table) or not table):
+        yield f"\n[{path[1:]}]\n"
+    for key, value in table.items():
+        if isinstance(value, str):
+            yield tomli_w.dumps({key: value}, multiline_strings=True)
+        elif key not in tables:
+            yield f"{_key(key)} = {_listed(value)}\n"
+    for key, value in tables.items():
+        yield from _lines(value, f"{path}.{_key(key)}")
+
+
+def _listed(value: Any) -> str:
+    """A value on one line or, if it is a long list, on several."""
+    text = _inline(value)
+    if len(text) < 90 or not isinstance(value, list | tuple):
+        return text
+    rows = [""]
+    for entry in map(_inline, value):
+        if rows[-1] and (len(rows[-1]) + len(entry) > 90 or entry.startswith('"')):
+            rows.append("")
+        rows[-1] += f" {entry},"
+    return "[\n" + "".join(f"   {row}\n" for row in rows) + "]"
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_key(key)} = {_inline(entry)}" for key, entry in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, str):
+        return tomli_w.dumps({"_": value}).removeprefix("_ = ").removesuffix("\n")
+    return json.dumps(value)
+
+
+def _key(name: str) -> str:
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
