@@ -19,7 +19,7 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
     limits.check("kinds of piece", len(puzzle.pieces), where)
     if puzzle.max_gaps is not None and puzzle.max_gaps < 0:
         raise InputError(f"{where}: max_gaps cannot be negative")
-    _check_board(grid, puzzle.board, f"{where}: board")
+    check_board(grid, puzzle.board, f"{where}: board")
     for name, times in Counter(piece.name for piece in puzzle.pieces).items():
         if times > 1:
             raise InputError(f"{where}: {times} pieces are named {name}")
@@ -56,7 +56,7 @@ def _cell_rule(grid: Grid) -> str:
     return f"{rule} with t from 0 to {grid.tiles - 1}" if grid.first_axis else rule
 
 
-def _check_board(grid: Grid, board: Board, where: str) -> None:
+def check_board(grid: Grid, board: Board, where: str) -> None:
     check_shape(grid, board.shape, where)
     cells = set(board.shape.cells)
     if outside := board.optional - cells:

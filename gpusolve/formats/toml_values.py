@@ -1,0 +1,119 @@
+"""A value of a TOML file together with its place, so that each fault can be named where it is."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from gpusolve.formats.fields import quoted
+from gpusolve.formats.spelling import suggest
+from gpusolve.model import Cell, InputError, LimitError, limits
+
+DEPTH = 100
+
+
+@dataclass(frozen=True)
+class Value:
+    raw: Any
+    filename: str
+    path: str = ""
+
+    @property
+    def where(self) -> str:
+        return f"{self.filename}: {self.path}" if self.path else self.filename
+
+    def wrong(self, fault: str) -> InputError:
+        return InputError(f"{self.where}: {fault}")
+
+    def expect(self, kind: type, described: str) -> Any:
+        if type(self.raw) is not kind:  # to isinstance, true is a number
+            shown = {dict: "a table", list: "a list", int: "a number"}.get(type(self.raw)) or quoted(self.raw)
+            raise self.wrong(f"expected {described}, not {shown}")
+        return self.raw
+
+    def entries(self) -> dict[str, "Value"]:
+        """A table whose keys are names of the user's choosing."""
+        table = self.expect(dict, "a table")
+        prefix = f"{self.path}." if self.path else ""
+        return {key: Value(raw, self.filename, prefix + key[:60]) for key, raw in table.items()}
+
+    def fields(self, known: Collection[str]) -> dict[str, "Value"]:
+        """A table whose keys are ours, in any case."""
+        found: dict[str, Value] = {}
+        for key, value in self.entries().items():
+            if key.lower() not in known:
+                raise self.wrong(f"unknown key {quoted(key)}; {suggest(key, known)}")
+            if found.setdefault(key.lower(), value) is not value:
+                raise self.wrong(f"the key {quoted(key.lower())} is given twice")
+        return found
+
+    def items(self, described: str = "a list") -> list["Value"]:
+        entries = enumerate(self.expect(list, described))
+        return [Value(raw, self.filename, f"{self.path}[{index}]") for index, raw in entries]
+
+    def text(self) -> str:
+        return self.expect(str, "text in quotes")
+
+    def name(self) -> str:
+        """Text, or a number that stands for its digits, as a day of the month does."""
+        return str(self.raw) if type(self.raw) is int and abs(self.raw) < 10**30 else self.text()
+
+    def choice(self, known: Collection[str], what: str) -> Any:
+        word = self.text().strip().lower()
+        if word not in known:
+            raise self.wrong(f"unknown {what} {quoted(self.raw)}; {suggest(word, known)}")
+        return word
+
+    def count(self) -> int:
+        if self.expect(int, "a whole number") < 0:
+            raise self.wrong("expected 0 or more")
+        if self.raw >= 10**30:
+            raise LimitError(f"{self.where}: this is past the limit on numbers, which is 30 digits")
+        return self.raw
+
+    def cell(self) -> Cell:
+        if type(self.raw) is not list or any(type(part) is not int for part in self.raw):
+            raise self.wrong("expected a cell: whole numbers in brackets, such as [0, 1]")
+        limits.check("coordinate", max(map(abs, self.raw), default=0), self.where)
+        return tuple(self.raw)
+
+    def cells(self) -> tuple[Cell, ...]:
+        limits.check("cells", len(self.expect(list, "a list of cells")), self.where)
+        return tuple(item.cell() for item in self.items())
+
+
+def load(text: str, filename: str) -> Value:
+    _size_up(text, filename)
+    try:
+        return Value(tomllib.loads(text), filename)
+    except RecursionError:
+        raise LimitError(f"{filename}: the brackets are past the limit on nesting") from None
+    except ValueError as error:
+        raise InputError(f"{filename}: this is not valid TOML: {error}") from None
+
+
+def _size_up(text: str, filename: str) -> None:
+    """Refuse a file that is plainly past a limit before tomllib, at 2 MB a second, has read it all."""
+    if len(text) < 10_000:
+        return
+    most = limits.LIMITS["cells"]
+    for match in re.finditer(r"""["']([#*x?./\s]{20000,}+)["']""", text):
+        if (cells := sum(map(match[1].count, "#*x?"))) > most:
+            limits.check("cells", cells, _line(text, match.start(), filename))
+    if text.count("=") > limits.LIMITS["TOML keys"]:
+        for keys, _ in enumerate(re.finditer(r"""[\w"'][ \t]*+=""", text), 1):
+            limits.check("TOML keys", keys, filename)
+    total = 0
+    for match in re.finditer(r"\[[-+\d\s,]*+\](?:[\s,]*+\[[-+\d\s,]*+\]){0,20000}+", text):
+        if (cells := match[0].count("[")) > most:
+            limits.check("cells", cells, _line(text, match.start(), filename))
+        limits.check("cells in a file", total := total + cells, filename)
+    if re.search(
+        rf"""^[ \t\[]*+(?:[\w"'-]++[ \t]*+\.[ \t]*+){{{DEPTH},}}+[\w"'-]++[ \t]*+[=\]]""", text, re.M
+    ):
+        raise LimitError(f"{filename}: a dotted key is past the limit on nesting, which is {DEPTH}")
+
+
+def _line(text: str, position: int, filename: str) -> str:
+    return f"{filename}, line {text.count(chr(10), 0, position) + 1}"
