@@ -63,7 +63,7 @@ class Tree:
         if self.skipping or tag == "solutions":
             self.skipping += 1
         else:
-            where = f"{self.filename}: line {self.parser.CurrentLineNumber}"
+            where = f"{self.filename}, line {self.parser.CurrentLineNumber}"
             element = Element(tag.lower(), where, {key.lower(): value for key, value in attributes.items()})
             self.open[-1].children[element.tag].append(element)
             self.open.append(element)
@@ -131,14 +131,14 @@ def _root(data: bytes, filename: str) -> Element:
         tree.parser.Parse(data if declared else data.decode(errors="replace"), True)
     except expat.ExpatError as error:
         raise InputError(
-            f"{filename}: line {error.lineno}: bad XML: {expat.ErrorString(error.code)}"
+            f"{filename}, line {error.lineno}: bad XML: {expat.ErrorString(error.code)}"
         ) from None
     except DefusedXmlException:
         raise LimitError(f"{filename}: it declares XML entities, and the limit on entities is 0") from None
     except InputError:
         raise
     except (LookupError, ValueError) as error:
-        raise InputError(f"{filename}: line 1: its encoding cannot be read: {error}") from None
+        raise InputError(f"{filename}, line 1: its encoding cannot be read: {error}") from None
     roots = tree.open[0].find("puzzle")
     if not roots:
         raise InputError(f"{filename}: this XML is not a BurrTools file, whose outer element is <puzzle>")

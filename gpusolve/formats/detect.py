@@ -23,7 +23,7 @@ def detect(data: bytes | str, filename: str = "") -> str:
         if data.startswith(b"\x1f\x8b"):
             return "burrtools"
         data = data.lstrip()[:HEAD].decode("utf-8-sig", "replace")
-    head = data.lstrip()[:HEAD]
+    head = "\n".join(data.lstrip()[:HEAD].splitlines())
     for name, start in STARTS.items():
         if re.match(start, head, re.IGNORECASE):
             return name

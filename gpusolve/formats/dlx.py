@@ -20,7 +20,7 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
     number, line = next(lines, (0, ""))
     if not line:
         raise InputError(f"{filename}: there is no line of items")
-    items = _items(line, f"{filename}: line {number}")
+    items = _items(line, f"{filename}, line {number}")
     index = {item.name: i for i, item in enumerate(items)}
     primaries = sum(not item.secondary for item in items)
     coloured = ":" in text
@@ -31,11 +31,11 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
         try:
             option = tuple(map(index.__getitem__, words))
         except KeyError:
-            option, shades = _coloured(words, index, primaries, f"{filename}: line {number}")
+            option, shades = _coloured(words, index, primaries, f"{filename}, line {number}")
         if len(set(option)) < len(option):
             twice = next(item for at, item in enumerate(option) if option.index(item) < at)
             raise InputError(
-                f"{filename}: line {number}: {quoted(items[twice].name)} is in this option twice"
+                f"{filename}, line {number}: {quoted(items[twice].name)} is in this option twice"
             )
         if min(option) >= primaries:
             idle.append(number)
@@ -44,7 +44,7 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
     notes: tuple[str, ...] = ()
     if idle:  # they stay in the list, so that the others keep their numbers
         more = f" and {len(idle) - 1:,} more" if idle[1:] else ""
-        notes = (f"{filename}: line {idle[0]}{more}: an option with no primary item is dropped.",)
+        notes = (f"{filename}, line {idle[0]}{more}: an option with no primary item is dropped.",)
     used = tuple(colours) if any(map(any, colours)) else ()
     return (Cover(PurePath(filename).stem, items, tuple(options), used, notes),)
 

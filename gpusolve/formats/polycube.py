@@ -47,7 +47,7 @@ class Definition:
 
 def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
     bare = ((number, line.partition("#")[0].strip()) for number, line in fields.lines(text))
-    lines = ((f"{filename}: line {number}", line) for number, line in bare if line)
+    lines = ((f"{filename}, line {number}", line) for number, line in bare if line)
     definitions, cells = [], 0
     for where, line in lines:
         tag, settings = _directive(line, where)

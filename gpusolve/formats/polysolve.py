@@ -55,7 +55,7 @@ def _load(text: str, filename: str) -> Any:
     try:
         return json.loads(text, parse_int=_long if re.search(r"[0-9]{31}", text) else int)
     except json.JSONDecodeError as error:
-        raise InputError(f"{filename}: line {error.lineno}, column {error.colno}: {error.msg}") from None
+        raise InputError(f"{filename}, line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
         raise LimitError(f"{filename}: its brackets are past the limit on nesting") from None
 
@@ -75,7 +75,7 @@ def _check_size(text: str, filename: str) -> None:
             cells = sum(1 for _ in islice(sign.finditer(text, *match.span(2)), most + 1))
             if cells > most:
                 line = text.count("\n", 0, match.start()) + 1
-                limits.check("cells", cells, f"{filename}: line {line}")
+                limits.check("cells", cells, f"{filename}, line {line}")
 
 
 def _piece(entry: dict[str, Any], name: str, grid: Grid, where: str) -> Piece:

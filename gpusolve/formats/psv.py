@@ -36,7 +36,7 @@ class Tokens:
 
     @property
     def where(self) -> str:
-        return f"{self.filename}: line {self.line}"
+        return f"{self.filename}, line {self.line}"
 
     def take(self) -> str:
         match = TOKEN.match(self.text, self.end)
@@ -74,7 +74,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
     tokens = Tokens(text, start, filename)
     notes = []
     if title.lower() in GRID_NAMES[1:] and tokens.word in ("board", "tile"):
-        notes.append(f"{filename}: line 1 is the title, so the grid is Square, not {title}.")
+        notes.append(f"{filename}, line 1 is the title, so the grid is Square, not {title}.")
     grid = _grid(tokens)
     board, mode, about = None, "fillall", ""
     pieces: list[Piece] = []

@@ -8,6 +8,8 @@ from typing import Any
 
 import tomli_w
 
+from gpusolve.formats.picture import spot_of
+from gpusolve.formats.toml_read import FILE_KEYS
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise
 from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
@@ -43,7 +45,7 @@ def dumps(puzzles: Sequence[Puzzle]) -> str:
 
 def _brief(tables: dict[str, Table]) -> Table:
     """Bare shapes in place of tables that hold nothing else: for all or none, which keeps their order."""
-    if all(list(table) == ["shape"] for table in tables.values()):
+    if all(list(table) == ["shape"] and name not in FILE_KEYS for name, table in tables.items()):
         return {name: table["shape"] for name, table in tables.items()}
     return tables
 
@@ -95,16 +97,9 @@ def _to_corner(grid: Grid, shape: Shape) -> Shape:
     shape = normalise(grid, shape)
     if not grid.skewed or not shape.cells:
         return shape
-    by = [-(min(_spot(grid, cell)[0] for cell in shape.cells) // 2), 0, 0]
+    by = [-(min(spot_of(grid, cell)[0] for cell in shape.cells) // 2), 0, 0]
     cells = tuple(grid.shift(cell, by) for cell in shape.cells)
     return Shape(cells, {grid.shift(cell, by): mark for cell, mark in shape.marks.items()})
-
-
-def _spot(grid: Grid, cell: Cell) -> tuple[int, int, int]:
-    """The column, row and layer of a cell in a picture."""
-    tile, (x, y, *z) = grid.split(cell)
-    column = 2 * x - y + tile if grid.skewed else grid.tiles * x + tile
-    return column, y, z[0] if z else 0
 
 
 def _box(grid: Grid, shape: Shape) -> Table:
@@ -132,7 +127,7 @@ def _shape(grid: Grid, shape: Shape, optional: Collection[Cell] = ()) -> Table:
 
 def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
     """A picture or its layers; None if the cells are too far apart, or start before its first column."""
-    spots = {_spot(grid, cell): symbol for cell, symbol in symbols.items()}
+    spots = {spot_of(grid, cell): symbol for cell, symbol in symbols.items()}
     if not spots or min(map(min, spots)) < 0:
         return None
     width, height, depth = (max(axis) + 1 for axis in zip(*spots))
