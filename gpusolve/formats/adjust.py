@@ -12,6 +12,14 @@ P = TypeVar("P", bound=Puzzle | Cover)
 
 def select(puzzles: Sequence[P], board: str | None) -> tuple[P, ...]:
     """The first board for None; else "all", or one by its name or its position from 1."""
+    chosen = _choose(puzzles, board)
+    for puzzle in chosen:
+        if isinstance(puzzle, Puzzle) and puzzle.fault:
+            raise InputError(puzzle.fault)
+    return chosen
+
+
+def _choose(puzzles: Sequence[P], board: str | None) -> tuple[P, ...]:
     names = [puzzle.board.name if isinstance(puzzle, Puzzle) else "1" for puzzle in puzzles]
     first = puzzles[0]
     if board is None:
@@ -20,7 +28,7 @@ def select(puzzles: Sequence[P], board: str | None) -> tuple[P, ...]:
         note = (
             f"{first.name} has {len(puzzles)} boards; this is board {names[0]}. Choose with --board NAME|all."
         )
-        return (replace(first, notes=(note, *first.notes)),)  # type: ignore[type-var]
+        return (replace(first, notes=(note, *first.notes)),)
     if board.lower() == "all":
         return tuple(puzzles)
     positions = [str(number) for number in range(1, len(puzzles) + 1)]

@@ -47,7 +47,7 @@ def split_rows(line: str, where: str) -> list[str]:
 
 def dedent(rows: Sequence[str]) -> list[str]:
     rows = [row.rstrip() for row in rows]
-    margin = os.path.commonprefix([row[: len(row) - len(row.lstrip())] for row in rows if row])
+    margin = os.path.commonprefix([row[: len(row) - len(row.lstrip())] for row in rows if row])  # noqa: RUF071
     return [row[len(margin) :] for row in rows]
 
 

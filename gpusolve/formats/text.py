@@ -111,7 +111,7 @@ def _clean(drawing: Drawing, filename: str) -> list[str]:
             indented = re.fullmatch(r"\t*+[^\s,;]*+", row)
             if not indented and (any(len(each.strip()) > 1 for each in fields) or row.startswith(" ")):
                 raise InputError(
-                    f"{filename}, line {drawing.line + offset}: the columns do not line up, because of tabs or "
+                    f"{filename}, line {drawing.line + offset}: the columns do not line up, for tabs or "
                     "commas; put one between every two cells, or draw gaps with '.'"
                 )
         rows = ["".join(each.strip() or "." for each in fields) for fields in table]

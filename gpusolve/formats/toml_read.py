@@ -260,5 +260,5 @@ def _notes(puzzles: list[Puzzle], reading: Reading) -> Iterator[str]:
             if piece.mobility == "mirror" and signature(reading.grid, piece) != signature(
                 reading.grid, turned
             ):
-                yield f'piece {piece.name} may become its mirror image; for real pieces set mobility = "rotate"'
+                yield f'piece {piece.name} may become its mirror image; to forbid it set mobility = "rotate"'
                 break

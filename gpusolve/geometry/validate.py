@@ -12,6 +12,8 @@ MOBILITIES = ("mirror", "rotate", "translate", "stationary")
 
 def validate(puzzle: Puzzle, where: str = "") -> None:
     """Raise InputError for a puzzle that contradicts itself or is too large. One with no solution passes."""
+    if puzzle.fault:
+        raise InputError(puzzle.fault)
     where = where or puzzle.name
     if puzzle.grid not in GRIDS:
         raise InputError(f"{where}: unknown grid {puzzle.grid!r}; the grids are {', '.join(GRIDS)}")

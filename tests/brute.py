@@ -1,0 +1,264 @@
+"""A plain, slow solver to check the real one against. It uses nothing of gpusolve but the records.
+
+Its geometry is its own too: a cell is the point at its centre, and a turn is a turn by an angle.
+"""
+
+import math
+from collections import Counter
+from functools import cache
+from itertools import combinations, permutations, product
+
+from gpusolve.model import Cover, Placed
+
+HEIGHT = math.sqrt(3) / 2
+# Each tile's centre along the grid's own axes, and how many turns the plane has.
+FLAT = {
+    "square": ([(0.5, 0.5)], 4),
+    "hexagon": ([(0, 0)], 6),
+    "triangle": ([(1 / 3, 2 / 3), (2 / 3, 1 / 3)], 6),
+    "tan": ([(1 / 6, 0.5), (0.5, 5 / 6), (5 / 6, 0.5), (0.5, 1 / 6)], 4),
+    "octagon": ([(0.5, 0.5), (1, 1)], 4),
+}
+
+
+class TooManyError(Exception):
+    """The search took more steps than it was allowed."""
+
+
+def whole(values):
+    rounded = tuple(round(value) for value in values)
+    return rounded if all(abs(a - b) < 1e-6 for a, b in zip(values, rounded)) else None
+
+
+def flat_move(grid, step, flip):
+    centres, turns = FLAT[grid]
+    cos, sin = math.cos(2 * math.pi * step / turns), math.sin(2 * math.pi * step / turns)
+
+    def move(cell):
+        tile = cell[0] if len(centres) > 1 else 0
+        x, y = cell[-2] + centres[tile][0], cell[-1] + centres[tile][1]
+        x, y = (x - y / 2, y * HEIGHT) if turns == 6 else (x, y)
+        x = -x if flip else x
+        x, y = x * cos - y * sin, x * sin + y * cos
+        x, y = (x + y / HEIGHT / 2, y / HEIGHT) if turns == 6 else (x, y)
+        ((tile, point),) = [(t, p) for t, (u, v) in enumerate(centres) if (p := whole((x - u, y - v)))]
+        return (tile, *point) if len(centres) > 1 else point
+
+    return move
+
+
+def solid_move(axes, signs, diagonal):
+    def move(cell):
+        if diagonal:
+            along = sum(a * b for a, b in zip(cell, diagonal))
+            cell = whole([2 * along * d / 3 - c for c, d in zip(cell, diagonal)])
+        return cell and tuple(sign * cell[axis] for axis, sign in zip(axes, signs))
+
+    return move
+
+
+def prism_move(flat, sign):
+    return lambda cell: (*flat(cell[:3]), sign * cell[3])
+
+
+@cache
+def moves(grid):
+    """Pairs of a function on cells, which gives None off the grid, and whether it reflects. Identity first."""
+    if grid in FLAT:
+        return [
+            (cache(flat_move(grid, s, flip)), flip) for flip in (False, True) for s in range(FLAT[grid][1])
+        ]
+    if grid == "prism":
+        return [
+            (prism_move(m, sign), flip != (sign < 0)) for m, flip in moves("triangle") for sign in (1, -1)
+        ]
+    diagonals = [None, (1, 1, 1), (1, 1, -1), (1, -1, 1), (-1, 1, 1)] if grid == "sphere" else [None]
+    found = []
+    for diagonal, axes, signs in product(diagonals, permutations(range(3)), product((1, -1), repeat=3)):
+        swaps = sum(a > b for a, b in combinations(axes, 2))
+        found.append((cache(solid_move(axes, signs, diagonal)), math.prod(signs) * (-1) ** swaps < 0))
+    return found
+
+
+def carry(grid, cells, source, target):
+    """Shift cells as `source` would have to be shifted to reach the point of `target`."""
+    tiled = grid in ("triangle", "tan", "octagon", "prism")
+    by = [0 if tiled and at == 0 else b - a for at, (a, b) in enumerate(zip(source, target))]
+    return [tuple(c + d for c, d in zip(cell, by)) for cell in cells]
+
+
+def images(grid, cells, mobility):
+    """Lists of cells, in the same order as `cells`, at no particular position."""
+    near = carry(grid, cells, cells[0], (0, 0, 0, 0))
+    allowed = [move for move, flip in moves(grid) if mobility == "mirror" or not flip]
+    turned = [[move(cell) for cell in near] for move in allowed[: 1 if mobility == "translate" else None]]
+    return [image for image in turned if None not in image]
+
+
+def placements(puzzle, piece, free):
+    """A set of placements, each a frozenset of (cell, the piece's mark on it)."""
+    under = puzzle.board.shape.marks
+    found = set()
+    for shape in piece.shapes:
+        if not shape.cells:
+            continue
+        marks = [shape.marks.get(cell, "") for cell in shape.cells]
+        positions = [shape.cells]
+        if piece.mobility != "stationary":
+            held = {tuple(image) for image in images(puzzle.grid, shape.cells, piece.mobility)}
+            positions = [carry(puzzle.grid, image, image[0], cell) for image in held for cell in free]
+        for cells in filter(free.issuperset, positions):
+            pairs = [(mark, under.get(cell, "")) for cell, mark in zip(cells, marks)]
+            if all(
+                a == b if puzzle.fits is None else not a or not b or (a, b) in puzzle.fits for a, b in pairs
+            ):
+                found.add(frozenset(zip(cells, marks)))
+    return frozenset(found)
+
+
+def open_cells(puzzle):
+    return {puzzle.board.labels[label] for label in puzzle.board.opened}
+
+
+def kinds(puzzle):
+    """(name, placements, low, high) for each piece, and then for each placed copy."""
+    free = set(puzzle.board.shape.cells) - open_cells(puzzle)
+    free -= {cell for placed in puzzle.placed for cell in placed.cells}
+    found = []
+    for piece in puzzle.pieces:
+        used = sum(placed.piece == piece.name for placed in puzzle.placed)
+        low, high = max(piece.low - used, 0), piece.high - used
+        spots = placements(puzzle, piece, free) if high else frozenset()
+        # Two upper bounds that are both out of reach are the same bound, as far as symmetry goes.
+        reach = min(len(spots), len(free) // min(map(len, spots), default=1))
+        found.append((piece.name, spots, low, min(high, reach)))
+    marks = puzzle.board.shape.marks if puzzle.fits is None else {}
+    for placed in puzzle.placed:
+        found.append(
+            (placed.piece, frozenset([frozenset((c, marks.get(c, "")) for c in placed.cells)]), 1, 1)
+        )
+    return found
+
+
+def packings(puzzle, table, steps):
+    """Each solution as a frozenset of (kind, placement)."""
+    cells = sorted(set(puzzle.board.shape.cells) - open_cells(puzzle))
+    starting = {cell: [] for cell in cells}
+    for kind, (_, spots, _, _) in enumerate(table):
+        for spot in sorted(spots, key=sorted):
+            starting[min(spot)[0]].append((kind, spot, {cell for cell, _ in spot}))
+    found = []
+    budget = iter(range(steps))
+
+    def extend(left, chosen, gaps):
+        if next(budget, None) is None:
+            raise TooManyError
+        used = Counter(kind for kind, _ in chosen)
+        if not left:
+            if all(used[kind] >= low for kind, (_, _, low, _) in enumerate(table)):
+                found.append(frozenset(chosen))
+            return
+        cell = min(left)
+        for kind, spot, covered in starting[cell]:
+            if used[kind] < table[kind][3] and covered <= left:
+                extend(left - covered, [*chosen, (kind, spot)], gaps)
+        if (puzzle.gaps or cell in puzzle.board.optional) and gaps != puzzle.max_gaps:
+            extend(left - {cell}, chosen, gaps + 1)
+
+    extend(set(cells), [], 0)
+    return found
+
+
+def covers(cover):
+    """Each solution as a tuple of options, by trying every subset."""
+    usable = [
+        at for at, option in enumerate(cover.options) if not all(cover.items[i].secondary for i in option)
+    ]
+    for chosen in (c for size in range(len(usable) + 1) for c in combinations(usable, size)):
+        uses = [[] for _ in cover.items]
+        for option in chosen:
+            for at, item in enumerate(cover.options[option]):
+                uses[item].append(cover.colours[option][at] if cover.colours else "")
+        if all(
+            len(use) < 2 or (len(set(use)) == 1 and use[0])
+            if item.secondary
+            else item.low <= len(use) <= item.high
+            for item, use in zip(cover.items, uses)
+        ):
+            yield chosen
+
+
+def as_solution(table, packing):
+    return tuple(Placed(table[kind][0], tuple(sorted(cell for cell, _ in spot))) for kind, spot in packing)
+
+
+def solutions(puzzle, steps=10**8):
+    if isinstance(puzzle, Cover):
+        return [tuple(Placed("", (), option) for option in chosen) for chosen in covers(puzzle)]
+    table = kinds(puzzle)
+    return [as_solution(table, packing) for packing in packings(puzzle, table, steps)]
+
+
+def count(puzzle):
+    return len(solutions(puzzle))
+
+
+def key(solution):
+    """A value that does not depend on the order of pieces or cells. Under `fits`, solutions can share one."""
+    return frozenset((p.piece, frozenset(p.cells)) if p.option is None else p.option for p in solution)
+
+
+def board_symmetries(puzzle):
+    """Each as a dict from cell to cell, for the cells that are not open."""
+    board, opened = puzzle.board, open_cells(puzzle)
+    cells = sorted(board.shape.cells)
+    trait = {c: c in opened or (board.shape.marks.get(c), puzzle.gaps or c in board.optional) for c in cells}
+    found = set()
+    for image in images(puzzle.grid, cells, "mirror"):
+        image = carry(puzzle.grid, image, min(image), cells[0])
+        if all(trait.get(after) == trait[before] for before, after in zip(cells, image)):
+            found.add(tuple(after for after in image if after not in opened))
+    kept = [cell for cell in cells if cell not in opened]
+    while more := {tuple(map(dict(zip(kept, a)).get, b)) for a in found for b in found} - found:
+        found |= more  # the partial turns of spheres are no group by themselves
+    return [dict(zip(kept, image)) for image in sorted(found)]
+
+
+def moved(spot, turn):
+    return frozenset((turn[cell], mark) for cell, mark in spot)
+
+
+def puzzle_symmetries(puzzle, table):
+    """Pairs of a symmetry of the board and the kind that each kind becomes, where there is one."""
+    alike = {}
+    for kind, (_, *traits) in enumerate(table):
+        alike.setdefault(tuple(traits), []).append(kind)
+    for turn in board_symmetries(puzzle):
+        becomes = {}
+        for (spots, low, high), group in alike.items():
+            partners = alike.get((frozenset(moved(spot, turn) for spot in spots), low, high), [])
+            if len(partners) == len(group):
+                becomes.update(zip(group, partners))
+        if len(becomes) == len(table):
+            yield turn, becomes
+
+
+def classes(puzzle):
+    """The solutions, grouped into orbits."""
+    if isinstance(puzzle, Cover):
+        return [[solution] for solution in solutions(puzzle)]
+    table = kinds(puzzle)
+    every = packings(puzzle, table, 10**8)
+    symmetries = list(puzzle_symmetries(puzzle, table))
+    left, orbits = set(every), []
+    for packing in every:
+        if packing in left:
+            orbit = {frozenset((to[k], moved(spot, turn)) for k, spot in packing) for turn, to in symmetries}
+            assert orbit <= left
+            left -= orbit
+            orbits.append([as_solution(table, each) for each in orbit])
+    return orbits
+
+
+def distinct(puzzle):
+    return len(classes(puzzle))
