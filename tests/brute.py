@@ -63,7 +63,7 @@ def prism_move(flat, sign):
 
 @cache
 def moves(grid):
-    """Pairs of a function on cells, which gives None off the grid, and whether it reflects. Identity first."""
+    """Pairs of a function on cells, None off the grid, and whether it reflects. The identity is first."""
     if grid in FLAT:
         return [
             (cache(flat_move(grid, s, flip)), flip) for flip in (False, True) for s in range(FLAT[grid][1])

@@ -16,16 +16,28 @@ STEPS = 1_500  # of brute force; a puzzle that needs more is drawn again
 
 @cache
 def random_puzzle(seed, grid=None):
-    """On the given grid, or on each of the eight in turn as the seed goes up."""
-    grid = grid or list(GRIDS)[seed % len(GRIDS)]
+    """On the given grid, or on each of the eight in turn as the seed goes up.
+
+    Every fifth has a symmetry that exchanges pieces, which chance alone would seldom give.
+    """
+    grid, handed = grid or list(GRIDS)[seed % len(GRIDS)], seed % 5 == 4
     for attempt in count():
-        puzzle = draw_puzzle(random.Random(f"{seed} {attempt}"), GRIDS[grid], f"random-{grid}-{seed}")
+        puzzle = draw_puzzle(random.Random(f"{seed} {attempt}"), GRIDS[grid], f"random-{grid}-{seed}", handed)
+        if handed and not exchanges_pieces(puzzle):
+            continue
         try:
             found = len(brute.solutions(puzzle, STEPS))
         except brute.TooManyError:
             continue
-        if found > 2 or attempt == 2 or (found == 0 and attempt == 0):  # few solutions test little
+        if found > 2 or attempt >= 2 or (found == 0 and attempt == 0):  # few solutions test little
             return puzzle
+
+
+def exchanges_pieces(puzzle):
+    if len(brute.board_symmetries(puzzle)) == 1:
+        return False
+    symmetries = brute.puzzle_symmetries(puzzle, brute.kinds(puzzle))
+    return any(before != after for _, becomes in symmetries for before, after in becomes.items())
 
 
 def grow(rng, grid, start, size, within=None):
@@ -63,10 +75,10 @@ def draw_orbits(rng, grid):
             return sorted(orbits)
 
 
-def cut(rng, grid, cells):
+def cut(rng, grid, cells, handed):
     left, parts = set(cells), []
     while left:
-        parts.append(grow(rng, grid, rng.choice(sorted(left)), rng.randint(2, 4), left))
+        parts.append(grow(rng, grid, rng.choice(sorted(left)), rng.randint(2, 4) + handed, left))
         left -= set(parts[-1])
     return parts
 
@@ -75,9 +87,9 @@ def shape_of(cells, marks):
     return Shape(tuple(cells), {cell: mark for cell, mark in zip(cells, marks) if mark})
 
 
-def draw_pieces(rng, grid, parts, marks, bare):
+def draw_pieces(rng, grid, parts, marks, bare, handed):
     """Pieces that can lie on the parts, and the name of each part's piece."""
-    usual = rng.choice(["mirror", "mirror", "rotate", "rotate", "translate"])
+    usual = "rotate" if handed else rng.choice(["mirror", "mirror", "rotate", "rotate", "translate"])
     pieces, owners, known = [], [], {}
     for part in parts:
         mobility = (
@@ -97,9 +109,9 @@ def draw_pieces(rng, grid, parts, marks, bare):
     return pieces, owners
 
 
-def vary(rng, grid, pieces):
+def vary(rng, grid, pieces, handed):
     """Add ranges, alternative shapes, spare pieces and mirror partners, none of which loses the tiling."""
-    pairs, ranges = rng.random() < 0.3, rng.random() < 0.35
+    pairs, ranges = handed or rng.random() < 0.2, rng.random() < 0.35
     origin = (0,) * len(grid.axes)
     varied = []
     for piece in pieces:
@@ -124,7 +136,7 @@ def vary(rng, grid, pieces):
     return tuple(varied)
 
 
-def draw_puzzle(rng, grid, name):
+def draw_puzzle(rng, grid, name, handed):
     orbits = draw_orbits(rng, grid)
     if rng.random() < 0.3:
         by = [2 * rng.choice([-3, 2, 5, 10**11]) for _ in grid.axes[grid.first_axis :]]
@@ -152,11 +164,11 @@ def draw_puzzle(rng, grid, name):
         else None
     )
     bare = Puzzle(name, grid.name, board, (), gaps, max_gaps, fits=fits)
-    parts = cut(rng, grid, set(cells) - set(empty) - {labels[label] for label in opened})
-    pieces, owners = draw_pieces(rng, grid, parts, marks, bare)
+    parts = cut(rng, grid, set(cells) - set(empty) - {labels[label] for label in opened}, handed)
+    pieces, owners = draw_pieces(rng, grid, parts, marks, bare, handed)
     chance = rng.choice([0, 0, 0, 0, 0.4])
     placed = tuple(Placed(owner, tuple(part)) for owner, part in zip(owners, parts) if rng.random() < chance)
-    return replace(bare, pieces=vary(rng, grid, pieces), placed=placed)
+    return replace(bare, pieces=vary(rng, grid, pieces, handed), placed=placed)
 
 
 @cache
@@ -185,6 +197,7 @@ def random_cover(seed):
         items.append(Item(f"p{item}", low, high))
     items += [Item(f"s{item}", 0, 1, secondary=True) for item in range(secondary)]
     rng.shuffle(options)
+    del options[: rng.choice([0, 0, 0, 3, 5])]
     colours = [
         [rng.choice(["", "r", "r", "g"]) if item >= primary else "" for item in option] for option in options
     ]

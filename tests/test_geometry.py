@@ -8,7 +8,7 @@ from itertools import combinations, product
 import brute
 import numpy as np
 import pytest
-from random_puzzles import random_cover, random_puzzle
+from random_puzzles import exchanges_pieces, random_cover, random_puzzle
 
 from gpusolve.formats.sets import SETS, piece_set
 from gpusolve.geometry.compile import compile_puzzle
@@ -130,11 +130,7 @@ def test_the_random_puzzles_are_varied_and_mostly_solvable():
     counts = [(brute.count(puzzle), brute.distinct(puzzle)) for puzzle in puzzles]
     assert sum(total > 0 for total, _ in counts) > 0.75 * len(counts)
     assert sum(total > distinct > 1 for total, distinct in counts) > 0.2 * len(counts)
-    exchanged = sum(
-        any(k != v for _, to in brute.puzzle_symmetries(p, brute.kinds(p)) for k, v in to.items())
-        for p in puzzles
-    )
-    assert exchanged >= 5
+    assert sum(map(exchanges_pieces, puzzles)) >= 0.2 * len(puzzles)
     for feature in ("placed", "gaps", "fits", "max_gaps"):
         assert sum(bool(getattr(puzzle, feature)) for puzzle in puzzles) >= 10
 
