@@ -32,21 +32,21 @@ class Figure:
     kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
 
 
-def solution_figure(puzzle: Puzzle, solution: Solution, all_labels: bool = False) -> Figure:
-    """The board with these pieces on it."""
+def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) -> Figure:
+    """The board with these pieces on it. While it is `unsolved`, all labels and optional cells are shown."""
     board, grid = puzzle.board, GRIDS[puzzle.grid]
     names = tuple(piece.name for piece in puzzle.pieces)
     kind_of = {name: kind for kind, name in enumerate(names)}
     owner_of = {board.labels[label]: OPENED for label in board.opened}
     owner_of.update({cell: owner for owner, placed in enumerate(solution) for cell in placed.cells})
-    shown = board.labels if all_labels else board.opened
+    shown = board.labels if unsolved else board.opened
     return Figure(
         grid,
         board.shape.cells,
         [owner_of.get(cell, EMPTY) for cell in board.shape.cells],
         board.shape.marks,
         {board.labels[label]: shorten(label, LONGEST_LABEL) for label in shown},
-        board.optional,
+        board.optional if unsolved else frozenset(),
         _copy_letters(grid, names, solution),
         [placed.piece for placed in solution],
         [kind_of[placed.piece] for placed in solution],

@@ -67,7 +67,7 @@ def mark_items(at: Point, mark: str, size: float) -> list[Primitive]:
 
 def side_key(*corners: Sequence[float]) -> frozenset[tuple[int, ...]]:
     """The same for two tiles' views of one side, in spite of rounding."""
-    return frozenset(tuple(round(value * 97) for value in corner) for corner in corners)
+    return frozenset(tuple(round(value * 1000) for value in corner) for corner in corners)
 
 
 def sides(outline: Sequence[Point]) -> list[tuple[Point, Point]]:

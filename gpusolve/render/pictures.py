@@ -52,7 +52,7 @@ def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:
 
 
 def _box_contents(puzzle: Puzzle) -> Scene:
-    figure = solution_figure(puzzle, puzzle.placed, all_labels=True)
+    figure = solution_figure(puzzle, puzzle.placed, unsolved=True)
     board = _with_remarks(_views(figure, 44 if len(figure.cells) <= 400 else 22), figure, legend(figure))
     pieces, room = [], MOST_CELLS
     for kind, piece in enumerate(puzzle.pieces):

@@ -33,7 +33,7 @@ def draw_solution(puzzle: Puzzle | Cover, solution: Solution, colour: bool = Fal
 def draw_board(puzzle: Puzzle | Cover, colour: bool = False) -> str:
     """The board with its marks, its labels and the pieces already placed. Of an exact cover, its items."""
     if isinstance(puzzle, Puzzle):
-        return _with_legend(solution_figure(puzzle, puzzle.placed, all_labels=True), colour)
+        return _with_legend(solution_figure(puzzle, puzzle.placed, unsolved=True), colour)
     primary, secondary = [], []
     for item in puzzle.items:
         if item.secondary:
@@ -86,7 +86,7 @@ def _text(figure: Figure, at: int, one_mark: bool) -> str:
         return letter if not mark else f"({letter})" if one_mark else f"{letter}:{mark}"
     if cell in figure.labels:
         return figure.labels[cell]
-    return mark + "?" if cell in figure.optional and not figure.letters else mark or "·"
+    return mark + "?" if cell in figure.optional else mark or "·"
 
 
 def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
