@@ -53,8 +53,8 @@ def _check_size(text: str, filename: str) -> None:
     """Count the options before building any."""
     most = limits.LIMITS["placements"]
     if text.count("\n") > most:
-        found = islice(re.finditer(r"\n\s*+(?!\||//)\S", "\n" + text), most + 2)
-        limits.check("placements", sum(1 for _ in found) - 1, f"{filename}: options")
+        found = islice(re.finditer(r"\s*+(?:(?:\||//).*+\s*+)*+(\S)?.*+", text), most + 2)
+        limits.check("placements", sum(1 for line in found if line[1]) - 1, f"{filename}: options")
 
 
 def _items(line: str, where: str) -> tuple[Item, ...]:

@@ -49,18 +49,18 @@ def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ..
 
 
 def _load(text: str, filename: str) -> Any:
-    large = len(text) > 2**20
-    if large:
+    if len(text) > 2**20:
         _check_size(text, filename)
     try:
-        return json.loads(text, parse_int=_long if re.search(r"[0-9]{31}", text) else int)
+        return json.loads(text, parse_int=_integer)
     except json.JSONDecodeError as error:
         raise InputError(f"{filename}, line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
         raise LimitError(f"{filename}: its brackets are past the limit on nesting") from None
 
 
-def _long(digits: str) -> int | float:
+def _integer(digits: str) -> int | float:
+    """An overlong number is no fault under a key that is ignored, so `_whole` is left to refuse it."""
     return int(digits) if len(digits) <= fields.DIGITS else float(digits)
 
 
