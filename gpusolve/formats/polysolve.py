@@ -54,9 +54,19 @@ def _load(text: str, filename: str) -> Any:
     try:
         return json.loads(text, parse_int=_integer)
     except json.JSONDecodeError as error:
-        raise InputError(f"{filename}, line {error.lineno}, column {error.colno}: {error.msg}") from None
+        where = f"{filename}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{where}: not valid JSON: {_syntax_fault(text, error)}") from None
     except RecursionError:
         raise LimitError(f"{filename}: its brackets are past the limit on nesting") from None
+
+
+def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
+    rest = text[error.pos : error.pos + 40].partition("\n")[0]
+    if rest.startswith(("]", "}")) and text[: error.pos].rstrip().endswith(","):
+        return f"remove the comma before this {rest[0]}"
+    if rest.startswith(("//", "/*", "#")):
+        return "it has no comments"
+    return f"{error.msg.removesuffix(' at')}, found {quoted(rest) if rest else 'nothing'}"
 
 
 def _integer(digits: str) -> int | float:
@@ -203,9 +213,9 @@ def _filled(value: Any, where: str) -> list[Any]:
 
 
 def _word(value: Any, choices: Sequence[str], where: str) -> str:
-    if not isinstance(value, str) or value.lower() not in choices:
+    if not isinstance(value, str) or value.strip().lower() not in choices:
         raise InputError(f"{where}: expected one of {', '.join(choices)}; found {_kind(value)}")
-    return value.lower()
+    return value.strip().lower()
 
 
 def _whole(value: Any, where: str) -> int:
