@@ -1,0 +1,90 @@
+"""Proofs by counting, which need no placements: the pieces have too many or too few cells, or marks."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from gpusolve.model import Piece, Puzzle, printable
+from gpusolve.tools.position import most_gaps, remainder
+from gpusolve.tools.wording import many
+
+Supply = tuple[Collection[int], int, int]  # what one copy of a piece may add; the fewest and most copies
+
+
+def reachable(supplies: Iterable[Supply], least: int, most: int, bound: int) -> bool:
+    """Whether the copies can add up to between `least` and `most`, no part of the sum passing ±`bound`."""
+    every = (1 << 2 * bound + 1) - 1
+    sums = 1 << bound  # bit `bound` + n stands for the sum n
+    for values, low, high in supplies:
+        shifts = [value for value in values if abs(value) <= bound]
+        for copy in range(min(high, bound + 1)):
+            grown = 0 if copy < low else sums
+            for shift in shifts:
+                grown |= sums << shift if shift > 0 else sums >> -shift
+            if grown & every == sums:
+                break
+            sums = grown & every
+    least = max(least, -bound)
+    return least <= most and bool(sums >> bound + least & (1 << most - least + 1) - 1)
+
+
+def sizes(piece: Piece) -> set[int]:
+    return {len(shape.cells) for shape in piece.shapes if shape.cells}
+
+
+def extremes(supplies: Collection[Supply]) -> tuple[int, int]:
+    """The least and the greatest sum of values that are never negative."""
+    return (
+        sum(min(values, default=0) * low for values, low, _ in supplies),
+        sum(max(values, default=0) * high for values, _, high in supplies),
+    )
+
+
+def areas(rest: Puzzle) -> list[Supply]:
+    return [(sizes(piece), piece.low, piece.high) for piece in rest.pieces if sizes(piece)]
+
+
+def area(puzzle: Puzzle) -> Iterator[str]:
+    rest = remainder(puzzle)
+    cells, supplies = len(rest.board.shape.cells), areas(rest)
+    needed, (least, most) = cells - most_gaps(rest), extremes(supplies)
+    left = " left" if puzzle.placed else ""
+    if least > cells:
+        yield f"{'at least ' * (least < most)}{many(least, 'cell')} of pieces{left}, {cells:,} of board"
+    elif most < needed:
+        board = f"{needed:,} of board{' to be covered' * (needed < cells)}"
+        unopened = puzzle.board.groups and not puzzle.board.opened
+        advice = "; choose the cells to leave empty with --open" if unopened else ""
+        yield f"{'at most ' * (least < most)}{many(most, 'cell')} of pieces{left}, {board}{advice}"
+    elif least < most and not reachable(supplies, needed, cells, cells):
+        span = f"{needed:,} to " * (needed < cells)
+        yield f"no choice of the pieces{left} has an area of {span}{many(cells, 'cell')}, as the board needs"
+
+
+def marks(puzzle: Puzzle) -> Iterator[str]:
+    """Under `fits` a mark may lie on a plain cell, and then there is nothing to count."""
+    if puzzle.fits is not None:
+        return
+    rest = remainder(puzzle)
+    board, gaps = rest.board, most_gaps(rest)
+    on_board = Counter(board.shape.marks.values())
+    optional = Counter(
+        mark for cell, mark in board.shape.marks.items() if rest.gaps or cell in board.optional
+    )
+    carried = [[Counter(shape.marks.values()) for shape in piece.shapes] for piece in rest.pieces]
+    left = " left" if puzzle.placed else ""
+    for mark in sorted(set(on_board).union(*(count for counts in carried for count in counts))):
+        supplies = [({c[mark] for c in counts}, p.low, p.high) for p, counts in zip(rest.pieces, carried)]
+        least, most = extremes(supplies)
+        there, needed = on_board[mark], on_board[mark] - min(optional[mark], gaps)
+        name = f"'{printable(mark)}' on the pieces{left}"
+        if least > there:
+            yield f"{'at least ' * (least < most)}{many(least, 'mark')} {name}, {there:,} on the board"
+        elif most < needed:
+            yield (
+                f"{'at most ' * (least < most)}{many(most, 'mark')} {name}, "
+                f"{needed:,} on the board{' to be covered' * (needed < there)}"
+            )
+
+
+def miscounted(puzzle: Puzzle) -> bool:
+    return any(area(puzzle)) or any(marks(puzzle))

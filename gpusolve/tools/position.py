@@ -1,0 +1,65 @@
+"""A puzzle part way through: what is left to do, and which cells hang together."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.model import Board, Cell, Placed, Puzzle, Shape
+
+
+def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
+    """The free cells and the unused pieces as a puzzle of their own, once `more` are placed too."""
+    board, placed = puzzle.board, (*puzzle.placed, *more)
+    if not placed and not board.opened:
+        return puzzle
+    taken = {board.labels[label] for label in board.opened}.union(*(each.cells for each in placed))
+    used = Counter(each.piece for each in placed)
+    shape = Shape(
+        tuple(cell for cell in board.shape.cells if cell not in taken),
+        {cell: mark for cell, mark in board.shape.marks.items() if cell not in taken},
+    )
+    pieces = tuple(
+        replace(piece, low=max(piece.low - used[piece.name], 0), high=piece.high - used[piece.name])
+        for piece in puzzle.pieces
+    )
+    return replace(puzzle, board=Board(shape, board.name, board.optional - taken), pieces=pieces, placed=())
+
+
+def most_gaps(rest: Puzzle) -> int:
+    """How many cells of a remainder may stay empty."""
+    optional = len(rest.board.shape.cells if rest.gaps else rest.board.optional)
+    return optional if rest.max_gaps is None else min(optional, rest.max_gaps)
+
+
+def finished(rest: Puzzle) -> bool:
+    """Whether a remainder needs nothing more."""
+    return len(rest.board.shape.cells) <= most_gaps(rest) and not any(piece.low for piece in rest.pieces)
+
+
+def parts(grid: str, cells: Iterable[Cell]) -> Iterator[list[Cell]]:
+    """The connected parts of some cells, in the order in which they are first met."""
+    cells = list(cells)
+    left = set(cells)
+    for start in cells:
+        if start in left:
+            left.remove(start)
+            part = [start]
+            for cell in part:  # grows as it is read
+                touching = [near for near in GRIDS[grid].neighbours(cell) if near in left]
+                left.difference_update(touching)
+                part += touching
+            yield part
+
+
+def connected(grid: str, cells: Iterable[Cell]) -> bool:
+    return len(list(parts(grid, cells))) == 1
+
+
+def reading_order(cell: Cell) -> Cell:
+    """A key that sorts cells by layer, then row, then column."""
+    return cell[::-1]
+
+
+def lifted(puzzle: Puzzle, placed: Placed) -> Puzzle:
+    return replace(puzzle, placed=tuple(each for each in puzzle.placed if each != placed))
