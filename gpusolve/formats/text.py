@@ -19,8 +19,8 @@ GAPS = "-_·⋅∙░□◻▫⬜○"  # drawn in place of '.'
 NO_CELL = re.compile(rf"[\s.,;/0{re.escape(GAPS)}]++")
 SEPARATOR = re.compile(r"[\t,;]")
 CAPTION = re.compile(r"\s*+((the )?(board|pieces?|shapes?)( \w{1,4})?\s*+:?|[^\W\d_][\w ()'-]*+:)\s*+", re.I)
-COMMENT = re.compile(r"\s*+(#++ |//|;)(?=.{0,200}?([^\W\d_])(?!\2)[^\W\d_])")
-NAMED_SIZE = re.compile(r"\s*+(board|size)\s*+[:=]?(?=\s*+\d)", re.I)
+COMMENT = re.compile(r"(?<!\S)(#{1,6} |// ?)(?=[^#\n]{0,80}?([^\W\d_])(?!\2)[^\W\d_]{2})|^```")
+SIZE_LINE = re.compile(rf"\s*+(?:(?:board|size)\s*+[:=]?)?{SIZE.pattern}(?:board|box|grid)?[,;\s]*+", re.I)
 
 
 @dataclass
@@ -65,15 +65,22 @@ def _drawings(text: str, filename: str, notes: dict[str, None]) -> list[Drawing]
     """Split the file at blank lines and captions, leaving out a title and comments."""
     drawings: list[Drawing] = []
     number, last, previous, cells, all_cells = 1, 0, -1, 0, 0
-    for match in re.finditer(r"^[^\S\n]*+(?![,;\s]*+$)\S.*", text, re.MULTILINE):
+    for match in re.finditer(r"^(?:[^\S\n]|[,;])*+.+", text, re.MULTILINE):
         number += text.count("\n", last, match.start())
         line, last, where = match[0], match.end(), f"{filename}, line {number}"
-        named = NAMED_SIZE.match(line)
-        size = SIZE.fullmatch(line[named.end() if named else 0 :].rstrip(",;\t "))
-        if not size and (CAPTION.fullmatch(line) or COMMENT.match(line)):
+        if comment := COMMENT.search(line, 0, 1000):
+            line = line[: comment.start()]
+        size = SIZE_LINE.fullmatch(line)
+        if not size and (not line.strip() or CAPTION.fullmatch(line)):
             continue
-        if not size and not drawings and _is_title(line, text[last : last + 100_000], bool(notes)):
-            notes.setdefault("the text above the board is read as a title")
+        if (
+            not size
+            and not drawings
+            and number < 100
+            and _is_title(line, text[last : last + 10**5], bool(notes))
+        ):
+            if not notes:
+                notes[f"{quoted(line.strip())} is read as a title"] = None
             continue
         if size or number > previous + 1:
             drawings.append(Drawing(number, size=size))
@@ -95,11 +102,13 @@ def _is_title(line: str, rest: str, after_title: bool) -> bool:
     line = line[:1000].strip()
     if after_title and re.fullmatch(r"[-=~_]{3,}", line):
         return True
+    row, below = r"[a-z./]+|[A-Z./]+", rest[1:].partition("\n")[0].strip()
+    if re.fullmatch(row, line) and ("/" in line or (re.fullmatch(row, below) and len(below) == len(line))):
+        return False
     words = [word for word in re.findall(r"[^\W\d_]+", line) if len(set(word.lower())) > 1]
     letters = set("".join(words))
-    return (len(words) > 1 and len(letters) > 4 and "/" not in line) or len(
-        letters - set(rest) - set("xXo")
-    ) > 1
+    unseen = letters - set(rest) - set("xXo")
+    return (len(words) > 1 and len(letters) > 4) or len(unseen) > (0 if line.istitle() else 1)
 
 
 def _clean(drawing: Drawing, filename: str) -> list[str]:

@@ -44,7 +44,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
         GRIDS[top["grid"].choice(GRIDS, "grid") if "grid" in top else "square"],
         top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None,
     )
-    name = top["name"].name() if "name" in top else PurePath(filename).stem
+    name = (top["name"].name() if "name" in top else "") or PurePath(filename).stem
     description = top["description"].text() if "description" in top else ""
     shared = {key: top[key] for key in PER_BOARD if key in top}
     puzzles = []

@@ -90,7 +90,10 @@ def load(text: str, filename: str) -> Value:
     except RecursionError:
         raise LimitError(f"{filename}: the brackets are past the limit on nesting") from None
     except ValueError as error:
-        raise InputError(f"{filename}: this is not valid TOML: {error}") from None
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n", int(found[1]))[int(found[1]) - 1] if found else text[text.rfind("\n") + 1 :]
+        shown = f": {quoted(line)}" if line else ""
+        raise InputError(f"{filename}: this is not valid TOML: {str(error)[-200:]}{shown}") from None
 
 
 def _size_up(text: str, filename: str) -> None:
