@@ -60,7 +60,7 @@ def test_the_examples_in_the_manual():
         ('board = "#r"\nfits = []\npieces.A = "#g"', 1),
         ('board = "#r"\nfits = [["g", "r"]]\npieces.A = "#g"', 2),
         (
-            'board = { shape = "2x1", marks.red = [[0, 0]] }\npieces.A = { shape = "##", marks.red = [[1, 0]] }',
+            'board = { shape = "2x1", marks.r = [[0, 0]] }\npieces.A = { shape = "##", marks.r = [[1, 0]] }',
             1,
         ),
         ('board = "4x4"\npieces.T = { set = "tetrominoes", only = "t", amount = 4 }', 2),

@@ -88,17 +88,21 @@ def _cells(symbols: dict[Spot, str], grid: Grid, where: str) -> dict[Cell, str]:
     return {cell_at(grid, *spot): symbol for spot, symbol in symbols.items()}
 
 
-def read_size(match: re.Match[str], grid: Grid, where: str) -> Shape:
-    """The cells of a rectangle or a box, from a match of SIZE."""
-    sides = [int(side) if len(side) <= 30 else 10**30 for side in match.groups() if side]
-    if len(sides) == 3 and not grid.solid:
+def sides(size: re.Match[str], grid: Grid, where: str) -> list[int]:
+    """The length along each axis of the grid, from a match of SIZE."""
+    lengths = [int(side) if len(side) <= 30 else 10**30 for side in size.groups() if side]
+    if len(lengths) == 3 and not grid.solid:
         raise InputError(f'{where}: a box needs a solid grid, such as grid = "cube"')
-    if not all(sides):
+    if not all(lengths):
         raise InputError(f"{where}: a side of 0 leaves no cells")
-    sides += [1] * (2 + grid.solid - len(sides))
-    limits.check("cells", (math.prod(sides) * grid.tiles + grid.even) // (1 + grid.even), where)
-    points = (point[::-1] for point in product(*map(range, sides[::-1])))
-    cells = (grid.join(tile, point) for point in points for tile in range(grid.tiles))
+    limits.check("cells", (math.prod(lengths) * grid.tiles + grid.even) // (1 + grid.even), where)
+    return lengths + [1] * (2 + grid.solid - len(lengths))
+
+
+def read_size(size: re.Match[str], grid: Grid, where: str) -> Shape:
+    """The cells of a rectangle or a box, in the order in which a picture would give them."""
+    lengths = [grid.tiles] * grid.first_axis + sides(size, grid, where)
+    cells = [cell[::-1] for cell in product(*map(range, lengths[::-1]))]
     return Shape(tuple(filter(grid.holds, cells) if grid.even else cells))
 
 

@@ -4,13 +4,14 @@ Whatever is not read to the letter of the picture rules gets a note, and what co
 an error that says which.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from gpusolve.formats.fields import piece_names, quoted
-from gpusolve.formats.picture import OPTIONAL, PLAIN, SIZE, dedent, read_size, split_rows
+from gpusolve.formats.picture import OPTIONAL, PLAIN, SIZE, dedent, read_size, sides, split_rows
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
@@ -65,9 +66,10 @@ def _drawings(text: str, filename: str, notes: dict[str, None]) -> list[Drawing]
     """Split the file at blank lines and captions, leaving out a title and comments."""
     drawings: list[Drawing] = []
     number, last, previous, cells, all_cells = 1, 0, -1, 0, 0
-    for match in re.finditer(r"^(?:[^\S\n]|[,;])*+.+", text, re.MULTILINE):
+    for match in re.finditer(r"[^\s,;].*", text):
         number += text.count("\n", last, match.start())
-        line, last, where = match[0], match.end(), f"{filename}, line {number}"
+        last, where = match.end(), f"{filename}, line {number}"
+        line = text[text.rfind("\n", 0, match.start()) + 1 : last]
         if comment := COMMENT.search(line, 0, 1000):
             line = line[: comment.start()]
         size = SIZE_LINE.fullmatch(line)
@@ -87,11 +89,11 @@ def _drawings(text: str, filename: str, notes: dict[str, None]) -> list[Drawing]
             limits.check("cells", len(drawings) - 1, f"{where}: pieces")
             cells = 0
         if size:
-            found = len(read_size(size, GRIDS["cube"], where).cells)
+            found = math.prod(sides(size, GRIDS["cube"], where))
         else:
             limits.check("cells in a file", all_cells + len(line), where)
             found, previous = len(NO_CELL.sub("", line)), number
-            limits.check("cells", cells := cells + found, where)
+            limits.check("cells", cells := cells + max(found, 1), where)  # nor may empty rows be endless
             drawings[-1].rows += split_rows(line, where)
         limits.check("cells in a file", all_cells := all_cells + (found if size else len(line)), where)
     return drawings
@@ -152,7 +154,7 @@ def _narrow_blocks(drawings: list[Drawing], notes: dict[str, None]) -> None:
     board, *pieces = drawings
     rows = [row for piece in pieces for row in piece.rows]
     if board.size and all(re.fullmatch(r"(██|\[\]|  |\.\.)*+", row) for row in rows):
-        area = len(read_size(board.size, GRIDS["cube"], "").cells)
+        area = math.prod(sides(board.size, GRIDS["cube"], ""))
         if sum(len(list(piece.drawn())) for piece in pieces) == 2 * area:
             for piece in pieces:
                 piece.rows = [row[::2] for row in piece.rows]

@@ -138,7 +138,7 @@ def _board(value: Value, name: str, keys: Fields, reading: Reading) -> Board:
         tuple(dict.fromkeys(_names(keys["open"]))) if "open" in keys else (),
         tuple(tuple(label.name() for label in group.items("a list of labels")) for group in groups),
     )
-    check_board(reading.grid, board, value.where)
+    check_board(board, value.where)
     return board
 
 
@@ -170,7 +170,8 @@ def _shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozens
         if len(marks) < sum(len(cells.raw) for cells in keys["marks"].entries().values()):
             raise keys["marks"].wrong("a cell is listed twice, but can have only one mark")
         shape = Shape(shape.cells, {**shape.marks, **marks})
-    check_shape(reading.grid, shape, value.where)
+    if layers is None or "marks" in keys or reading.grid.even:  # other pictures cannot be wrong
+        check_shape(reading.grid, shape, value.where)
     reading.cells += len(shape.cells)
     limits.check("cells in a file", reading.cells, value.where)
     return shape, optional

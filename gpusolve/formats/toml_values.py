@@ -104,9 +104,11 @@ def _size_up(text: str, filename: str) -> None:
     for match in re.finditer(r"""["']([#*x?./\s]{20000,}+)["']""", text):
         if (cells := sum(map(match[1].count, "#*x?"))) > most:
             limits.check("cells", cells, _line(text, match.start(), filename))
-    if text.count("=") > limits.LIMITS["TOML keys"]:
-        for keys, _ in enumerate(re.finditer(r"""[\w"'][ \t]*+=""", text), 1):
+    if text.count("=") + text.count("[") > limits.LIMITS["TOML keys"]:
+        for keys, _ in enumerate(re.finditer(r"""=[ \t]*+["'\[{\dtf]|\n[ \t\[]++[a-zA-Z]\w*+\.""", text), 1):
             limits.check("TOML keys", keys, filename)
+    if long := re.search(r"\[(?:\s*+[-+]?\d++\s*+,){20001}", text):
+        limits.check("cells", most + 1, _line(text, long.start(), filename))
     total = 0
     for match in re.finditer(r"\[[-+\d\s,]*+\](?:[\s,]*+\[[-+\d\s,]*+\]){0,20000}+", text):
         if (cells := match[0].count("[")) > most:

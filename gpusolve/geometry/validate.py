@@ -21,7 +21,8 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
     limits.check("kinds of piece", len(puzzle.pieces), where)
     if puzzle.max_gaps is not None and puzzle.max_gaps < 0:
         raise InputError(f"{where}: max_gaps cannot be negative")
-    check_board(grid, puzzle.board, f"{where}: board")
+    check_shape(grid, puzzle.board.shape, f"{where}: board")
+    check_board(puzzle.board, f"{where}: board")
     for name, times in Counter(piece.name for piece in puzzle.pieces).items():
         if times > 1:
             raise InputError(f"{where}: {times} pieces are named {name}")
@@ -58,8 +59,8 @@ def _cell_rule(grid: Grid) -> str:
     return f"{rule} with t from 0 to {grid.tiles - 1}" if grid.first_axis else rule
 
 
-def check_board(grid: Grid, board: Board, where: str) -> None:
-    check_shape(grid, board.shape, where)
+def check_board(board: Board, where: str) -> None:
+    """Whatever refers to a cell or to a label refers to one that exists."""
     cells = set(board.shape.cells)
     if outside := board.optional - cells:
         raise InputError(f"{where}: the optional cell {list(min(outside))} is not on the board")
