@@ -19,13 +19,18 @@ def target_format(path: str | Path) -> str:
 
 def write(puzzles: Sequence[Puzzle | Cover], path: str | Path) -> None:
     """Write all of the puzzles, or leave the file as it was and say what the format cannot express."""
+    write_atomic(path, encode(puzzles, path))
+
+
+def encode(puzzles: Sequence[Puzzle | Cover], path: str | Path) -> bytes:
+    """The content for a file of this name, which is not touched."""
     form = target_format(path)
     try:
         data = _dumps(puzzles, form).encode(errors="replace")
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
     parse(data, str(path), form)  # a format may be wordier than its source, and so pass a limit
-    write_atomic(path, data)
+    return data
 
 
 def _dumps(puzzles: Sequence[Puzzle | Cover], form: str) -> str:
