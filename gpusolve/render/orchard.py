@@ -68,7 +68,8 @@ def _field(size: int, house: Sequence[Cell], plantings: Sequence[tuple[int, Plan
 
     side = size * step
     items: list[Primitive] = [Polygons([[(0, 0), (side, 0), (side, side), (0, side)]], BLANK, RULE)]
-    items += [Circle(centre((x, y)), step / 16, RULE) for x in range(size) for y in range(size)]
+    points = ((x, y) for x in range(size) for y in range(size))
+    items += [Circle(centre(point), step / 16, RULE) for point in points if point not in house]
     if house:
         (left, top), (right, bottom) = centre(min(house)), centre(max(house))
         left, right, bottom = left - step / 3, right + step / 3, bottom + step / 3

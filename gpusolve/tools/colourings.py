@@ -11,7 +11,7 @@ import numpy as np
 
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import cell_rows
-from gpusolve.model import Array, Problem, Puzzle
+from gpusolve.model import Array, Cell, Problem, Puzzle
 from gpusolve.tools.counting import Supply, areas, extremes, reachable, sizes
 from gpusolve.tools.position import most_gaps
 from gpusolve.tools.wording import many
@@ -60,7 +60,7 @@ def kind_values(problem: Problem, values: Array, placements: Array | slice = sli
     return list(zip(found, problem.low.tolist(), problem.high.tolist()))
 
 
-def attempts(rest: Puzzle, problem: Problem, cells: tuple[tuple[int, ...], ...], left: str) -> Iterator[str]:
+def attempts(rest: Puzzle, problem: Problem, cells: tuple[Cell, ...], left: str) -> Iterator[str]:
     """For each colouring in turn, the proof that it gives, or "" so that the caller can watch the time."""
     grid = GRIDS[rest.grid]
     lengths = {3, 4}.union(*map(sizes, rest.pieces))
@@ -76,7 +76,7 @@ def attempts(rest: Puzzle, problem: Problem, cells: tuple[tuple[int, ...], ...],
         if reachable(supplies, least, most, len(cells)):
             yield ""
             continue
-        if all(values <= {0} for values, _, _ in supplies):
+        if not any(any(values) for values, _, _ in supplies):
             pieces = "every piece covers as many dark as light"
         elif dark == light:
             pieces = "the pieces cannot cover as many dark as light"
@@ -84,4 +84,5 @@ def attempts(rest: Puzzle, problem: Problem, cells: tuple[tuple[int, ...], ...],
             more, fewer = ("dark", "light") if dark > light else ("light", "dark")
             pieces = f"the pieces cannot cover just {abs(dark - light):,} more {more} than {fewer}"
         spare = f", and {many(gaps, 'gap')} cannot make up for it" if gaps else ""
-        yield f"{name}, the board has {many(dark, 'dark cell')} and {light:,} light{left}, but {pieces}{spare}"
+        board = f"the board has {many(dark, 'dark cell')} and {light:,} light{left}"
+        yield f"{name}, {board}, but {pieces}{spare}"

@@ -108,7 +108,7 @@ def _trials(
 
 
 def _share_time(trials: list[tuple[_Case, Trial]], solver: "Solver") -> None:
-    """Run trials in turn. One that uses up its share goes to the back, so that it cannot starve quick ones."""
+    """Run trials in turn. One that uses up its share goes to the back, so as not to starve quick ones."""
     queue = deque(trials)
     while queue and (left := solver.remaining or 0) > 0:
         seconds = max(left / len(queue), SHORTEST_TURN * 4 ** queue[0][1].tries)

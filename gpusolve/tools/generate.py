@@ -63,6 +63,7 @@ class Difficulty:
 class Generated:
     puzzle: Puzzle
     difficulty: Difficulty
+    solvable: bool
 
 
 def generate(
@@ -113,8 +114,10 @@ def difficulty(puzzle: Puzzle, solver: "Solver") -> Difficulty:
         if sum(states) > MOST_STATES:
             raise TooLarge
 
-    try:
-        result = solver.trace(remainder(puzzle), order="tightest", on_level=watch)
+    try:  # a depth that no search reaches, so that every level is merged, with no use of symmetry
+        result = solver.trace(
+            remainder(puzzle), "tightest", len(puzzle.board.shape.cells) + 1, on_level=watch
+        )
     except TooLarge:
         return Difficulty(MOST_STATES, None)
     return Difficulty(sum(states), result.count)
@@ -124,10 +127,14 @@ def _finish(puzzles: list[Puzzle], origin: str, unique: bool, solver: "Solver") 
     measures = [difficulty(puzzle, solver) for puzzle in puzzles]
     lines = [f"Board {n}. " * (len(puzzles) > 1) + str(each) for n, each in enumerate(measures, 1)]
     description = "\n".join([origin + (", to have one distinct solution." if unique else "."), *lines])
-    return tuple(
-        Generated(replace(p, board=replace(p.board, name=str(n)), description=description, notes=()), measure)
-        for n, (p, measure) in enumerate(zip(puzzles, measures), 1)
-    )
+    made = []
+    for number, (puzzle, measure) in enumerate(zip(puzzles, measures), 1):
+        solvable = solver.solve(puzzle) is not None if measure.solutions is None else measure.solutions > 0
+        named = replace(
+            puzzle, board=replace(puzzle.board, name=str(number)), description=description, notes=()
+        )
+        made.append(Generated(named, measure, solvable))
+    return tuple(made)
 
 
 def _identity(puzzle: Puzzle) -> object:

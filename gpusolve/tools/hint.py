@@ -77,7 +77,7 @@ def _solve(puzzle: Puzzle, solver: "Solver") -> Solution | None:
 
 
 def _in_the_way(puzzle: Puzzle, solution: Solution, solver: "Solver") -> Solution:
-    """Pieces to lift, none of which could be spared: put the others back for as long as a solution remains."""
+    """Pieces to lift, none of which could be spared: put the others back while a solution remains."""
     kept: list[Placed] = []
     for placed in puzzle.placed:
         agrees = any(each.piece == placed.piece and set(each.cells) == set(placed.cells) for each in solution)

@@ -63,7 +63,7 @@ def orchard(
         placements.add(trees)
         if len(placements) > MOST_PLACEMENTS:
             raise LimitError(
-                f"orchard: this field is past the limit on placements of a variety, which is {MOST_PLACEMENTS:,}"
+                f"orchard: this is past the limit on placements of a variety, which is {MOST_PLACEMENTS:,}"
             )
     shapes = tuple(map(Shape, sorted(set(map(_pattern, set(map(_to_corner, placements)))))))
     pieces = [Piece("trees", shapes, varieties, varieties)]

@@ -101,19 +101,19 @@ def nearby(grid: str, shape: Shape, marks: Sequence[str]) -> Iterator[Shape]:
 
 
 def likest(grid: str, old: Shape, images: Sequence[Shape]) -> tuple[int, Shape]:
-    """The image that can cover most of `old`, and in how many cells the two then differ."""
+    """The image that can cover most of `old`, after how unlike the two then are."""
     split = GRIDS[grid].split
     olds = [(*split(cell), mark) for cell, mark in key(old)]
 
     def agreement(image: Shape) -> int:
-        """In halves of a cell: a cell with the wrong mark earns one."""
+        """A cell earns 3, or 2 if its mark is wrong."""
         by_shift = Counter[tuple[int, ...]]()
         for cell, mark in key(image):
             tile, point = split(cell)
             for old_tile, old_point, old_mark in olds:
                 if tile == old_tile:
-                    by_shift[tuple(map(int.__sub__, point, old_point))] += 1 + (mark == old_mark)
+                    by_shift[tuple(map(int.__sub__, point, old_point))] += 2 + (mark == old_mark)
         return max(by_shift.values(), default=0)
 
     best = max(sorted(images, key=key), key=agreement)
-    return max(len(old.cells), len(best.cells)) - agreement(best) // 2, best
+    return 3 * max(len(old.cells), len(best.cells)) - agreement(best), best

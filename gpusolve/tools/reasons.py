@@ -93,7 +93,8 @@ def _homeless(rest: Puzzle, compiled: Compiled, left: str) -> Iterator[str]:
         subject = f"pieces {listed(names)} fit" if names[1:] else f"piece {names[0]} fits"
         yield f"{subject} nowhere {'in the space left' if left else 'on the board'}"
     for piece, count in [each for each in short if each[1]][:MOST_OF_A_KIND]:
-        yield f"piece {printable(piece.name)} has {piece.low:,} copies{left}, but only {many(count, 'placement')}"
+        name = printable(piece.name)
+        yield f"piece {name} has {piece.low:,} copies{left}, but only {many(count, 'placement')}"
 
 
 def _uncovered(compiled: Compiled, left: str) -> Iterator[str]:
@@ -155,7 +156,8 @@ def _cover_proofs(cover: Cover) -> Iterator[str]:
     if names := [printable(item.name) for item, count in short if not count]:
         yield f"no option covers item{'s' * (len(names) > 1)} {listed(names)}"
     for item, count in [each for each in short if each[1]][:MOST_OF_A_KIND]:
-        yield f"item {printable(item.name)} is needed {item.low:,} times, but is in only {many(count, 'option')}"
+        name = printable(item.name)
+        yield f"item {name} is needed {item.low:,} times, but is in only {many(count, 'option')}"
     exact = {number for number, item in primary.items() if item.low == item.high}
     step = math.gcd(*{len(exact.intersection(option)) for option in cover.options})
     total = sum(primary[number].low for number in exact)

@@ -32,7 +32,7 @@ class Change:
     cells: tuple[Cell, ...] = ()  # of a lifted piece or a changed mark; of a moved mark, from and to
     old: Shape | None = None  # of a replaced or resized piece
     shape: Shape | None = None  # what takes its place, turned to look as much like it as it can
-    distance: int = 0  # how many cells of the two differ
+    distance: int = 0  # between the two: 3 for each cell that moves, 1 for each mark that differs
     mark: str = ""  # what change-mark puts on its cell
 
     @property

@@ -49,7 +49,7 @@ def _images(grid: str, shape: Key, mobility: Mobility) -> tuple[Shape, ...]:
 
 
 class Replacements:
-    """The search for one piece on one board. It remembers which shapes are settled, to go on after a timeout."""
+    """The search for one piece on one board. It keeps the settled shapes, to go on after a timeout."""
 
     def __init__(self, puzzle: Puzzle, piece: Piece) -> None:
         self.puzzle, self.piece = puzzle, piece
