@@ -35,6 +35,9 @@ class Commands(click.Group):
         except Error as error:
             note(f"Error: {error}")
             ctx.exit(2)
+        except MemoryError:
+            note("Error: out of memory. Try a lower --memory.")
+            ctx.exit(2)
         except KeyboardInterrupt:
             note("Interrupted.")
             ctx.exit(130)

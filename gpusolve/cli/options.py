@@ -2,17 +2,41 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.report import note
+from gpusolve.model import Cover, InputError, Puzzle
 
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+
+
+def picture_name(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is not None and not name.lower().endswith((".svg", ".png")):
+        raise click.BadParameter(f"{name!r} does not end in .svg or .png")
+    return name
+
+
+picture_option = click.option(
+    "-o", "--output", metavar="FILE", callback=picture_name, help="Also write a picture: .svg or .png."
+)
+
+
+def one_challenge(puzzles: Sequence[Puzzle | Cover], output: str | None = None) -> None:
+    """Refuse a labelled board on which nothing has been opened, and one picture for several boards."""
+    from gpusolve.api import open_groups
+
+    if output and len(puzzles) > 1:
+        raise click.UsageError("a picture shows one board; choose it with --board")
+    for puzzle in puzzles:
+        if groups := open_groups(puzzle):
+            example = " ".join(f"--open {group[0]}" for group in groups)
+            raise InputError(f"{puzzle.name}: say which labelled cells stay open, such as {example}")
 
 
 def memory_size(ctx: click.Context, param: click.Parameter, text: str | None) -> int | None:
@@ -45,8 +69,8 @@ def with_puzzles(command: Command) -> Command:
         keep_placed: bool,
         **rest: Any,
     ) -> Any:
-        from gpusolve.formats import read
         from gpusolve.formats.adjust import adjust, select
+        from gpusolve.sources import read
 
         chosen = select(read(source, form, placed=keep_placed), board)
         puzzles = tuple(adjust(puzzle, flip=flip, gaps=gaps, opened=opened) for puzzle in chosen)

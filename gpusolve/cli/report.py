@@ -3,12 +3,14 @@
 import json
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gpusolve.cli.progress import ProgressBar
-from gpusolve.model import Cover, Puzzle, Solution, printable
+from gpusolve.model import Cover, Puzzle, SearchTimeout, Solution, printable
 
 if TYPE_CHECKING:
     from gpusolve.api import Solver
@@ -37,6 +39,15 @@ def board_name(puzzle: Puzzle | Cover) -> str:
     return puzzle.board.name if isinstance(puzzle, Puzzle) else "1"
 
 
+def heading(puzzle: Puzzle | Cover, puzzles: Sequence[Puzzle | Cover]) -> str:
+    """What goes before a result, to say which of several boards it is for."""
+    return f"Board {printable(board_name(puzzle))}: " if len(puzzles) > 1 else ""
+
+
+def total_in_words(count: int) -> str:
+    return f"{count:,} solution{'s' * (count != 1)} in total"
+
+
 def record(puzzle: Puzzle | Cover, solver: "Solver", status: str, **more: Any) -> dict[str, Any]:
     """The keys that every JSON line has, and `more`."""
     return {
@@ -51,6 +62,19 @@ def record(puzzle: Puzzle | Cover, solver: "Solver", status: str, **more: Any) -
 
 def say_json(puzzle: Puzzle | Cover, solver: "Solver", status: str, **more: Any) -> None:
     say(json.dumps(record(puzzle, solver, status, **more)))
+
+
+@contextmanager
+def timeouts_reported(
+    unfinished: Sequence[Puzzle | Cover], solver: "Solver", as_json: bool
+) -> Iterator[None]:
+    """If the time runs out, give each of these boards its JSON line."""
+    try:
+        yield
+    except SearchTimeout:
+        for puzzle in unfinished if as_json else ():
+            say_json(puzzle, solver, "timeout")
+        raise
 
 
 def solution_json(puzzle: Puzzle | Cover, solution: Solution) -> list[dict[str, Any]]:

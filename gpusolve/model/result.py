@@ -12,9 +12,10 @@ class Level:
     states: int  # after merging
     ways: int
     shapes: int  # different sets of covered cells, where states are grouped by them; else `states`
-    tests: int  # placements tested for a clash
-    merges: int  # children that joined an equal state
+    tests: int  # pairs of a state and a placement that were tested for a clash
+    merges: int | None  # children that joined an equal state; rows add them up without counting them
     seconds: float  # since the search began
+    depth_first: bool = False  # this row stands for all the remaining levels, and has only `ways`
 
 
 @dataclass(frozen=True)

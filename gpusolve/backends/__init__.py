@@ -1,0 +1,32 @@
+"""The array operations of one level, three times over. All three give the same arrays, in the same order."""
+
+from gpusolve.backends.base import Backend
+from gpusolve.model import BackendError
+
+NAMES = ("cuda", "cpu", "numpy")
+
+
+def create(name: str, threads: int | None = None) -> Backend:
+    """The named backend, or a BackendError that says why it cannot run."""
+    if name == "numpy":
+        from gpusolve.backends.plain import NumpyBackend
+
+        return NumpyBackend()
+    if name == "cpu":
+        from gpusolve.backends.cpu import CpuBackend
+
+        return CpuBackend(threads)
+    if name == "cuda":
+        from gpusolve.backends.cuda import CudaBackend
+
+        return CudaBackend()
+    raise BackendError(f"there is no backend {name!r}: choose auto, {', '.join(NAMES)}")
+
+
+def trouble(name: str) -> str | None:
+    """Why a backend cannot run, if it cannot."""
+    try:
+        create(name)
+    except BackendError as error:
+        return str(error)
+    return None

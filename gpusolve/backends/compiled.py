@@ -1,0 +1,276 @@
+"""The launchers of kernels/: the same for a GPU and for the host, which differ only in how they launch."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gpusolve.backends.base import Backend
+from gpusolve.backends.signatures import kernels, members, pack
+from gpusolve.model import Array
+from gpusolve.model.layout import Children, Inflow, Layout, Rows
+
+TOP, NODES, LISTED, HEADER = 0, 1, 2, 5  # the start of an arena, as in kernels/dive.h
+FRAME_WORDS = 9
+
+
+def scratch_words(tallies: int, limbs: int) -> int:
+    return (tallies + 32) * limbs + tallies // 64 + 2
+
+
+class CompiledBackend(Backend):
+    lanes: int  # in a team
+    batch: int  # the work of one launch, in words touched; a small fraction of a second
+    grain: int  # nodes below a state that is handed to a team
+    scratch_room: int  # bytes that the teams' private memory may take
+    shared_words = 0  # a team's scratch goes in shared memory if it is no larger
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._packed: WeakKeyDictionary[Layout, list[int]] = WeakKeyDictionary()
+
+    @abstractmethod
+    def address(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int) -> None:
+        """Run an element kernel on a range. `work` is roughly the words that it will touch."""
+
+    @abstractmethod
+    def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None: ...
+
+    def _args(self, kernel: str, values: dict[str, Any]) -> Array:
+        return np.array(pack(kernels()[kernel], values, self.address), np.uint64)
+
+    def _each(self, kernel: str, args: Array, count: int, cost: int) -> None:
+        step = max(1, self.batch // cost)
+        for begin in range(0, count, step):
+            if begin:
+                self.tick()
+            end = min(count, begin + step)
+            self.launch(kernel, args, begin, end, (end - begin) * cost)
+
+    def load(self, layout: Layout) -> Layout:
+        values = {field.name: getattr(layout, field.name) for field in fields(layout)}
+        moved = {name: self.xp.asarray(v) for name, v in values.items() if isinstance(v, np.ndarray)}
+        loaded = replace(layout, **moved)
+        wanted = {name: getattr(loaded, name) for name in members("Layout")}
+        self._packed[loaded] = pack("Layout", wanted, self.address)
+        return loaded
+
+    def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
+        xp, width = self.xp, layout.fan if sweep else layout.width
+        keys = keys[: max(1, 4 * most // width)]
+        n = len(keys)
+        shared = {
+            "layout": self._packed[layout],
+            "keys": keys,
+            "width": width,
+            "bits": xp.empty((n, width), np.uint64),
+            "base": xp.empty(n, np.int32),
+            "counts": xp.empty(n, np.int32),
+        }
+        done = xp.empty(n, np.uint8)
+        kernel = f"sweep{layout.window}" if sweep else "tightest"
+        cost = 500 * width if sweep else 8 * layout.digits * width
+        self._each(kernel, self._args(kernel, shared | {"allowed": allowed, "done": done}), n, cost)
+
+        ends = xp.cumsum(shared["counts"], dtype=np.int64)
+        if (size := int(ends[-1])) > most:
+            n = max(1, int(xp.count_nonzero(ends <= most)))
+            size = int(ends[n - 1])
+        made = {
+            "children": xp.empty((size, layout.words), np.uint64),
+            "source": xp.empty(size, np.int32),
+            "placement": xp.empty(size, np.int32),
+        }
+        cost = width + 10 * layout.words * (1 + size // n)
+        self._each("emit", self._args("emit", shared | made | {"ends": ends}), n, cost)
+        return Children(n, done[:n], made["children"], made["source"], made["placement"])
+
+    def merge(self, keys: Array, soft: int) -> tuple[Array, Array]:
+        xp, (n, words) = self.xp, keys.shape
+        slots = 1 << (n + n // 2).bit_length()
+        values = {
+            "children": keys,
+            "count": n,
+            "words": words,
+            "soft": soft,
+            "slots": slots,
+            "table": xp.full(slots, 0xFFFFFFFF, np.uint32),
+            "leader": xp.empty(n, np.uint32),
+            "leads": xp.empty(n, np.int32),
+            "ranks": None,
+            "merged": None,
+            "target": xp.empty(n, np.int32),
+        }
+        args, cost = self._args("claim", values), 40 + 4 * words
+        for kernel in ("locate", "claim", "elect"):
+            self._each(kernel, args, n, cost)
+        values["table"] = None
+        values["ranks"] = ranks = xp.cumsum(values["leads"], dtype=np.int32)
+        values["merged"] = xp.empty((int(ranks[-1]) if n else 0, words), np.uint64)
+        args = self._args("gather", values)
+        for kernel in ("gather", "soften") if soft else ("gather",):
+            self._each(kernel, args, n, cost)
+        return values["merged"], values["target"]
+
+    def add_ways(self, layout: Layout, ways: Array, children: Children, target: Array, size: int) -> Array:
+        xp, limbs = self.xp, ways.shape[1]
+        values = {
+            "ways": ways,
+            "limbs": limbs,
+            "source": children.source,
+            "target": target,
+            "placement": children.placement,
+            "weights": layout.weights,
+            "sums": xp.zeros((size, limbs), np.uint64),
+        }
+        for new_limbs in (limbs, limbs + 1):
+            new_ways, overflow = xp.empty((size, new_limbs), np.uint32), xp.zeros(1, np.uint32)
+            out = {"new_limbs": new_limbs, "new_ways": new_ways, "overflow": overflow}
+            args = self._args("carry", values | out)
+            if new_limbs == limbs:
+                self._each("add_ways", args, len(target), 20 * limbs)
+            self._each("carry", args, size, 4 * limbs)
+            if not int(overflow[0]):
+                return new_ways
+        raise AssertionError("a sum of ways outgrew its limbs")
+
+    def _inflow(self, inflow: Inflow) -> tuple[list[int], int]:
+        """The packed struct, and the number of entries that flow."""
+        rows, edges = inflow.rows, inflow.edges
+        values = {
+            "offsets": edges.offsets,
+            "source": edges.source,
+            "placement": edges.placement,
+            "move_of": inflow.move_of,
+            "weights": inflow.weights,
+            "moves": inflow.moves,
+            "source_tallies": inflow.moves.shape[1],
+            "starts": rows.starts,
+            "sizes": rows.sizes,
+            "entries": rows.entries,
+            "limbs": rows.entries.shape[1] - 1,
+        }
+        return pack("Inflow", values, self.address), int(rows.sizes[edges.source].sum(dtype=np.int64))
+
+    def _teams(self, work: int, jobs: int, words: int) -> int:
+        return max(1, min(self.teams, jobs, work // 10_000, self.scratch_room // (8 * words)))
+
+    def _over_targets(
+        self, kernel: str, values: dict[str, Any], teams: int, targets: int, work: int
+    ) -> Iterator[None]:
+        """Launch a kernel of rows.h on the targets, a batch at a time."""
+        words = values["scratch_words"]
+        shared = words if words <= self.shared_words else 0
+        scratch = None if shared else self.xp.zeros((teams, words), np.uint64)
+        step = max(teams, targets * self.batch // (8 * work + 1))
+        for begin in range(0, targets, step):
+            self.tick()
+            queue = self.xp.zeros(1, np.uint64)
+            batch = {"begin": begin, "end": min(targets, begin + step), "queue": queue, "scratch": scratch}
+            self.launch_teams(kernel, self._args(kernel, values | batch), teams, shared)
+            yield
+
+    def accumulate(self, inflow: Inflow, room: int) -> Rows:
+        xp, tallies, targets = self.xp, inflow.tallies, len(inflow.edges.offsets) - 1
+        packed, flow = self._inflow(inflow)
+        limbs = inflow.rows.entries.shape[1] - 1
+        words = scratch_words(tallies, limbs)
+        teams = self._teams(flow, targets, 2 * words)
+        for new_limbs in (limbs, limbs + 1):
+            capacity = min(flow, targets * tallies, room // (4 + 4 * new_limbs))
+            rows = Rows(
+                xp.empty(targets, np.int64),
+                xp.empty(targets, np.int32),
+                xp.empty((capacity, 1 + new_limbs), np.uint32),
+            )
+            used, overflow = xp.zeros(1, np.uint64), xp.zeros(1, np.uint32)
+            values = vars(rows) | {
+                "inflow": packed,
+                "tallies": tallies,
+                "scratch_words": words,
+                "staging": xp.empty((teams, tallies + 1, 1 + new_limbs), np.uint32),
+                "new_limbs": new_limbs,
+                "room": capacity,
+                "used": used,
+                "overflow": overflow,
+            }
+            kernel = "accumulate1" if new_limbs == 1 else "accumulate0"
+            for _ in self._over_targets(kernel, values, teams, targets, flow * limbs + 20 * targets):
+                if int(used[0]) > capacity:
+                    raise MemoryError
+            if not int(overflow[0]):
+                return replace(rows, entries=self.trim(rows.entries, int(used[0])))
+            del rows, values
+        raise AssertionError("a sum of ways outgrew its limbs")
+
+    def trim(self, entries: Array, used: int) -> Array:
+        """Give up the rest of a buffer. On the host, pages that were never written cost nothing."""
+        return entries[:used]
+
+    def join(self, forward: Inflow, backward: Inflow) -> int:
+        tallies, targets = forward.tallies, len(forward.edges.offsets) - 1
+        (ahead, flow), (behind, back_flow) = self._inflow(forward), self._inflow(backward)
+        limbs = [side.rows.entries.shape[1] - 1 for side in (forward, backward)]
+        words = sum(scratch_words(tallies, n) for n in limbs)
+        teams = self._teams(flow + back_flow, targets, words)
+        # A lane's total fills whole cache lines, so that cores do not fight over one.
+        totals = self.xp.zeros((teams * self.lanes, (sum(limbs) + 19) // 16 * 16), np.uint64)
+        values = {
+            "forward": ahead,
+            "backward": behind,
+            "tallies": tallies,
+            "scratch_words": words,
+            "total_limbs": totals.shape[1],
+            "totals": totals,
+        }
+        work = (flow + back_flow) * limbs[0] * limbs[1] + 20 * targets
+        for _ in self._over_targets("join1" if limbs == [1, 1] else "join0", values, teams, targets, work):
+            pass
+        return self.total(totals)
+
+    def dive(
+        self, layout: Layout, matrix: Array, keys: Array, found: Array, room: int = 0, nodes: int = 0
+    ) -> Iterator[tuple[int, list[Array]]]:
+        """Search depth-first below each state, leaving its number of solutions in `found`.
+
+        Yields after each launch the nodes visited and, if there is `room` to list some, solutions as arrays
+        of placements. Listing uses one team, so that the order is fixed.
+        """
+        xp, words, width = self.xp, layout.words, matrix.shape[1]
+        # Each squeezed matrix is at most half as wide as the one before.
+        arena_words = (
+            HEADER + (layout.depth + 3) * (FRAME_WORDS + words + width) + (64 * words + 32) * width + 16
+        )
+        teams = 1 if room else max(1, min(self.teams, len(keys), self.scratch_room // (8 * arena_words)))
+        arena, queue = xp.zeros((teams, arena_words), np.uint64), xp.zeros(1, np.uint64)
+        paths = xp.empty((room, layout.depth + 1), np.int32) if room else None
+        longest_launch = max(8, self.batch // self.teams // (200 + matrix.size // 16))
+        values = {
+            "layout": self._packed[layout],
+            "matrix": matrix,
+            "width": width,
+            "keys": keys,
+            "states": len(keys),
+            "queue": queue,
+            "found": found,
+            "arena": arena,
+            "arena_words": arena_words,
+            "budget": min(nodes, longest_launch) if nodes else longest_launch,
+            "paths": paths,
+            "room": room or 1,
+            "longest": layout.depth + 1,
+        }
+        args = self._args("dive", values)
+        while True:
+            self.launch_teams("dive", args, teams)
+            header = self.to_host(arena[:, :HEADER])
+            listed = [] if paths is None else self.to_host(paths[: int(header[0, LISTED])])
+            yield int(header[:, NODES].sum()), [path[: np.argmax(path < 0)].copy() for path in listed]
+            if not header[:, TOP].any() and int(queue[0]) >= len(keys):
+                return

@@ -1,0 +1,70 @@
+"""Kernel arguments, checked and packed according to the structs in kernels/*.h.
+
+Neither ctypes nor CuPy checks what it passes to a kernel, so the headers are read as the one statement
+of each kernel's arguments. Every member takes eight bytes.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpusolve.model import Array
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+KERNELS = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
+DTYPES = {"u64*": np.uint64, "i64*": np.int64, "u32*": np.uint32, "i32*": np.int32, "u8*": np.uint8}
+
+
+@cache
+def source(name: str = "device.cu") -> str:
+    """A file with its headers pasted in, because CuPy's cache does not notice edits to included files."""
+    seen: set[str] = set()
+
+    def paste(name: str) -> str:
+        if name in seen:
+            return ""
+        seen.add(name)
+        text = (KERNELS / name).read_text(encoding="utf-8").replace("#pragma once", "")
+        return re.sub(r'#include "(.+)"', lambda match: paste(match[1]), text)
+
+    return paste(name)
+
+
+@cache
+def kernels() -> dict[str, str]:
+    """The argument struct of each kernel."""
+    return dict(re.findall(r"^(?:EACH|TEAMS)\((\w+), (\w+),", source(), re.MULTILINE))
+
+
+@cache
+def members(struct: str) -> dict[str, str]:
+    """The type of each member, by name and in order."""
+    body = source().partition(f"\nstruct {struct} {{")[2].partition("\n};")[0]
+    found = re.findall(r"^ +(?:const )?(\w+\*?) (\w+);", body, re.MULTILINE)
+    assert len(found) == body.count("\n"), f"struct {struct} has a line that is not one plain member"
+    return {name: kind for kind, name in found}
+
+
+def pack(struct: str, values: Mapping[str, Any], address: Callable[[Array], int]) -> list[int]:
+    """The struct as 64-bit words. None is a null pointer, and an inner struct is given already packed."""
+    words: list[int] = []
+    assert values.keys() == members(struct).keys(), f"{struct}: {values.keys() ^ members(struct).keys()}"
+    for name, kind in members(struct).items():
+        value = values[name]
+        if kind == "i64":
+            assert type(value) is int and 0 <= value < 2**64, f"{struct}.{name} is {value!r}"
+            words.append(value)
+        elif kind not in DTYPES:
+            assert len(value) == len(members(kind)), f"{struct}.{name} is no {kind}"
+            words += value
+        elif value is None:
+            words.append(0)
+        else:
+            assert value.dtype == DTYPES[kind], f"{struct}.{name} is {value.dtype}, not {kind}"
+            assert value.flags.c_contiguous, f"{struct}.{name} is not contiguous"
+            words.append(address(value))
+    return words

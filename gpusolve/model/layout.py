@@ -1,0 +1,100 @@
+"""The tensors that the search hands to a backend, and those that it gets back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gpusolve.model.problem import Array
+
+Rule = Literal["sweep", "tightest", "pieces"]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A problem as bits.
+
+    A state's key is `words` uint64, least significant bit first: the cells in sweep order, then secondary
+    items, then one field per counter. A counter starts so that its top bit comes on when it is full, and
+    that bit blocks placements just as a covered cell does. A child is (key | mask) + add.
+
+    Placements are sorted by their first cell, and sets of them are bitsets of `width` words. The key is
+    read in digits of 2, 4 or 8 bits. A digit matters only to a band of those words, and only the bands
+    are stored, side by side, with `window` words of padding between them.
+    """
+
+    words: int
+    cells: int
+    placements: int
+    width: int
+    span: int  # words in a mask
+    tail: int  # the first word that an add can change
+    soft: int  # bits of the last word for pieces that every path to a shape has used; no part of its identity
+    root: Array  # uint64[1, words], the empty board
+    depth: int  # no solution has more placements
+
+    masks: Array  # uint64[placements, span]
+    mask_word: Array  # int32[placements], the word of the key at which each mask starts
+    kind: Array  # int32[placements]
+    weights: Array  # uint32[placements]
+    adds: Array  # uint64[kinds, words]
+    needed: Array  # uint64[words], the bits that every solution sets, each with exactly one placement
+    blocking: Array  # uint64[words], the bits that some placement clashes with
+    fields: Array  # uint64[limits, 4]: the word, mask, least and most of each counter that must be checked
+    limits: int
+    overflows: int  # the first so many of those can jump past their most
+
+    digit_shift: int  # a digit has 1 << digit_shift bits
+    digits: int
+    stride: int
+    bands: Array  # int32[digits, 3]: first word, end word, and the column where word 0 would be
+    table: Array  # uint64[values of a digit, stride], the placements that survive each value
+    holds: Array  # uint64[bits of a digit, stride], the placements that clash with each bit
+
+    window: int  # words of placements that a sweep filters at once
+    fan: int  # the most words that one cell's placements touch
+    first: Array  # int32[cells + 2], the first placement that starts at each cell
+    reach: Array  # int32[width], the digit where the cells end that matter to the window at each word
+    near: Array  # uint64[placements], the 64 cells from a placement's first
+    ahead: Array  # uint64[cells + 1], those of the 64 cells from each that the look-ahead may test
+
+
+@dataclass(frozen=True, eq=False)
+class Children:
+    """The expansion of the first `taken` of some states, ordered by source and then by placement."""
+
+    taken: int
+    done: Array  # uint8[taken], whether each state is a solution
+    keys: Array  # uint64[children, words]
+    source: Array  # int32[children]
+    placement: Array  # int32[children]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A shapes x tallies tensor of ways, stored by rows with its zeros left out."""
+
+    starts: Array  # int64[shapes]
+    sizes: Array  # int32[shapes]
+    entries: Array  # uint32[states, 1 + limbs]: a tally's index, ascending in each row, and its ways
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """The edges between two levels of shapes, grouped by the shape that they lead to."""
+
+    offsets: Array  # int64[targets + 1]
+    source: Array  # int32[edges]
+    placement: Array  # int32[edges]
+
+
+@dataclass(frozen=True, eq=False)
+class Inflow:
+    """Everything that flows into a level of the grouped frontier."""
+
+    rows: Rows
+    edges: Edges
+    move_of: Array  # int32[placements]
+    weights: Array  # uint32[placements]
+    moves: (
+        Array  # int32[moves, source tallies]: the tally reached, or from `tallies` to `tallies` + 7 if none
+    )
+    tallies: int  # a multiple of 32, and at most 2**22

@@ -1,0 +1,128 @@
+"""What the areas say about a problem, and blanks: one-cell placements that stand for an empty cell."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gpusolve.model import Array, Problem
+
+
+def areas(problem: Problem) -> Array:
+    """The cells that each placement covers."""
+    if problem.items == problem.cells:
+        return np.diff(problem.starts)
+    return np.bincount(problem.owners()[problem.covers < problem.cells], minlength=problem.placements)
+
+
+def usable(problem: Problem) -> Array:
+    """The indices of the placements that do not break a counter's bound all by themselves."""
+    return np.flatnonzero((problem.uses <= problem.high).all(axis=1)[problem.kind])
+
+
+def _unit_areas(problem: Problem) -> tuple[Array, Array]:
+    """The least and the most area behind one unit of each counter. A kind shares its area among its units."""
+    area, kinds = areas(problem), len(problem.uses)
+    least, most = np.full(kinds, problem.cells + 1), np.zeros(kinds, np.int64)
+    np.minimum.at(least, problem.kind, area)
+    np.maximum.at(most, problem.kind, area)
+    units = np.maximum(problem.uses.sum(axis=1), 1)
+    counted = (problem.uses > 0) & (most > 0)[:, None]
+    return (
+        np.where(counted, (least // units)[:, None], problem.cells + 1).min(
+            axis=0, initial=problem.cells + 1
+        ),
+        np.where(counted, -(-most // units)[:, None], 0).max(axis=0, initial=0),
+    )
+
+
+def slack(problem: Problem) -> int:
+    """The most cells that a solution can leave empty. Negative if the areas rule out every solution."""
+    least, most = _unit_areas(problem)
+    optional = problem.cells - int(problem.required.sum())
+    gaps = min(optional, problem.cells - sum(map(int.__mul__, problem.low.tolist(), least.tolist())))
+    if problem.max_gaps is not None:
+        gaps = min(gaps, problem.max_gaps)
+    all_counted = problem.uses.any(axis=1)[problem.kind].all()
+    if all_counted and sum(map(int.__mul__, problem.high.tolist(), most.tolist())) < problem.cells - gaps:
+        return -1
+    return gaps
+
+
+def depth_bound(problem: Problem) -> int:
+    """An upper bound on the placements in one state."""
+    least = np.full(len(problem.uses), problem.cells + 1)
+    np.minimum.at(least, problem.kind, np.maximum(areas(problem), 1))
+    copies = np.where(problem.uses > 0, problem.high, problem.cells).min(axis=1, initial=problem.cells)
+    left, depth = problem.cells, 0
+    for size, most in sorted(zip(least.tolist(), copies.tolist())):
+        taken = min(most, left // size)
+        left, depth = left - taken * size, depth + taken
+    return depth
+
+
+def extend(problem: Problem, covers: Array, kind: Array, uses: Array, low: Array, high: Array) -> Problem:
+    """Add placements (the rows of `covers`) of new kinds, which use new counters. Both count from 0."""
+    (kinds, counters), extra = problem.uses.shape, covers.size
+    grown = np.zeros((kinds + len(uses), counters + len(low)), np.int32)
+    grown[:kinds, :counters], grown[kinds:, counters:] = problem.uses, uses
+    return replace(
+        problem,
+        items=max(problem.items, int(covers.max(initial=0)) + 1) if extra else problem.items,
+        starts=np.append(
+            problem.starts, problem.starts[-1] + covers.shape[1] * np.arange(1, len(covers) + 1)
+        ),
+        covers=np.append(problem.covers, covers).astype(np.int32),
+        kind=np.append(problem.kind, kinds + kind).astype(np.int32),
+        uses=grown,
+        low=np.append(problem.low, low).astype(np.int64),
+        high=np.append(problem.high, high).astype(np.int64),
+        colours=None if problem.colours is None else np.pad(problem.colours, (0, extra)),
+        weights=None
+        if problem.weights is None
+        else np.pad(problem.weights, (0, len(covers)), constant_values=1),
+    )
+
+
+def with_blanks(problem: Problem) -> Problem:
+    """The same solutions with every cell required. The blanks come after the other placements."""
+    optional = np.flatnonzero(~problem.required)
+    gaps = max(0, slack(problem)) if len(optional) else 0
+    if gaps:
+        kind, one = np.zeros(len(optional), np.int32), np.ones((1, 1), np.int32)
+        problem = extend(problem, optional[:, None], kind, one, np.array([0]), np.array([gaps]))
+    return replace(problem, required=np.ones(problem.cells, bool), max_gaps=None)
+
+
+def single(problem: Problem) -> Array:
+    """Which counters every solution uses exactly once. The tightest rule may branch on them."""
+    return (problem.low == 1) & (problem.high == 1)
+
+
+def wants_blanks(problem: Problem) -> bool:
+    """Whether the tightest rule should cover empty cells with blanks.
+
+    It must if it could not otherwise reach some placement. With few gaps it pays too, since a cell that
+    nothing can cover then prunes the search. In a loose packing blanks only make the search deeper.
+    """
+    if problem.required.all():
+        return False
+    reached = problem.uses[:, single(problem)].any(axis=1)[problem.kind]
+    required = np.pad(problem.required, (0, problem.items - problem.cells))
+    reached[problem.owners()[required[problem.covers]]] = True
+    return problem.max_gaps is not None or not reached.all() or slack(problem) <= 4
+
+
+def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:
+    """Drop the counters whose bounds the areas already enforce. Also returns the indices of those kept."""
+    area, counters = areas(problem), len(problem.low)
+    sizes = np.unique(np.column_stack([problem.kind, area]) @ np.array([problem.cells + 1, 1]))
+    kind, size = np.divmod(sizes, problem.cells + 1)
+    uses = problem.uses[kind].astype(np.int64)
+    # Units come no cheaper than the best ratio of uses to area, and no faster than by every placement.
+    reachable = (uses * problem.cells // np.maximum(size, 1)[:, None]).max(axis=0, initial=0)
+    reachable = np.minimum(reachable, np.bincount(problem.kind, minlength=len(problem.uses)) @ problem.uses)
+    forced = np.zeros(counters, np.int64)
+    if len(sizes):
+        forced = (uses * int(problem.required.sum()) // np.maximum(size, 1)[:, None]).min(axis=0)
+    kept = np.flatnonzero((problem.high < reachable) | (problem.low > forced) | single(problem))
+    return replace(problem, uses=problem.uses[:, kept], low=problem.low[kept], high=problem.high[kept]), kept

@@ -1,0 +1,212 @@
+"""Counting on a Dask cluster.
+
+The driver keeps the ledger. It lends each idle worker one chunk, and gets back after a few seconds a
+subtotal and whatever is left of the chunk. The ledger changes only when that answer arrives, so a chunk
+that Dask ran twice, or that was lost with its worker, still counts once.
+"""
+
+import logging
+import os
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from gpusolve.backends.cpu import cores
+from gpusolve.backends.cuda import device_count
+from gpusolve.model import BackendError, Problem
+from gpusolve.search.engine import Engine
+from gpusolve.search.job import Chunk, Job, Ledger, on_host
+from gpusolve.search.level import Frontier
+from gpusolve.search.plan import Plan
+from gpusolve.search.planner import TRIAL
+
+try:
+    import distributed
+except ImportError as error:
+    raise BackendError("a cluster needs Dask: install gpusolve with the extra `cluster`") from error
+
+TURN = 3.0  # seconds after which a worker hands back the rest of its chunk
+CONNECT_SECONDS = 8
+LOOPBACK = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+
+
+@dataclass
+class Assignment(distributed.WorkerPlugin):
+    """What every chunk of a count has in common. Dask gives a plugin to each worker once, latecomers too."""
+
+    name: str
+    problem: Problem
+    plan: Plan
+    backend: str
+    threads: int | None
+    memory: int | None
+    widest: int | None
+
+    def teardown(self, worker: Any) -> None:
+        _jobs.pop(self.name, None)
+
+
+_jobs: dict[str, Job] = {}  # on a worker, the job that it last worked on
+_one_at_a_time = threading.Lock()
+
+
+def work_on(name: str, chunk: Chunk) -> tuple[int, list[Chunk], str]:
+    """On a worker: the subtotal, the chunks that are left, and the backend that was used."""
+    worker = distributed.get_worker()
+    with _one_at_a_time:
+        if (job := _jobs.get(name)) is None:
+            _jobs.clear()
+            given: Any = worker.plugins[name]
+            memory = given.memory or (worker.memory_manager.memory_limit or 0) // 2
+            engine = Engine(given.backend, given.threads or worker.state.nthreads, memory)
+            engine.widest = given.widest
+            engine.expect_long_work()
+            job = _jobs[name] = Job(given.problem, given.plan, engine)
+        ledger, until = Ledger(job.plan, pending=[chunk]), time.monotonic() + TURN
+        for _ in job.run(ledger):
+            if time.monotonic() > until:
+                break
+        backend = job.space.backend
+        return ledger.total, [on_host(rest, backend) for rest in ledger.pending], backend.name
+
+
+class Cluster:
+    """A Runner for `gpusolve.search.count.Counter`."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self.backends: set[str] = set()  # that the workers have used
+
+    def __call__(self, problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
+        engine, name = job.engine, f"gpusolve-{uuid.uuid4().hex}"
+        try:
+            self._warm_up(job, ledger, changed)
+            if not ledger.pending:
+                return
+            given = Assignment(
+                name, problem, job.plan, engine.requested, engine.threads, engine.budget, engine.widest
+            )
+            self.client.register_plugin(given, name=name)
+            try:
+                self._drive(name, job, ledger, changed)
+            finally:
+                if self.client.status == "running":
+                    with suppress(OSError):
+                        self.client.unregister_worker_plugin(name)
+        except (ConnectionError, CancelledError, distributed.comm.CommClosedError) as error:
+            raise BackendError(f"the connection to the scheduler was lost: {error}") from error
+
+    def _workers(self) -> list[str]:
+        if self.client.status != "running":
+            raise ConnectionError("it has stopped answering")
+        return list(self.client.nthreads())
+
+    def _warm_up(self, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
+        """Make the first levels here, until there is enough to share and the plan has proved itself."""
+        enough = job.engine.widest or 256 * max(1, len(self._workers()))
+        steps = job.run(ledger)
+        while ledger.pending and isinstance(ledger.pending[0], Frontier):
+            on_trial = job.referee is not None and job.referee.spent < (job.engine.widest or TRIAL)
+            if not on_trial and (len(ledger.pending) > 1 or len(ledger.pending[0]) >= enough):
+                break
+            next(steps)
+            changed()
+        ledger.pending = [on_host(chunk, job.space.backend) for chunk in ledger.pending]
+
+    def _drive(self, name: str, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
+        waiting: list[Chunk] = list(ledger.pending)
+        lent: dict[Any, tuple[str, Chunk]] = {}
+        answers, stage = distributed.as_completed(loop=self.client.loop), job.engine.stage
+        workers, asked = self._workers(), time.monotonic()
+        try:
+            while waiting or lent:
+                if time.monotonic() > asked + 0.25:
+                    workers, asked = self._workers(), time.monotonic()
+                    job.engine.report(
+                        stage.stage if workers else "waiting for a worker", job.engine.stage.fraction
+                    )
+                idle = [worker for worker in workers if all(worker != busy for busy, _ in lent.values())]
+                while idle and waiting:
+                    chunk = _next_chunk(job, waiting, len(idle), len(workers))
+                    future = self.client.submit(
+                        work_on, name, chunk, workers=[idle[-1]], allow_other_workers=True, pure=False
+                    )
+                    lent[future] = idle.pop(), chunk
+                    answers.add(future)
+                if not answers.has_ready():
+                    time.sleep(0.002)
+                    continue
+                future = next(answers)
+                found, rest = self._answer(job, future, lent.pop(future)[1])
+                waiting += rest
+                ledger.total, ledger.pending = ledger.total + found, waiting + [c for _, c in lent.values()]
+                changed()
+        finally:
+            if self.client.status == "running":
+                self.client.cancel(list(lent))
+
+    def _answer(self, job: Job, future: Any, chunk: Chunk) -> tuple[int, list[Chunk]]:
+        try:
+            found, rest, backend = future.result()
+        except (MemoryError, distributed.KilledWorker) as error:
+            if len(halves := job.halves(chunk)) < 2:
+                raise BackendError(f"the workers cannot finish even the smallest chunk: {error!r}") from error
+            return 0, halves
+        self.backends.add(backend)
+        return found, rest
+
+
+def _next_chunk(job: Job, waiting: list[Chunk], idle: int, workers: int) -> Chunk:
+    """Take the largest chunk, cut down to a fair size.
+
+    Cutting a sweep loses merges, so it is cut only to feed an idle worker. Cutting by tally costs a little.
+    The tightest rule's chunks cost nothing to cut, and shrink as the end nears so that all end together.
+    """
+    while True:
+        shares = [job.share(chunk) for chunk in waiting]
+        largest = max(range(len(waiting)), key=shares.__getitem__)
+        fair = 1 / (3 * workers) if job.graph else 1.0
+        if job.plan.rule == "tightest":
+            fair = max(sum(shares) / (2 * workers), 1 / (64 * workers))
+        if (shares[largest] <= fair and len(waiting) >= idle) or len(
+            halves := job.halves(waiting[largest])
+        ) < 2:
+            return waiting.pop(largest)
+        waiting[largest : largest + 1] = halves
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, ImportError) as error:
+        raise BackendError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        yield client
+
+
+@contextmanager
+def local_cluster(count: int, engine: Engine) -> Iterator[Any]:
+    """Workers on loopback that share this machine's cores and memory, and take its GPUs in turn."""
+    gpus = device_count() if engine.requested in ("auto", "cuda") else 0
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(gpus)))).split(",")
+    if not gpus:
+        engine.budget = engine.memory // count
+    options = LOOPBACK | {"nthreads": engine.threads or max(1, cores() // count), "memory_limit": 0}
+    workers = {
+        n: {
+            "cls": distributed.Nanny,
+            "options": options | ({"env": {"CUDA_VISIBLE_DEVICES": visible[n % gpus]}} if gpus else {}),
+        }
+        for n in range(count)
+    }
+    scheduler = {"cls": distributed.Scheduler, "options": LOOPBACK | {"port": 0}}
+    with ExitStack() as stack:
+        cluster = distributed.SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
+        stack.enter_context(cluster)
+        yield stack.enter_context(distributed.Client(cluster, set_as_default=False))

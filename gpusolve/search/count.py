@@ -1,0 +1,88 @@
+"""Totals, and counts of distinct solutions."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from gpusolve.model import Problem
+from gpusolve.search import bounds
+from gpusolve.search.engine import Engine
+from gpusolve.search.job import Job, Ledger
+from gpusolve.search.planner import Outrun, candidates
+from gpusolve.search.symmetry import conjugacy_classes, fixed_by, symmetries
+
+if TYPE_CHECKING:
+    from gpusolve.search.checkpoint import Checkpoint
+
+# Works off a ledger, and calls its last argument whenever the ledger has changed.
+Runner = Callable[[Problem, Job, Ledger, Callable[[], None]], None]
+
+
+def run_here(problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
+    for _ in job.run(ledger):
+        changed()
+
+
+def ruled_out(problem: Problem) -> bool:
+    return bounds.slack(problem.select(bounds.usable(problem))) < 0
+
+
+class Counter:
+    """Counts problems on one engine, with a checkpoint and on a cluster if it is given them."""
+
+    def __init__(
+        self, engine: Engine, checkpoint: "Checkpoint | None" = None, runner: Runner = run_here
+    ) -> None:
+        self.engine, self.checkpoint, self.runner = engine, checkpoint, runner
+        self.plan = ""  # in words, of the first problem counted
+
+    def total(self, problem: Problem, stage: str = "counting") -> int:
+        if ruled_out(problem):
+            self.plan = self.plan or "none: the areas allow no solution"
+            return 0
+        ledger = self.checkpoint.begin(problem) if self.checkpoint else None
+        if ledger is None:
+            ledger = self._try_plans(problem, stage)
+        elif ledger.pending:
+            self.engine.expect_long_work()
+            self._finish(problem, Job(problem, ledger.plan, self.engine), ledger, stage)
+        self.plan = self.plan or str(ledger.plan)
+        return ledger.total
+
+    def _try_plans(self, problem: Problem, stage: str) -> Ledger:
+        for plan, referee in candidates(problem, self.engine):
+            with suppress(Outrun):
+                job = Job(problem, plan, self.engine, None if referee.final else referee)
+                ledger = job.start()
+                if (
+                    job.graph
+                    and ledger.pending
+                    and job.work(ledger.pending[0]) > 0.2
+                    and self.engine.expect_long_work()
+                ):
+                    job = Job(problem, job.plan, self.engine)
+                self._finish(problem, job, ledger, stage)
+                return ledger
+        raise AssertionError("the last plan has no referee")
+
+    def _finish(self, problem: Problem, job: Job, ledger: Ledger, stage: str) -> None:
+        def changed() -> None:
+            if self.checkpoint:
+                self.checkpoint.offer(ledger, job.space.backend)
+            if self.engine.progress and ledger.pending:
+                self.engine.report(stage, max(0.0, 1 - sum(map(job.share, ledger.pending))))
+
+        self.engine.report(stage, 0.0)
+        self.runner(problem, job, ledger, changed)
+
+    def distinct(self, problem: Problem, total: int) -> int:
+        """Burnside's lemma: the classes number the mean, over the symmetries, of the solutions each one fixes."""
+        if not total:
+            return 0
+        problem = bounds.with_blanks(problem)
+        group, fixed = symmetries(problem), total
+        for symmetry, size in conjugacy_classes(group):
+            fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
+        classes, remainder = divmod(fixed, len(group))
+        assert not remainder, "the solutions fixed by each symmetry do not add up to whole classes"
+        return classes

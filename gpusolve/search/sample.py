@@ -1,0 +1,68 @@
+"""One solution, picked uniformly at random, without listing them all."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+
+from gpusolve.model import Array, Problem
+from gpusolve.search import bounds
+from gpusolve.search.count import Counter, ruled_out
+from gpusolve.search.engine import Engine
+from gpusolve.search.listing import solutions
+from gpusolve.search.symmetry import hold, symmetries
+
+FEW = 16  # solutions, which are simply listed
+
+
+def sample(problem: Problem, engine: Engine, seed: int | None) -> tuple[int, Array | None]:
+    """The total, and the placements of one solution.
+
+    Some cell's placements are cut in two, one half is counted, and a half is kept with the chance that it
+    deserves; and so on. The counts shrink, so together they cost about as much as the first. Symmetry is
+    used by holding a piece, and then turning the solution at random.
+    """
+    if ruled_out(problem):
+        return 0, None
+    dice, counter = random.Random(seed), Counter(engine)
+    full = bounds.with_blanks(problem)
+    weights, group = hold(full, symmetries(full), np.arange(full.cells))
+    full = replace(full, symmetries=None)
+
+    # The held piece's placements stand for orbits of a few different sizes. Count each size apart.
+    choices, held = [], np.isin(full.kind, full.kind[weights != 1])
+    for weight in np.unique(weights[held & (weights > 0)]).tolist() or [1]:
+        ids = np.flatnonzero(~held | (weights == weight))
+        choices.append((weight, counter.total(full.select(ids)), ids))
+    total = sum(weight * count for weight, count, _ in choices)
+    if not total:
+        return 0, None
+    ticket = dice.randrange(total)
+    for weight, count, ids in choices:  # noqa: B007 - the one chosen is used below
+        if (ticket := ticket - weight * count) < 0:
+            break
+
+    while count > FEW:
+        part = full.select(ids)
+        rivals = np.bincount(part.covers, minlength=part.items)[: part.cells]
+        cell = np.where(rivals > 1, rivals, part.placements + 1).argmin()
+        mine = part.owners()[part.covers == cell]
+        first, second = (np.delete(ids, half) for half in np.array_split(mine, 2))
+        share = counter.total(full.select(first))
+        count, ids = (share, first) if dice.randrange(count) < share else (count - share, second)
+        ids = _without_overlaps(full, ids)
+
+    listed = sorted(ids[found].tolist() for found in solutions(full.select(ids), engine))
+    assert len(listed) == count, "counting and listing disagree"
+    turned = dice.choice(group).placements[np.array(dice.choice(listed), np.intp)]
+    return total, turned[turned < problem.placements]
+
+
+def _without_overlaps(problem: Problem, ids: Array) -> Array:
+    """Drop the placements that overlap one that is some cell's last."""
+    part = problem.select(ids)
+    owner, is_cell = part.owners(), part.covers < part.cells
+    certain, taken = np.zeros(part.placements, bool), np.zeros(part.items, bool)
+    certain[owner[is_cell & (np.bincount(part.covers, minlength=part.items)[part.covers] == 1)]] = True
+    taken[part.covers[is_cell & certain[owner]]] = True
+    return np.delete(ids, owner[taken[part.covers] & ~certain[owner]])
