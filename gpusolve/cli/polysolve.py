@@ -37,9 +37,26 @@ class Clock:
             note(f"progress: {self.shown}% remaining time: {left:.0f}s")
 
 
+def _version(ctx: click.Context, param: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import distributions
+
+        installed = (package.version for package in distributions(name="gpusolve"))
+        say(f"gpusolve polysolve, version {next(installed, 'unknown (not installed)')}")
+        ctx.exit()
+
+
 @click.command("polysolve", cls=Polysolve)
 @click.argument("files", metavar="[FILE]...", nargs=-1)
-@click.version_option(None, "-v", "--version", package_name="gpusolve", prog_name="gpusolve polysolve")
+@click.option(
+    "-v",
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_version,
+    help="Show the version and exit.",
+)
 @click.option("-i", "--info", is_flag=True, help="Print each file's name, and figures about the search.")
 @click.option("--percent", is_flag=True, help="Report progress on standard error.")
 @click.option(
