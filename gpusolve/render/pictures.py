@@ -29,10 +29,14 @@ def picture(suffix: str, puzzle: Puzzle | Cover, solutions: Sequence[Solution] =
     return encode(suffix, framed(column([caption(title, 18), body], 10)))
 
 
-def assembled(puzzle: Puzzle, solution: Solution) -> bytes:
-    """The 3D view alone, as SVG."""
-    figure = solution_figure(puzzle, solution)
-    return encode(".svg", framed(solid_scene(figure, palette.colours(figure), 48), 8))
+def overview(figure: Figure) -> str | None:
+    """As SVG, what a plain plan of the cells cannot show: a solid in 3D, or far-apart cells side by side."""
+    near, shortened = squeeze(figure.grid, figure.cells)
+    far_out = any(abs(a - b) > 1000 for a, b in zip(near[0], figure.cells[0]))
+    if not (figure.grid.solid or shortened or far_out):
+        return None
+    scene = (solid_scene if figure.grid.solid else flat_scene)(figure, palette.colours(figure), 48)
+    return encode(".svg", framed(scene, 12)).decode()
 
 
 def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:

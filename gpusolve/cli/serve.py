@@ -1,0 +1,38 @@
+"""`gpusolve serve`: the web page."""
+
+import socket
+
+import click
+
+from gpusolve.cli.report import note, say
+from gpusolve.model import Error, InputError
+
+ADDRESS = "127.0.0.1"
+
+
+@click.command("serve")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8737, metavar="N", help="0 takes any. [default: 8737]"
+)
+@click.option("--backend", type=click.Choice(["auto", "cuda", "cpu", "numpy"]), default="auto")
+@click.option(
+    "--threads", type=click.IntRange(0, 1024), metavar="N", help="Of each search. [default: all cores]"
+)
+def command(port: int, backend: str, threads: int | None) -> None:
+    """Draw and solve puzzles on a web page, served to this machine only."""
+    try:
+        from gpusolve.web.app import serve
+    except ModuleNotFoundError as error:
+        raise Error(
+            f"the web page needs {error.name}: install gpusolve with its extra, gpusolve[web]"
+        ) from None
+    try:
+        listener = socket.create_server((ADDRESS, port))
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on port {port} ({error.strerror}); choose another with --port"
+        ) from None
+    with listener:
+        say(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
+        note("Open that address in a browser. Ctrl-C stops the server.")
+        serve(listener, backend, threads)

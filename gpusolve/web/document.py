@@ -1,0 +1,173 @@
+"""A puzzle as the page holds it, stores it and links to it. Links last, so version 1 must stay readable.
+
+A cell is written as its coordinates, "3,4". A shape maps its cells to their marks, with "" for none.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from gpusolve.geometry.validate import validate
+from gpusolve.model import Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, limits
+
+MOST_COPIES = 10**15  # as good as endless, and still exact in JavaScript
+
+Key = Annotated[str, StringConstraints(pattern=r"^(0|-?[1-9][0-9]{0,15})(,(0|-?[1-9][0-9]{0,15})){1,3}$")]
+Amount = Annotated[int, Field(ge=0, le=MOST_COPIES)]
+Cells = dict[Key, str]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class BoardRecord(Record):
+    name: str = "1"
+    cells: Cells
+    optional: list[Key] = []
+    labels: list[tuple[str, Key]] = []
+    opened: list[str] = []
+    groups: list[tuple[str, ...]] = []
+
+
+class PieceRecord(Record):
+    name: str
+    shapes: list[Cells] = Field(min_length=1)
+    low: Amount = 1
+    high: Amount = 1
+    mobility: Mobility = "mirror"
+
+
+class PlacedRecord(Record):
+    piece: str
+    cells: list[Key]
+
+
+class CoverRecord(Record):
+    items: list[tuple[str, Amount, Amount, bool]]  # name, low, high, secondary
+    options: list[tuple[int, ...]]
+    colours: list[tuple[str, ...]] = []
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        items = range(len(self.items))
+        if any(low > high for _, low, high, _ in self.items):
+            raise ValueError("an item's least amount is above its greatest")
+        if any(len({item for item in option if item in items}) < len(option) for option in self.options):
+            raise ValueError("an option repeats an item or names one that does not exist")
+        if self.colours and list(map(len, self.colours)) != list(map(len, self.options)):
+            raise ValueError("the colours do not match the options")
+        return self
+
+
+class Document(Record):
+    version: Literal[1]
+    name: str
+    description: str = ""
+    grid: str = "square"
+    board: BoardRecord = BoardRecord(cells={})
+    pieces: list[PieceRecord] = []
+    gaps: bool = False
+    max_gaps: Amount | None = None
+    placed: list[PlacedRecord] = []
+    fits: list[tuple[str, str]] | None = None
+    cover: CoverRecord | None = None  # a plain exact cover, which has no board and no pieces
+
+
+def key(cell: Cell) -> str:
+    return ",".join(map(str, cell))
+
+
+def cell_of(text: str) -> Cell:
+    return tuple(map(int, text.split(",")))
+
+
+def cells_record(shape: Shape) -> dict[str, str]:
+    return {key(cell): shape.marks.get(cell, "") for cell in shape.cells}
+
+
+def placed_of(record: PlacedRecord, option: int | None = None) -> Placed:
+    return Placed(record.piece, tuple(map(cell_of, record.cells)), option)
+
+
+def document_of(puzzle: Puzzle | Cover) -> Document:
+    if isinstance(puzzle, Cover):
+        items = [
+            (i.name, min(i.low, MOST_COPIES), min(i.high, MOST_COPIES), i.secondary) for i in puzzle.items
+        ]
+        cover = CoverRecord(items=items, options=list(puzzle.options), colours=list(puzzle.colours))
+        return Document(version=1, name=puzzle.name, cover=cover)
+    board = puzzle.board
+    return Document(
+        version=1,
+        name=puzzle.name,
+        description=puzzle.description,
+        grid=puzzle.grid,
+        board=BoardRecord(
+            name=board.name,
+            cells=cells_record(board.shape),
+            optional=list(map(key, sorted(board.optional))),
+            labels=[(label, key(cell)) for label, cell in board.labels.items()],
+            opened=list(board.opened),
+            groups=list(board.groups),
+        ),
+        pieces=[
+            PieceRecord(
+                name=piece.name,
+                shapes=list(map(cells_record, piece.shapes)) or [{}],
+                low=min(piece.low, MOST_COPIES),
+                high=min(piece.high, MOST_COPIES),
+                mobility=piece.mobility,
+            )
+            for piece in puzzle.pieces
+        ],
+        gaps=puzzle.gaps,
+        max_gaps=None if puzzle.max_gaps is None else min(puzzle.max_gaps, MOST_COPIES),
+        placed=[PlacedRecord(piece=p.piece, cells=list(map(key, p.cells))) for p in puzzle.placed],
+        fits=None if puzzle.fits is None else sorted(puzzle.fits),
+    )
+
+
+def puzzle_of(document: Document) -> Puzzle | Cover:
+    """The checked puzzle, without the pieces that have not been drawn yet."""
+    if cover := document.cover:
+        limits.check("cells", len(cover.items), document.name)
+        limits.check("placements", len(cover.options), document.name)
+        items = tuple(Item(*item) for item in cover.items)
+        return Cover(document.name, items, tuple(cover.options), tuple(cover.colours))
+    board = document.board
+    puzzle = Puzzle(
+        document.name,
+        document.grid,
+        Board(
+            _shape(board.cells),
+            board.name,
+            frozenset(map(cell_of, board.optional)),
+            {label: cell_of(text) for label, text in board.labels},
+            tuple(board.opened),
+            tuple(board.groups),
+        ),
+        tuple(
+            Piece(
+                piece.name,
+                tuple(map(_shape, filter(None, piece.shapes))),
+                piece.low,
+                piece.high,
+                piece.mobility,
+            )
+            for piece in document.pieces
+            if any(piece.shapes)
+        ),
+        document.gaps,
+        document.max_gaps,
+        tuple(map(placed_of, document.placed)),
+        None if document.fits is None else frozenset(document.fits),
+        document.description,
+    )
+    validate(puzzle)
+    return puzzle
+
+
+def _shape(cells: Cells) -> Shape:
+    marks = {cell_of(text): mark for text, mark in cells.items() if mark}
+    return Shape(tuple(map(cell_of, cells)), marks)

@@ -1,0 +1,83 @@
+// Drawing cells as SVG. A tile is { cell, look, owner, fill, ink, mark, text }, and all but the first two
+// are optional. `look` is a class of tiles.css, and a wall runs between tiles whose owners differ.
+
+import { element, graphic } from "./dom.js";
+import { bounds, centre, depth, depths, distance, least, middle, polygon, scattered } from "./grids.js";
+
+const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
+
+export const outline = (grid, cell, attributes) =>
+  graphic("polygon", { points: polygon(grid, cell).map(spot).join(" "), ...attributes });
+
+function writing([x, y], text, height, fill) {
+  const letters = [...text];
+  const shown = letters.length > 4 ? `${letters.slice(0, 3).join("")}…` : text;
+  // Browsers enforce a least font size, so the text is set large and scaled down.
+  const scale = Math.min(height, (3 * height) / Math.min(letters.length, 4) / 1.15) / 20;
+  return graphic("text", { transform: `translate(${x} ${y}) scale(${scale})`, "font-size": 20, fill }, shown);
+}
+
+export function markOn(grid, cell, mark) {
+  if (!mark) return [];
+  const [cx, cy] = centre(grid, cell);
+  const hole = graphic("circle", { cx, cy, r: 0.24, class: "mark" });
+  return mark === "o" ? [hole] : [hole, writing([cx, cy], mark, 0.34, "#1c2430")];
+}
+
+function walls(grid, tiles) {
+  const sides = new Map();
+  for (const { cell, owner } of tiles.filter((tile) => tile.owner !== undefined)) {
+    const corners = polygon(grid, cell).map(spot);
+    corners.forEach((corner, i) => {
+      const path = `M${[corner, corners.at(i - 1)].sort().join("L")}`;
+      if (sides.get(path) === owner) sides.delete(path);
+      else sides.set(path, owner);
+    });
+  }
+  return graphic("path", { d: [...sides.keys()].join(""), class: "wall" });
+}
+
+/** Give the text of each piece to its most central tile in a layer, or to all where walls cannot show it. */
+function named(grid, tiles) {
+  const pieces = new Map();
+  for (const tile of tiles.filter((each) => each.name)) {
+    pieces.set(tile.owner, pieces.get(tile.owner) ?? []);
+    pieces.get(tile.owner).push({ ...tile, at: centre(grid, tile.cell) });
+  }
+  return [...pieces.values()].flatMap((part) => {
+    const heart = middle(part.map((tile) => tile.at));
+    const loose = part.some((a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > 1.3));
+    const free = part.filter((tile) => !tile.mark);
+    const chosen = grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
+    return chosen.map((tile) => writing(tile.at, tile.name, 0.42, tile.ink));
+  });
+}
+
+/** One layer, at `scale` pixels to a tile if there is room. */
+export function drawLayer(grid, tiles, [left, top, right, bottom], scale) {
+  const [width, height] = [right - left + 0.16, bottom - top + 0.16];
+  return graphic(
+    "svg",
+    { class: "tiles", viewBox: `${left - 0.08} ${top - 0.08} ${width} ${height}`, width: width * scale, "aria-hidden": true },
+    tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
+    walls(grid, tiles),
+    tiles.flatMap(({ cell, mark, text }) => (text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark))),
+    named(grid, tiles),
+  );
+}
+
+export const shapeTiles = (shape, colour) =>
+  Object.entries(shape).map(([cell, mark]) => ({ cell, mark, owner: 0, look: colour ? "piece" : "cell", fill: colour?.[0] }));
+
+export const inLayer = (grid, tiles, z) => tiles.filter((tile) => depth(grid, tile.cell) === z);
+
+/** A small picture of a shape, with its layers side by side. */
+export function thumbnail(grid, shape, colour) {
+  const cells = Object.keys(shape);
+  const box = bounds(grid, cells);
+  if (cells.length > 1000 || scattered(box)) return element("div", { class: "thumb quiet" }, "large");
+  const layers = depths(grid, cells).slice(0, 5);
+  const pictures = layers.map((z) => drawLayer(grid, inLayer(grid, shapeTiles(shape, colour), z), box, 13));
+  for (const picture of pictures) for (const tile of picture.children) tile.removeAttribute("data-cell");
+  return element("div", { class: "thumb" }, pictures);
+}

@@ -1,0 +1,70 @@
+"""A real `gpusolve serve` on a free port of 127.0.0.1, for the tests of the server and of the page."""
+
+import http.client
+import json
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+
+from conftest import ROOT, missing, need
+
+ENDLESS = "mixed-8x10"  # a catalogue puzzle whose count outlasts any test
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        self.url = process.stdout.readline().strip()
+        assert self.url.startswith("http://127.0.0.1:")
+        self.port = int(self.url.rstrip("/").rpartition(":")[2])
+
+    def send(self, method, path, body=None, **headers):
+        """The connection, whose answer is still to be read."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        connection.request(method, path, body, {"Content-Type": "application/json", **headers})
+        return connection
+
+    def fetch(self, method, path, body=None, **headers):
+        with closing(self.send(method, path, body, **headers)) as connection:
+            response = connection.getresponse()
+            return response, response.read()
+
+    def events(self, task, **request):
+        _, body = self.fetch("POST", f"/api/{task}", json.dumps(request))
+        return [json.loads(line) for line in body.splitlines() if line]
+
+    def puzzle(self, name):
+        return self.events("open", catalogue=name)[0]["puzzle"]
+
+    def searches(self):
+        """The processes that are doing jobs: the children of the server's helper, which forks them."""
+        if sys.platform != "linux":
+            missing("Linux")
+        helpers = need("psutil").Process(self.process.pid).children()
+        return [search for helper in helpers for search in helper.children()]
+
+
+@contextmanager
+def serving(**bounds):
+    """A server in which `bounds` replace those of gpusolve.web.bounds."""
+    need("fastapi"), need("uvicorn")
+    script = (
+        f"from gpusolve.web import bounds; vars(bounds).update({bounds}); import gpusolve.cli as c; c.main()"
+    )
+    command = [sys.executable, "-c", script, "serve", "--port", "0", "--threads", "1"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Server(process)
+        finally:
+            process.terminate()
+
+
+def eventually(condition):
+    """Wait for something that must happen. The bound is generous, so that load fails no test."""
+    deadline = time.monotonic() + 30
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return value
