@@ -52,6 +52,7 @@ def test_the_clean_file():
         *(margin + CLEAN.replace("\n", "\n" + margin) for margin in ("\t", "    ")),
         "***/***\n\n**\n\n.*/**\n\n*",
         "***. / ***.\n\n**\n\n.* / **\n\n*",
+        SIZED.replace("\n\n", "\n\n-----\n\n"),
         "3x2\n\nAA\n\n B\nBB\n\nC\n",
         "111\n111\n\n11\n\n01\n11\n\n1\n",
         "000\n000\n\n11\n\n01\n11\n\n1\n",

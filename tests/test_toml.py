@@ -52,6 +52,7 @@ def test_the_examples_in_the_manual():
         ('grid = "cube"\nboard = ["##/##", "##/##"]\n' + DOMINOES, 9),
         ('grid = "triangle"\nboard = "###/###"\npieces.A = "##"\npieces.B = "###/#"', 6),
         ('grid = "prism"\nboard = ["##", "##"]\npieces.A = { shape = "##", amount = 2 }', 1),
+        ('board = "2x2x2"\n' + DOMINOES, 9),
         ('grid = "tan"\nboard = "1x1"\n' + DOMINOES, 2),
         ('grid = "octagon"\nboard = "###"\npieces = { A = "##", B = "#" }', 2),
         ('grid = "sphere"\nboard = "2x2x2"\npieces.A = { shape = "#./.#", amount = 2 }', 3),

@@ -1,6 +1,6 @@
 """Plain text: a picture of the board, then one of each piece, drawn however people like.
 
-Whatever is not read to the letter of the picture rules gets a note, and what could mean two things
+A reading that the author may not have meant gets a note, and what could as well mean two things gets
 an error that says which.
 """
 
@@ -19,6 +19,7 @@ from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
 GAPS = "-_·⋅∙░□◻▫⬜○"  # drawn in place of '.'
 NO_CELL = re.compile(rf"[\s.,;/0{re.escape(GAPS)}]++")
 SEPARATOR = re.compile(r"[\t,;]")
+RULE = re.compile(r"\s*+[-=~_]{3,}+\s*+")  # under a title, or alone between pictures
 CAPTION = re.compile(r"\s*+((the )?(board|pieces?|shapes?)( \w{1,4})?\s*+:?|[^\W\d_][\w ()'-]*+:)\s*+", re.I)
 COMMENT = re.compile(r"(?<!\S)(#{1,6} |// ?)(?=[^#\n]{0,80}?([^\W\d_])(?!\2)[^\W\d_]{2})|^```")
 SIZE_LINE = re.compile(rf"\s*+(?:(?:board|size)\s*+[:=]?)?{SIZE.pattern}(?:board|box|grid)?[,;\s]*+", re.I)
@@ -41,6 +42,9 @@ class Drawing:
 def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
     notes: dict[str, None] = {}
     drawings = _drawings(text, filename, notes)
+    drawings[1:] = [
+        each for each in drawings[1:] if not (len(each.rows) == 1 and RULE.fullmatch(each.rows[0]))
+    ]
     if not drawings:
         raise InputError(
             f"{filename}: there is no board; draw it or give its size, such as 8x5, then the pieces"
@@ -102,7 +106,7 @@ def _drawings(text: str, filename: str, notes: dict[str, None]) -> list[Drawing]
 def _is_title(line: str, rest: str, after_title: bool) -> bool:
     """Words, rather than a row of marks: those would be met again in the pieces."""
     line = line[:1000].strip()
-    if after_title and re.fullmatch(r"[-=~_]{3,}", line):
+    if after_title and RULE.fullmatch(line):
         return True
     row, below = r"[a-z./]+|[A-Z./]+", rest[1:].partition("\n")[0].strip()
     if re.fullmatch(row, line) and ("/" in line or (re.fullmatch(row, below) and len(below) == len(line))):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.picture import read_labels, read_picture, with_placed
+from gpusolve.formats.picture import SIZE, read_labels, read_picture, with_placed
 from gpusolve.formats.sets import SETS, piece_set
 from gpusolve.formats.spelling import suggest
 from gpusolve.formats.toml_values import Value, load
@@ -41,7 +41,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
             raise value.wrong(f"this gpusolve reads version {VERSION}, not {value.raw}; a newer one may")
     top = root.fields(FILE_KEYS)
     reading = Reading(
-        GRIDS[top["grid"].choice(GRIDS, "grid") if "grid" in top else "square"],
+        GRIDS[top["grid"].choice(GRIDS, "grid") if "grid" in top else _usual_grid(root, top)],
         top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None,
     )
     name = (top["name"].name() if "name" in top else "") or PurePath(filename).stem
@@ -67,6 +67,12 @@ def _boards(root: Value, top: Fields) -> Fields:
         raise root.wrong('there is no board; add one, such as board = "8x5", above the first [table]')
     _no_strays(boards)
     return boards
+
+
+def _usual_grid(root: Value, top: Fields) -> str:
+    first = next(iter(_boards(root, top).values())).raw
+    shape = first.get("shape") if type(first) is dict else first
+    return "cube" if type(shape) is str and (size := SIZE.fullmatch(shape)) and size[3] else "square"
 
 
 def _no_strays(entries: Fields) -> None:
