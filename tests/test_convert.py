@@ -29,6 +29,8 @@ SOURCES = {
         if suffix != "dlx"
     },
     "huge.json": (polysolve({"amount": {"min": 0, "max": 10**12}}), 3, None),
+    "hollow.json": (polysolve({"morphs": [{"coords": []}, {"tiles": [1, 1]}]}), 3, None),
+    "tall.toml": (DOMINOES + 'board = "?#/##/#?/##/##"\nmax_gaps = 1', 8, "gaps"),
     "none.json": (polysolve({"amount": 0}), 0, None),
     "far.json": (polysolve({"amount": 1}, board={"coords": [[-(10**12), 5], [-(10**12), 6]]}), 1, None),
     "names.json": (

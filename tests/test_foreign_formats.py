@@ -4,11 +4,11 @@ import gzip
 import re
 
 import pytest
-from conftest import need
+from conftest import ROOT, need
 from foreign import DLX, EXAMPLES, HEXAGON, POLYCUBE, PSV, burrtools, polysolve, problem, read, voxel
-from gpusolve.api import Solver
 
 import gpusolve
+from gpusolve.api import Solver
 from gpusolve.formats import parse
 from gpusolve.formats.adjust import select
 from gpusolve.formats.detect import detect
@@ -420,3 +420,11 @@ def test_dlx_warns_of_an_option_with_no_primary_item():
 )
 def test_dlx_errors(old, new, parts):
     refused(DLX.replace(old, new), "dlx", *parts)
+
+
+def test_the_examples_in_the_manual():
+    blocks = re.findall(
+        r"```(json|text|python)\n(.*?)```", (ROOT / "docs" / "formats.md").read_text(), re.DOTALL
+    )
+    assert [total(text, "txt") for kind, text in blocks if kind != "python"] == [3, 3, 2, 3]
+    exec(next(text for kind, text in blocks if kind == "python"), {})

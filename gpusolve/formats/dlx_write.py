@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise, repeat
 
+import numpy as np
+
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Cover, Item, Puzzle, limits, printable
 
@@ -36,17 +38,20 @@ def _cover(puzzle: Puzzle) -> Cover:
     compiled = compile_puzzle(puzzle)
     problem, cells = compiled.problem, len(compiled.cells)
     limits.check("file bytes", 2 * len(problem.covers), f"{puzzle.name} as DLX")
-    meanings = [*(",".join(map(str, cell)) for cell in compiled.cells), *compiled.names, "gaps"]
+    # With the geometry gone, the order of the items is a solver's only guide to a good sweep.
+    order = np.arange(cells) if problem.orders is None else problem.orders[0]
+    required = problem.required[order].tolist()
+    meanings = [*(",".join(map(str, compiled.cells[at])) for at in order), *compiled.names, "gaps"]
     names = list(_short(meanings))
     counted = problem.max_gaps is not None
-    items = [Item(name, secondary=not (must or counted)) for name, must in zip(names, problem.required)]
+    items = [Item(name, secondary=not (must or counted)) for name, must in zip(names, required)]
     # An upper bound cannot be 0. A piece of which none may be used has no placements, so 1 does as well.
     bounds = zip(names[cells:], problem.low.tolist(), problem.high.tolist())
     items += [Item(name, low, max(high, 1)) for name, low, high in bounds]
-    covers, spans = problem.covers.tolist(), pairwise(problem.starts.tolist())
+    covers, spans = np.argsort(order)[problem.covers].tolist(), pairwise(problem.starts.tolist())
     options = [(cells + kind, *covers[a:b]) for kind, (a, b) in zip(problem.kind.tolist(), spans)]
     if problem.max_gaps:
-        options += [(len(items), cell) for cell in range(cells) if not problem.required[cell]]
+        options += [(len(items), cell) for cell in range(cells) if not required[cell]]
         items.append(Item(names[-1], 0, problem.max_gaps))
     notes = tuple(f"{item.name} is {meant}" for item, meant in zip(items, meanings) if item.name != meant)
     return Cover(puzzle.name, tuple(items), tuple(options), notes=notes)
