@@ -158,8 +158,6 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
         u64 best = 0;
         if (!overflowed(t, child)) {
             switch (Team::LANES == 1 ? f.width : 0) {
-                case 1: best = weigh<1>(t, f, key, live, child, team); break;
-                case 2: best = weigh<2>(t, f, key, live, child, team); break;
                 case 4: best = weigh<4>(t, f, key, live, child, team); break;
                 case 8: best = weigh<8>(t, f, key, live, child, team); break;
                 default: best = weigh<0>(t, f, key, live, child, team);
@@ -186,8 +184,9 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
                 f.parent = top, top = f.next, f.next = (Frame*)(child + t.words + f.width);
                 for (i64 j = 0; j < f.width; j++) alive += popcount(child[t.words + j]);
                 i64 width = (alive + 63) / 64;
-                if (width < 8) width = width > 4 ? 8 : width > 2 ? 4 : width;
-                if (width * 2 <= f.width && best >> 32 > 1) narrow(t, f, child, width, team);
+                if (width < 8) width = width > 4 ? 8 : 4;
+                // Squeezing 8 words or fewer cost a fifth more time than it saved, on the Bedlam cube.
+                if (width * 2 <= f.width && f.width > 8 && best >> 32 > 1) narrow(t, f, child, width, team);
                 f.row = f.matrix + u32(best) * f.width, f.word = -1, f.untried = 0, f.chosen = p;
                 if (!team.lane) *top = f;
             }

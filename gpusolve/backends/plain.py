@@ -72,7 +72,7 @@ class NumpyBackend(Backend):
             flow = np.cumsum(inflow.rows.sizes[inflow.edges.source], dtype=np.int64)
             cost += np.concatenate([[0], flow])[inflow.edges.offsets]
         cuts = np.searchsorted(cost, np.arange(0, cost[-1], BATCH // 2))
-        for begin, end in pairwise(np.unique([*cuts, len(cost) - 1]).tolist()):
+        for begin, end in pairwise(sorted({0, *cuts.tolist(), len(cost) - 1})):
             self.tick()
             yield begin, end
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from gpusolve.version import VERSION
+
 COMMANDS = (
     *("solve", "count", "trace", "show", "list", "explain", "hint", "generate", "orchard"),
     *("convert", "polysolve", "serve", "doctor", "bench"),
@@ -47,7 +49,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="gpusolve")
+@click.version_option(VERSION, prog_name="gpusolve")
 def main() -> None:
     """Solve, count and explain packing puzzles.
 

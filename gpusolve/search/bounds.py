@@ -19,12 +19,18 @@ def usable(problem: Problem) -> Array:
     return np.flatnonzero((problem.uses <= problem.high).all(axis=1)[problem.kind])
 
 
-def _unit_areas(problem: Problem) -> tuple[Array, Array]:
-    """The least and the most area behind one unit of each counter. A kind shares its area among its units."""
+def _kind_areas(problem: Problem) -> tuple[Array, Array]:
+    """The least and the most cells that a placement of each kind covers."""
     area, kinds = areas(problem), len(problem.uses)
     least, most = np.full(kinds, problem.cells + 1), np.zeros(kinds, np.int64)
     np.minimum.at(least, problem.kind, area)
     np.maximum.at(most, problem.kind, area)
+    return least, most
+
+
+def _unit_areas(problem: Problem) -> tuple[Array, Array]:
+    """The least and the most area behind one unit of each counter. A kind shares its area among its units."""
+    least, most = _kind_areas(problem)
     units = np.maximum(problem.uses.sum(axis=1), 1)
     counted = (problem.uses > 0) & (most > 0)[:, None]
     return (
@@ -50,8 +56,7 @@ def slack(problem: Problem) -> int:
 
 def depth_bound(problem: Problem) -> int:
     """An upper bound on the placements in one state."""
-    least = np.full(len(problem.uses), problem.cells + 1)
-    np.minimum.at(least, problem.kind, np.maximum(areas(problem), 1))
+    least = np.maximum(_kind_areas(problem)[0], 1)
     copies = np.where(problem.uses > 0, problem.high, problem.cells).min(axis=1, initial=problem.cells)
     left, depth = problem.cells, 0
     for size, most in sorted(zip(least.tolist(), copies.tolist())):
@@ -114,15 +119,12 @@ def wants_blanks(problem: Problem) -> bool:
 
 def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:
     """Drop the counters whose bounds the areas already enforce. Also returns the indices of those kept."""
-    area, counters = areas(problem), len(problem.low)
-    sizes = np.unique(np.column_stack([problem.kind, area]) @ np.array([problem.cells + 1, 1]))
-    kind, size = np.divmod(sizes, problem.cells + 1)
+    kind = np.flatnonzero(np.bincount(problem.kind))
+    least, most = (size[kind, None] for size in _kind_areas(problem))
     uses = problem.uses[kind].astype(np.int64)
     # Units come no cheaper than the best ratio of uses to area, and no faster than by every placement.
-    reachable = (uses * problem.cells // np.maximum(size, 1)[:, None]).max(axis=0, initial=0)
+    reachable = (uses * problem.cells // least).max(axis=0, initial=0)
     reachable = np.minimum(reachable, np.bincount(problem.kind, minlength=len(problem.uses)) @ problem.uses)
-    forced = np.zeros(counters, np.int64)
-    if len(sizes):
-        forced = (uses * int(problem.required.sum()) // np.maximum(size, 1)[:, None]).min(axis=0)
+    forced = (uses * int(problem.required.sum()) // most).min(axis=0) if len(kind) else 0
     kept = np.flatnonzero((problem.high < reachable) | (problem.low > forced) | single(problem))
     return replace(problem, uses=problem.uses[:, kept], low=problem.low[kept], high=problem.high[kept]), kept

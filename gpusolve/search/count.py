@@ -9,6 +9,7 @@ from gpusolve.search import bounds
 from gpusolve.search.engine import Engine
 from gpusolve.search.job import Job, Ledger
 from gpusolve.search.planner import Outrun, candidates
+from gpusolve.search.recast import recast
 from gpusolve.search.symmetry import conjugacy_classes, fixed_by, symmetries
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Counter:
         self.plan = ""  # in words, of the first problem counted
 
     def total(self, problem: Problem, stage: str = "counting") -> int:
+        problem = recast(problem)
         if ruled_out(problem):
             self.plan = self.plan or "none: the areas allow no solution"
             return 0

@@ -18,10 +18,11 @@ from gpusolve.search.engine import Engine
 from gpusolve.search.level import Step, root, walk
 from gpusolve.search.orders import ranked_orders
 from gpusolve.search.plan import Plan, Space, open_space, tallied
-from gpusolve.search.symmetry import Symmetry, hold, symmetries
+from gpusolve.search.symmetry import Symmetry, hold_piece, symmetries
 
 SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
+WALKERS = 512  # states that a sample follows down
 TRIAL = 2_000_000  # children after which a trace or a cluster stops waiting for a sweep to be outrun
 WORTH_A_GPU = 20_000_000  # children; starting CuPy takes a CPU about as long
 
@@ -72,9 +73,10 @@ def tightest_plan(problem: Problem, order: Array) -> Plan:
 
 
 def _counting_sweep(problem: Problem, group: list[Symmetry], order: Array, kept: Array) -> Plan:
-    weights, used = hold(problem, group, order)
+    hold = hold_piece(problem, group)
+    weights = hold.weights(problem, order)
     grouped = bool(tallied(bounds.without_idle_counters(problem)[0]).any())
-    return replace(sweep_plan(problem, order, weights * kept), grouped=grouped, symmetries=len(used))
+    return replace(sweep_plan(problem, order, weights * kept), grouped=grouped, symmetries=len(hold.group))
 
 
 def drop_hopeless(problem: Problem, plan: Plan, engine: Engine) -> Plan:
@@ -116,54 +118,56 @@ def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:
 
 
 def _first_items(space: Space) -> list[int]:
-    """One needed bit from each orbit. Starting in the middle keeps more symmetry, and in a corner less choice."""
+    """One needed bit from each orbit. A central item keeps more symmetry, and a corner leaves less choice."""
     bits = np.flatnonzero(np.unpackbits(space.encoding.layout.needed.view(np.uint8), bitorder="little"))
     return bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist()
 
 
-def _sampled_tightest(problem: Problem, plan: Plan, group: list[Symmetry], engine: Engine) -> Plan | None:
-    """The tightest rule with the best first item that sampling finds, and its estimated size."""
-    plan = replace(plan, symmetries=len(group))
-    space = open_space(problem, plan, engine, group)
-    node = 64 * space.layout.words * space.layout.width
-    if not space.can_dive or node * space.depth * 8 > AFFORDABLE:
-        return None
-    most = max(8, int(AFFORDABLE / 4 / (node * space.depth * space.backend.node_cost)))
-    space.mirror_depth = 1
-    best, sizes = -1, sample_tree(space, min(most, 128))
-    items = _first_items(space)[:32] if space.mirrors else []
-    # Each round spends on sampling about a hundredth of what the best so far would take.
-    while (
-        len(items) > 1
-        and (walkers := min(most, 1024, int(sum(sizes) / 8000 / len(items) / space.depth))) >= 8
-    ):
-        samples = {}
-        for item in items:
-            space.start_with(item)
-            samples[item] = sample_tree(space, walkers, seed=len(items))
-        items = sorted(items, key=lambda item: sum(samples[item]))[: -(-len(items) // 4)]
-        best, sizes = items[0], samples[items[0]]
+def _most_walkers(space: Space) -> int:
+    node = 64 * space.layout.words * space.layout.width * space.backend.node_cost
+    return int(AFFORDABLE / node / (space.depth + 1)) if space.can_dive else 0
+
+
+def _with_best_start(space: Space, sizes: list[float]) -> Plan:
+    """The tightest rule's plan, with the first item that samples best. `sizes` is a sample of its own choice."""
+    items, best = _first_items(space)[:32] if space.mirrors else [], -1
+    if len(items) > 1 and sum(sizes) > 2000 * len(items) * (space.depth + 1):
+        seen = dict.fromkeys(items, 0.0)
+        while len(items) > 1:
+            # A round costs a few hundredths of the search. Fewer walkers than this die out by chance.
+            walkers = np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048)
+            for item in items:
+                space.start_with(item)
+                seen[item] += walkers * sum(sample_tree(space, min(int(walkers), _most_walkers(space)), len(items)))
+            items = sorted(items, key=seen.__getitem__)[: -(-len(items) // 3)]
+        # The winner's own samples are the lucky ones, so its size is taken from a new one.
+        space.start_with(items[0])
+        fresh = sample_tree(space, min(WALKERS, _most_walkers(space)), seed=1)
+        if sum(fresh) < sum(sizes):
+            best, sizes = items[0], fresh
     below = np.cumsum(sizes[::-1])[::-1] / sizes
-    return replace(plan, root=best, below=tuple(below.tolist()))
+    return replace(space.plan, root=best, below=tuple(below.tolist()))
 
 
 def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator[tuple[Plan, Referee]]:
     """Plans for a count, each to be tried until its referee objects or its graph outgrows the memory."""
     engine.report("planning")
-    orders, group = ranked_orders(problem), symmetries(problem)
-    tightest = tightest_plan(problem, orders[0])
+    order, group = ranked_orders(problem)[0], symmetries(problem)
+    tightest = tightest_plan(problem, order)
     if rule != "tightest":
-        yield _counting_sweep(problem, group, orders[0], tightest.weights), Referee(widest=SMALL)
+        yield _counting_sweep(problem, group, order, tightest.weights), Referee(widest=SMALL)
 
     engine.report("planning")
-    tightest = drop_hopeless(problem, tightest, engine)
-    sampled = _sampled_tightest(problem, tightest, group, engine) if rule != "sweep" else None
-    rival = sampled.below[0] * engine.backend.node_cost if sampled else np.inf
+    tightest = replace(drop_hopeless(problem, tightest, engine), symmetries=len(group))
+    space, sizes, rival = open_space(problem, tightest, engine, group), [], np.inf
+    if rule != "sweep" and _most_walkers(space) >= 32:
+        sizes = sample_tree(space, min(WALKERS, _most_walkers(space)))
+        rival = sum(sizes) * engine.backend.node_cost
     if rival > WORTH_A_GPU:
         engine.expect_long_work()
-    if rule == "tightest":
-        yield sampled or tightest, Referee()
-        return
-    sweep = _counting_sweep(problem, group, orders[0], tightest.weights)
-    yield sweep, Referee(rival=min(rival, 1e300)) if sampled or sweep.grouped else Referee()
-    yield sampled or replace(sweep, grouped=False), Referee()
+    if rule != "tightest":
+        sweep = _counting_sweep(problem, group, order, tightest.weights)
+        yield sweep, Referee(rival=min(rival, 1e300)) if sizes or sweep.grouped else Referee()
+        tightest = replace(sweep, grouped=False)
+    engine.report("planning")
+    yield _with_best_start(space, sizes) if sizes else tightest, Referee()

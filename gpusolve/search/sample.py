@@ -10,9 +10,9 @@ from gpusolve.search import bounds
 from gpusolve.search.count import Counter, ruled_out
 from gpusolve.search.engine import Engine
 from gpusolve.search.listing import solutions
-from gpusolve.search.symmetry import hold, symmetries
+from gpusolve.search.symmetry import hold_cell, hold_piece, symmetries
 
-FEW = 16  # solutions, which are simply listed
+FEW = 64  # solutions, which are simply listed
 
 
 def sample(problem: Problem, engine: Engine, seed: int | None) -> tuple[int, Array | None]:
@@ -26,13 +26,14 @@ def sample(problem: Problem, engine: Engine, seed: int | None) -> tuple[int, Arr
         return 0, None
     dice, counter = random.Random(seed), Counter(engine)
     full = bounds.with_blanks(problem)
-    weights, group = hold(full, symmetries(full), np.arange(full.cells))
-    full = replace(full, symmetries=None)
+    group = symmetries(full)
+    hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))
+    weights, full = hold.weights(full, np.arange(full.cells))[hold.rivals], replace(full, symmetries=None)
 
-    # The held piece's placements stand for orbits of a few different sizes. Count each size apart.
-    choices, held = [], np.isin(full.kind, full.kind[weights != 1])
-    for weight in np.unique(weights[held & (weights > 0)]).tolist() or [1]:
-        ids = np.flatnonzero(~held | (weights == weight))
+    # The held placements stand for orbits of a few different sizes, and each size is counted apart.
+    choices = []
+    for weight in sorted(set(weights.tolist()) - {0}) or [1]:
+        ids = np.delete(np.arange(full.placements), hold.rivals[weights != weight])
         choices.append((weight, counter.total(full.select(ids)), ids))
     total = sum(weight * count for weight, count, _ in choices)
     if not total:
@@ -54,15 +55,17 @@ def sample(problem: Problem, engine: Engine, seed: int | None) -> tuple[int, Arr
 
     listed = sorted(ids[found].tolist() for found in solutions(full.select(ids), engine))
     assert len(listed) == count, "counting and listing disagree"
-    turned = dice.choice(group).placements[np.array(dice.choice(listed), np.intp)]
+    turned = dice.choice(hold.group).placements[np.array(dice.choice(listed), np.intp)]
     return total, turned[turned < problem.placements]
 
 
 def _without_overlaps(problem: Problem, ids: Array) -> Array:
-    """Drop the placements that overlap one that is some cell's last."""
+    """Drop the placements that those which are some cell's last leave no room or no copy for."""
     part = problem.select(ids)
     owner, is_cell = part.owners(), part.covers < part.cells
     certain, taken = np.zeros(part.placements, bool), np.zeros(part.items, bool)
     certain[owner[is_cell & (np.bincount(part.covers, minlength=part.items)[part.covers] == 1)]] = True
     taken[part.covers[is_cell & certain[owner]]] = True
-    return np.delete(ids, owner[taken[part.covers] & ~certain[owner]])
+    barred = (part.uses + part.uses[part.kind[certain]].sum(axis=0) > part.high).any(axis=1)[part.kind]
+    barred[owner[taken[part.covers]]] = True
+    return ids[certain | ~barred]

@@ -73,28 +73,44 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     return group
 
 
-def hold(problem: Problem, group: list[Symmetry], order: Array) -> tuple[Array, list[Symmetry]]:
-    """Hold one piece to one placement of each orbit: the weight of each placement, and the symmetries used.
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """Placements of which every solution has exactly one, and symmetries that permute them."""
 
-    The weight is the size of the orbit, or 0 for a placement that is dropped. The one kept is the first that
-    a sweep in this order meets, so that the piece is settled early. The piece is one that most symmetries
-    leave alone, and of those the one with the fewest placements.
-    """
-    weights, sizes = (
-        np.ones(problem.placements, np.uint32),
-        np.bincount(problem.kind, minlength=len(problem.uses)),
-    )
+    rivals: Array
+    group: list[Symmetry]
+
+    def weights(self, problem: Problem, order: Array) -> Array:
+        """Keep one rival of each orbit, weighted by the orbit's size, and drop the others with a 0.
+
+        The one kept is the first that a sweep in this order meets, so that the choice is settled early.
+        """
+        weights, count, rivals = np.ones(problem.placements, np.uint32), problem.placements, self.rivals
+        if len(self.group) > 1:
+            orbits = np.stack([symmetry.placements[rivals] for symmetry in self.group])
+            anchor = np.minimum.reduceat(np.argsort(order)[problem.covers], problem.starts[:-1])
+            earliest = (anchor[orbits] * count + orbits).min(axis=0) % count
+            sizes = len(self.group) // (orbits == rivals).sum(axis=0)
+            weights[rivals] = np.where(earliest == rivals, sizes, 0)
+        return weights
+
+
+def hold_piece(problem: Problem, group: list[Symmetry]) -> Hold:
+    """Hold a piece that most symmetries leave alone; of those, the one with the fewest placements."""
     if len(group) == 1 or not single(problem).any():
-        return weights, group[:1]
-    fixed_by = sum(symmetry.kinds == np.arange(len(sizes)) for symmetry in group)
-    kind = max(np.flatnonzero(single(problem)), key=lambda k: (sizes[k] > 1, fixed_by[k], -sizes[k]))
-    used = [symmetry for symmetry in group if symmetry.kinds[kind] == kind]
-    mine = np.flatnonzero(problem.kind == kind)
-    orbits = np.stack([symmetry.placements[mine] for symmetry in used])
-    anchor = np.minimum.reduceat(np.argsort(order)[problem.covers], problem.starts[:-1])
-    earliest = (anchor[orbits] * problem.placements + orbits).min(axis=0, initial=2**62) % problem.placements
-    weights[mine] = np.where(earliest == mine, len(used) // (orbits == mine).sum(axis=0), 0)
-    return weights, used
+        return Hold(np.zeros(0, np.intp), group[:1])
+    sizes = np.bincount(problem.kind, minlength=len(problem.uses))
+    fixing = np.sum([symmetry.kinds == np.arange(len(sizes)) for symmetry in group], axis=0)
+    kind = max(np.flatnonzero(single(problem)), key=lambda k: (sizes[k] > 1, fixing[k], -sizes[k]))
+    return Hold(np.flatnonzero(problem.kind == kind), [g for g in group if g.kinds[kind] == kind])
+
+
+def hold_cell(problem: Problem, group: list[Symmetry]) -> Hold:
+    """Hold whatever covers the cell that most symmetries leave alone. Every cell must be required."""
+    if len(group) == 1:
+        return Hold(np.zeros(0, np.intp), group)
+    cell = np.sum([symmetry.cells == np.arange(problem.cells) for symmetry in group], axis=0).argmax()
+    return Hold(problem.owners()[problem.covers == cell], [g for g in group if g.cells[cell] == cell])
 
 
 def conjugacy_classes(group: list[Symmetry]) -> list[tuple[Symmetry, int]]:

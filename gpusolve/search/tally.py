@@ -20,17 +20,17 @@ class Tallies:
         widths = np.array([high.bit_length() for high in counters.high.tolist()], np.int32)
         shifts = np.cumsum(widths, dtype=np.int32) - widths
         self.size = 1 << int(widths.sum())
-        fits = (counters.uses <= counters.high).all(axis=1)
-        assert fits.all()
+        # A kind that passes a bound by itself has no placements left, and would not fit in a code.
+        uses = counters.uses * (counters.uses <= counters.high).all(axis=1, keepdims=True)
         steps, first, move_of = np.unique(
-            counters.uses @ (1 << shifts), return_index=True, return_inverse=True
+            uses @ (1 << shifts), return_index=True, return_inverse=True
         )
         self.steps, self.move_of = steps.astype(np.int32), move_of.astype(np.int32)
-        self.moves_by_level = [np.unique(self.move_of[kinds]) for kinds in kinds_by_level]
+        self.moves_by_level = [np.flatnonzero(np.bincount(self.move_of[kinds])) for kinds in kinds_by_level]
 
         # For each move, the fields that it changes: their masks, and the least and most that they may
         # hold after it. Moves that change fewer fields are filled up with fields that they leave alone.
-        uses, masks = counters.uses[first], ((1 << widths) - 1) << shifts
+        uses, masks = uses[first], ((1 << widths) - 1) << shifts
         fields = np.argsort(uses == 0, axis=1, kind="stable")[:, : np.count_nonzero(uses, axis=1).max()].T
         self._masks = masks[fields].astype(np.int32)
         self._least = (uses[np.arange(len(uses)), fields] << shifts[fields]).astype(np.int32)

@@ -17,6 +17,7 @@ from gpusolve.search.level import Step, finished_ways, first_empty, root, walk
 from gpusolve.search.pieces import pieces_space
 from gpusolve.search.plan import Space
 from gpusolve.search.planner import TRIAL, Outrun, candidates
+from gpusolve.search.recast import recast
 from gpusolve.search.symmetry import symmetries
 
 DEEP = 50_000  # states in a level of the tightest rule, from which they are finished depth-first
@@ -89,7 +90,7 @@ class Tracer:
         return total // self.repeats[-1]
 
     def by_plan(self, problem: Problem, rule: str) -> int:
-        job = self._choose(problem, rule)
+        job = self._choose(recast(problem), rule)
         self._announce(str(job.plan))
         return self._by_rows(job.graph) if job.graph else self._by_states(job)
 
