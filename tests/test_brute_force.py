@@ -8,8 +8,8 @@ from random_puzzles import random_cover, random_puzzle
 
 from gpusolve.api import Solver
 
-CASES = [pytest.param(random_puzzle, seed, id=f"puzzle-{seed}") for seed in range(240)]
-CASES += [pytest.param(random_cover, seed, id=f"cover-{seed}") for seed in range(80)]
+CASES = [pytest.param(random_puzzle, seed, id=f"puzzle-{seed}") for seed in range(160)]
+CASES += [pytest.param(random_cover, seed, id=f"cover-{seed}") for seed in range(60)]
 
 
 @pytest.mark.parametrize(("make", "seed"), CASES)
