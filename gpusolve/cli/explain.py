@@ -1,10 +1,11 @@
 """`gpusolve explain`: why there is no solution, and what would give it one."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusolve.cli.options import json_option, with_puzzles, with_solver
+from gpusolve.cli.options import json_option, one_challenge, with_puzzles, with_solver
 from gpusolve.cli.report import TIMEOUT, board_name, colourful, say, say_json, solution_json
 from gpusolve.model import Cover, Puzzle, printable
 from gpusolve.tools.wording import listed, many
@@ -35,6 +36,7 @@ def command(puzzles: tuple[Puzzle | Cover, ...], solver: "Solver", limit: int | 
     """
     from gpusolve.tools.explain import explain
 
+    one_challenge(puzzles)
     found = explain(puzzles, solver)
     if as_json:
         for verdict in found.verdicts:
@@ -70,7 +72,7 @@ def _repair_json(repair: "Repair") -> dict[str, Any]:
     return row | {"mends": repair.mends, "spoils": repair.spoils, "solution": solution}
 
 
-def _boards(names: "list[str] | tuple[str, ...]") -> str:
+def _boards(names: Sequence[str]) -> str:
     return f"board{'s' * (len(names) > 1)} {listed(list(map(printable, names)), 40)}"
 
 
@@ -95,7 +97,10 @@ def _say_repairs(found: "Explanation", limit: int) -> None:
     for number, repair in enumerate(found.repairs[:limit], 1):
         change = repair.change
         say(f"{number:3}. {change.text}" + (f": {_effect(repair, statuses)}" if statuses[1:] else ""))
-        if change.old and change.shape and isinstance(repair.puzzle, Puzzle):
+        before = found.repairs[number - 2].change
+        if change.shape and number > 1 and (before.old, before.shape) == (change.old, change.shape):
+            say(printable(f"     {change.piece} is the same as {before.piece}, drawn above"))
+        elif change.old and change.shape and isinstance(repair.puzzle, Puzzle):
             pair = [(f"{change.piece} now", change.old), ("instead", change.shape)]
             for line in draw_shapes(repair.puzzle.grid, pair, colourful()).split("\n"):
                 say(f"     {line}")
@@ -103,7 +108,7 @@ def _say_repairs(found: "Explanation", limit: int) -> None:
         say(f"     and {len(found.repairs) - limit:,} more; --limit {len(found.repairs)} shows them all")
 
 
-def _effect(repair: "Repair", statuses: list[Any]) -> str:
+def _effect(repair: "Repair", statuses: Sequence[str]) -> str:
     if (
         len(repair.mends) == statuses.count("impossible")
         and repair.spoils == ()

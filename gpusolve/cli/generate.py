@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gpusolve.api import Solver
     from gpusolve.tools.generate import Generated, Kind
 
-BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[#*xo?./\s]*[#*][#*xo?./\s]*")
+BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")
 
 
 def with_puzzles_or_board(command: Command) -> Command:

@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusolve.cli.options import json_option, with_puzzles, with_solver
-from gpusolve.cli.report import IMPOSSIBLE, board_name, colourful, say, say_json, solution_json
-from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, printable
+from gpusolve.cli.options import json_option, one_challenge, with_puzzles, with_solver
+from gpusolve.cli.report import (
+    IMPOSSIBLE,
+    colourful,
+    heading,
+    say,
+    say_json,
+    solution_json,
+    timeouts_reported,
+)
+from gpusolve.model import Cover, InputError, Puzzle
 
 if TYPE_CHECKING:
     from gpusolve.api import Solver
@@ -41,21 +49,18 @@ def command(
         raise InputError(f"{output}: the name must end in .toml, .svg or .png, to choose the format")
     if puzzles[1:] and (output or placed is not None):
         raise InputError("a position is on one board; choose it with --board")
+    one_challenge(puzzles)
     stuck = False
-    for puzzle in puzzles:
+    for at, puzzle in enumerate(puzzles):
         puzzle = puzzle if placed is None else _with_picture(puzzle, placed)
-        try:
+        with timeouts_reported(puzzles[at:], solver, as_json):
             found = hint(puzzle, solver, count)
-        except SearchTimeout:
-            if as_json:
-                say_json(puzzle, solver, "timeout")
-            raise
         if isinstance(puzzle, Puzzle):
             puzzle = replace(puzzle, placed=(*puzzle.placed, *found.pieces))
         if as_json:
             _say_record(puzzle, found, solver)
         else:
-            _say_hint(puzzle, found, f"Board {printable(board_name(puzzle))}: " if puzzles[1:] else "")
+            _say_hint(puzzle, found, heading(puzzle, puzzles))
         if output and found.possible:
             _save(puzzle, found, output)
         stuck |= not found.possible

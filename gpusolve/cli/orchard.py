@@ -1,13 +1,12 @@
 """`gpusolve orchard`: Dr Wood's puzzle of trees in lines, and its relatives."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from gpusolve.cli.options import json_option, with_solver
+from gpusolve.cli.options import json_option, picture_option, with_solver
 from gpusolve.cli.report import say, say_json
-from gpusolve.model import Board, InputError, Puzzle, SearchTimeout, Shape
+from gpusolve.model import Board, Puzzle, SearchTimeout, Shape
 from gpusolve.tools.wording import many
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 )
 @click.option("--house/--no-house", default=None, help="A 2x2 house at the bottom. [default: on 8x8 only]")
 @click.option("--different", is_flag=True, help="No two varieties may have the same pattern.")
-@click.option("-o", "--output", metavar="FILE", type=Path, help="Write an .svg or .png picture.")
+@picture_option
 @with_solver
 @json_option
 def command(
@@ -31,7 +30,7 @@ def command(
     lines: int,
     house: bool | None,
     different: bool,
-    output: Path | None,
+    output: str | None,
     solver: "Solver",
     as_json: bool,
 ) -> None:
@@ -43,8 +42,6 @@ def command(
     from gpusolve.render.orchard import draw_orchard, orchard_picture
     from gpusolve.tools.orchard import orchard
 
-    if output and output.suffix.lower() not in (".svg", ".png"):
-        raise InputError(f"{output}: the name must end in .svg or .png, to choose the format")
     puzzle, figures = Puzzle("orchard", "square", Board(Shape(())), ()), {}
     try:
         field = orchard(size, varieties, lines, house, different, solver.check)
@@ -69,4 +66,4 @@ def command(
         if plantings:
             say("\n" + draw_orchard(size, field.house, plantings))
     if output:
-        write_atomic(output, orchard_picture(output.suffix, size, field.house, plantings))
+        write_atomic(output, orchard_picture(output[-4:], size, field.house, plantings))

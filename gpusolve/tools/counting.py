@@ -1,6 +1,6 @@
 """Proofs by counting, which need no placements: the pieces have too many or too few cells, or marks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from gpusolve.model import Piece, Puzzle, printable
@@ -60,31 +60,33 @@ def area(puzzle: Puzzle) -> Iterator[str]:
         yield f"no choice of the pieces{left} has an area of {span}{many(cells, 'cell')}, as the board needs"
 
 
-def marks(puzzle: Puzzle) -> Iterator[str]:
-    """Under `fits` a mark may lie on a plain cell, and then there is nothing to count."""
+def marks(puzzle: Puzzle) -> dict[str, str]:
+    """A proof for each mark that does not add up. Under `fits` none has to: it may lie on a plain cell."""
     if puzzle.fits is not None:
-        return
+        return {}
     rest = remainder(puzzle)
     board, gaps = rest.board, most_gaps(rest)
     on_board = Counter(board.shape.marks.values())
-    optional = Counter(
-        mark for cell, mark in board.shape.marks.items() if rest.gaps or cell in board.optional
-    )
-    carried = [[Counter(shape.marks.values()) for shape in piece.shapes] for piece in rest.pieces]
-    left = " left" if puzzle.placed else ""
-    for mark in sorted(set(on_board).union(*(count for counts in carried for count in counts))):
-        supplies = [({c[mark] for c in counts}, p.low, p.high) for p, counts in zip(rest.pieces, carried)]
-        least, most = extremes(supplies)
+    optional = Counter(m for cell, m in board.shape.marks.items() if rest.gaps or cell in board.optional)
+    supplies: defaultdict[str, list[Supply]] = defaultdict(list)
+    for piece in rest.pieces:
+        counts = [Counter(shape.marks.values()) for shape in piece.shapes]
+        for mark in set[str]().union(*counts):
+            supplies[mark].append(({count[mark] for count in counts}, piece.low, piece.high))
+    found, left = {}, " left" if puzzle.placed else ""
+    for mark in sorted({*on_board, *supplies}):
+        least, most = extremes(supplies[mark])
         there, needed = on_board[mark], on_board[mark] - min(optional[mark], gaps)
         name = f"'{printable(mark)}' on the pieces{left}"
         if least > there:
-            yield f"{'at least ' * (least < most)}{many(least, 'mark')} {name}, {there:,} on the board"
-        elif most < needed:
-            yield (
-                f"{'at most ' * (least < most)}{many(most, 'mark')} {name}, "
-                f"{needed:,} on the board{' to be covered' * (needed < there)}"
+            found[mark] = (
+                f"{'at least ' * (least < most)}{many(least, 'mark')} {name}, {there:,} on the board"
             )
+        elif most < needed:
+            wanted = f"{needed:,} on the board{' to be covered' * (needed < there)}"
+            found[mark] = f"{'at most ' * (least < most)}{many(most, 'mark')} {name}, {wanted}"
+    return found
 
 
 def miscounted(puzzle: Puzzle) -> bool:
-    return any(area(puzzle)) or any(marks(puzzle))
+    return any(area(puzzle)) or bool(marks(puzzle))

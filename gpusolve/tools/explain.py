@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from gpusolve.model import Cover, InputError, LimitError, Puzzle, SearchTimeout, Solution
+from gpusolve.model import Cover, LimitError, Puzzle, SearchTimeout, Solution
 from gpusolve.tools import polyforms
 from gpusolve.tools.reasons import flipping, proofs
-from gpusolve.tools.repairs import KINDS, Repair, Trial, board_trials, changed, piece_trials
+from gpusolve.tools.repairs import KINDS, Repair, Trial, board_trials, changed, loose_pieces, piece_trials
 from gpusolve.tools.replacements import replacement_trials
 
 if TYPE_CHECKING:
@@ -143,11 +143,15 @@ def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: "Solv
             mended.setdefault(identity, []).append(case)
 
     def order(identity: object) -> tuple[object, ...]:
-        change = mended[identity][0].repairs[identity].change
+        case = mended[identity][0]
+        change = case.repairs[identity].change
+        names = [piece.name for piece in case.puzzle.pieces] if isinstance(case.puzzle, Puzzle) else []
+        # Of two pieces that are alike, the second is the one that was meant to be different.
+        late = -names.index(change.piece) if change.shape and change.piece else 0
         shape = polyforms.key(change.shape) if change.shape else ()
         spoiled = len(harm[identity]) if identity in harm else len(cases)
         size = KINDS.index(change.kind), change.distance
-        return -len(mended[identity]), spoiled, size, change.cells, change.text, shape
+        return -len(mended[identity]), spoiled, size, late, change.cells, change.text, shape
 
     solved = [case for case in cases if case.status == "solved"]
     for identity, (case, *_) in mended.items():
@@ -155,7 +159,7 @@ def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: "Solv
             harm[identity] = ()
     for identity in sorted(mended, key=order)[:TESTED_FOR_HARM]:
         if identity not in harm:
-            with contextlib.suppress(SearchTimeout):
+            with contextlib.suppress(SearchTimeout, LimitError):
                 case = mended[identity][0]
                 harm[identity] = tuple(c.name for c in solved if _spoils(case, identity, c.puzzle, solver))
     return {
@@ -173,10 +177,9 @@ def _spoils(case: _Case, identity: object, puzzle: Puzzle | Cover, solver: "Solv
     change = case.repairs[identity].change
     if not any(piece.name == change.piece and piece in case.puzzle.pieces for piece in puzzle.pieces):
         return False  # it lifts a rule, or is about a piece that this board does not use
-    try:
-        return solver.solve(changed(puzzle, change)) is None
-    except InputError:  # the piece is one of those that this board starts with
-        return True
+    if all(piece.name != change.piece for piece in loose_pieces(puzzle)):
+        return True  # this board starts with the piece in place
+    return solver.solve(changed(puzzle, change)) is None
 
 
 def _verdict(case: _Case, ranked: dict[object, Repair]) -> Verdict:

@@ -12,11 +12,11 @@ from random import Random
 from typing import TYPE_CHECKING, Literal
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.orientations import normalise, orientations
+from gpusolve.geometry.orientations import orientations
 from gpusolve.geometry.validate import may_lie, validate
 from gpusolve.model import Cell, Cover, InputError, Level, Mobility, Placed, Puzzle, Shape, Solution, limits
 from gpusolve.tools import cutting, polyforms
-from gpusolve.tools.position import parts, remainder
+from gpusolve.tools.position import outline, parts, remainder
 from gpusolve.tools.reasons import proofs
 from gpusolve.tools.tilings import count_up_to, random_solution
 from gpusolve.tools.wording import many
@@ -192,14 +192,11 @@ def _boards(puzzle: Puzzle, unique: bool, random: Random, solver: "Solver") -> C
         marks: dict[Cell, str] = {}
         for placed in tiling[1] if tiling else ():
             piece, images = pieces[placed.piece]
-            spots = tuple(sorted(placed.cells))
-            outline = spots if piece.mobility == "stationary" else normalise(puzzle.grid, Shape(spots)).cells
-            image = random.choice([image for image in images if image.cells == outline])
-            for own, spot in zip(outline, spots):
-                if own in image.marks and (
-                    fit := [m for m in on_boards if may_lie(puzzle, image.marks[own], m)]
-                ):
-                    marks[spot] = random.choice(fit)
+            spots = outline(puzzle.grid, piece, placed)
+            image = random.choice([image for image in images if image.cells == tuple(spots)])
+            for cell, mark in image.marks.items():
+                if fitting := [under for under in on_boards if may_lie(puzzle, mark, under)]:
+                    marks[spots[cell]] = random.choice(fitting)
         # A file may not have a piece with a mark that its board lacks.
         if not tiling or (puzzle.fits is None and wanted - set(marks.values())):
             yield None

@@ -60,6 +60,7 @@ def _dead_end(puzzle: Puzzle | Cover, reasons: tuple[str, ...], solver: "Solver"
         for placed in puzzle.placed:
             if _solve(lifted(puzzle, placed), solver) is not None:
                 lifts.append((placed,))
+                solver = solver.limited(QUICK_SECONDS)  # other choices are not worth waiting for
         if not lifts and (solution := _solve(empty := replace(puzzle, placed=()), solver)) is not None:
             lifts.append(_in_the_way(puzzle, solution, solver))
         elif not lifts:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Board, Cell, Placed, Puzzle, Shape
+from gpusolve.geometry.orientations import normalise
+from gpusolve.model import Board, Cell, Piece, Placed, Puzzle, Shape
 
 
 def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
@@ -59,6 +60,12 @@ def connected(grid: str, cells: Iterable[Cell]) -> bool:
 def reading_order(cell: Cell) -> Cell:
     """A key that sorts cells by layer, then row, then column."""
     return cell[::-1]
+
+
+def outline(grid: str, piece: Piece, placed: Placed) -> dict[Cell, Cell]:
+    """The cells of the orientation that a placed piece has, in order, and the board's cell under each."""
+    cells = tuple(sorted(placed.cells))
+    return dict(zip(cells if piece.mobility == "stationary" else normalise(grid, Shape(cells)).cells, cells))
 
 
 def lifted(puzzle: Puzzle, placed: Placed) -> Puzzle:

@@ -67,7 +67,7 @@ def proofs(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
 
 def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
     validate(puzzle)
-    counts = [*counting.area(puzzle), *islice(counting.marks(puzzle), MOST_OF_A_KIND)]
+    counts = [*counting.area(puzzle), *islice(counting.marks(puzzle).values(), MOST_OF_A_KIND)]
     yield from counts
     solver.check()
     rest, left = remainder(puzzle), " left" if puzzle.placed else ""
@@ -115,13 +115,16 @@ def _sealed(rest: Puzzle, compiled: Compiled, solver: "Solver") -> Iterator[str]
     if len(names) < 2:
         return
     home, sizes, gaps = region[problem.covers[problem.starts[:-1]]], np.diff(problem.starts), most_gaps(rest)
-    for area, name in sorted(zip(areas.tolist(), names.tolist())):
+    regions, proved = sorted(zip(areas.tolist(), names.tolist())), False
+    for area, name in regions:
+        if proved and name == regions[-1][1]:  # the largest is just what the others leave
+            return
         solver.check()
         inside = np.flatnonzero(region == name)
         fitting = colourings.kind_values(problem, sizes, home == name)
         needed = max(int(problem.required[inside].sum()), area - gaps)
         if not counting.reachable([(values, 0, high) for values, _, high in fitting], needed, area, area):
-            first = min((compiled.cells[i] for i in inside), key=reading_order)
+            proved, first = True, min((compiled.cells[i] for i in inside), key=reading_order)
             yield (
                 f"a region of {many(area, 'cell')} at {at(first)} is sealed off, "
                 "and no choice of the pieces that fit there can fill it"

@@ -143,10 +143,12 @@ def placed_name(placed: Placed) -> str:
 
 def _mark_changes(puzzle: Puzzle) -> Iterator[Change]:
     shape = remainder(puzzle).board.shape
-    if any(counting.marks(puzzle)):  # no move changes how many there are
-        names = {mark for piece in puzzle.pieces for each in piece.shapes for mark in each.marks.values()}
+    if wrong := set(counting.marks(puzzle)):  # no move changes how many there are
         for cell in shape.cells:
-            for mark in sorted({"", *names} - {shape.marks.get(cell, "")}):
+            old = shape.marks.get(cell, "")
+            others = wrong - {old}
+            if len(others) < 2:
+                mark = min(others, default="")
                 text = f"put a mark '{printable(mark)}' on" if mark else "take the mark off"
                 yield Change("change-mark", f"{text} {at(cell)}", cells=(cell,), mark=mark)
         return

@@ -12,20 +12,22 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from gpusolve.geometry.orientations import normalise
 from gpusolve.geometry.validate import may_lie
 from gpusolve.geometry.verify import verify
 from gpusolve.model import LimitError, Mobility, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.tools import counting, polyforms
 from gpusolve.tools.polyforms import Key
-from gpusolve.tools.position import connected, most_gaps, remainder
+from gpusolve.tools.position import connected, most_gaps, outline, remainder
 from gpusolve.tools.repairs import Change, Repair, Trial, exchanged, loose_pieces, one_copy, stand_in
 from gpusolve.tools.wording import many
 
 if TYPE_CHECKING:
     from gpusolve.api import Solver
 
+Batch = dict[Key, tuple[Shape, ...]]  # the orientations of each shape
+
 FEW_SHAPES = 20  # so few are not worth splitting into the near ones and the rest
+LARGEST_PIECE = 100  # cells; one step of the work on a larger piece could outlast the time limit
 MOST_SHAPES = 3_000  # listed for one piece
 BATCH_PLACEMENTS = 100_000  # of a stand-in, roughly
 SOLUTIONS_PER_SEARCH = 100  # after which it is quicker to start again without the shapes that were found
@@ -35,15 +37,20 @@ def replacement_trials(puzzle: Puzzle) -> Iterator[Trial]:
     """First the shapes that are near each piece, which are the likeliest slips, and then the rest."""
     searches = [Replacements(puzzle, piece) for piece in loose_pieces(puzzle) if counting.sizes(piece)]
     resize = any(counting.area(puzzle))
-    for search in searches:
-        topic = f"{'resizing' if resize else 'replacing'} piece {printable(search.piece.name)}"
-        yield Trial(topic, search.resize if resize else search.near)
-    for search in () if resize else searches:
-        if search.piece.mobility != "stationary":
-            yield Trial(f"replacing piece {printable(search.piece.name)}", search.far)
+    verb = "resizing" if resize else "replacing"
+    for stage in (Replacements.resize,) if resize else (Replacements.near, Replacements.far):
+        for search in searches:
+            large = max(counting.sizes(search.piece)) > LARGEST_PIECE
+            yield Trial(
+                f"{verb} piece {printable(search.piece.name)}", _decline if large else partial(stage, search)
+            )
 
 
-@lru_cache(maxsize=20_000)  # the boards of a set ask about the same shapes
+def _decline(solver: "Solver") -> Iterator[Repair]:
+    raise LimitError(f"only pieces of up to {LARGEST_PIECE} cells are reshaped")
+
+
+@lru_cache(maxsize=512)  # the boards of a set ask about the same shapes
 def _images(grid: str, shape: Key, mobility: Mobility) -> tuple[Shape, ...]:
     return tuple(sorted(polyforms.held(grid, polyforms.from_key(shape), mobility), key=polyforms.key))
 
@@ -56,7 +63,7 @@ class Replacements:
         self.name = stand_in(puzzle, piece)
         self.shapes = [shape for shape in piece.shapes if shape.cells]
         self.settled: set[Key] = set()
-        self.adds_up: dict[tuple[int, tuple[str, ...]], bool] = {}
+        self.counted: dict[tuple[int, tuple[str, ...]], bool] = {}
 
     def near(self, solver: "Solver") -> Iterator[Repair]:
         every = self._all_shapes(FEW_SHAPES)
@@ -69,6 +76,8 @@ class Replacements:
         return self._search(chain.from_iterable(map(resized, self.shapes)), solver)
 
     def far(self, solver: "Solver") -> Iterator[Repair]:
+        if self.piece.mobility == "stationary":  # any other shape, anywhere, would be no small repair
+            return iter(())
         every = self._all_shapes(MOST_SHAPES)
         return self._holes(solver) if every is None else self._search(every, solver)
 
@@ -80,10 +89,9 @@ class Replacements:
         """The shape's own marks and, if the puzzle's do not add up, those with one more or less."""
         own = Counter(shape.marks.values())
         yield own
-        if any(counting.marks(self.puzzle)):
-            for mark in self._marks()[1:]:
-                yield own + Counter([mark])
-                yield own - Counter([mark])
+        for mark in counting.marks(self.puzzle):
+            yield own + Counter([mark])
+            yield own - Counter([mark])
 
     def _all_shapes(self, most: int) -> list[Shape] | None:
         if self.piece.mobility == "stationary":
@@ -116,47 +124,44 @@ class Replacements:
 
     def _search(self, shapes: Iterable[Shape], solver: "Solver") -> Iterator[Repair]:
         self.settled.update(map(self._canonical, self.shapes))
-        batch: dict[Key, None] = {}
-        images = 0
+        batch: Batch = {}
+        placements = 0
         for shape in shapes:
             solver.check()
-            census = len(shape.cells), tuple(sorted(shape.marks.values()))
-            if census not in self.adds_up:
-                self.adds_up[census] = not counting.miscounted(self._with([shape]))
-            if (
-                self.adds_up[census]
-                and (key := self._canonical(shape)) not in self.settled
-                and key not in batch
-            ):
-                batch[key] = None
-                images += len(self._images(key))
-            if images * len(self.puzzle.board.shape.cells) > BATCH_PLACEMENTS:
-                yield from self._settle(list(batch), solver)
-                batch, images = {}, 0
-        yield from self._settle(list(batch), solver)
+            if self._adds_up(shape) and (key := self._canonical(shape)) not in self.settled:
+                batch[key] = self._images(polyforms.key(shape))
+                placements += len(batch[key]) * len(self.puzzle.board.shape.cells)
+            if placements > BATCH_PLACEMENTS:
+                yield from self._settle(batch, solver)
+                batch, placements = {}, 0
+        yield from self._settle(batch, solver)
 
-    def _settle(self, batch: list[Key], solver: "Solver") -> Iterator[Repair]:
-        while batch := [key for key in batch if key not in self.settled]:
-            seen = 0
-            for solution in solver.solutions(self._with(map(polyforms.from_key, batch))):
+    def _adds_up(self, shape: Shape) -> bool:
+        census = len(shape.cells), tuple(sorted(shape.marks.values()))
+        if census not in self.counted:
+            self.counted[census] = not counting.miscounted(self._with([shape]))
+        return self.counted[census]
+
+    def _settle(self, batch: Batch, solver: "Solver") -> Iterator[Repair]:
+        while shapes := [images[0] for key, images in batch.items() if key not in self.settled]:
+            for seen, solution in enumerate(solver.solutions(self._with(shapes)), 1):
                 # The puzzle has no solution as it is, so even an optional stand-in is always used.
                 placed = next(placed for placed in solution if placed.piece == self.name)
                 for key in self._fitting(batch, placed):
                     yield self._repair(key, solution)
-                if (seen := seen + 1) == SOLUTIONS_PER_SEARCH or self.settled.issuperset(batch):
+                if seen == SOLUTIONS_PER_SEARCH or self.settled.issuperset(batch):
                     break
             else:
                 self.settled.update(batch)
 
-    def _fitting(self, batch: list[Key], placed: Placed) -> Iterator[Key]:
+    def _fitting(self, batch: Batch, placed: Placed) -> Iterator[Key]:
         """The unsettled shapes that can lie where the stand-in does."""
-        cells, marks = tuple(sorted(placed.cells)), self.puzzle.board.shape.marks
-        still = self.piece.mobility == "stationary"
-        outline = cells if still else normalise(self.puzzle.grid, Shape(cells)).cells
-        for key in batch:
-            for image in () if key in self.settled else self._images(key):
-                pairs = ((image.marks.get(a, ""), marks.get(b, "")) for a, b in zip(outline, cells))
-                if image.cells == outline and all(may_lie(self.puzzle, *pair) for pair in pairs):
+        spots, marks = outline(self.puzzle.grid, self.piece, placed), self.puzzle.board.shape.marks
+        cells = tuple(spots)
+        for key, images in batch.items():
+            for image in () if key in self.settled else images:
+                pairs = ((image.marks.get(own, ""), marks.get(spot, "")) for own, spot in spots.items())
+                if image.cells == cells and all(may_lie(self.puzzle, *pair) for pair in pairs):
                     yield key
                     break
 
