@@ -169,6 +169,12 @@ def test_copies_may_share_a_letter_and_earlier_pieces_may_be_drawn_again():
     assert len(with_placed(load(CUPS), "UU.UU/U...U/UU.UU", "hint").placed) == 2
 
 
+def test_an_unknown_letter_is_one_piece_rather_than_several_and_goes_by_its_initial():
+    puzzle = load('board = "2x1"\npieces = { dot = { shape = "#", amount = 2 }, bar = "##", plank = "##" }')
+    for picture, name in (("QQ", "bar"), ("PP", "plank")):
+        assert [placed.piece for placed in with_placed(puzzle, picture, "").placed] == [name]
+
+
 def test_placed_pieces_by_word_by_marks_in_layers_and_away_from_the_origin():
     marked = load('board = "xox/xxx"\npieces = { L1 = "x/xx", L2 = "o/xx", L3 = "x/ox" }')
     assert [placed.piece for placed in with_placed(marked, "x L2 x/L2 L2 x", "").placed] == ["L2"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.options import json_option, with_puzzles
+from gpusolve.cli.options import json_option, picture_option, with_puzzles
 from gpusolve.cli.report import board_name, colourful, say
 from gpusolve.model import Cover, InputError, Piece, Puzzle, Shape, printable
 
@@ -21,12 +21,12 @@ MOVES = {
 @click.command("show")
 @with_puzzles
 @click.option("--brief", is_flag=True, help="Draw each piece once, not in every orientation.")
-@click.option("-o", "--output", metavar="FILE", type=Path, help="Write an .svg or .png picture too.")
+@picture_option
 @json_option
-def command(puzzles: tuple[Puzzle | Cover, ...], brief: bool, output: Path | None, as_json: bool) -> None:
+def command(puzzles: tuple[Puzzle | Cover, ...], brief: bool, output: str | None, as_json: bool) -> None:
     """Draw the board, and the pieces in their orientations."""
     if output:
-        _write_picture(puzzles, output)
+        _write_picture(puzzles, Path(output))
     for number, puzzle in enumerate(puzzles):
         if as_json:
             say(json.dumps({"puzzle": puzzle.name, "board": board_name(puzzle), **_facts(puzzle)}))

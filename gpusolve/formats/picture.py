@@ -148,14 +148,8 @@ def with_placed(puzzle: Puzzle, picture: str | Sequence[str], where: str) -> Puz
         region = region.difference(*(each.cells for each in puzzle.placed if region.issuperset(each.cells)))
         if not region:
             continue
-        # Try the piece of that name, and last of all those with no copy left, to say so.
-        used = Counter(each.piece for each in placed)
-        ranked = sorted(
-            puzzle.pieces,
-            key=lambda p: (p.name != symbol, used[p.name] >= p.high, p.name.lower() != symbol.lower()),
-        )
         place = f"{where}: {quoted(symbol)}"
-        splits = ((p, _split(puzzle, p, region, max(p.high - used[p.name], 1), place)) for p in ranked)
+        splits = ((p, _split(puzzle, p, region, most, place)) for p, most in _guesses(puzzle, placed, symbol))
         piece, copies = next(((piece, copies) for piece, copies in splits if copies), (None, []))
         if piece is None or (symbol in pieces and piece.name != symbol):
             wanted = f"piece {symbol} does not fit" if symbol in pieces else "no piece fits"
@@ -165,6 +159,22 @@ def with_placed(puzzle: Puzzle, picture: str | Sequence[str], where: str) -> Puz
     puzzle = replace(puzzle, placed=tuple(placed))
     check_placed(puzzle, where)
     return puzzle
+
+
+def _guesses(puzzle: Puzzle, placed: Sequence[Placed], symbol: str) -> list[tuple[Piece, int]]:
+    """What a letter may stand for, the likeliest first: a piece, and at most how many copies of it."""
+    used = Counter(each.piece for each in placed)
+    pieces = sorted(
+        puzzle.pieces,
+        key=lambda p: (p.name.lower() != symbol.lower(), not p.name.lower().startswith(symbol.lower())),
+    )
+    left = [(piece, piece.high - used[piece.name]) for piece in pieces]
+    return [
+        *((piece, max(most, 1)) for piece, most in left if piece.name == symbol),
+        *((piece, 1) for piece, most in left if most > 0),
+        *((piece, most) for piece, most in left if most > 1),
+        *((piece, 1) for piece, most in left if most < 1),  # so that the message can say that none is left
+    ]
 
 
 def _regions(puzzle: Puzzle, layers: Sequence[str], where: str) -> dict[str, frozenset[Cell]]:
