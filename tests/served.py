@@ -1,5 +1,6 @@
 """A real `gpusolve serve` on a free port of 127.0.0.1, for the tests of the server and of the page."""
 
+import base64
 import http.client
 import json
 import subprocess
@@ -9,7 +10,8 @@ from contextlib import closing, contextmanager
 
 from conftest import ROOT, missing, need
 
-ENDLESS = "mixed-8x10"  # a catalogue puzzle whose count outlasts any test
+# Its first levels come at once, and its count outlasts any test.
+ENDLESS = 'grid = "cube"\nboard = "10x6x5"\n[pieces]\nY = { shape = "####/.#..", amount = 60 }\n'
 
 
 class Server:
@@ -35,8 +37,9 @@ class Server:
         _, body = self.fetch("POST", f"/api/{task}", json.dumps(request))
         return [json.loads(line) for line in body.splitlines() if line]
 
-    def puzzle(self, name):
-        return self.events("open", catalogue=name)[0]["puzzle"]
+    def puzzle(self, toml):
+        file = {"name": "puzzle.toml", "data": base64.b64encode(toml.encode()).decode()}
+        return self.events("open", file=file)[0]["puzzle"]
 
     def searches(self):
         """The processes that are doing jobs: the children of the server's helper, which forks them."""

@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -34,8 +35,10 @@ def texts(data):
     return [node.text for node in ElementTree.fromstring(data).iter("{http://www.w3.org/2000/svg}text")]
 
 
-def pixels(data):
-    return need("PIL.Image").open(io.BytesIO(data)).convert("RGB")
+@pytest.fixture
+def pixels():
+    image = need("PIL.Image")
+    return lambda data: image.open(io.BytesIO(data)).convert("RGB")
 
 
 def drawn(scene, kind):
@@ -80,6 +83,11 @@ def test_true_tiles_with_a_wall_only_between_pieces(grid, corners):
         assert len(drawn(scene, Lines)[0].paths) == walls
 
 
+def test_twelve_pieces_that_all_touch_get_twelve_colours():
+    parts = [(f"p{k}", [(k, y, 0) for y in range(12)] + [(x, k, 1) for x in range(12)]) for k in range(12)]
+    assert len(set(palette.colours(solution_figure(*laid(parts, "cube"))))) == 12
+
+
 def test_the_3d_view_shows_three_sides_of_a_box():
     cells = [(x, y, z) for x in range(2) for y in range(3) for z in range(4)]
     scene = solid_scene(solution_figure(*laid([("A", cells)], "cube")), palette.COLOURS, 40)
@@ -95,7 +103,7 @@ def test_a_pyramid_stands_on_its_base():
 
 
 @pytest.mark.parametrize("grid", GRIDS)
-def test_svg_and_png_show_every_piece(grid):
+def test_svg_and_png_show_every_piece(grid, pixels):
     puzzles = (random_puzzle(seed, grid) for seed in range(50))
     puzzle, solution = next((p, s) for p in puzzles for s in brute.solutions(p) if len(s) > 1)
     fills = set(palette.colours(solution_figure(puzzle, solution)))
@@ -127,7 +135,7 @@ def test_users_text_stays_text():
     assert b"<script" not in svg
 
 
-def test_a_scattered_board_gives_a_bounded_png():
+def test_a_scattered_board_gives_a_bounded_png(pixels):
     puzzle, solution = laid([("A", [(k * 10**12, k * 30) for k in range(300)])])
     image = pixels(picture(".png", puzzle, [solution]))
     assert image.width * image.height < 12_100_000
@@ -140,7 +148,7 @@ def test_an_exact_cover_is_written_out():
     )
 
 
-def test_png_and_svg_put_things_in_the_same_place():
+def test_png_and_svg_put_things_in_the_same_place(pixels):
     scene = Scene(40, 20, [Circle((10, 10), 5, "#ff0000"), Lines([[(30, 0), (30, 20)]], "#0000ff", 4)])
     image = pixels(encode(".PNG", scene))
     assert [image.getpixel((2 * x, 20)) for x in (10, 20, 30)] == [(255, 0, 0), (255, 255, 255), (0, 0, 255)]
@@ -149,7 +157,7 @@ def test_png_and_svg_put_things_in_the_same_place():
         encode(".gif", scene)
 
 
-def test_chart():
+def test_chart(pixels):
     levels = [
         Level(1, "L1", 14, 14, 14, 0, 0, 0),
         Level(2, "L2", 1650, 10**400, 1, 0, 0, 0),
@@ -158,4 +166,6 @@ def test_chart():
     assert {"title", "L1", "L2", "3", "14", "1,650", "1e400"} <= set(texts(chart(".svg", "title", levels)))
     assert pixels(chart(".png", "title", levels)).width > 600
     assert len(texts(chart(".svg", "title", levels * 400))) < 80
+    deep = replace(levels[2], ways=192, depth_first=True)
+    assert "depth-first: 192 ways" in texts(chart(".svg", "title", [levels[0], deep]))[1]
     assert "before its first level" in texts(chart(".svg", "title", []))[1]

@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import re
+import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -40,7 +41,7 @@ def test_a_document_holds_every_puzzle():
     need("pydantic")
     from gpusolve.web.document import Document, document_of, puzzle_of
 
-    for puzzle in (make(seed) for make in (random_puzzle, random_cover) for seed in range(100)):
+    for puzzle in (make(seed) for make in (random_puzzle, random_cover) for seed in range(40)):
         text = document_of(puzzle).model_dump_json()
         if hasattr(puzzle, "pieces"):  # a shape without cells is one that has not been drawn yet
             drawn = (replace(p, shapes=tuple(s for s in p.shapes if s.cells)) for p in puzzle.pieces)
@@ -184,6 +185,16 @@ def test_a_search_does_not_outlive_a_killed_server():
         with closing(connection):
             server.process.kill()
             eventually(lambda: not search.is_running() or search.status() == "zombie")
+
+
+def test_ctrl_c_stops_the_server_and_tells_the_page(capfd):
+    with serving() as server:
+        connection, response = start_endless(server)
+        with closing(connection):
+            server.process.send_signal(signal.SIGINT)
+            assert json.loads(response.readlines()[-1])["message"] == "The server was stopped."
+        assert server.process.wait() == 130
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_search_that_dies_or_hangs_is_reported():

@@ -26,10 +26,13 @@ MOST_LABELS = 12
 
 def chart(suffix: str, title: str, levels: Sequence[Level]) -> bytes:
     parts = [caption(title, 18)]
+    if levels and levels[-1].depth_first:  # that row has no states, and a bar of 0 would be wrong
+        *levels, rest = levels
+        parts.append(caption(f"The rest was searched depth-first: {_brief(rest.ways)} ways.", 13, QUIET))
     if levels:
         parts += [caption("States after merging", 13, BARS), _states(levels, 170)]
         parts += [caption("Ways (logarithmic)", 13, DOTS), _ways(levels, 110)]
-    else:
+    elif len(parts) == 1:
         parts.append(caption("The search ended before its first level.", 13, QUIET))
     return encode(suffix, framed(column(parts, 4)))
 

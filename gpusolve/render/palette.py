@@ -9,6 +9,7 @@ from gpusolve.render.figure import Figure
 
 # Okabe and Ito's seven colours, and an indigo that is darker than any of them.
 COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7", "#4b2e83")
+RESERVE = ("#d9d9d9", "#7a4a21", "#c6e9ff", "#ffd9b3", "#55606e")
 INK = "#1c2430"
 PAPER = "#ffffff"
 BLANK = "#eef1f5"  # an empty cell
@@ -44,7 +45,8 @@ def colours(figure: Figure) -> list[str]:
     """A colour for each owner: its piece's usual one, unless a neighbour has taken that.
 
     Owners with fewer neighbours than there are colours are set aside one by one, and coloured last. On a
-    flat grid this always gives connected pieces a free colour. In a box one may have to be shared.
+    flat grid this always gives connected pieces a free colour. In a box a piece may touch all of them, and is
+    then given one from the reserve.
     """
     near: list[set[int]] = [set() for _ in figure.kinds]
     for a, b in _touching(figure.grid.name, figure.cells):
@@ -52,12 +54,12 @@ def colours(figure: Figure) -> list[str]:
         if first != second and min(first, second) >= 0:
             near[first].add(second)
             near[second].add(first)
-    chosen: dict[int, int] = {}
+    chosen: dict[int, str] = {}
     for owner in _hardest_first(near):
         used = Counter(chosen[other] for other in near[owner] if other in chosen)
-        wishes = ((figure.kinds[owner] + step) % len(COLOURS) for step in range(len(COLOURS)))
-        chosen[owner] = min(wishes, key=used.__getitem__)
-    return [COLOURS[chosen[owner]] for owner in range(len(near))]
+        usual = figure.kinds[owner] % len(COLOURS)
+        chosen[owner] = min((*COLOURS[usual:], *COLOURS[:usual], *RESERVE), key=used.__getitem__)
+    return [chosen[owner] for owner in range(len(near))]
 
 
 def _hardest_first(near: list[set[int]]) -> list[int]:

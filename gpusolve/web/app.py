@@ -23,14 +23,15 @@ Seconds = Annotated[float, Query(gt=0, le=bounds.MOST_SECONDS)]
 
 def serve(listener: socket.socket, backend: str, threads: int | None) -> None:
     """Answer on a socket that is already listening, until interrupted."""
-    config = uvicorn.Config(
-        application(Jobs(backend, threads)),
-        log_level="warning",
-        ws="none",
-        proxy_headers=False,
-        timeout_graceful_shutdown=1,
-    )
-    uvicorn.Server(config).run([listener])
+    jobs = Jobs(backend, threads)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            jobs.stop()  # or it would wait for them
+            await super().shutdown(sockets)
+
+    options: dict[str, Any] = {"ws": "none", "proxy_headers": False, "timeout_graceful_shutdown": 2}
+    Server(uvicorn.Config(application(jobs), log_level="warning", **options)).run([listener])
 
 
 def application(jobs: Jobs) -> FastAPI:

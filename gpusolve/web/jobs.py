@@ -20,8 +20,6 @@ from starlette.types import Receive, Scope, Send
 from gpusolve.web import bounds, worker
 from gpusolve.web.guard import refusal
 
-DIED = "The search stopped unexpectedly. The server's terminal may say why."
-
 
 class Jobs:
     """Starts the processes, and counts them."""
@@ -29,6 +27,8 @@ class Jobs:
     def __init__(self, backend: str, threads: int | None) -> None:
         self.backend, self.threads = backend, threads
         self.running = 0
+        self.processes: set[BaseProcess] = set()
+        self.cause = "The search stopped unexpectedly. The server's terminal may say why."
         # A fork of a process that has done the imports starts in milliseconds, and a new one in half a
         # second. Only on Linux is that safe.
         if sys.platform == "linux":
@@ -49,6 +49,11 @@ class Jobs:
             process = self.context.Process(target=worker.work, args=(order, theirs), daemon=True)
             process.start()
         return process, ours
+
+    def stop(self) -> None:
+        self.cause = "The server was stopped."
+        for process in self.processes:
+            process.kill()
 
 
 class Job(Response):
@@ -74,6 +79,7 @@ class Job(Response):
 
     async def _run(self, body: bytes, receive: Receive, send: Send) -> None:
         process, channel = await asyncio.to_thread(self.jobs.start, self.task, self.seconds, body)
+        self.jobs.processes.add(process)
         reader, writer = await asyncio.open_connection(sock=channel)
         relay = asyncio.create_task(_relay(reader, send))
         hang_up = asyncio.ensure_future(receive())  # with the body read, no other message can come
@@ -83,6 +89,7 @@ class Job(Response):
             ended, _ = await asyncio.wait([relay], timeout=limit)
         finally:
             hang_up.cancel()
+            self.jobs.processes.remove(process)
             process.kill()
             writer.close()
             await asyncio.to_thread(process.join)
@@ -91,7 +98,7 @@ class Job(Response):
         if not ended:
             last = json.dumps({"event": "timeout", "seconds": limit}).encode() + b"\n"
         elif not relay.cancelled() and not relay.result():
-            last = json.dumps({"event": "error", "message": DIED}).encode() + b"\n"
+            last = json.dumps({"event": "error", "message": self.jobs.cause}).encode() + b"\n"
         await send({"type": "http.response.body", "body": last})
 
 

@@ -109,7 +109,8 @@ def solve(request: Request, solver: Solver, emit: Emit) -> None:
 
 def count(request: Request, solver: Solver, emit: Emit) -> None:
     def report(level: Level) -> None:
-        emit("level", level=level.level, states=str(level.states), ways=str(level.ways))
+        if not level.depth_first:  # the rest of such a search has no levels to show
+            emit("level", level=level.level, states=str(level.states), ways=str(level.ways))
 
     result = solver.trace(_ready(request), on_level=report)
     emit("count", count=str(result.count), **_timing(solver))
@@ -213,8 +214,8 @@ def _shown(puzzle: Puzzle | Cover, solution: Solution) -> dict[str, Any]:
     copies: Counter[str] = Counter()
     for record, name, colour in zip(pieces, figure.names, palette.colours(figure)):
         copies[name] += 1
-        record["colour"] = palette.COLOURS.index(colour)
-        record["letter"] = f"{name[:2]}{copies[name]}" if letters[name] > 1 else name
+        record["colour"] = colour, palette.ink_on(colour)
+        record["copy"] = copies[name] if letters[name] > 1 else None
     return {**shown, "picture": pictures.overview(figure)}
 
 

@@ -7,16 +7,20 @@ import { inLayer } from "./tiles.js";
 
 const MOST_LAYERS = 100;
 
-/** `pieces` are { piece, cells }, with a `colour` and a `letter` if the server chose them. */
+/** `pieces` are { piece, cells }, and may have a `colour` and, if walls do not tell copies apart, a `copy`. */
 export function boardTiles(puzzle, pieces) {
   const { board } = puzzle;
   const kinds = new Map(puzzle.pieces.map((piece, kind) => [piece.name, kind]));
-  const texts = new Map([...board.optional.map((cell) => [cell, "?"]), ...board.labels.map(([label, cell]) => [cell, label])]);
+  const texts = new Map([
+    ...board.optional.map((cell) => [cell, "?"]),
+    ...board.labels.map(([label, cell]) => [cell, label]),
+  ]);
   const opened = openedCells(board);
   const covers = new Map();
-  pieces.forEach(({ piece, cells, colour, letter }, owner) => {
-    const [fill, ink] = colourOf(colour ?? kinds.get(piece));
-    for (const cell of cells) covers.set(cell, { look: "piece", owner, fill, ink, name: letter ?? piece });
+  pieces.forEach(({ piece, cells, colour, copy }, owner) => {
+    const [fill, ink] = colour ?? colourOf(kinds.get(piece));
+    const name = piece.length > 3 || copy ? [...piece][0].toUpperCase() + (copy ?? "") : piece;
+    for (const cell of cells) covers.set(cell, { look: "piece", owner, fill, ink, name, piece });
   });
   return Object.entries(board.cells).map(([cell, mark]) => {
     const look = opened.has(cell) ? "opened" : "cell";
@@ -29,7 +33,8 @@ export function boardView(puzzle, pieces) {
   const cells = Object.keys(puzzle.board.cells);
   const [box, layers] = [bounds(grid, cells), depths(grid, cells)];
   if (!cells.length) return remark("There is no board yet. Draw one first.");
-  if (scattered(box) || layers.length > MOST_LAYERS) return remark("This board is too spread out to show here, but it can be solved.");
+  if (scattered(box) || layers.length > MOST_LAYERS)
+    return remark("This board is too spread out to show here, but it can be solved.");
   const tiles = boardTiles(puzzle, pieces);
   return { box, layers: layers.map((z) => ({ z, tiles: inLayer(grid, tiles, z) })) };
 }

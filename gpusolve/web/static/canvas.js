@@ -28,13 +28,19 @@ const mode = () => modes[state.puzzle.cover ? "solution" : state.mode];
 function draw() {
   const grid = gridOf(state.puzzle);
   const { layers = [], box, guide = "", extra } = mode().view();
-  const scale = layers.length > 1 ? Math.min(44, Math.max(18, 150 / (box[2] - box[0]))) : 76;
+  const room = Math.min(180, (canvas.clientWidth - 60) / 2); // for one of several layers
+  const scale = layers.length > 1 ? Math.min(44, Math.max(18, room / (box[2] - box[0]))) : 76;
   tiles = new Map(layers.flatMap((layer) => layer.tiles.map((tile) => [tile.cell, tile])));
   overlays = new Map(layers.map(({ z }) => [z, graphic("g")]));
   const figures = layers.map((layer) => {
     const picture = drawLayer(grid, layer.tiles, box, scale);
     picture.append(overlays.get(layer.z));
-    return element("figure", {}, picture, layers.length > 1 && element("figcaption", { class: "quiet" }, `Layer ${layer.z}`));
+    return element(
+      "figure",
+      {},
+      picture,
+      layers.length > 1 && element("figcaption", { class: "quiet" }, `Layer ${layer.z}`),
+    );
   });
   canvas.className = state.mode;
   canvas.replaceChildren(...[extra, ...figures].filter(Boolean));
@@ -45,7 +51,8 @@ function draw() {
 
 function nearest(grid, cells) {
   if (!cells.length) return null;
-  const known = cursor?.split(",").length === cells[0].split(",").length && split(grid, cursor)[0] in grid.outlines;
+  const known =
+    cursor?.split(",").length === cells[0].split(",").length && split(grid, cursor)[0] in grid.outlines;
   const from = known ? centre(grid, cursor) : [0.4, 0.4];
   return least(cells, (cell) => distance(centre(grid, cell), from));
 }
@@ -63,8 +70,14 @@ function drawOverlay() {
 }
 
 function describe() {
-  const { look, name, mark, text } = tiles.get(cursor) ?? {};
-  const words = { blank: "no cell", below: "no cell", cell: "empty cell", opened: "open cell", piece: name ?? "cell" };
+  const { look, piece, mark, text } = tiles.get(cursor) ?? {};
+  const words = {
+    blank: "no cell",
+    below: "no cell",
+    cell: "empty cell",
+    opened: "open cell",
+    piece: piece ?? "cell",
+  };
   speak([cursor, words[look], mark && `mark ${mark}`, text].filter(Boolean).join("; "));
 }
 
@@ -80,7 +93,9 @@ function step([dx, dy]) {
       (dy ? (row(cell) - y) * dy > 0 : row(cell) === y && (place(cell) - place(cursor)) * dx > 0),
   );
   const cost = (cell) =>
-    1000 * Math.abs(row(cell) - y) + Math.abs(place(cell) - place(cursor)) + (dy && split(grid, cell)[0] !== tile ? 0.01 : 0);
+    1000 * Math.abs(row(cell) - y) +
+    Math.abs(place(cell) - place(cursor)) +
+    (dy && split(grid, cell)[0] !== tile ? 0.01 : 0);
   if (ahead.length) cursor = least(ahead, cost);
 }
 
@@ -88,7 +103,11 @@ function changeLayer(by) {
   const grid = gridOf(state.puzzle);
   const layers = [...overlays.keys()];
   const z = layers[layers.indexOf(depth(grid, cursor)) + by];
-  cursor = nearest(grid, [...tiles.keys()].filter((cell) => depth(grid, cell) === z)) ?? cursor;
+  cursor =
+    nearest(
+      grid,
+      [...tiles.keys()].filter((cell) => depth(grid, cell) === z),
+    ) ?? cursor;
 }
 
 function onKey(event) {
@@ -112,6 +131,7 @@ const cellAt = (x, y) => document.elementFromPoint(x, y)?.dataset?.cell;
 function onDown(event) {
   const cell = cellAt(event.clientX, event.clientY);
   if (event.button || !event.isPrimary || !cell || !mode().drag) return;
+  if (document.activeElement !== canvas) document.activeElement.blur(); // commits what is being typed
   canvas.setPointerCapture(event.pointerId); // the tiles are replaced as they are painted
   stroke = [event.clientX, event.clientY];
   mode().act((cursor = cell));
@@ -123,7 +143,8 @@ function onMove(event) {
     // A quick hand skips cells between two events.
     const steps = Math.ceil(distance(stroke, here) / 4);
     const along = (k) => cellAt(...stroke.map((value, i) => value + ((here[i] - value) * (k + 1)) / steps));
-    for (const cell of new Set(Array.from({ length: steps }, (_, k) => along(k)))) if (cell) mode().drag((cursor = cell));
+    for (const cell of new Set(Array.from({ length: steps }, (_, k) => along(k))))
+      if (cell) mode().drag((cursor = cell));
     stroke = here;
   } else if (event.pointerType === "mouse") {
     const cell = cellAt(...here);

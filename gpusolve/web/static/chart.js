@@ -14,28 +14,28 @@ export function clearChart() {
   $("chart").hidden = true;
 }
 
-/** A level that comes again, as when a search goes in parts, replaces its earlier figures. */
 export function addLevel(level) {
-  levels[level.level - 1] = level;
+  levels.push(level);
   cancelAnimationFrame(frame);
   frame = requestAnimationFrame(draw);
 }
 
 function draw() {
-  const known = levels.filter(Boolean);
-  if (!known.length) return;
-  const peak = known.reduce((best, level) => (Number(level.states) > Number(best.states) ? level : best));
+  if (!levels.length) return;
+  const peak = levels.reduce((best, level) => (Number(level.states) > Number(best.states) ? level : best));
   const most = Math.max(Number(peak.states), 1);
   const unit = 10 ** Math.floor(Math.log10(most));
   const top = Math.ceil(most / unit) * unit;
   const y = (states) => TOP + (HEIGHT - TOP - BOTTOM) * (1 - states / top);
   const pitch = (WIDTH - LEFT) / Math.max(levels.length, 8);
   const every = Math.ceil(22 / pitch);
-  const rules = [0, top / 2, top].filter(Number.isInteger).flatMap((states) => [
-    graphic("line", { x1: LEFT, x2: WIDTH, y1: y(states), y2: y(states) }),
-    graphic("text", { x: LEFT - 6, y: y(states) + 4, "text-anchor": "end" }, brief.format(states)),
-  ]);
-  const bars = known.flatMap(({ level, states, ways }) => {
+  const rules = [0, top / 2, top]
+    .filter(Number.isInteger)
+    .flatMap((states) => [
+      graphic("line", { x1: LEFT, x2: WIDTH, y1: y(states), y2: y(states) }),
+      graphic("text", { x: LEFT - 6, y: y(states) + 4, "text-anchor": "end" }, brief.format(states)),
+    ]);
+  const bars = levels.flatMap(({ level, states, ways }) => {
     const x = LEFT + (level - 0.5) * pitch;
     const height = Math.max(y(0) - y(Number(states)), states === "0" ? 0 : 1);
     const title = graphic("title", {}, `Level ${level}: ${number(states)} states, ${number(ways)} ways`);

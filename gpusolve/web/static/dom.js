@@ -4,23 +4,30 @@ export const $ = (id) => document.getElementById(id);
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name.slice(2), value);
+    if (typeof value === "function") node[name] = value;
     else if (value !== undefined) node.setAttribute(name, value);
   }
   for (const child of children.flat()) if (child) node.append(child);
   return node;
 }
 
-export const element = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const element = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
 export const graphic = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Replace the children, leaving the keyboard's focus at the same position among them. */
-export function refill(parent, children) {
-  const focused = [...parent.children].indexOf(document.activeElement);
-  parent.replaceChildren(...children);
-  if (focused >= 0) parent.children[Math.min(focused, children.length - 1)]?.focus();
+/** Give a parent these buttons, by changing those that it has: one may have the focus, or be half clicked. */
+export function refill(parent, buttons) {
+  buttons.forEach((button, at) => {
+    const old = parent.children[at];
+    if (!old) return parent.append(button);
+    for (const name of old.getAttributeNames()) old.removeAttribute(name);
+    for (const { name, value } of button.attributes) old.setAttribute(name, value);
+    old.onclick = button.onclick;
+    old.replaceChildren(...button.childNodes);
+  });
+  while (parent.children.length > buttons.length) parent.lastChild.remove();
 }
 
 export function press(group, name, value) {

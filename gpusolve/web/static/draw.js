@@ -13,7 +13,8 @@ const MOST_CELLS = 20_000;
 let paper = { of: "", box: null }; // the part of the grid on show; it only grows, so that cells stay put
 let brush = null; // { adds, continues } of the stroke in hand
 
-const target = (puzzle) => (state.piece < 0 ? puzzle.board.cells : puzzle.pieces[state.piece].shapes[state.shape]);
+const target = (puzzle) =>
+  state.piece < 0 ? puzzle.board.cells : puzzle.pieces[state.piece].shapes[state.shape];
 
 const pen = () => (state.pen === "optional" && state.piece >= 0 ? "cell" : state.pen);
 
@@ -42,10 +43,20 @@ function view() {
   const blanks = cellsWithin(grid, box, layer).filter((cell) => !(cell in shape));
   const overAnother = (cell) => grid.solid && shift(grid, cell, [0, 0, -1]) in shape;
   const drawn = piece < 0 ? boardTiles(puzzle, []) : shapeTiles(shape, colourOf(piece));
-  const tiles = [...blanks.map((cell) => ({ cell, look: overAnother(cell) ? "below" : "blank" })), ...inLayer(grid, drawn, layer)];
+  const tiles = [
+    ...blanks.map((cell) => ({ cell, look: overAnother(cell) ? "below" : "blank" })),
+    ...inLayer(grid, drawn, layer),
+  ];
   const what = piece < 0 ? "the board" : `piece ${puzzle.pieces[piece].name}`;
   const guide = `Click or drag to draw ${what}, and again to erase. Keys: arrows, Space, Shift with arrows.`;
-  return { layers: [{ z: layer, tiles }], box: bounds(grid, tiles.map((tile) => tile.cell)), guide };
+  return {
+    layers: [{ z: layer, tiles }],
+    box: bounds(
+      grid,
+      tiles.map((tile) => tile.cell),
+    ),
+    guide,
+  };
 }
 
 function painted(cell) {
@@ -60,7 +71,9 @@ function reshape(change, { cell, continues } = {}) {
     change(target(puzzle), puzzle.board);
     tidyBoard(puzzle);
     const name = puzzle.pieces[state.piece]?.name;
-    liftWhere(puzzle, (placed) => (state.piece < 0 ? !cell || placed.cells.includes(cell) : placed.piece === name));
+    liftWhere(puzzle, (placed) =>
+      state.piece < 0 ? !cell || placed.cells.includes(cell) : placed.piece === name,
+    );
   };
   edit(apply, { continues });
 }
@@ -73,7 +86,8 @@ function drag(cell) {
     if (pen() === "mark") shape[cell] = adds ? markLetter() : "";
     else if (adds) shape[cell] ??= "";
     else if (pen() === "cell") delete shape[cell];
-    if (pen() === "optional") board.optional = adds ? [...board.optional, cell] : board.optional.filter((c) => c !== cell);
+    if (pen() === "optional")
+      board.optional = adds ? [...board.optional, cell] : board.optional.filter((c) => c !== cell);
   };
   reshape(paint, { cell, continues: brush.last === state.puzzle });
   brush.last = state.puzzle;
@@ -101,8 +115,11 @@ function replaceShape(cells) {
 function fillBoard(event) {
   event.preventDefault();
   const grid = gridOf(state.puzzle);
-  const [x, y, z] = ["x", "y", "z"].map((axis) => (axis === "z" && !grid.solid ? 1 : event.target.elements[axis].valueAsNumber));
-  if (x * y * z * grid.outlines.length > MOST_CELLS) return notify("A board may have at most 20,000 cells.", "bad");
+  const [x, y, z] = ["x", "y", "z"].map((axis) =>
+    axis === "z" && !grid.solid ? 1 : event.target.elements[axis].valueAsNumber,
+  );
+  if (x * y * z * grid.outlines.length > MOST_CELLS)
+    return notify("A board may have at most 20,000 cells.", "bad");
   state.layer = 0;
   replaceShape(block(grid, x, y, z));
 }

@@ -1,6 +1,6 @@
 // Puzzles coming and going: new, from the catalogue, from a file or a link, at random; downloads and links.
 
-import { $, element, notify, refill } from "./dom.js";
+import { $, element, notify } from "./dom.js";
 import { block } from "./grids.js";
 import { base64, bytesOf, linkTo, puzzleIn } from "./link.js";
 import { blankPuzzle } from "./puzzle.js";
@@ -13,15 +13,17 @@ import { thumbnail } from "./tiles.js";
 const GRID_NAMES = { tan: "Tans (tangram)", cube: "Cubes (a box)" };
 
 /** A handler that tells the user why it failed. */
-const reporting = (action) => async (...args) => {
-  try {
-    await action(...args);
-  } catch (error) {
-    closeDialogs();
-    notify(error.message, "bad");
-    update();
-  }
-};
+const reporting =
+  (action) =>
+  async (...args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      closeDialogs();
+      notify(error.message, "bad");
+      update();
+    }
+  };
 
 function closeDialogs() {
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
@@ -41,7 +43,8 @@ const open = reporting(async (request, at) => {
 const openFile = reporting(async (file) => {
   if (!file) return;
   const most = Math.floor((facts.mostBytes * 0.74) / 2 ** 20); // base64 makes it a third longer
-  if (file.size > most * 2 ** 20) throw new Error(`${file.name}: the page opens files of up to ${most} MB. Use the command line.`);
+  if (file.size > most * 2 ** 20)
+    throw new Error(`${file.name}: the page opens files of up to ${most} MB. Use the command line.`);
   await open({ file: { name: file.name, data: await base64(file) } });
 });
 
@@ -55,7 +58,9 @@ export const openLink = reporting(async () => {
 });
 
 function gridChoice(grid) {
-  const sample = Object.fromEntries(block(grid, grid.even ? 5 : 3, grid.even || grid.skewed ? 3 : 2, 1).map((cell) => [cell, ""]));
+  const sample = Object.fromEntries(
+    block(grid, grid.even ? 5 : 3, grid.even || grid.skewed ? 3 : 2, 1).map((cell) => [cell, ""]),
+  );
   const onclick = () => {
     closeDialogs();
     load(blankPuzzle(grid.name), null, "draw");
@@ -69,11 +74,19 @@ let entries = null;
 
 function showEntries() {
   const words = $("filter").value.toLowerCase().split(" ");
-  const found = (entries ?? []).filter((entry) => words.every((word) => `${entry.name} ${entry.description}`.toLowerCase().includes(word)));
-  const buttons = found.map(({ name, description }) =>
-    element("button", { onclick: () => open({ catalogue: name }) }, element("strong", {}, name), element("span", { class: "quiet" }, description)),
+  const found = (entries ?? []).filter((entry) =>
+    words.every((word) => `${entry.name} ${entry.description}`.toLowerCase().includes(word)),
   );
-  refill($("entries"), buttons.length ? buttons : [element("p", { class: "quiet" }, entries ? "Nothing matches." : "Loading…")]);
+  const buttons = found.map(({ name, description }) =>
+    element(
+      "button",
+      { onclick: () => open({ catalogue: name }) },
+      element("strong", {}, name),
+      element("span", { class: "quiet" }, description),
+    ),
+  );
+  const none = element("p", { class: "quiet" }, entries ? "Nothing matches." : "Loading…");
+  $("entries").replaceChildren(...(buttons.length ? buttons : [none]));
 }
 
 const download = reporting(async (suffix) => {
@@ -92,6 +105,7 @@ $("catalogue").onclick = reporting(async () => {
   $("filter").value = "";
   $("catalogue-dialog").showModal();
   showEntries();
+  $("entries").scrollTop = 0;
   entries ??= (await ask("catalogue", {})).entries;
   showEntries();
 });
@@ -120,14 +134,21 @@ $("random-form").onsubmit = (event) => {
   event.preventDefault();
   closeDialogs();
   const { kind, unique, seed } = event.target.elements;
-  generate({ kind: kind.value, unique: unique.checked, seed: seed.value ? seed.valueAsNumber : Math.floor(Math.random() * 1e6) });
+  generate({
+    kind: kind.value,
+    unique: unique.checked,
+    seed: seed.value ? seed.valueAsNumber : Math.floor(Math.random() * 1e6),
+  });
 };
 
 $("download").onclick = () => {
-  $("picture-title").textContent = current() ? "A picture of this solution" : "A picture of the board and the pieces";
+  $("picture-title").textContent = current()
+    ? "A picture of this solution"
+    : "A picture of the board and the pieces";
   $("download-dialog").showModal();
 };
-for (const button of document.querySelectorAll("[data-suffix]")) button.onclick = () => download(button.dataset.suffix);
+for (const button of document.querySelectorAll("[data-suffix]"))
+  button.onclick = () => download(button.dataset.suffix);
 
 $("share").onclick = reporting(async () => {
   $("link").value = await linkTo(state.puzzle);

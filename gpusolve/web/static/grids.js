@@ -12,11 +12,16 @@ export const join = (grid, tile, point) => (grid.tiled ? [tile, ...point] : poin
 
 export const depth = (grid, cell) => split(grid, cell)[1][2] ?? 0;
 
-export const depths = (grid, cells) => [...new Set(cells.map((cell) => depth(grid, cell)))].sort((a, b) => a - b);
+export const depths = (grid, cells) =>
+  [...new Set(cells.map((cell) => depth(grid, cell)))].sort((a, b) => a - b);
 
 export function shift(grid, cell, by) {
   const [tile, point] = split(grid, cell);
-  return join(grid, tile, point.map((value, axis) => value + by[axis]));
+  return join(
+    grid,
+    tile,
+    point.map((value, axis) => value + by[axis]),
+  );
 }
 
 export function polygon(grid, cell) {
@@ -25,13 +30,15 @@ export function polygon(grid, cell) {
   return grid.outlines[tile].map(([dx, dy]) => [(left + dx) * grid.step, (top + dy) * grid.step]);
 }
 
-export const middle = (points) => [0, 1].map((i) => points.reduce((sum, point) => sum + point[i], 0) / points.length);
+export const middle = (points) =>
+  [0, 1].map((i) => points.reduce((sum, point) => sum + point[i], 0) / points.length);
 
 export const centre = (grid, cell) => middle(polygon(grid, cell));
 
 export const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 
-export const least = (items, score) => items.reduce((best, item) => (score(item) < score(best) ? item : best));
+export const least = (items, score) =>
+  items.reduce((best, item) => (score(item) < score(best) ? item : best));
 
 /** [left, top, right, bottom] of some cells, as they are drawn. */
 export function bounds(grid, cells) {
@@ -44,7 +51,8 @@ export function bounds(grid, cells) {
 export const union = (a, b) => a.map((value, side) => (side < 2 ? Math.min : Math.max)(value, b[side]));
 
 /** Whether cells in this box would be too small to see, or too far out for a browser's coordinates. */
-export const scattered = (box) => box[2] - box[0] > 420 || box[3] - box[1] > 420 || box.some((v) => Math.abs(v) > 1e4);
+export const scattered = (box) =>
+  box[2] - box[0] > 420 || box[3] - box[1] > 420 || box.some((v) => Math.abs(v) > 1e4);
 
 function cellsAt(grid, x, y, z) {
   if (grid.even && (x + y + z) % 2) return [];
@@ -80,12 +88,21 @@ export function transformed(grid, shape, { matrix, tiles, offsets, divisor }) {
   const cells = Object.keys(shape).map((cell) => split(grid, cell));
   const first = cells[0][1];
   const points = cells.map(([tile, point]) =>
-    matrix.map((row, i) => row.reduce((sum, m, j) => sum + m * (point[j] - first[j]), 0) / divisor + offsets[tile][i]),
+    matrix.map(
+      (row, i) => row.reduce((sum, m, j) => sum + m * (point[j] - first[j]), 0) / divisor + offsets[tile][i],
+    ),
   );
   if (!points.flat().every(Number.isInteger)) return null;
   const low = first.map((_, axis) => least(points, (point) => point[axis])[axis]);
   if (grid.even && (low[0] + low[1] + low[2]) % 2) low[0] -= 1;
   const marks = Object.values(shape);
-  const moved = points.map((point, i) => [join(grid, tiles[cells[i][0]], point.map((v, axis) => v - low[axis])), marks[i]]);
+  const moved = points.map((point, i) => [
+    join(
+      grid,
+      tiles[cells[i][0]],
+      point.map((v, axis) => v - low[axis]),
+    ),
+    marks[i],
+  ]);
   return Object.fromEntries(moved.sort());
 }

@@ -33,8 +33,12 @@ export async function puzzleIn(fragment) {
   });
   try {
     const deflated = new Blob([bytesOf(data.replaceAll("-", "+").replaceAll("_", "/"))]).stream();
-    return await new Response(deflated.pipeThrough(new DecompressionStream("deflate")).pipeThrough(bounded)).json();
+    return await new Response(
+      deflated.pipeThrough(new DecompressionStream("deflate")).pipeThrough(bounded),
+    ).json();
   } catch {
-    throw new Error(`This link is ${total > facts.mostBytes ? "too large for the page" : "damaged or incomplete"}.`);
+    throw new Error(
+      `This link is ${total > facts.mostBytes ? "too large for the page" : "damaged or incomplete"}.`,
+    );
   }
 }

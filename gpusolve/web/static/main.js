@@ -18,7 +18,8 @@ for (const button of $("modes").children) {
 $("undo").onclick = undo;
 $("redo").onclick = redo;
 $("dismiss").onclick = () => notify("");
-$("name").onchange = ({ target }) => edit((puzzle) => (puzzle.name = target.value.trim() || puzzle.name), { stale: false });
+$("name").onchange = ({ target }) =>
+  edit((puzzle) => (puzzle.name = target.value.trim() || puzzle.name), { stale: false });
 
 addEventListener("keydown", (event) => {
   const typing = event.target.matches("input:not([type=checkbox]), dialog *");
@@ -41,6 +42,6 @@ subscribe(() => {
 });
 
 startCanvas({ draw, play, solution });
-restore();
 document.querySelector("main").hidden = false;
+restore();
 await openLink();

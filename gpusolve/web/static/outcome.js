@@ -12,7 +12,8 @@ export function showOutcome(tone, title, ...rest) {
 }
 
 export function addOutcome(...parts) {
-  for (const part of parts.filter(Boolean)) $("outcome").append(typeof part === "string" ? element("p", {}, part) : part);
+  for (const part of parts.filter(Boolean))
+    $("outcome").append(typeof part === "string" ? element("p", {}, part) : part);
 }
 
 export function timing({ seconds, backend }) {
@@ -21,10 +22,16 @@ export function timing({ seconds, backend }) {
 }
 
 export const applyButton = (label, puzzle) =>
-  element("button", { onclick: () => {
-    load(puzzle, state.source);
-    $("solve").focus();
-  } }, label);
+  element(
+    "button",
+    {
+      onclick: () => {
+        load(puzzle, state.source);
+        $("solve").focus();
+      },
+    },
+    label,
+  );
 
 export function repairList(repairs) {
   const grid = gridOf(state.puzzle);
@@ -32,7 +39,12 @@ export function repairList(repairs) {
     const kind = state.puzzle.pieces.findIndex((each) => each.name === piece);
     const [before, after] = shapes.map((shape) => thumbnail(grid, shape, colourOf(kind)));
     const picture = before && element("div", { class: "change" }, before, after && "→", after);
-    return element("li", {}, element("div", {}, element("p", {}, text), picture), puzzle && applyButton("Apply", puzzle));
+    return element(
+      "li",
+      {},
+      element("div", {}, element("p", {}, text), picture),
+      puzzle && applyButton("Apply", puzzle),
+    );
   };
   return element("ul", { "aria-label": "Repairs" }, repairs.map(item));
 }

@@ -17,7 +17,11 @@ function posesOf(grid, piece) {
     for (const rotation of grid.transforms.slice(0, grid.rotations)) {
       let image = transformed(grid, shape, rotation);
       if (image && !seen.has(JSON.stringify(image))) poses.push(image);
-      for (; image && !seen.has(JSON.stringify(image)); image = transformed(grid, image, grid.transforms[1])) {
+      for (
+        ;
+        image && !seen.has(JSON.stringify(image));
+        image = transformed(grid, image, grid.transforms[1])
+      ) {
         seen.add(JSON.stringify(image));
       }
     }
@@ -44,7 +48,10 @@ function move(name) {
   const grid = gridOf(state.puzzle);
   const { held } = state;
   const pose = (held.pose + (name === "tip")) % held.poses.length;
-  const shape = name === "tip" ? held.poses[pose] : transformed(grid, held.shape, grid.transforms[name === "turn" ? 1 : grid.rotations]);
+  const shape =
+    name === "tip"
+      ? held.poses[pose]
+      : transformed(grid, held.shape, grid.transforms[name === "turn" ? 1 : grid.rotations]);
   update({ held: { ...held, pose, shape } });
 }
 
@@ -57,7 +64,9 @@ function ghost(cell) {
   const agree = (mark, under) =>
     puzzle.fits ? !mark || !under || puzzle.fits.some(([a, b]) => a === mark && b === under) : mark === under;
   const fits = (shape) =>
-    Object.entries(shape).every(([at, mark]) => at in puzzle.board.cells && !taken.has(at) && agree(mark, puzzle.board.cells[at]));
+    Object.entries(shape).every(
+      ([at, mark]) => at in puzzle.board.cells && !taken.has(at) && agree(mark, puzzle.board.cells[at]),
+    );
   const fill = colourOf(held.kind)[0];
   if (heldPiece().mobility === "stationary") return { shape: held.shape, fill, fits: fits(held.shape) };
 
@@ -65,7 +74,9 @@ function ghost(cell) {
   const own = Object.keys(held.shape);
   const heart = middle(own.map((each) => centre(grid, each)));
   const remoteness = (each) => 100 * depth(grid, each) + distance(centre(grid, each), heart);
-  const handles = own.filter((each) => split(grid, each)[0] === tile).sort((a, b) => remoteness(a) - remoteness(b));
+  const handles = own
+    .filter((each) => split(grid, each)[0] === tile)
+    .sort((a, b) => remoteness(a) - remoteness(b));
   const positions = handles.slice(0, 64).map((handle) => {
     const by = split(grid, handle)[1].map((value, axis) => point[axis] - value);
     return Object.fromEntries(own.map((each) => [shift(grid, each, by), held.shape[each]]));
@@ -87,7 +98,9 @@ function lift(placed) {
   const { puzzle } = state;
   const kind = puzzle.pieces.findIndex((piece) => piece.name === placed.piece);
   // Under BurrTools' rule the board's marks do not tell what the piece's are.
-  const shape = puzzle.fits ? undefined : Object.fromEntries(placed.cells.map((cell) => [cell, puzzle.board.cells[cell]]));
+  const shape = puzzle.fits
+    ? undefined
+    : Object.fromEntries(placed.cells.map((cell) => [cell, puzzle.board.cells[cell]]));
   edit((copy) => copy.placed.splice(puzzle.placed.indexOf(placed), 1), { held: holding(kind, shape) });
   speak(`${placed.piece} lifted`);
 }
@@ -96,7 +109,10 @@ function lift(placed) {
 function toggle(label) {
   edit(({ board }) => {
     const rivals = [label, ...board.groups.filter((group) => group.includes(label)).flat()];
-    board.opened = [...board.opened.filter((each) => !rivals.includes(each)), ...(board.opened.includes(label) ? [] : [label])];
+    board.opened = [
+      ...board.opened.filter((each) => !rivals.includes(each)),
+      ...(board.opened.includes(label) ? [] : [label]),
+    ];
   });
 }
 
@@ -117,10 +133,15 @@ function key(name) {
 
 function guide() {
   const { puzzle } = state;
-  if (state.held) return `Click a cell to place ${heldPiece().name}. Keys: arrows, Space, R to turn, F to flip.`;
+  if (state.held)
+    return `Click a cell to place ${heldPiece().name}. Keys: arrows, Space, R to turn, F to flip.`;
   const { placed: pieces, board } = puzzle;
   const covered = pieces.reduce((sum, placed) => sum + placed.cells.length, openedCells(board).size);
-  if (pieces.length && covered === size(board.cells) && puzzle.pieces.every((p) => copiesLeft(puzzle, p) <= p.high - p.low)) {
+  if (
+    pieces.length &&
+    covered === size(board.cells) &&
+    puzzle.pieces.every((p) => copiesLeft(puzzle, p) <= p.high - p.low)
+  ) {
     return "The board is full: solved!";
   }
   return `Choose a piece, then a cell. Click a placed piece to lift it.${board.labels.length ? " Click a label to leave it open." : ""}`;
@@ -135,8 +156,15 @@ subscribe(() => {
   for (const [name, can] of Object.entries(allowed())) $(name).disabled = !can;
   $("tip").hidden = !gridOf(puzzle).solid && puzzle.pieces.every((piece) => piece.shapes.length < 2);
   $("tip").textContent = gridOf(puzzle).solid ? "Tip over" : "Other shape";
-  $("held").replaceChildren(state.held ? thumbnail(gridOf(puzzle), state.held.shape, colourOf(state.held.kind)) : "");
+  $("held").replaceChildren(
+    state.held ? thumbnail(gridOf(puzzle), state.held.shape, colourOf(state.held.kind)) : "",
+  );
   $("lift-all").disabled = !puzzle.placed.length;
 });
 
-export const play = { view: () => ({ ...boardView(state.puzzle, state.puzzle.placed), guide: guide() }), act, ghost, key };
+export const play = {
+  view: () => ({ ...boardView(state.puzzle, state.puzzle.placed), guide: guide() }),
+  act,
+  ghost,
+  key,
+};

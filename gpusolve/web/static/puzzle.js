@@ -11,7 +11,15 @@ export const colourOf = (kind) => facts.colours[kind % facts.colours.length];
 
 export function blankPuzzle(grid) {
   const board = { name: "1", cells: {}, optional: [], labels: [], opened: [], groups: [] };
-  const puzzle = { version: VERSION, name: "My puzzle", description: "", grid, board, pieces: [], placed: [] };
+  const puzzle = {
+    version: VERSION,
+    name: "My puzzle",
+    description: "",
+    grid,
+    board,
+    pieces: [],
+    placed: [],
+  };
   return { ...puzzle, gaps: false, max_gaps: null, fits: null, cover: null };
 }
 
@@ -27,7 +35,8 @@ export function blankPiece(puzzle, flips) {
 
 export const size = (shape) => Object.keys(shape).length;
 
-export const copiesLeft = (puzzle, piece) => piece.high - puzzle.placed.filter((p) => p.piece === piece.name).length;
+export const copiesLeft = (puzzle, piece) =>
+  piece.high - puzzle.placed.filter((p) => p.piece === piece.name).length;
 
 export const openedCells = ({ labels, opened }) =>
   new Set(labels.filter(([label]) => opened.includes(label)).map(([, cell]) => cell));
@@ -43,7 +52,9 @@ export function tidyBoard(puzzle) {
   board.labels = board.labels.filter(([, cell]) => cell in board.cells);
   const labels = new Set(board.labels.map(([label]) => label));
   board.opened = board.opened.filter((label) => labels.has(label));
-  board.groups = board.groups.map((group) => group.filter((label) => labels.has(label))).filter((group) => group.length);
+  board.groups = board.groups
+    .map((group) => group.filter((label) => labels.has(label)))
+    .filter((group) => group.length);
 }
 
 /** The least and the most cells that the pieces cover, and that the board needs covered. */

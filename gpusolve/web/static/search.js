@@ -14,13 +14,19 @@ function setJob(controller) {
   const focused = document.activeElement;
   job?.abort();
   job = controller;
-  $("progress").removeAttribute("value");
+  showProgress({ stage: "starting" });
   showBusy(Boolean(job));
   if (focused === $("cancel") && !job) $("solve").focus();
 }
 
+function showProgress({ stage, fraction }) {
+  if (fraction) $("progress").value = fraction;
+  else $("progress").removeAttribute("value");
+  $("stage").textContent = `${stage[0].toUpperCase()}${stage.slice(1)}…`;
+}
+
 function showBusy(busy) {
-  $("cancel").disabled = $("progress").hidden = !busy;
+  $("cancel").disabled = $("working").hidden = !busy;
 }
 
 /** Run a task, giving each event to the handler of its name. A `verdict` once shown is added to, not replaced. */
@@ -34,16 +40,25 @@ async function start(task, request, title, handlers) {
     showOutcome("plain", title);
   }
   const all = {
-    progress: ({ fraction }) => (fraction ? ($("progress").value = fraction) : $("progress").removeAttribute("value")),
+    progress: showProgress,
     timeout(event) {
-      if (controller.verdict) return addOutcome(controller.verdict === "impossible" && "The time ran out while looking for repairs.");
-      showOutcome("warn", "Out of time", "The search did not finish, which says nothing about what it would have found.", timing(event));
+      if (controller.verdict)
+        return addOutcome(
+          controller.verdict === "impossible" && "The time ran out while looking for repairs.",
+        );
+      showOutcome(
+        "warn",
+        "Out of time",
+        "The search did not finish, which says nothing about what it would have found.",
+        timing(event),
+      );
     },
     ...handlers,
   };
   try {
     const options = { seconds: $("seconds").value, signal: controller.signal };
-    for await (const event of run(task, { puzzle: state.puzzle, ...request }, options)) all[event.event]?.(event, controller);
+    for await (const event of run(task, { puzzle: state.puzzle, ...request }, options))
+      all[event.event]?.(event, controller);
   } catch (error) {
     if (controller.signal.aborted) return;
     if (controller.verdict) addOutcome(error.message);
@@ -58,12 +73,18 @@ function cancel() {
   setJob(null);
 }
 
-const keptNote = () => state.puzzle.placed.length > 0 && `With the ${several(state.puzzle.placed.length, "piece")} already placed.`;
+const keptNote = () =>
+  state.puzzle.placed.length > 0 &&
+  `With the ${several(state.puzzle.placed.length, "piece")} already placed.`;
 
 const explaining = {
   reasons: ({ reasons }) => addOutcome(...reasons),
   repairs({ repairs, remarks }) {
-    addOutcome(...(repairs.length ? [element("h3", {}, "Any one of these makes it solvable"), repairList(repairs)] : []));
+    addOutcome(
+      ...(repairs.length
+        ? [element("h3", {}, "Any one of these makes it solvable"), repairList(repairs)]
+        : []),
+    );
     addOutcome(...remarks.map((text) => element("p", { class: "quiet" }, text)));
   },
 };
@@ -100,7 +121,10 @@ function next() {
   const wanted = state.shown + 1;
   if (wanted < state.solutions.length) update({ shown: wanted });
   else if (wanted < facts.mostSolutions) seek(wanted);
-  else notify(`The page shows ${number(facts.mostSolutions)} solutions at most. gpusolve solve --all lists every one.`);
+  else
+    notify(
+      `The page shows ${number(facts.mostSolutions)} solutions at most. gpusolve solve --all lists every one.`,
+    );
 }
 
 const count = () =>
@@ -109,9 +133,20 @@ const count = () =>
     count(event, controller) {
       controller.verdict = "counted";
       const none = event.count === "0";
-      const more = element("button", { onclick: none ? solve : browse }, none ? "Find out why" : "Step through them");
+      const more = element(
+        "button",
+        { onclick: none ? solve : browse },
+        none ? "Find out why" : "Step through them",
+      );
       const meaning = !none && !state.puzzle.cover && "Turns and reflections count separately.";
-      showOutcome(none ? "bad" : "good", `${several(event.count, "solution")} in total`, keptNote(), meaning, timing(event), more);
+      showOutcome(
+        none ? "bad" : "good",
+        `${several(event.count, "solution")} in total`,
+        keptNote(),
+        meaning,
+        timing(event),
+        more,
+      );
     },
   });
 
@@ -127,7 +162,13 @@ const hint = () =>
       const { possible, pieces, lift } = event;
       if (pieces.length) edit((puzzle) => puzzle.placed.push(...pieces), { mode: "play" });
       const mend = lift && applyButton(`Lift ${lift.names.length > 1 ? "them" : lift.names[0]}`, lift.puzzle);
-      showOutcome(possible ? "good" : "bad", possible ? "Hint" : "Cannot be finished", event.text, timing(event), mend);
+      showOutcome(
+        possible ? "good" : "bad",
+        possible ? "Hint" : "Cannot be finished",
+        event.text,
+        timing(event),
+        mend,
+      );
       if (pieces.length) $("canvas").scrollIntoView({ block: "nearest" });
     },
   });
@@ -143,12 +184,19 @@ export const generate = (options) =>
 function reset() {
   setJob(null);
   clearChart();
-  showOutcome("plain", "", "Solve finds a solution, or says why there is none. Count finds how many there are.");
+  showOutcome(
+    "plain",
+    "",
+    "Solve finds a solution, or says why there is none. Count finds how many there are.",
+  );
 }
 
 Object.assign($("seconds"), { value: facts.seconds, max: facts.mostSeconds });
 for (const [id, onclick] of Object.entries({ solve, count, hint, cancel, next })) $(id).onclick = onclick;
-addEventListener("keydown", (event) => event.key === "Escape" && !document.querySelector("dialog[open]") && cancel());
+addEventListener(
+  "keydown",
+  (event) => event.key === "Escape" && !document.querySelector("dialog[open]") && cancel(),
+);
 addEventListener("pagehide", cancel);
 watchPuzzle(reset);
 subscribe(() => ($("hint").hidden = Boolean(state.puzzle.cover)));

@@ -12,11 +12,14 @@ function view() {
   if (puzzle.cover) {
     const { items, options } = puzzle.cover;
     if (solution) return { extra: element("pre", {}, solution.text) };
-    return remark(`An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`);
+    return remark(
+      `An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`,
+    );
   }
   // As an image, an SVG can run no script and load nothing.
   const src = solution.picture && `data:image/svg+xml,${encodeURIComponent(solution.picture)}`;
-  const extra = src && element("figure", { class: "wide" }, element("img", { src, alt: "The solution as a whole" }));
+  const extra =
+    src && element("figure", { class: "wide" }, element("img", { src, alt: "The solution as a whole" }));
   return { ...boardView(puzzle, solution.pieces), ...(extra && { extra }) };
 }
 
@@ -32,7 +35,8 @@ subscribe(() => {
   const { solutions, shown, allFound } = state;
   const focused = document.activeElement;
   $("solution-tools").hidden = state.mode !== "solution";
-  $("position").textContent = `Solution ${number(shown + 1)}${allFound ? ` of ${number(solutions.length)}` : ""}`;
+  $("position").textContent =
+    `Solution ${number(shown + 1)}${allFound ? ` of ${number(solutions.length)}` : ""}`;
   $("previous").disabled = shown === 0;
   $("next").disabled = allFound && shown === solutions.length - 1;
   if (focused.disabled && $("solution-tools").contains(focused)) $("canvas").focus();

@@ -72,7 +72,16 @@ let loads = 0;
 
 export function load(puzzle, source = null, mode = "play") {
   remember();
-  adopt({ puzzle, source, mode, piece: -1, layer: 0, pen: "cell", flips: !gridOf(puzzle).solid, loads: ++loads });
+  adopt({
+    puzzle,
+    source,
+    mode,
+    piece: -1,
+    layer: 0,
+    pen: "cell",
+    flips: !gridOf(puzzle).solid,
+    loads: ++loads,
+  });
 }
 
 function travel(from, to) {

@@ -1,5 +1,5 @@
-// Drawing cells as SVG. A tile is { cell, look, owner, fill, ink, mark, text }, and all but the first two
-// are optional. `look` is a class of tiles.css, and a wall runs between tiles whose owners differ.
+// Drawing cells as SVG. A tile is { cell, look, owner, fill, ink, mark, text, name }, and all but the first
+// two are optional. `look` is a class of tiles.css, and a wall runs between tiles whose owners differ.
 
 import { element, graphic } from "./dom.js";
 import { bounds, centre, depth, depths, distance, least, middle, polygon, scattered } from "./grids.js";
@@ -46,9 +46,12 @@ function named(grid, tiles) {
   }
   return [...pieces.values()].flatMap((part) => {
     const heart = middle(part.map((tile) => tile.at));
-    const loose = part.some((a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > 1.3));
+    const loose = part.some(
+      (a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > 1.3),
+    );
     const free = part.filter((tile) => !tile.mark);
-    const chosen = grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
+    const chosen =
+      grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
     return chosen.map((tile) => writing(tile.at, tile.name, 0.42, tile.ink));
   });
 }
@@ -58,16 +61,29 @@ export function drawLayer(grid, tiles, [left, top, right, bottom], scale) {
   const [width, height] = [right - left + 0.16, bottom - top + 0.16];
   return graphic(
     "svg",
-    { class: "tiles", viewBox: `${left - 0.08} ${top - 0.08} ${width} ${height}`, width: width * scale, "aria-hidden": true },
+    {
+      class: "tiles",
+      viewBox: `${left - 0.08} ${top - 0.08} ${width} ${height}`,
+      width: width * scale,
+      "aria-hidden": true,
+    },
     tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
     walls(grid, tiles),
-    tiles.flatMap(({ cell, mark, text }) => (text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark))),
+    tiles.flatMap(({ cell, mark, text }) =>
+      text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),
+    ),
     named(grid, tiles),
   );
 }
 
 export const shapeTiles = (shape, colour) =>
-  Object.entries(shape).map(([cell, mark]) => ({ cell, mark, owner: 0, look: colour ? "piece" : "cell", fill: colour?.[0] }));
+  Object.entries(shape).map(([cell, mark]) => ({
+    cell,
+    mark,
+    owner: 0,
+    look: colour ? "piece" : "cell",
+    fill: colour?.[0],
+  }));
 
 export const inLayer = (grid, tiles, z) => tiles.filter((tile) => depth(grid, tile.cell) === z);
 

@@ -29,7 +29,12 @@ function addPiece(event) {
   const turning = state.puzzle.pieces.filter(turnable);
   const flips = turning.length ? turning.some((piece) => piece.mobility === "mirror") : state.flips;
   const piece = state.puzzle.pieces.length;
-  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, flips)), { mode: "draw", piece, shape: 0, layer: 0 });
+  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, flips)), {
+    mode: "draw",
+    piece,
+    shape: 0,
+    layer: 0,
+  });
   toCanvas(event);
 }
 
@@ -49,7 +54,12 @@ function card(piece, kind) {
       onclick: (event) => choose(kind, event),
     },
     thumbnail(gridOf(state.puzzle), held ? state.held.shape : piece.shapes[0], colourOf(kind)),
-    element("span", {}, piece.name + amount),
+    element(
+      "span",
+      { class: "title" },
+      element("span", {}, piece.name),
+      amount && element("span", { class: "amount" }, amount),
+    ),
   );
 }
 
@@ -58,22 +68,30 @@ function showTray() {
   const cards = puzzle.pieces.map(card);
   if (state.mode === "draw") {
     const board = { "aria-pressed": state.piece < 0, onclick: (event) => choose(-1, event) };
-    cards.unshift(element("button", board, thumbnail(gridOf(puzzle), puzzle.board.cells), element("span", {}, "Board")));
+    cards.unshift(
+      element("button", board, thumbnail(gridOf(puzzle), puzzle.board.cells), element("span", {}, "Board")),
+    );
   }
-  if (state.mode === "draw" || !cards.length) cards.push(element("button", { class: "add", onclick: addPiece }, "Add piece"));
+  if (state.mode === "draw" || !cards.length)
+    cards.push(element("button", { class: "add", onclick: addPiece }, "Add piece"));
   refill($("tray"), cards);
 }
 
 function showAreas() {
   const { pieces, board } = areas(state.puzzle);
-  const range = ([low, high]) => (low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`);
-  let [tone, verdict] = ["good", pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match."];
+  const range = ([low, high]) =>
+    low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`;
+  let [tone, verdict] = [
+    "good",
+    pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match.",
+  ];
   if (!pieces[1] || !board[1]) [tone, verdict] = ["plain", ""];
   else if (pieces[0] > board[1]) [tone, verdict] = ["bad", `${number(pieces[0] - board[1])} too many.`];
   else if (pieces[1] < board[0]) [tone, verdict] = ["warn", `${number(board[0] - pieces[1])} too few.`];
   $("area").textContent = `Pieces: ${range(pieces)}. Board: ${range(board)}. ${verdict}`;
   $("area").className = $("area-bar").className = tone;
-  $("area-bar").style.width = `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
+  $("area-bar").style.width =
+    `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
 }
 
 function showSwitches() {
@@ -91,7 +109,9 @@ function showFields() {
   if (!piece) return;
   for (const field of ["name", "low", "high", "mobility"]) $(`piece-${field}`).value = piece[field];
   $("shape-field").hidden = piece.shapes.length < 2;
-  refill($("piece-shape"), piece.shapes.map((_, at) => new Option(at + 1, at, false, at === state.shape)));
+  $("piece-shape").replaceChildren(
+    ...piece.shapes.map((_, at) => new Option(at + 1, at, false, at === state.shape)),
+  );
 }
 
 /** Change the piece being drawn. Its placed copies may no longer be right, so they are lifted. */
@@ -111,7 +131,9 @@ function onAmount(input, change) {
   };
 }
 
-onAmount($("piece-high"), (piece, high) => Object.assign(piece, { high, low: piece.low === piece.high ? high : Math.min(piece.low, high) }));
+onAmount($("piece-high"), (piece, high) =>
+  Object.assign(piece, { high, low: piece.low === piece.high ? high : Math.min(piece.low, high) }),
+);
 onAmount($("piece-low"), (piece, low) => Object.assign(piece, { low, high: Math.max(piece.high, low) }));
 
 $("piece-name").onchange = ({ target }) => {
@@ -124,7 +146,8 @@ $("piece-name").onchange = ({ target }) => {
 };
 $("piece-mobility").onchange = ({ target }) => editPiece((piece) => (piece.mobility = target.value));
 $("piece-shape").onchange = ({ target }) => update({ shape: Number(target.value) });
-$("remove").onclick = () => editPiece((_, puzzle) => puzzle.pieces.splice(state.piece, 1), { piece: state.piece - 1 });
+$("remove").onclick = () =>
+  editPiece((_, puzzle) => puzzle.pieces.splice(state.piece, 1), { piece: state.piece - 1 });
 
 $("gaps").onchange = ({ target }) => edit((puzzle) => (puzzle.gaps = target.checked));
 $("flip").onchange = ({ target }) => {
