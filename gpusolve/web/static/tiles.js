@@ -56,25 +56,23 @@ function named(grid, tiles) {
   });
 }
 
-/** One layer, at `scale` pixels to a tile if there is room. */
-export function drawLayer(grid, tiles, [left, top, right, bottom], scale) {
+function frame([left, top, right, bottom], scale, ...parts) {
   const [width, height] = [right - left + 0.16, bottom - top + 0.16];
-  return graphic(
-    "svg",
-    {
-      class: "tiles",
-      viewBox: `${left - 0.08} ${top - 0.08} ${width} ${height}`,
-      width: width * scale,
-      "aria-hidden": true,
-    },
-    tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
-    walls(grid, tiles),
-    tiles.flatMap(({ cell, mark, text }) =>
-      text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),
-    ),
-    named(grid, tiles),
-  );
+  const viewBox = `${left - 0.08} ${top - 0.08} ${width} ${height}`;
+  return graphic("svg", { class: "tiles", viewBox, width: width * scale, "aria-hidden": true }, ...parts);
 }
+
+const layerParts = (grid, tiles) => [
+  ...tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
+  walls(grid, tiles),
+  ...tiles.flatMap(({ cell, mark, text }) =>
+    text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),
+  ),
+  ...named(grid, tiles),
+];
+
+/** One layer, at `scale` pixels to a tile if there is room. */
+export const drawLayer = (grid, tiles, box, scale) => frame(box, scale, layerParts(grid, tiles));
 
 export const shapeTiles = (shape, colour) =>
   Object.entries(shape).map(([cell, mark]) => ({
@@ -87,13 +85,36 @@ export const shapeTiles = (shape, colour) =>
 
 export const inLayer = (grid, tiles, z) => tiles.filter((tile) => depth(grid, tile.cell) === z);
 
-/** A small picture of a shape, with its layers side by side. */
+const RISE = [-0.35, -0.45]; // how far one layer of a thumbnail is drawn from the one below
+
+const risen = ([x, y], layers) => [x + layers * RISE[0], y + layers * RISE[1]];
+
+/** What shows of a layer's upright faces once the layer itself is drawn over them. */
+function flanks(grid, tiles) {
+  return tiles.flatMap(({ cell, look, fill }) =>
+    polygon(grid, cell).map((a, i, corners) => {
+      const b = corners.at(i - 1);
+      const points = [a, b, risen(b, -1), risen(a, -1)].map(spot).join(" ");
+      return graphic("polygon", { points, fill, class: `${look} flank` });
+    }),
+  );
+}
+
+/** A small picture of a shape. A solid's layers are stacked, seen at a slant. */
 export function thumbnail(grid, shape, colour) {
   const cells = Object.keys(shape);
-  const box = bounds(grid, cells);
-  if (cells.length > 1000 || scattered(box)) return element("div", { class: "thumb quiet" }, "large");
-  const layers = depths(grid, cells).slice(0, 5);
-  const pictures = layers.map((z) => drawLayer(grid, inLayer(grid, shapeTiles(shape, colour), z), box, 13));
-  for (const picture of pictures) for (const tile of picture.children) tile.removeAttribute("data-cell");
-  return element("div", { class: "thumb" }, pictures);
+  const [box, layers] = [bounds(grid, cells), depths(grid, cells)];
+  const height = layers.length ? layers.at(-1) - layers[0] : 0;
+  if (cells.length > 1000 || height > 100 || scattered(box)) {
+    return element("div", { class: "thumb quiet" }, "large");
+  }
+  const thick = grid.solid && !grid.even;
+  const picture = frame([...risen(box, height), ...risen(box.slice(2), thick ? -1 : 0)], 13);
+  for (const z of layers) {
+    const tiles = inLayer(grid, shapeTiles(shape, colour), z);
+    const transform = `translate(${risen([0, 0], z - layers[0])})`;
+    picture.append(graphic("g", { transform }, thick && flanks(grid, tiles), layerParts(grid, tiles)));
+  }
+  for (const tile of picture.querySelectorAll("[data-cell]")) tile.removeAttribute("data-cell");
+  return element("div", { class: "thumb" }, picture);
 }
