@@ -57,7 +57,7 @@ class Solver:
     def solutions(
         self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None
     ) -> Iterator[Solution]:
-        """Each solution, or one of each class, checked against the puzzle's rules. A seed shuffles the search."""
+        """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
         from gpusolve.search.listing import solutions
 
         compiled, verify = compile_puzzle(puzzle), None
@@ -174,3 +174,10 @@ def open_groups(puzzle: Puzzle | Cover) -> list[tuple[str, ...]]:
     if isinstance(puzzle, Cover):
         return []
     return [group for group in puzzle.board.groups if not set(group) & set(puzzle.board.opened)]
+
+
+def require_opened(puzzle: Puzzle | Cover, spell: Callable[[list[str]], str]) -> None:
+    """Refuse a labelled board on which no challenge has been chosen. `spell` writes an example of one."""
+    if groups := open_groups(puzzle):
+        example = spell([group[0] for group in groups])
+        raise InputError(f"{puzzle.name}: say which labelled cells stay open, such as {example}")

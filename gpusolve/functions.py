@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from gpusolve.api import Solver
+from gpusolve.api import Solver, require_opened
 from gpusolve.formats.adjust import adjust, select
 from gpusolve.formats.matrix import cover_of
 from gpusolve.model import Cover, InputError, Level, Puzzle
@@ -34,7 +34,9 @@ def _puzzle(puzzle: Any, optional: Iterable[Hashable] | None) -> Puzzle | Cover:
         return cover_of(puzzle, () if optional is None else optional)
     if optional is not None:
         raise InputError("`optional` is for a matrix or lists of items, not for a puzzle")
-    return load(puzzle) if isinstance(puzzle, str | Path) else puzzle
+    loaded = load(puzzle) if isinstance(puzzle, str | Path) else puzzle
+    require_opened(loaded, lambda labels: f"load(..., open={labels})")
+    return loaded
 
 
 def solutions(

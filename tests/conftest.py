@@ -1,5 +1,6 @@
 import importlib
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,35 @@ def backend(request):
             pytest.skip(reason)
         missing("the cpu backend")
     return request.param
+
+
+@pytest.fixture
+def device(monkeypatch, tmp_path_factory):
+    """The cuda backend: on the GPU if there is one, and otherwise with its kernels run on the host."""
+    from gpusolve.backends import trouble
+
+    if trouble("cuda"):
+        import emulator
+
+        monkeypatch.setitem(sys.modules, "cupy", emulator.cupy(tmp_path_factory.getbasetemp()))
+    return "cuda"
+
+
+@pytest.fixture(params=["numpy", "cpu", "device"])
+def any_backend(request):
+    """Like `backend`, but cuda is never skipped. For tests that are small enough to emulate."""
+    if request.param == "device":
+        return request.getfixturevalue("device")
+    return request.param if request.param == "numpy" else request.getfixturevalue("cpu")
+
+
+@pytest.fixture
+def cpu():
+    from gpusolve.backends import trouble
+
+    if trouble("cpu"):
+        missing("the cpu backend")
+    return "cpu"
 
 
 @pytest.fixture

@@ -29,7 +29,8 @@ class Backend(ABC):
     node_cost: float  # what a node of the tightest rule costs, next to a child in a sweep
 
     def __init__(self) -> None:
-        self.tick: Callable[[], None] = lambda: None  # called between batches; raises to stop the work
+        # Called between batches, with the fraction of a level's rows that is done. Raises to stop.
+        self.tick: Callable[..., None] = lambda done=0.0: None
 
     def to_host(self, array: Array) -> Array:
         return array

@@ -170,7 +170,7 @@ class CompiledBackend(Backend):
         scratch = None if shared else self.xp.zeros((teams, words), np.uint64)
         step = max(teams, targets * self.batch // (8 * work + 1))
         for begin in range(0, targets, step):
-            self.tick()
+            self.tick(begin / targets)
             queue = self.xp.zeros(1, np.uint64)
             batch = {"begin": begin, "end": min(targets, begin + step), "queue": queue, "scratch": scratch}
             self.launch_teams(kernel, self._args(kernel, values | batch), teams, shared)

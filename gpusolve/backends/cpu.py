@@ -18,7 +18,8 @@ def library(build: str | None = None) -> tuple[ctypes.CDLL, str]:
         loaded = ctypes.CDLL(str(KERNELS / f"host-{build or 'plain'}.so"))
     except OSError as error:
         raise BackendError(
-            "the cpu backend was not built: install a C++ compiler (g++ or clang++), then install gpusolve again"
+            "the cpu backend was not built: "
+            "install a C++ compiler (g++ or clang++), then install gpusolve again"
         ) from error
     if build is None and loaded.gpusolve_has_avx2():
         return library("avx2")

@@ -73,7 +73,7 @@ class NumpyBackend(Backend):
             cost += np.concatenate([[0], flow])[inflow.edges.offsets]
         cuts = np.searchsorted(cost, np.arange(0, cost[-1], BATCH // 2))
         for begin, end in pairwise(sorted({0, *cuts.tolist(), len(cost) - 1})):
-            self.tick()
+            self.tick(cost[begin] / cost[-1])
             yield begin, end
 
     def accumulate(self, inflow: Inflow, room: int) -> Rows:

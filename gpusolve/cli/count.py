@@ -36,7 +36,8 @@ def command(
         raise click.UsageError("give --scheduler or --workers, not both")
     if any(map(open_groups, puzzles)) and (distinct or checkpoint or scheduler or workers):
         raise InputError(
-            f"{puzzles[0].name}: --distinct, --checkpoint and clusters count one challenge; choose it with --open"
+            f"{puzzles[0].name}: --distinct, --checkpoint and clusters count one challenge; "
+            "choose it with --open"
         )
     with ExitStack() as stack:
         if checkpoint is not None:

@@ -9,11 +9,14 @@ import click
 
 from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.report import note
-from gpusolve.model import Cover, InputError, Puzzle
+from gpusolve.model import Cover, Puzzle
 
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+threads_option = click.option(
+    "--threads", type=click.IntRange(0, 1024), metavar="N", help="[default: all cores]"
+)
 
 
 def picture_name(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
@@ -29,14 +32,12 @@ picture_option = click.option(
 
 def one_challenge(puzzles: Sequence[Puzzle | Cover], output: str | None = None) -> None:
     """Refuse a labelled board on which nothing has been opened, and one picture for several boards."""
-    from gpusolve.api import open_groups
+    from gpusolve.api import require_opened
 
     if output and len(puzzles) > 1:
         raise click.UsageError("a picture shows one board; choose it with --board")
     for puzzle in puzzles:
-        if groups := open_groups(puzzle):
-            example = " ".join(f"--open {group[0]}" for group in groups)
-            raise InputError(f"{puzzle.name}: say which labelled cells stay open, such as {example}")
+        require_opened(puzzle, lambda labels: " ".join(f"--open {label}" for label in labels))
 
 
 def memory_size(ctx: click.Context, param: click.Parameter, text: str | None) -> int | None:
@@ -85,7 +86,7 @@ def with_solver(command: Command) -> Command:
     """Add the options of the search. The command gets `solver`, whose clock has just started."""
 
     @click.option("--backend", type=click.Choice(["auto", "cuda", "cpu", "numpy"]), default="auto")
-    @click.option("--threads", type=click.IntRange(0, 1024), metavar="N", help="[default: all cores]")
+    @threads_option
     @click.option("--memory", metavar="SIZE", callback=memory_size, help="Memory budget, such as 500M.")
     @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Stop with status 3.")
     @functools.wraps(command)

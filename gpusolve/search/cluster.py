@@ -27,6 +27,7 @@ from gpusolve.search.planner import TRIAL
 
 try:
     import distributed
+    from distributed.comm.core import CommClosedError
 except ImportError as error:
     raise BackendError("a cluster needs Dask: install gpusolve with the extra `cluster`") from error
 
@@ -43,8 +44,8 @@ class Assignment(distributed.WorkerPlugin):
     problem: Problem
     plan: Plan
     backend: str
-    threads: int | None
-    memory: int | None
+    threads: int
+    memory: int
     widest: int | None
 
     def teardown(self, worker: Any) -> None:
@@ -98,7 +99,7 @@ class Cluster:
                 if self.client.status == "running":
                     with suppress(OSError):
                         self.client.unregister_worker_plugin(name)
-        except (ConnectionError, CancelledError, distributed.comm.CommClosedError) as error:
+        except (ConnectionError, CancelledError, CommClosedError) as error:
             raise BackendError(f"the connection to the scheduler was lost: {error}") from error
 
     def _workers(self) -> list[str]:
@@ -198,6 +199,7 @@ def local_cluster(count: int, engine: Engine) -> Iterator[Any]:
     if not gpus:
         engine.budget = engine.memory // count
     options = LOOPBACK | {"nthreads": engine.threads or max(1, cores() // count), "memory_limit": 0}
+    options["silence_logs"] = logging.CRITICAL
     workers = {
         n: {
             "cls": distributed.Nanny,

@@ -56,12 +56,8 @@ class Counter:
             with suppress(Outrun):
                 job = Job(problem, plan, self.engine, None if referee.final else referee)
                 ledger = job.start()
-                if (
-                    job.graph
-                    and ledger.pending
-                    and job.work(ledger.pending[0]) > 0.2
-                    and self.engine.expect_long_work()
-                ):
+                heavy = job.graph and sum(map(job.work, ledger.pending)) > 0.2
+                if heavy and self.engine.expect_long_work():
                     job = Job(problem, job.plan, self.engine)
                 self._finish(problem, job, ledger, stage)
                 return ledger
@@ -72,13 +68,13 @@ class Counter:
             if self.checkpoint:
                 self.checkpoint.offer(ledger, job.space.backend)
             if self.engine.progress and ledger.pending:
-                self.engine.report(stage, max(0.0, 1 - sum(map(job.share, ledger.pending))))
+                self.engine.report(stage, job.done(ledger))
 
         self.engine.report(stage, 0.0)
         self.runner(problem, job, ledger, changed)
 
     def distinct(self, problem: Problem, total: int) -> int:
-        """Burnside's lemma: the classes number the mean, over the symmetries, of the solutions each one fixes."""
+        """By Burnside's lemma: the mean, over the symmetries, of the solutions that each one fixes."""
         if not total:
             return 0
         problem = bounds.with_blanks(problem)

@@ -16,6 +16,8 @@ from gpusolve.search.level import Step, root, walk
 from gpusolve.search.plan import Space
 from gpusolve.search.tally import Tallies, padded
 
+Report = Callable[[float, float], None]  # the fraction of a part that is done, and that the next level adds
+
 
 @dataclass(frozen=True)
 class Part:
@@ -121,35 +123,36 @@ class Graph:
         cut = int(codes[-1]) // width * width
         return [Part(cut - width, cut), Part(cut, cut + width)]
 
-    def _flow(self, codes: Array, middle: int, forward: bool, room: int) -> Inflow:
+    def _flow(self, codes: Array, middle: int, forward: bool, room: int, report: Report) -> Inflow:
         """Run the rows from one end, as far as what flows into these tallies of the middle level."""
-        levels = range(middle, 0, -1) if forward else range(middle, len(self.links))
         stages = []
-        for level in levels:
+        for level in range(middle, 0, -1) if forward else range(middle, len(self.links)):
+            report(0.25 * (not forward), 0.0)
             sources, moves = self.tallies.feeders(codes, level, forward)
             stages.append((level, moves, len(codes)))
             codes = sources
+            if (room := room - moves.nbytes) < 0:
+                raise MemoryError
         rows = self.first_rows(0 if forward else len(self.links), len(codes))
         for level, moves, tallies in stages[:0:-1]:
-            rows = self.backend.accumulate(
-                self.inflow(rows, level, forward, moves, tallies), room - rows.entries.nbytes
-            )
+            # As measured, each side takes about a quarter of the time, and each level thrice the last.
+            span = 0.5 / 3 ** min(abs(middle - level), 20)
+            report(0.25 * (not forward) + span / 2, span)
+            inflow = self.inflow(rows, level, forward, moves, tallies)
+            rows = self.backend.accumulate(inflow, max(0, room - rows.entries.nbytes))
+            del inflow
         return self.inflow(rows, middle, forward, *stages[0][1:])
 
-    def count(self, part: Part, middle: int) -> int:
+    def count(self, part: Part, middle: int, report: Report) -> int:
         """The solutions whose middle tally is in the part. Raises MemoryError if it should be split."""
-        codes = self.codes(part, middle)
+        codes, memory = self.codes(part, middle), self.space.engine.memory
         if not len(codes):
             return 0
-        room = (
-            max(self.space.engine.memory - self.bytes, self.space.engine.memory // 3)
-            if len(codes) > 1
-            else 1 << 62
-        )
-        forward = self._flow(codes, middle, True, room // 2)
-        return self.backend.join(
-            forward, self._flow(codes, middle, False, room - forward.rows.entries.nbytes)
-        )
+        room = max(memory - self.bytes, memory // 3) if len(codes) > 1 else 1 << 62
+        forward = self._flow(codes, middle, True, room * 2 // 3, report)
+        backward = self._flow(codes, middle, False, room - forward.rows.entries.nbytes, report)
+        report(0.5, 0.5)
+        return self.backend.join(forward, backward)
 
     def forward_levels(self) -> Iterator[tuple[int, Rows, Rows, bool]]:
         """For a trace, run the rows forward to the end. Yields a level, the rows before and after it, and

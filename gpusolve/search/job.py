@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -105,7 +106,7 @@ class Job:
                 ledger.pending[-1:] = self.halves(part)
                 continue
             try:
-                found = self.graph.count(part, self.plan.middle)
+                found = self.graph.count(part, self.plan.middle, partial(self._report_part, ledger))
             except MemoryError:
                 if tallies < 2:
                     raise
@@ -113,6 +114,14 @@ class Job:
                 continue
             ledger.total, ledger.pending = ledger.total + found, ledger.pending[:-1]
             yield
+
+    def done(self, ledger: Ledger) -> float:
+        return max(0.0, 1 - sum(map(self.share, ledger.pending)))
+
+    def _report_part(self, ledger: Ledger, done: float, span: float) -> None:
+        if self.engine.progress:
+            share = self.share(ledger.pending[-1])
+            self.engine.report(self.engine.stage.stage, self.done(ledger) + share * done, share * span)
 
     def _cores(self) -> int:
         return min(max(1, self.space.backend.teams), 256)

@@ -9,7 +9,7 @@ from gpusolve.model.layout import Layout
 from gpusolve.search.bounds import depth_bound, single
 
 ONE = np.uint64(1)
-# Two colours of a secondary item that only the search uses: "while this is uncovered" and "cover this anyway".
+# Two colours that only the search gives to secondary items: "unless it is covered" and "cover it anyway".
 UNLESS, REGARDLESS = -1, -2
 TABLE_BYTES = 32 * 2**20  # past this the digits get shorter
 

@@ -15,7 +15,7 @@ from gpusolve.search.planner import sweep_plan
 
 
 def count_openings(problem: Problem, groups: list[list[int]], engine: Engine) -> dict[tuple[int, ...], int]:
-    """For each choice of one cell from every group to leave open, the solutions; choices with none are left out.
+    """The total for each choice of one cell from every group to leave open, unless it is 0.
 
     Opening a cell is one more placement, which also covers a secondary item of its own. The finished states
     then differ by those items, and everything that the challenges have in common is done once.

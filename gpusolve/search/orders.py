@@ -30,7 +30,7 @@ def _log_shapes(problem: Problem, order: Array) -> float:
 
 
 def ranked_orders(problem: Problem) -> list[Array]:
-    """The problem's cell orders, the most promising first. Orders that score the same are taken for one."""
+    """The problem's cell orders, best first, without those that score the same as another, or far worse."""
     if problem.orders is None or not problem.placements:
         return [np.arange(problem.cells)]
     orders = problem.orders[: max(1, AFFORDABLE // len(problem.covers))]
@@ -39,4 +39,4 @@ def ranked_orders(problem: Problem) -> list[Array]:
     scored: dict[float, Array] = {}
     for order in orders:
         scored.setdefault(round(_log_shapes(problem, order), 6), order)
-    return [scored[score] for score in sorted(scored)]
+    return [scored[score] for score in sorted(scored) if score < min(scored) + 1.3]

@@ -35,9 +35,9 @@ class Plan:
     def __str__(self) -> str:
         if self.rule == "pieces":
             return "pieces in the file's order, with no pruning"
-        parts = (
-            [self.rule, f"looking up to {self.ahead} cells ahead"] if self.rule == "sweep" else [self.rule]
-        )
+        parts: list[str] = [self.rule]
+        if self.rule == "sweep":
+            parts.append(f"looking {64 * self.window:,} placements ahead")
         if self.grouped:
             parts.append("states grouped by shape")
         if self.below:

@@ -15,7 +15,8 @@ import numpy as np
 from gpusolve.model import Array, Problem
 from gpusolve.search import bounds
 from gpusolve.search.engine import Engine
-from gpusolve.search.level import Step, root, walk
+from gpusolve.search.estimate import sample_sweep, sample_tree
+from gpusolve.search.level import Step
 from gpusolve.search.orders import ranked_orders
 from gpusolve.search.plan import Plan, Space, open_space, tallied
 from gpusolve.search.symmetry import Symmetry, hold_piece, symmetries
@@ -24,6 +25,7 @@ SMALL = 150_000  # children in a level of the first sweep; a wider one is worth 
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
 WALKERS = 512  # states that a sample follows down
 TRIAL = 2_000_000  # children after which a trace or a cluster stops waiting for a sweep to be outrun
+WORTH_SAMPLING = 60_000_000  # children; sampling the sweep's options costs about a million
 WORTH_A_GPU = 20_000_000  # children; starting CuPy takes a CPU about as long
 
 
@@ -102,19 +104,18 @@ def drop_hopeless(problem: Problem, plan: Plan, engine: Engine) -> Plan:
             return plan
 
 
-def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:
-    """Estimate the states of each level by following a random few of them down (Knuth's estimate)."""
-    random, xp = np.random.default_rng(seed), space.backend.xp
-    stack, sizes, scale = [root(space, with_ways=False)], [1.0], 1.0
-    for step in walk(space, stack):
-        states = len(step.after)
-        if not step.whole:
-            scale *= (len(step.before) + len(stack.pop(0))) / len(step.before)
-        sizes.append(scale * states)
-        if states > walkers:
-            scale = min(scale * states / walkers, 1e200)
-            stack[-1].keys = step.after.keys[xp.asarray(random.choice(states, walkers, replace=False))]
-    return [size for size in sizes if size]
+def _sampled_sweep(problem: Problem, group: list[Symmetry], kept: Array, engine: Engine) -> Plan:
+    """Of the likeliest orders, the one that samples smallest; then the narrowest window that prunes well."""
+
+    def size(plan: Plan) -> float:
+        return sample_sweep(open_space(problem, plan, engine), 2 * WALKERS)
+
+    plans = [_counting_sweep(problem, group, order, kept) for order in ranked_orders(problem)[:3]]
+    best = min(plans, key=size) if len(plans) > 1 else plans[0]
+    sizes = {window: size(replace(best, window=window)) for window in (4, 8, 16)}
+    return replace(
+        best, window=min(window for window in sizes if sizes[window] <= 1.05 * min(sizes.values()))
+    )
 
 
 def _first_items(space: Space) -> list[int]:
@@ -129,7 +130,7 @@ def _most_walkers(space: Space) -> int:
 
 
 def _with_best_start(space: Space, sizes: list[float]) -> Plan:
-    """The tightest rule's plan, with the first item that samples best. `sizes` is a sample of its own choice."""
+    """The tightest rule's plan, with the first item that samples best. `sizes` samples its own choice."""
     items, best = _first_items(space)[:32] if space.mirrors else [], -1
     if len(items) > 1 and sum(sizes) > 2000 * len(items) * (space.depth + 1):
         seen = dict.fromkeys(items, 0.0)
@@ -138,7 +139,9 @@ def _with_best_start(space: Space, sizes: list[float]) -> Plan:
             walkers = np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048)
             for item in items:
                 space.start_with(item)
-                seen[item] += walkers * sum(sample_tree(space, min(int(walkers), _most_walkers(space)), len(items)))
+                seen[item] += walkers * sum(
+                    sample_tree(space, min(int(walkers), _most_walkers(space)), len(items))
+                )
             items = sorted(items, key=seen.__getitem__)[: -(-len(items) // 3)]
         # The winner's own samples are the lucky ones, so its size is taken from a new one.
         space.start_with(items[0])
@@ -166,7 +169,10 @@ def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator
     if rival > WORTH_A_GPU:
         engine.expect_long_work()
     if rule != "tightest":
-        sweep = _counting_sweep(problem, group, order, tightest.weights)
+        if rival > WORTH_SAMPLING and space.depth * space.layout.words < 2_000:
+            sweep = _sampled_sweep(problem, group, tightest.weights, engine)
+        else:
+            sweep = _counting_sweep(problem, group, order, tightest.weights)
         yield sweep, Referee(rival=min(rival, 1e300)) if sizes or sweep.grouped else Referee()
         tightest = replace(sweep, grouped=False)
     engine.report("planning")

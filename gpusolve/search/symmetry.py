@@ -114,7 +114,7 @@ def hold_cell(problem: Problem, group: list[Symmetry]) -> Hold:
 
 
 def conjugacy_classes(group: list[Symmetry]) -> list[tuple[Symmetry, int]]:
-    """One symmetry of each class but the identity's, and the class's size. Conjugates fix as many solutions."""
+    """One symmetry of each class but the identity's, and its size. Conjugates fix as many solutions."""
     seen, classes = {group[0].cells.tobytes()}, []
     for g in group:
         if g.cells.tobytes() not in seen:

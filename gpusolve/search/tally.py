@@ -14,51 +14,50 @@ def padded(tallies: int) -> int:
 
 
 class Tallies:
-    """The sorted codes that lie on some path from the empty tally to an acceptable one, level by level."""
+    """The sorted codes that lie on some path from the empty tally to an acceptable one, level by level.
+
+    A set of codes is worked on as one Python integer with a bit for each, so that a move is a shift.
+    """
 
     def __init__(self, counters: Counters, kinds_by_level: list[Array]) -> None:
-        widths = np.array([high.bit_length() for high in counters.high.tolist()], np.int32)
-        shifts = np.cumsum(widths, dtype=np.int32) - widths
+        widths = np.array([high.bit_length() for high in counters.high.tolist()], np.int64)
+        shifts = np.cumsum(widths) - widths
         self.size = 1 << int(widths.sum())
         # A kind that passes a bound by itself has no placements left, and would not fit in a code.
         uses = counters.uses * (counters.uses <= counters.high).all(axis=1, keepdims=True)
-        steps, first, move_of = np.unique(
-            uses @ (1 << shifts), return_index=True, return_inverse=True
-        )
-        self.steps, self.move_of = steps.astype(np.int32), move_of.astype(np.int32)
-        self.moves_by_level = [np.flatnonzero(np.bincount(self.move_of[kinds])) for kinds in kinds_by_level]
+        steps, first, move_of = np.unique(uses @ (1 << shifts), return_index=True, return_inverse=True)
+        self.steps: list[int] = steps.tolist()
+        self.move_of = move_of.astype(np.int32)
+        self.moves = [sorted(set(move_of[kinds].tolist())) for kinds in kinds_by_level]
 
-        # For each move, the fields that it changes: their masks, and the least and most that they may
-        # hold after it. Moves that change fewer fields are filled up with fields that they leave alone.
-        uses, masks = uses[first], ((1 << widths) - 1) << shifts
-        fields = np.argsort(uses == 0, axis=1, kind="stable")[:, : np.count_nonzero(uses, axis=1).max()].T
-        self._masks = masks[fields].astype(np.int32)
-        self._least = (uses[np.arange(len(uses)), fields] << shifts[fields]).astype(np.int32)
-        self._most = (counters.high << shifts)[fields].astype(np.int32)
+        def within(least: Array, most: Array) -> int:
+            codes = 1
+            for shift, low, high in zip(shifts.tolist(), least.tolist(), most.tolist()):
+                codes = sum(codes << (value << shift) for value in range(low, high + 1))
+            return codes
 
-        self.levels = [np.zeros(1, np.int32)]
-        for level in range(len(kinds_by_level)):
-            self.levels.append(self._distinct(self._images(self.levels[-1], level, forward=True)))
-        last = self.levels[-1]
-        self.levels[-1] = last[((last[:, None] & masks) >= counters.low << shifts).all(axis=1)]
-        for level in reversed(range(len(kinds_by_level))):
-            images = self._images(self.levels[level + 1], level, forward=False)
-            self.levels[level] = self._distinct(images, self.levels[level])
+        self._starts = [within(0 * use, counters.high - use) for use in uses[first]]  # each move's domain
+        self._sets = [1]
+        for level in range(len(self.moves)):
+            self._sets.append(self._moved(self._sets[-1], level, forward=True))
+        self._sets[-1] &= within(counters.low, counters.high)
+        for level in reversed(range(len(self.moves))):
+            self._sets[level] &= self._moved(self._sets[level + 1], level, forward=False)
+        self.levels = [self._codes(codes) for codes in self._sets]
 
-    def _images(self, codes: Array, level: int, forward: bool) -> Array:
-        """Where each move of a level takes each code, or `size` if it cannot be made: [moves, codes]."""
-        moves = self.moves_by_level[level][:, None]
-        images = codes + self.steps[moves] if forward else codes - self.steps[moves]
-        for mask, least, most in zip(self._masks, self._least, self._most):
-            field = codes & mask[moves]
-            barred = field > (most - least)[moves] if forward else field < least[moves]
-            images = np.maximum(images, barred * np.int32(self.size + self.steps[-1]))
-        return np.minimum(images, self.size).astype(np.intp)
+    def _moved(self, codes: int, level: int, forward: bool) -> int:
+        images = 0
+        for move in self.moves[level]:
+            starts, step = self._starts[move], self.steps[move]
+            images |= (codes & starts) << step if forward else codes >> step & starts
+        return images
 
-    def _distinct(self, images: Array, among: Array | None = None) -> Array:
-        seen = np.zeros(self.size + 1, bool)
-        seen[images.ravel()] = True
-        return np.flatnonzero(seen[:-1]).astype(np.int32) if among is None else among[seen[among]]
+    def _flags(self, codes: int) -> Array:
+        packed = np.frombuffer(codes.to_bytes(-(-self.size // 8), "little"), np.uint8)
+        return np.unpackbits(packed, bitorder="little").view(bool)
+
+    def _codes(self, codes: int) -> Array:
+        return np.flatnonzero(self._flags(codes))
 
     def feeders(self, codes: Array, level: int, forward: bool) -> tuple[Array, Array]:
         """The tallies that flow into `codes` of `level`, and the `moves` table of that Inflow.
@@ -66,13 +65,16 @@ class Tallies:
         A forward flow comes from the level before, and a backward one from the level after.
         """
         edge, other = (level - 1, level - 1) if forward else (level, level + 1)
-        images = self._images(codes, edge, not forward)
-        sources = self._distinct(images, self.levels[other])
-        rank = np.full(self.size + 1, len(sources), np.int32)
-        rank[sources] = np.arange(len(sources), dtype=np.int32)
-        table = np.empty((len(self.steps), len(sources) + 1), np.int32)
-        table[:] = padded(len(codes)) + (np.arange(len(sources) + 1, dtype=np.int32) & 7)
-        targets = np.arange(len(codes), dtype=np.int32)
-        for move, row in zip(self.moves_by_level[edge].tolist(), images):
-            table[move][rank[row]] = targets
+        flags, rank = np.zeros(self.size, bool), np.empty(self.size, np.int32)
+        flags[codes], rank[codes] = True, np.arange(len(codes))
+        targets = int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        sources = self._codes(self._moved(targets, edge, not forward) & self._sets[other])
+
+        table = np.empty((len(self.steps), len(sources)), np.int32)
+        table[:] = padded(len(codes)) + (np.arange(len(sources), dtype=np.int32) & 7)
+        for move in self.moves[edge]:
+            starts, step = self._starts[move], self.steps[move]
+            able = targets >> step & starts if forward else (targets & starts) << step
+            at = np.flatnonzero(self._flags(able).take(sources))
+            table[move][at] = rank.take(sources.take(at) + (step if forward else -step))
         return sources, table

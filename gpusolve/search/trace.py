@@ -14,9 +14,10 @@ from gpusolve.search.engine import Engine
 from gpusolve.search.graph import Graph
 from gpusolve.search.job import Job, Ledger
 from gpusolve.search.level import Step, finished_ways, first_empty, root, walk
+from gpusolve.search.orders import ranked_orders
 from gpusolve.search.pieces import pieces_space
 from gpusolve.search.plan import Space
-from gpusolve.search.planner import TRIAL, Outrun, candidates
+from gpusolve.search.planner import TRIAL, Outrun, candidates, tightest_plan
 from gpusolve.search.recast import recast
 from gpusolve.search.symmetry import symmetries
 
@@ -95,6 +96,11 @@ class Tracer:
         return self._by_rows(job.graph) if job.graph else self._by_states(job)
 
     def _choose(self, problem: Problem, rule: str) -> Job:
+        if rule == "tightest" and self.merge_depth is not None and not self.mirrors:
+            # The figures then measure the puzzle, so they must owe nothing to a backend's choice of plan.
+            job = Job(problem, tightest_plan(problem, ranked_orders(problem)[0]), self.engine)
+            job.space.merge_depth = self.merge_depth
+            return job
         for plan, referee in candidates(problem, self.engine, "tightest" if self.mirrors else rule):
             with suppress(Outrun):
                 plan = replace(plan, grouped=plan.grouped and self.merge_depth is None)
@@ -134,7 +140,7 @@ class Tracer:
             ):
                 ledger = Ledger(job.plan, total, list(stack))
                 for _ in job.run(ledger):
-                    self.engine.report("finishing depth-first", 1 - sum(map(job.share, ledger.pending)))
+                    self.engine.report("finishing depth-first", job.done(ledger))
                 self.sums = {len(self.levels) + 1: Counter(ways=ledger.total - total)}
                 self._report(len(self.levels) + 1, depth_first=True)
                 return ledger.total
