@@ -9,7 +9,7 @@ from conftest import need
 from slips import records
 
 from gpusolve.api import Solver
-from gpusolve.tools.orchard import orchard, orchard_puzzle
+from gpusolve.tools.orchard import orchard, orchard_puzzle, pack
 
 
 def collinear(a, b, c):
@@ -51,6 +51,18 @@ def test_different_patterns_are_counted_exactly():
     pairs = sum(a.piece != b.piece and set(a.cells).isdisjoint(b.cells) for a, b in combinations(spots, 2))
     assert len(spots) == 76
     assert Solver().count(orchard_puzzle(varieties=2, house=False, different=True)).count == pairs
+    assert pack(orchard(varieties=2, house=False), True, Solver()).count == pairs
+
+
+@pytest.mark.parametrize(
+    ("size", "varieties", "lines", "house"),
+    [(8, 4, 5, False), (8, 2, 5, True), (6, 2, 4, False), (3, 2, 3, False), (6, 1, 5, False)],
+)
+def test_both_forms_of_different_agree(size, varieties, lines, house):
+    packings = pack(orchard(size, varieties, lines, house), True, Solver())
+    result = Solver().count(orchard_puzzle(size, varieties, lines, house, different=True), distinct=True)
+    assert (packings.count, packings.distinct) == (result.count, result.distinct)
+    assert len(packings.example) == varieties * bool(result.count)
 
 
 @pytest.mark.parametrize(

@@ -40,17 +40,16 @@ def command(
     """
     from gpusolve.formats.files import write_atomic
     from gpusolve.render.orchard import draw_orchard, orchard_picture
-    from gpusolve.tools.orchard import orchard
+    from gpusolve.tools.orchard import orchard, pack
 
     puzzle, figures = Puzzle("orchard", "square", Board(Shape(())), ()), {}
     try:
-        field = orchard(size, varieties, lines, house, different, solver.check)
+        field = orchard(size, varieties, lines, house, solver.check)
         puzzle, figures = field.puzzle, {"patterns": field.patterns, "placements": field.placements}
         if not as_json:
             say(f"{size}x{size} field{' with a house' * bool(field.house)}, {lines} lines of {lines - 1}:")
             say(f"{many(field.patterns, 'pattern')}, {many(field.placements, 'placement')}")
-        result = solver.count(puzzle, distinct=True)
-        plantings = field.plantings(solver.solve(puzzle) or ()) if result.count else []
+        result = pack(field, different, solver)
     except SearchTimeout:
         if as_json:
             say_json(puzzle, solver, "timeout", **figures)
@@ -58,12 +57,18 @@ def command(
     if as_json:
         status = "solved" if result.count else "impossible"
         say_json(
-            puzzle, solver, status, count=result.count, distinct=result.distinct, **figures, lines=plantings
+            puzzle,
+            solver,
+            status,
+            count=result.count,
+            distinct=result.distinct,
+            **figures,
+            lines=result.example,
         )
     else:
         what = f"{varieties:,} {'different ' * different}{'variety' if varieties == 1 else 'varieties'}"
         say(f"{many(result.count, 'packing')} of {what} in total, {result.distinct:,} distinct")
-        if plantings:
-            say("\n" + draw_orchard(size, field.house, plantings))
+        if result.example:
+            say("\n" + draw_orchard(size, field.house, result.example))
     if output:
-        write_atomic(output, orchard_picture(output[-4:], size, field.house, plantings))
+        write_atomic(output, orchard_picture(output[-4:], size, field.house, result.example))

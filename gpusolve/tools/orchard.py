@@ -6,39 +6,92 @@ whose crossings are different points of the field, and the patterns are the shap
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, reduce
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from operator import or_
+from typing import TYPE_CHECKING
 
-from gpusolve.model import Board, Cell, InputError, LimitError, Piece, Puzzle, Shape, Solution
+import numpy as np
+
+from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.model import Board, Cell, Cover, InputError, Item, LimitError, Piece, Puzzle, Shape
+
+if TYPE_CHECKING:
+    from gpusolve.api import Solver
 
 Line = tuple[Cell, ...]
 
 LARGEST_FIELD = 20
 MOST_LINES = 20
 MOST_PLACEMENTS = 50_000
-GRASS = "grass"
 
 
 @dataclass(frozen=True)
 class Orchard:
-    puzzle: Puzzle
+    puzzle: Puzzle  # in which varieties may share a pattern
     size: int
+    varieties: int
     lines: int
     house: tuple[Cell, ...]
     patterns: int  # up to turning, flipping and shifting
     placements: int
 
-    def plantings(self, solution: Solution) -> list[list[Line]]:
-        """The lines of each variety."""
-        return [lines_through(each.cells, self.lines - 1) for each in solution if each.piece != GRASS]
+
+@dataclass(frozen=True)
+class Packings:
+    count: int
+    distinct: int
+    example: list[list[Line]]  # the lines of each variety in one of them
 
 
 def orchard_puzzle(
     size: int = 8, varieties: int = 4, lines: int = 5, house: bool | None = None, different: bool = False
 ) -> Puzzle:
-    return orchard(size, varieties, lines, house, different).puzzle
+    puzzle = orchard(size, varieties, lines, house).puzzle
+    grass = len(puzzle.board.shape.cells) - varieties * math.comb(lines, 2)
+    if not different or grass < 0:
+        return puzzle
+    # Amounts cannot say "four of these five". Filling all the other cells with grass does.
+    patterns = (Piece(f"pattern {n}", (shape,), 0, 1) for n, shape in enumerate(puzzle.pieces[0].shapes, 1))
+    return replace(puzzle, pieces=(*patterns, Piece("grass", (Shape(((0, 0),)),), grass, grass)), gaps=False)
+
+
+def pack(field: Orchard, different: bool, solver: "Solver") -> Packings:
+    if different:
+        count, distinct, trees = _pack_different(field, solver)
+    else:
+        result = solver.count(field.puzzle, distinct=True)
+        count, distinct = result.count, result.distinct or 0
+        trees = [placed.cells for placed in solver.solve(field.puzzle) or ()] if count else []
+    return Packings(count, distinct, [lines_through(each, field.lines - 1) for each in trees])
+
+
+def _pack_different(field: Orchard, solver: "Solver") -> tuple[int, int, list[tuple[Cell, ...]]]:
+    """As an exact cover with an item for each pattern, which is far quicker than laying grass.
+
+    A symmetry cannot exchange varieties whose patterns differ. So the packings that it fixes, which
+    Burnside's lemma needs, are those made of placements that it fixes one by one.
+    """
+    compiled = compile_puzzle(field.puzzle)
+    problem, numbers = compiled.problem, dict[tuple[Cell, ...], int]()
+    if not problem.placements:
+        return 0, 0, []
+    rows = problem.covers.reshape(problem.placements, -1)
+    trees = [tuple(compiled.cells[item] for item in row) for row in rows.tolist()]
+    patterns = [numbers.setdefault(_pattern(each), len(numbers)) for each in trees]
+    items = (
+        *(Item(str(cell), 0, 1, secondary=True) for cell in compiled.cells),
+        Item("varieties", field.varieties, field.varieties),
+        *(Item(f"pattern {number}", 0, 1) for number in range(len(numbers))),
+    )
+    options = [(*row, problem.cells, problem.cells + 1 + n) for row, n in zip(rows.tolist(), patterns)]
+    assert problem.symmetries is not None
+    kept = [(np.sort(turn[rows]) == rows).all(axis=1) for turn in problem.symmetries]  # the identity is first
+    covers = [Cover("orchard", items, tuple(compress(options, fixed))) for fixed in kept]
+    counts = [solver.count(cover).count for cover in covers]
+    example = (solver.solve(covers[0]) or ()) if counts[0] else ()
+    return counts[0], sum(counts) // len(counts), [trees[each.option or 0] for each in example]
 
 
 def orchard(
@@ -46,7 +99,6 @@ def orchard(
     varieties: int = 4,
     lines: int = 5,
     house: bool | None = None,
-    different: bool = False,
     check: Callable[[], None] = lambda: None,
 ) -> Orchard:
     """Derive the puzzle. By default only Dr Wood's own 8x8 field has a house. `check` may raise to stop."""
@@ -66,18 +118,10 @@ def orchard(
                 f"orchard: this is past the limit on placements of a variety, which is {MOST_PLACEMENTS:,}"
             )
     shapes = tuple(map(Shape, sorted(set(map(_pattern, set(map(_to_corner, placements)))))))
-    pieces = [Piece("trees", shapes, varieties, varieties)]
-    grass = len(field) - varieties * math.comb(lines, 2)
-    exact = different and grass >= 0 and len(shapes) > 0  # otherwise there is no packing either way
-    if exact:
-        # Amounts cannot say "four of these five". Filling all the other cells with grass does.
-        pieces = [Piece(f"pattern {n}", (shape,), 0, 1) for n, shape in enumerate(shapes, 1)]
-        pieces.append(Piece(GRASS, (Shape(((0, 0),)),), grass, grass))
+    pieces = (Piece("trees", shapes, varieties, varieties),)
     description = f"Varieties of tree, {varieties:,} in all, each in {lines} lines of {lines - 1}"
-    puzzle = Puzzle(
-        "orchard", "square", Board(Shape(field)), tuple(pieces), not exact, description=description
-    )
-    return Orchard(puzzle, size, lines, home, len(shapes), len(placements))
+    puzzle = Puzzle("orchard", "square", Board(Shape(field)), pieces, gaps=True, description=description)
+    return Orchard(puzzle, size, varieties, lines, home, len(shapes), len(placements))
 
 
 def lines_through(trees: Sequence[Cell], length: int) -> list[Line]:
