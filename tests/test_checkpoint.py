@@ -70,7 +70,7 @@ def test_parts_resume_on_any_backend(tmp_path, cpu, device):
 def test_a_depth_first_count_resumes_on_any_backend(tmp_path, monkeypatch, cpu):
     monkeypatch.setattr(planner.Referee, "watch", lambda *args: (_ for _ in ()).throw(planner.Outrun))
     result, stops = count_in_stages(
-        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=3, widest=100
+        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2
     )
     assert result.count == 538 and "tightest" in result.plan and stops > 4
 

@@ -222,6 +222,13 @@ def test_a_few_large_pieces_on_a_large_loose_board(backend):
     assert gpusolve.solve(puzzle, backend=backend)
 
 
+@pytest.mark.parametrize("pieces", [[("##", 3)], [("##/#.", 2), ("#", 2)], [("###", 2), "##"]])
+def test_copies_in_a_loose_packing(backend, pieces):
+    puzzle = sketch("4x4", *pieces, top="gaps = true")
+    result = Solver(backend).count(puzzle, distinct=True)
+    assert (result.count, result.distinct) == (brute.count(puzzle), brute.distinct(puzzle))
+
+
 def test_gaps(backend):
     assert gpusolve.count(sketch("3x2", "##/#.", "##", top="gaps = true"), backend=backend) == 12
     assert gpusolve.count(sketch("3x2", ("##", 2), top="gaps = true"), backend=backend) == 11

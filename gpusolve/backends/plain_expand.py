@@ -106,21 +106,26 @@ def _coverable(t: Layout, live: Array, base: Array, cell: Array, empty: Array) -
     """Whether some live placement covers each of the `empty` cells, which are counted from `cell`."""
     windows = sliding_window_view(t.holds.ravel(), t.window)
     low, high, at = t.bands.T.astype(np.intp)
-    good = np.ones(len(live), bool)
-    todo = np.flatnonzero(empty)
-    empty = empty[todo]
-    while len(todo):
-        bit = cell[todo] + _lowest(empty)
+
+    def covered(child: Array, distance: Array) -> Array:
+        bit = cell[child] + distance
         digit = bit >> t.digit_shift
-        column = at[digit] + np.minimum(np.maximum(base[todo], low[digit] - t.window), high[digit])
-        met = windows[(bit & (len(t.holds) - 1)) * t.stride + column] & live.take(todo, axis=0)
+        column = at[digit] + np.minimum(np.maximum(base[child], low[digit] - t.window), high[digit])
+        met = windows[(bit & (len(t.holds) - 1)) * t.stride + column] & live.take(child, axis=0)
         # Reading a row's flags as one or two integers is much quicker than any(axis=1).
         flags = (met != 0).view(np.uint32 if t.window == 4 else np.uint64)
-        covered = (flags[:, 0] | flags[:, -1]) != 0
-        good[todo] = covered
+        return (flags[:, 0] | flags[:, -1]) != 0
+
+    # While the children are many, test a cell of each and drop those that fail. Then test all that is left.
+    good, todo = np.ones(len(live), bool), np.flatnonzero(empty)
+    empty = empty[todo]
+    while len(todo) > 500:
+        good[todo] = passed = covered(todo, _lowest(empty))
         empty &= empty - ONE
-        more = np.flatnonzero(covered & (empty != 0))
+        more = np.flatnonzero(passed & (empty != 0))
         todo, empty = todo[more], empty[more]
+    row, distance = _ones(empty[:, None])
+    good[todo[row[~covered(todo[row], distance)]]] = False
     return good
 
 

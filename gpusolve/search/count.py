@@ -9,7 +9,7 @@ from gpusolve.search import bounds
 from gpusolve.search.engine import Engine
 from gpusolve.search.job import Job, Ledger
 from gpusolve.search.planner import Outrun, candidates
-from gpusolve.search.recast import recast
+from gpusolve.search.recast import label_copies, recast
 from gpusolve.search.symmetry import conjugacy_classes, fixed_by, symmetries
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class Counter:
         self.plan = ""  # in words, of the first problem counted
 
     def total(self, problem: Problem, stage: str = "counting") -> int:
+        problem, orderings = label_copies(problem)
         problem = recast(problem)
         if ruled_out(problem):
             self.plan = self.plan or "none: the areas allow no solution"
@@ -49,7 +50,9 @@ class Counter:
             self.engine.expect_long_work()
             self._finish(problem, Job(problem, ledger.plan, self.engine), ledger, stage)
         self.plan = self.plan or str(ledger.plan)
-        return ledger.total
+        total, remainder = divmod(ledger.total, orderings)
+        assert not remainder
+        return total
 
     def _try_plans(self, problem: Problem, stage: str) -> Ledger:
         for plan, referee in candidates(problem, self.engine):

@@ -25,10 +25,14 @@ def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, floa
 
 def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:
     """The states of each level if few of them merge: Knuth's estimate of a search tree."""
-    return [
-        1.0,
-        *(scale * len(step.after) for step, scale in _thinned(space, walkers, seed) if len(step.after)),
-    ]
+    steps = _thinned(space, walkers, seed)
+    sizes = [1.0, *(scale * len(step.after) for step, scale in steps if len(step.after))]
+    # A dive counts the placements of the last piece without visiting them.
+    return (
+        sizes[:-1]
+        if space.backend.teams and not space.layout.limits and len(sizes) > space.depth > 1
+        else sizes
+    )
 
 
 def sample_sweep(space: Space, walkers: int) -> float:

@@ -22,10 +22,17 @@ class Frontier:
     ways: Array | None  # uint32[states, limbs], unless only the states matter
     share: float = 1.0  # of the whole search, for the progress bar
     offset: int = 0  # of these states in the frontier that they were cut from
+    beneath: int = 0  # bytes of the frontiers that wait while this one is worked on
     trail: Any = None  # whatever the caller wants to know about how they were reached
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def held(self) -> int:
+        """The bytes that stay in use. A slice pins the whole array that it was cut from."""
+        row = 8 * self.keys.shape[1] + (0 if self.ways is None else 4 * self.ways.shape[1])
+        return self.beneath + (self.offset + len(self)) * row
 
     def cut(self, begin: int, end: int) -> "Frontier":
         return replace(
@@ -57,12 +64,10 @@ def finished_ways(space: Space, step: Step) -> int:
     return space.backend.total(ways[done != 0]) if done.any() else 0
 
 
-def _room(space: Space, stack: list[Frontier]) -> int:
-    """How many children the memory budget allows. The waiting frontiers pin the arrays they were cut from."""
-    words, ways = space.layout.words, stack[-1].ways
-    limbs = 1 if ways is None else ways.shape[1]
-    held = sum(frontier.offset + len(frontier) for frontier in stack) * (8 * words + 4 * limbs)
-    fits = max(NARROWEST, (space.engine.memory - held) // (24 * words + 24 * limbs + 96))
+def _room(space: Space, frontier: Frontier) -> int:
+    """How many children the memory budget allows."""
+    words, limbs = space.layout.words, 1 if frontier.ways is None else frontier.ways.shape[1]
+    fits = max(NARROWEST, (space.engine.memory - frontier.held) // (24 * words + 24 * limbs + 96))
     return min(fits, space.backend.widest, space.engine.widest or fits)
 
 
@@ -85,7 +90,7 @@ def _least_images(space: Space, keys: Array) -> Array:
 def advance(space: Space, frontier: Frontier, most: int) -> Step:
     """Add a piece to the first states of a frontier: expand and prune, then merge."""
     backend, layout, level = space.backend, space.layout, frontier.level
-    likely = int(most / space.fanout.get(level, 1e-9) * 1.2) + 1
+    likely = int(most / space.fanout.get(level, space.fanout.get(level - 1, 1) / 4) * 1.2) + 1
     sweep = space.plan.rule == "sweep"
     children = backend.expand(layout, frontier.keys[:likely], sweep, space.allowed.get(level), most)
     keys = children.keys
@@ -94,13 +99,16 @@ def advance(space: Space, frontier: Frontier, most: int) -> Step:
     if space.merge_depth is not None and level >= space.merge_depth:
         target = backend.xp.arange(len(keys), dtype=np.int32)
     else:
-        if space.mirrors and level < space.mirror_depth:
+        if level < space.mirror_depth and 0 < keys.size * len(space.mirrors) <= space.mirror_work:
             keys = _least_images(space, keys)
         keys, target = backend.merge(keys, layout.soft)
     before = frontier.cut(0, children.taken)
     ways = None if before.ways is None else backend.add_ways(layout, before.ways, children, target, len(keys))
-    after = Frontier(level + 1, keys, ways, before.share)
-    return Step(before, children.taken == len(frontier), children, target, after)
+    whole = children.taken == len(frontier)
+    after = Frontier(
+        level + 1, keys, ways, before.share, beneath=frontier.beneath if whole else frontier.held
+    )
+    return Step(before, whole, children, target, after)
 
 
 def walk(space: Space, stack: list[Frontier], width: Callable[[], int] | None = None) -> Iterator[Step]:
@@ -113,7 +121,7 @@ def walk(space: Space, stack: list[Frontier], width: Callable[[], int] | None = 
     shrink = 1
     while stack:
         space.engine.tick()
-        frontier, most = stack[-1], _room(space, stack)
+        frontier, most = stack[-1], _room(space, stack[-1])
         most = max(1, (min(most, width()) if width else most) // shrink)
         try:
             step = advance(space, frontier, most)

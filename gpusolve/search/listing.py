@@ -114,10 +114,12 @@ def _methods(problem: Problem, engine: Engine) -> Iterator[tuple[Method, float]]
         else:
             tightest = _by_slices(space, 32, 10 * node)
         yield tightest, 300_000
-    ranked = ranked_orders(problem)
-    sweep = open_space(problem, sweep_plan(problem, ranked[0]), engine)
+    # A diagonal sweep may merge best, but a plain one meets its mistakes sooner, so that goes first.
+    sweep = open_space(problem, sweep_plan(problem, orders[0]), engine)
     for turn in count():
-        width = 64 << 2 * min(turn, 20)
+        if turn == 1:
+            sweep = open_space(problem, sweep_plan(problem, ranked_orders(problem)[0]), engine)
+        width = min(64, max(4, 2**24 // (sweep.depth + 1) // sweep.layout.words)) << 2 * min(turn, 20)
         budget = 3 * (sweep.depth + 1) * (STEP_COST + width)
         yield _by_slices(sweep, width, 1), budget
         if tightest:

@@ -14,7 +14,8 @@ from gpusolve.search.symmetry import Symmetry, symmetries
 
 TALLY_BITS = 22  # tallies are looked up directly by their code
 MATRIX_WORDS = 1 << 23  # the largest dense matrix for the tightest rule
-MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later it costs more than it saves
+# Symmetric states meet in the first few levels. Later, mirroring keys costs more than it saves.
+MIRROR_LEVELS, MIRROR_WORK = 3, 200_000  # the second in words of keys times symmetries
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Plan:
             return "pieces in the file's order, with no pruning"
         parts: list[str] = [self.rule]
         if self.rule == "sweep":
-            parts.append(f"looking {64 * self.window:,} placements ahead")
+            parts.append(f"looking {64 * self.window:,} placements ahead" if self.ahead else "no look-ahead")
         if self.grouped:
             parts.append("states grouped by shape")
         if self.below:
@@ -77,6 +78,7 @@ class Space:
         self.allowed: dict[int, Array] = {}  # by level, where the rule does not choose
         self.mirrors: list[Array] = []  # permutations of a key's bits under which states are merged
         self.mirror_depth = MIRROR_LEVELS
+        self.mirror_work: float = MIRROR_WORK
         self.merge_depth: int | None = None
         self.fanout: dict[int, float] = {}  # children per state, as last seen on each level
         self.counters: Counters | None = None
@@ -92,6 +94,9 @@ class Space:
 
     def start_with(self, bit: int) -> None:
         self.allowed[0] = self.backend.xp.asarray(holders(self.encoding.layout, np.array([bit]))[0])
+
+    def mirror_always(self) -> None:
+        self.mirror_depth, self.mirror_work = self.depth, np.inf
 
     def merge_mirrors(self, group: list[Symmetry]) -> None:
         """Treat symmetric states as one. They have equally many completions, so the total is unchanged."""

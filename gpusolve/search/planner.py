@@ -24,6 +24,7 @@ from gpusolve.search.symmetry import Symmetry, hold_piece, symmetries
 SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
 WALKERS = 512  # states that a sample follows down
+LOOK_AHEADS = ((4, 0), (4, 63), (8, 63), (16, 63))  # words of placements, and cells at the most
 TRIAL = 2_000_000  # children after which a trace or a cluster stops waiting for a sweep to be outrun
 WORTH_SAMPLING = 60_000_000  # children; sampling the sweep's options costs about a million
 WORTH_A_GPU = 20_000_000  # children; starting CuPy takes a CPU about as long
@@ -105,17 +106,16 @@ def drop_hopeless(problem: Problem, plan: Plan, engine: Engine) -> Plan:
 
 
 def _sampled_sweep(problem: Problem, group: list[Symmetry], kept: Array, engine: Engine) -> Plan:
-    """Of the likeliest orders, the one that samples smallest; then the narrowest window that prunes well."""
+    """Of the likeliest orders, the one that samples smallest; then the least look-ahead that prunes well."""
 
     def size(plan: Plan) -> float:
         return sample_sweep(open_space(problem, plan, engine), 2 * WALKERS)
 
     plans = [_counting_sweep(problem, group, order, kept) for order in ranked_orders(problem)[:3]]
     best = min(plans, key=size) if len(plans) > 1 else plans[0]
-    sizes = {window: size(replace(best, window=window)) for window in (4, 8, 16)}
-    return replace(
-        best, window=min(window for window in sizes if sizes[window] <= 1.05 * min(sizes.values()))
-    )
+    options = [replace(best, window=window, ahead=ahead) for window, ahead in LOOK_AHEADS]
+    sizes = [size(plan) for plan in options]
+    return next(plan for plan, states in zip(options, sizes) if states <= 1.05 * min(sizes))
 
 
 def _first_items(space: Space) -> list[int]:
@@ -169,7 +169,11 @@ def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator
     if rival > WORTH_A_GPU:
         engine.expect_long_work()
     if rule != "tightest":
-        if rival > WORTH_SAMPLING and space.depth * space.layout.words < 2_000:
+        if (
+            rival > WORTH_SAMPLING
+            and space.depth * space.layout.words < 2_000
+            and len(problem.covers) < 300_000
+        ):
             sweep = _sampled_sweep(problem, group, tightest.weights, engine)
         else:
             sweep = _counting_sweep(problem, group, order, tightest.weights)

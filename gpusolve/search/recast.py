@@ -1,19 +1,43 @@
-"""Find the packing puzzle inside a plain exact cover, so that a sweep can group its states."""
+"""Other statements of a problem that are quicker to count."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.search.bounds import slack
 from gpusolve.search.plan import TALLY_BITS
 
 MOST_CELLS = 600  # for which an order is worked out
+MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
+
+
+def label_copies(problem: Problem) -> tuple[Problem, int]:
+    """In a loose packing of a few pieces, tell the copies apart. Also returns how often each solution is met.
+
+    The tightest rule can then place piece after piece, where it would otherwise decide cell by cell to
+    leave most of the board empty.
+    """
+    copies = problem.high.tolist()
+    few = sum(copies) <= 12 and np.array_equal(problem.low, problem.high)
+    if not few or problem.max_gaps is not None or not np.array_equal(problem.uses, np.eye(len(copies))):
+        return problem, 1
+    orderings = math.prod(map(math.factorial, copies))
+    if not 1 < orderings <= MOST_ORDERINGS or 3 * slack(problem) < problem.cells or problem.orders is None:
+        return problem, 1
+    mine = [np.flatnonzero(problem.kind == kind) for kind, amount in enumerate(copies) for _ in range(amount)]
+    once = np.ones(len(mine), np.int64)
+    kind = np.repeat(np.arange(len(mine), dtype=np.int32), [len(placements) for placements in mine])
+    labelled = problem.select(np.concatenate(mine))
+    return replace(labelled, kind=kind, uses=np.diag(once).astype(np.int32), low=once, high=once), orderings
 
 
 def recast(problem: Problem) -> Problem:
-    """The same placements, with items that act as pieces made counters, and some orders of the others.
+    """Find the packing puzzle inside a plain exact cover, so that a sweep can group its states.
 
-    A problem that came from a grid has its orders already, and is returned as it is.
+    Items that act as pieces become counters, and the others are given some orders. A problem
+    that came from a grid has its orders already, and is returned as it is.
     """
     if problem.orders is not None or not problem.placements:
         return problem

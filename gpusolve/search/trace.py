@@ -72,7 +72,8 @@ class Tracer:
         space, turns = pieces_space(problem, self.engine)
         self.names = [names[turn.kind] for turn in turns]
         self.repeats = list(accumulate((turn.copy for turn in turns), mul, initial=1))
-        space.merge_depth, space.mirror_depth = self.merge_depth, len(turns)
+        space.merge_depth = self.merge_depth
+        space.mirror_always()
         if self.mirrors:  # pieces that have not had their turn cannot be exchanged with those that have
             space.merge_mirrors(
                 [g for g in symmetries(problem) if (g.kinds == np.arange(len(g.kinds))).all()]
@@ -114,7 +115,7 @@ class Tracer:
                             break
                 job.referee, job.space.merge_depth = None, self.merge_depth
                 if self.mirrors:
-                    job.space.mirror_depth = job.space.depth
+                    job.space.mirror_always()
                 return job
         raise AssertionError("the last plan has no referee")
 
