@@ -123,7 +123,7 @@ def parts() -> None:
         job = _job(name)
         ledger = job.start()
         steps = job.run(ledger)
-        while isinstance(first := ledger.pending[0], Frontier) and len(first) < 4096:
+        while isinstance(first := ledger.pending[0], Frontier) and len(first) < 512:
             next(steps)
         print(f"{name}: {time.perf_counter() - began:.2f} s before it can be cut")
         chunks = ledger.pending

@@ -6,6 +6,8 @@ from pathlib import Path
 from gpusolve import formats
 from gpusolve.model import Cover, Puzzle
 
+ORCHARD = "Dr Wood's Orchard: four varieties of tree, each in five lines of four"
+
 
 def read(
     source: str | Path, format: str | None = None, *, placed: bool = False

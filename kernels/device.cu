@@ -19,6 +19,25 @@ STEP u64* scratch_of(const Args& a, i64 index, Team team) {
 
 STEP u64* scratch_of(const DiveArgs&, i64, Team) { return nullptr; }
 
+// Lanes read `holds` at unrelated places many times for each child, so it goes in shared memory with its
+// bands. The far larger `table` is read a few times for each state, and is left to the caches.
+STEP FilterArgs with_staged_tables(FilterArgs a) {
+    if (!a.staged) return a;
+    i32* bands = (i32*)(shared_words + a.staged);
+    for (i64 j = threadIdx.x; j < a.staged; j += BLOCK) shared_words[j] = a.layout.holds[j];
+    for (i64 j = threadIdx.x; j < 3 * a.layout.digits; j += BLOCK) bands[j] = a.layout.bands[j];
+    __syncthreads();
+    a.layout.holds = shared_words, a.layout.bands = bands;
+    return a;
+}
+
+#define FILTER(name, Args, step)                                                                        \
+    extern "C" __global__ void __launch_bounds__(BLOCK, 1) gpusolve_##name(const Args a, i64 begin, i64 end) { \
+        const Args staged = with_staged_tables(a);                                                      \
+        for (i64 i = begin + i64(blockIdx.x) * BLOCK + threadIdx.x; i < end; i += i64(gridDim.x) * BLOCK) \
+            step(staged, i);                                                                            \
+    }
+
 #define EACH(name, Args, step)                                                                          \
     extern "C" __global__ void __launch_bounds__(BLOCK, 1) gpusolve_##name(const Args a, i64 begin, i64 end) { \
         const i64 i = begin + i64(blockIdx.x) * BLOCK + threadIdx.x;                                    \

@@ -7,6 +7,7 @@ struct FilterArgs {
     Layout layout;
     const u64* keys;
     const u64* allowed;  // the placements of this level, or null to let the rule choose
+    i64 staged;          // on a GPU, the words of `holds` to copy to shared memory: all of them, or 0
     i64 width;
     u64* bits;  // [states, width]
     i32* base;  // the placement word that bits[state, 0] stands for

@@ -42,6 +42,8 @@ static u64* scratch_of(const DiveArgs&, i64) { return nullptr; }
         });                                                                                        \
     }
 
+#define FILTER EACH
+
 #define TEAMS(name, Args, step)                                                                    \
     EXPORT void gpusolve_##name(const Args* args, i64 begin, i64 end, i64 threads) {               \
         share_out(begin, end, 1, threads, [=](i64 index, i64) {                                    \

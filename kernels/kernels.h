@@ -1,9 +1,11 @@
-// Every kernel. device.cu and host.cpp each define the two macros, and so make their own entry points.
-//   EACH: a thread per element.  TEAMS: teams that draw their work from a queue.
-EACH(sweep4, FilterArgs, sweep<4>)
-EACH(sweep8, FilterArgs, sweep<8>)
-EACH(sweep16, FilterArgs, sweep<16>)
-EACH(tightest, FilterArgs, tightest)
+// Every kernel. device.cu and host.cpp each define the three macros, and so make their entry points.
+//   EACH    a thread per element
+//   FILTER  the same, with the clash tables close at hand
+//   TEAMS   teams that draw their work from a queue
+FILTER(sweep4, FilterArgs, sweep<4>)
+FILTER(sweep8, FilterArgs, sweep<8>)
+FILTER(sweep16, FilterArgs, sweep<16>)
+FILTER(tightest, FilterArgs, tightest)
 EACH(emit, EmitArgs, emit)
 EACH(locate, MergeArgs, locate)
 EACH(claim, MergeArgs, claim)

@@ -17,7 +17,7 @@
 using Word = unsigned long long;
 constexpr int THREADS = 128, SHARED_BYTES = 48 * 1024, STACK = 1 << 16;
 
-struct Index { unsigned x; } threadIdx, blockIdx;
+struct Index { unsigned x; } threadIdx, blockIdx, gridDim;
 Word shared_words[SHARED_BYTES / 8 + 1];
 
 struct Fiber {
@@ -46,6 +46,7 @@ inline unsigned meet(int operation, Word value) {
 
 inline Word offer_of(unsigned lane, unsigned slot) { return fibers[threadIdx.x / 32 * 32 + lane].offered[slot]; }
 
+inline void __syncthreads() { meet(5, 0); }  // right only as the first meeting, when the warps are in step
 inline void __syncwarp() { meet(1, 0); }
 inline Word __shfl_sync(unsigned, Word v, int lane) { return offer_of(lane, meet(2, v)); }
 inline Word __shfl_xor_sync(unsigned, Word v, int gap) { return offer_of(threadIdx.x % 32 ^ gap, meet(3, v)); }
@@ -93,7 +94,7 @@ int run_grid(void (*kernel)(), unsigned blocks, unsigned shared_bytes) {
     static unsigned reversed = 0;
     if (!body)
         for (unsigned thread = 0; thread < THREADS; thread++) start_fiber(thread);
-    body = kernel;
+    body = kernel, gridDim.x = blocks;
     for (unsigned block = blocks; block--; reversed ^= THREADS - 1) {
         blockIdx.x = block;
         std::memset(shared_words, 0xa5, shared_bytes + 8);

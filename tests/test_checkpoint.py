@@ -34,6 +34,11 @@ main(sys.argv[2:])
 """
 
 
+def outrun(*args):
+    """In place of `Referee.watch`, this leaves the tightest rule as the only plan."""
+    raise planner.Outrun
+
+
 def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False):
     """Stop after every few changes to the ledger, and resume on the next backend. Also returns the stops."""
     for stops in range(10_000):
@@ -68,11 +73,27 @@ def test_parts_resume_on_any_backend(tmp_path, cpu, device):
 
 
 def test_a_depth_first_count_resumes_on_any_backend(tmp_path, monkeypatch, cpu):
-    monkeypatch.setattr(planner.Referee, "watch", lambda *args: (_ for _ in ()).throw(planner.Outrun))
+    monkeypatch.setattr(planner.Referee, "watch", outrun)
     result, stops = count_in_stages(
         gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2
     )
     assert result.count == 538 and "tightest" in result.plan and stops > 4
+
+
+def test_a_plan_that_was_on_trial_can_still_be_given_up(tmp_path, cpu):
+    puzzle, solver = gpusolve.load("n-5x5x5"), Solver(cpu)
+
+    def stop_early(progress):
+        if progress.stage == "counting" and progress.fraction:
+            raise SearchTimeout
+
+    solver.engine.progress = stop_early
+    with pytest.raises(SearchTimeout), solver.checkpoint(tmp_path / "c", [puzzle]):
+        solver.count(puzzle)
+    with (solver := Solver(cpu)).checkpoint(tmp_path / "c", [puzzle]):
+        assert [ledger.plan.rule for ledger in solver._checkpoint.ledgers.values()] == ["sweep"]
+        result = solver.count(puzzle)
+    assert result.count == 192 and result.plan.startswith("tightest")
 
 
 @pytest.mark.parametrize(

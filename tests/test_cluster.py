@@ -6,19 +6,18 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
-import time
 
 import pytest
 from conftest import ROOT, need
 from sketches import dominoes, sketch
-from test_checkpoint import start, wait_for_a_change
+from test_checkpoint import outrun, start, wait_for_a_change
 
 import gpusolve
 from gpusolve.api import Solver
 from gpusolve.search import planner
 
 distributed = need("distributed")
+Cluster = need("gpusolve.search.cluster").Cluster
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
@@ -57,7 +56,9 @@ def count_on(client, puzzle, widest=None, distinct=False):
     solver = Solver(timeout=240)
     solver.engine.widest = widest
     with solver.cluster(client):
-        return solver.count(puzzle, distinct)
+        result = solver.count(puzzle, distinct)
+        assert solver._cluster.backends, "no worker was used"
+    return result
 
 
 def sabotage(fault):
@@ -65,6 +66,7 @@ def sabotage(fault):
     import os
     import signal
 
+    from gpusolve.model import BackendError
     from gpusolve.search.graph import Graph
 
     count, Graph.calls = Graph.count, 0
@@ -75,6 +77,8 @@ def sabotage(fault):
             os.kill(os.getpid(), signal.SIGKILL)
         if Graph.calls <= 3 and fault == "memory":
             raise MemoryError
+        if fault == "backend":
+            raise BackendError("no such luck")
         return found
 
     Graph.count = faulty
@@ -95,9 +99,9 @@ def test_every_kind_of_chunk_counts_on_workers(client, hire, monkeypatch):
     result = count_on(client, dominoes(6, 6), widest=12, distinct=True)
     assert (result.count, result.distinct) == (6728, 930)
     assert count_on(client, sketch("3x2", ("##/#.", 2)), widest=1).count == 2
-    monkeypatch.setattr(planner.Referee, "watch", lambda *args: (_ for _ in ()).throw(planner.Outrun))
-    result = count_on(client, gpusolve.load("soma"), widest=30)
-    assert result.count == 11520 and "tightest" in result.plan
+    monkeypatch.setattr(planner.Referee, "watch", outrun)
+    result = count_on(client, gpusolve.load("meiji-white"), widest=2)
+    assert result.count == 538 and "tightest" in result.plan
 
 
 def test_a_worker_killed_in_mid_chunk(client, hire):
@@ -116,28 +120,32 @@ def test_a_chunk_that_runs_out_of_memory_is_split(client, hire):
     assert sum(client.run(calls).values()) > 6
 
 
-def test_workers_that_join_late_are_given_work(client, hire):
-    """The count starts with no worker, and the first is held up until a second has been given work."""
-    results = []
-    counting = threading.Thread(
-        target=lambda: results.append(count_on(client, gpusolve.load("langford-12"), 8))
-    )
-    counting.start()
-    while not client.run_on_scheduler(
-        lambda dask_scheduler: any("gpusolve" in n for n in dask_scheduler.worker_plugins)
-    ):
-        time.sleep(0.01)
-    first = hire()
-    while not any(client.processing().values()):
-        time.sleep(0.002)
-    first.send_signal(signal.SIGSTOP)
-    (early,) = client.nthreads()
+def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
+    monkeypatch.setattr(planner.Referee, "watch", outrun)
+    answer, workers = Cluster._answer, [hire()]
+
+    def replace_the_first_worker(*args):
+        if len(workers) == 1:
+            workers[0].kill()
+            workers.append(hire())
+        return answer(*args)
+
+    monkeypatch.setattr(Cluster, "_answer", replace_the_first_worker)
+    assert count_on(client, gpusolve.load("meiji-white"), widest=2).count == 538
+    assert workers[0].wait(60) == -signal.SIGKILL and workers[1].poll() is None
+
+
+def test_a_workers_error_reaches_the_user(client, hire):
     hire()
-    while not any(tasks for worker, tasks in client.processing().items() if worker != early):
-        time.sleep(0.002)
-    first.send_signal(signal.SIGCONT)
-    counting.join()
-    assert results[0].count == 216288
+    client.wait_for_workers(1)
+    client.run(sabotage, "backend")
+    with pytest.raises(gpusolve.Error, match="no such luck"):
+        gpusolve.count("pentominoes", client=client)
+
+
+def test_a_count_with_no_workers_waits_until_its_timeout(client):
+    with pytest.raises(gpusolve.SearchTimeout):
+        gpusolve.count("pentominoes", client=client, timeout=1)
 
 
 def test_a_driver_killed_and_resumed(client, hire, tmp_path):

@@ -124,3 +124,11 @@ def test_any_json_value_anywhere_gives_a_puzzle_or_our_error(data):
         node = node[key]
     node[key] = data.draw(VALUES)
     puzzle_or_error(json.dumps(top).encode(), "json")
+
+
+def test_a_tag_with_too_many_attributes(cli, tmp_path):
+    need("defusedxml")
+    path = tmp_path / "wide.xmpuzzle"
+    path.write_text('<puzzle version="2" ' + " ".join(f'a{n}=""' for n in range(100_001)) + "/>")
+    result = cli("count", path)
+    assert result.exit_code == 2 and "limit on XML attributes" in result.stderr

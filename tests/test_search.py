@@ -187,6 +187,13 @@ def test_a_small_memory_budget_changes_no_count(backend, name, memory, total):
     assert solver.count(gpusolve.load(name)).count == solver.trace(gpusolve.load(name)).count == total
 
 
+def test_tables_that_would_not_fit_the_machine_are_refused():
+    solver = Solver()
+    solver.engine.machine_memory = 100_000
+    with pytest.raises(gpusolve.InputError, match="clash tables"):
+        solver.count(gpusolve.load("pentominoes"))
+
+
 def test_rows_that_outgrow_the_budget_are_split(backend):
     problem, engine = problem_of(gpusolve.load("pentominoes")), Engine(backend)
     job = Job(problem, next(planner.candidates(problem, engine))[0], engine)

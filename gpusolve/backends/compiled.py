@@ -26,7 +26,8 @@ class CompiledBackend(Backend):
     batch: int  # the work of one launch, in words touched; a small fraction of a second
     grain: int  # nodes below a state that is handed to a team
     scratch_room: int  # bytes that the teams' private memory may take
-    shared_words = 0  # a team's scratch goes in shared memory if it is no larger
+    shared_words = 0  # of shared memory for a block
+    block_teams = 1  # teams in a block
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +37,7 @@ class CompiledBackend(Backend):
     def address(self, array: Array) -> int: ...
 
     @abstractmethod
-    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int) -> None:
+    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
         """Run an element kernel on a range. `work` is roughly the words that it will touch."""
 
     @abstractmethod
@@ -45,13 +46,13 @@ class CompiledBackend(Backend):
     def _args(self, kernel: str, values: dict[str, Any]) -> Array:
         return np.array(pack(kernels()[kernel], values, self.address), np.uint64)
 
-    def _each(self, kernel: str, args: Array, count: int, cost: int) -> None:
+    def _each(self, kernel: str, args: Array, count: int, cost: int, shared_words: int = 0) -> None:
         step = max(1, self.batch // cost)
         for begin in range(0, count, step):
             if begin:
                 self.tick()
             end = min(count, begin + step)
-            self.launch(kernel, args, begin, end, (end - begin) * cost)
+            self.launch(kernel, args, begin, end, (end - begin) * cost, shared_words)
 
     def load(self, layout: Layout) -> Layout:
         values = {field.name: getattr(layout, field.name) for field in fields(layout)}
@@ -76,7 +77,10 @@ class CompiledBackend(Backend):
         done = xp.empty(n, np.uint8)
         kernel = f"sweep{layout.window}" if sweep else "tightest"
         cost = 500 * width if sweep else 8 * layout.digits * width
-        self._each(kernel, self._args(kernel, shared | {"allowed": allowed, "done": done}), n, cost)
+        tables = layout.holds.size + (layout.bands.size + 1) // 2
+        fits = tables <= self.shared_words
+        own = {"allowed": allowed, "done": done, "staged": layout.holds.size * fits}
+        self._each(kernel, self._args(kernel, shared | own), n, cost, tables * fits)
 
         ends = xp.cumsum(shared["counts"], dtype=np.int64)
         if (size := int(ends[-1])) > most:
@@ -166,7 +170,7 @@ class CompiledBackend(Backend):
     ) -> Iterator[None]:
         """Launch a kernel of rows.h on the targets, a batch at a time."""
         words = values["scratch_words"]
-        shared = words if words <= self.shared_words else 0
+        shared = words if words * self.block_teams <= self.shared_words else 0
         scratch = None if shared else self.xp.zeros((teams, words), np.uint64)
         step = max(teams, targets * self.batch // (8 * work + 1))
         for begin in range(0, targets, step):
@@ -201,7 +205,9 @@ class CompiledBackend(Backend):
                 "overflow": overflow,
             }
             kernel = "accumulate1" if new_limbs == 1 else "accumulate0"
-            for _ in self._over_targets(kernel, values, teams, targets, flow * limbs + 20 * targets):
+            for _ in self._over_targets(
+                kernel, values, teams, targets, flow * limbs + 20 * len(inflow.edges.source)
+            ):
                 if int(used[0]) > capacity:
                     raise MemoryError
             if not int(overflow[0]):
@@ -229,7 +235,7 @@ class CompiledBackend(Backend):
             "total_limbs": totals.shape[1],
             "totals": totals,
         }
-        work = (flow + back_flow) * limbs[0] * limbs[1] + 20 * targets
+        work = (flow + back_flow) * limbs[0] * limbs[1] + 40 * len(forward.edges.source)
         for _ in self._over_targets("join1" if limbs == [1, 1] else "join0", values, teams, targets, work):
             pass
         return self.total(totals)

@@ -52,7 +52,7 @@ class CpuBackend(CompiledBackend):
     def address(self, array: Array) -> int:
         return array.ctypes.data
 
-    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int) -> None:
+    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
         threads = min(self.teams, 1 + work // WORTH_A_THREAD)
         getattr(self._library, kernel)(args.ctypes.data, begin, end, threads)
 

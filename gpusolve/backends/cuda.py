@@ -36,7 +36,8 @@ class CudaBackend(CompiledBackend):
     lanes = 32
     batch = 1 << 34
     grain = 1_000
-    shared_words = 48 * 1024 // 8 // (BLOCK // 32)  # what a block may have without asking
+    shared_words = 48 * 1024 // 8  # what a block may have without asking
+    block_teams = BLOCK // lanes
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,8 +81,10 @@ class CudaBackend(CompiledBackend):
         grid, values = (-(-threads // BLOCK),), (struct, np.int64(begin), np.int64(end))
         self._module.get_function(f"gpusolve_{kernel}")(grid, (BLOCK,), values, shared_mem=shared_bytes)
 
-    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int) -> None:
-        self._run(kernel, args, begin, end, end - begin, 0)
+    def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
+        # Blocks that copy tables to shared memory are few, and each takes many states, to repay the copy.
+        threads = min(end - begin, 4 * self.teams * self.lanes) if shared_words else end - begin
+        self._run(kernel, args, begin, end, threads, 8 * shared_words)
 
     def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None:
-        self._run(kernel, args, 0, teams, teams * self.lanes, 8 * shared_words * (BLOCK // self.lanes))
+        self._run(kernel, args, 0, teams, teams * self.lanes, 8 * shared_words * self.block_teams)

@@ -37,7 +37,7 @@ def source(name: str = "device.cu") -> str:
 @cache
 def kernels() -> dict[str, str]:
     """The argument struct of each kernel."""
-    return dict(re.findall(r"^(?:EACH|TEAMS)\((\w+), (\w+),", source(), re.MULTILINE))
+    return dict(re.findall(r"^(?:EACH|FILTER|TEAMS)\((\w+), (\w+),", source(), re.MULTILINE))
 
 
 @cache

@@ -6,14 +6,7 @@ import click
 
 from gpusolve.cli.options import json_option
 from gpusolve.cli.report import say
-
-# Its pieces are found by search, so it has no file.
-ORCHARD = (
-    "orchard",
-    "square",
-    ["1"],
-    "Dr Wood's Orchard: four varieties of tree, each in five lines of four",
-)
+from gpusolve.sources import ORCHARD
 
 
 @click.command("list")
@@ -22,7 +15,7 @@ def command(as_json: bool) -> None:
     """List the puzzles in the catalogue. Any of these names can stand for PUZZLE."""
     from gpusolve.formats import catalogue
 
-    rows = [ORCHARD]
+    rows = [("orchard", "square", ["1"], ORCHARD)]  # its pieces are found by search, so it has no file
     for name in catalogue.names():
         puzzles = catalogue.load(name)
         rows.append((name, puzzles[0].grid, [each.board.name for each in puzzles], puzzles[0].description))

@@ -8,6 +8,7 @@ import click
 
 from gpusolve.cli.report import note, say
 from gpusolve.model import Error, InputError, Progress, Puzzle, Solution, printable
+from gpusolve.version import VERSION
 
 FAILURE = 1  # for every fault, where gpusolve's own commands give 2
 
@@ -39,10 +40,7 @@ class Clock:
 
 def _version(ctx: click.Context, param: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import distributions
-
-        installed = (package.version for package in distributions(name="gpusolve"))
-        say(f"gpusolve polysolve, version {next(installed, 'unknown (not installed)')}")
+        say(f"gpusolve polysolve, version {VERSION}")
         ctx.exit()
 
 

@@ -25,6 +25,7 @@ GRID_TYPES = {0: "cube", 1: "prism", 2: "sphere"}
 REFUSED = {3: "rhombic", 4: "tetrahedra and octahedra"}
 DEPTH = 5_000  # a stored disassembly nests once per piece
 ELEMENTS = 200_000  # outside stored solutions
+ATTRIBUTES = 100_000  # in one tag; the parser would build them all before any callback could object
 NOTE = "Counting assemblies: whether they can be taken apart is not tested."
 
 
@@ -122,7 +123,20 @@ def _unzipped(data: bytes, filename: str) -> bytes:
     return data
 
 
+def _check_attributes(data: bytes, filename: str) -> None:
+    """A tag with too many attributes is long, so it spans one of these places."""
+    end = 0
+    for place in range(0, len(data), ATTRIBUTES):
+        if place >= end:
+            begin, end = data.rfind(b"<", 0, place + 1), data.find(b"<", place + 1) % (len(data) + 1)
+            if data.count(b"=", max(begin, 0), end) > ATTRIBUTES:
+                raise LimitError(
+                    f"{filename}: a tag is past the limit on XML attributes, which is {ATTRIBUTES:,}"
+                )
+
+
 def _root(data: bytes, filename: str) -> Element:
+    _check_attributes(data, filename)
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     # BurrTools declares no encoding, and copies names and comments in whichever one the author's system had.
     declared = re.match(rb"<\?xml[^>]*encoding|\xff\xfe|\xfe\xff", data)

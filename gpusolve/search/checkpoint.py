@@ -2,8 +2,10 @@
 
 Format 1 is the line "gpusolve checkpoint 1", a line with the SHA-256 of the rest, and a NumPy .npz archive.
 Its member `index` is JSON: the puzzle's fingerprint, and a ledger for each problem met so far, by
-fingerprint. A ledger has its total in hexadecimal, its plan, and its pending chunks, and names the members
-that hold their arrays. Keys mean what `encode` makes of the plan, so a change there needs a new format.
+fingerprint. A ledger has its total in hexadecimal, its plan, its referee and its pending chunks, and names
+the members that hold their arrays.
+
+Keys and tally codes mean what `open_space` makes of the plan, so a change there needs a new format.
 """
 
 import hashlib
@@ -23,6 +25,7 @@ from gpusolve.search.graph import Part
 from gpusolve.search.job import Chunk, Ledger, on_host
 from gpusolve.search.level import Frontier
 from gpusolve.search.plan import Plan
+from gpusolve.search.planner import Referee
 
 MAGIC, VERSION = b"gpusolve checkpoint ", b"1"
 INTERVAL = 2.0  # seconds between writes, at least
@@ -93,6 +96,7 @@ class Checkpoint:
                 "total": hex(ledger.total),
                 "plan": vars(ledger.plan)
                 | {name: store(getattr(ledger.plan, name)) for name in ("order", "weights")},
+                "referee": ledger.referee and vars(ledger.referee),
                 "pending": [chunk(c) for c in ledger.pending],
             }
             for key, ledger in self.ledgers.items()
@@ -135,6 +139,6 @@ class Checkpoint:
                 "weights": arrays[plan["weights"]],
                 "below": tuple(plan["below"]),
             }
-            self.ledgers[key] = Ledger(
-                Plan(**plan), int(ledger["total"], 16), [chunk(c) for c in ledger["pending"]]
-            )
+            total, pending = int(ledger["total"], 16), [chunk(c) for c in ledger["pending"]]
+            referee = ledger["referee"] and Referee(**ledger["referee"])
+            self.ledgers[key] = Ledger(Plan(**plan), total, pending, referee)

@@ -1,6 +1,6 @@
 """Counting on a Dask cluster.
 
-The driver keeps the ledger. It lends each idle worker one chunk, and gets back after a few seconds a
+The driver keeps the ledger. It lends out one chunk for each worker, and gets back after a few seconds a
 subtotal and whatever is left of the chunk. The ledger changes only when that answer arrives, so a chunk
 that Dask ran twice, or that was lost with its worker, still counts once.
 """
@@ -56,6 +56,10 @@ _jobs: dict[str, Job] = {}  # on a worker, the job that it last worked on
 _one_at_a_time = threading.Lock()
 
 
+def _ready() -> None:
+    """On a worker: merely to be called, this module has to be imported."""
+
+
 def work_on(name: str, chunk: Chunk) -> tuple[int, list[Chunk], str]:
     """On a worker: the subtotal, the chunks that are left, and the backend that was used."""
     worker = distributed.get_worker()
@@ -96,23 +100,28 @@ class Cluster:
             try:
                 self._drive(name, job, ledger, changed)
             finally:
-                if self.client.status == "running":
-                    with suppress(OSError):
-                        self.client.unregister_worker_plugin(name)
+                # This waits for every worker, and one that has stalled must not hold up the answer.
+                tidy = threading.Thread(target=self._dismiss, args=[name], daemon=True)
+                tidy.start()
+                tidy.join(0.5)
         except (ConnectionError, CancelledError, CommClosedError) as error:
             raise BackendError(f"the connection to the scheduler was lost: {error}") from error
 
-    def _workers(self) -> list[str]:
+    def _dismiss(self, name: str) -> None:
+        with suppress(Exception):  # at worst the workers keep the problem until the next count
+            self.client.unregister_worker_plugin(name)
+
+    def _workers(self) -> int:
         if self.client.status != "running":
             raise ConnectionError("it has stopped answering")
-        return list(self.client.nthreads())
+        return len(self.client.nthreads())
 
     def _warm_up(self, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
         """Make the first levels here, until there is enough to share and the plan has proved itself."""
-        enough = job.engine.widest or 256 * max(1, len(self._workers()))
+        enough = job.engine.widest or 256 * max(1, self._workers())
         steps = job.run(ledger)
         while ledger.pending and isinstance(ledger.pending[0], Frontier):
-            on_trial = job.referee is not None and job.referee.spent < (job.engine.widest or TRIAL)
+            on_trial = ledger.referee is not None and ledger.referee.spent < (job.engine.widest or TRIAL)
             if not on_trial and (len(ledger.pending) > 1 or len(ledger.pending[0]) >= enough):
                 break
             next(steps)
@@ -121,8 +130,9 @@ class Cluster:
 
     def _drive(self, name: str, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
         waiting: list[Chunk] = list(ledger.pending)
-        lent: dict[Any, tuple[str, Chunk]] = {}
-        answers, stage = distributed.as_completed(loop=self.client.loop), job.engine.stage
+        lent: dict[Any, Chunk] = {}
+        answers = distributed.as_completed(loop=self.client.loop, with_results=True, raise_errors=False)
+        stage = job.engine.stage
         workers, asked = self._workers(), time.monotonic()
         try:
             while waiting or lent:
@@ -131,33 +141,33 @@ class Cluster:
                     job.engine.report(
                         stage.stage if workers else "waiting for a worker", job.engine.stage.fraction
                     )
-                idle = [worker for worker in workers if all(worker != busy for busy, _ in lent.values())]
-                while idle and waiting:
-                    chunk = _next_chunk(job, waiting, len(idle), len(workers))
-                    future = self.client.submit(
-                        work_on, name, chunk, workers=[idle[-1]], allow_other_workers=True, pure=False
-                    )
-                    lent[future] = idle.pop(), chunk
+                # Dask picks the worker. A task tied to one that has died is not offered to a newcomer.
+                while waiting and len(lent) < workers:
+                    chunk = _next_chunk(job, waiting, workers - len(lent), workers)
+                    future = self.client.submit(work_on, name, chunk, pure=False)
+                    lent[future] = chunk
                     answers.add(future)
                 if not answers.has_ready():
                     time.sleep(0.002)
                     continue
-                future = next(answers)
-                found, rest = self._answer(job, future, lent.pop(future)[1])
+                future, result = next(answers)
+                found, rest = self._answer(job, future.status, result, lent.pop(future))
                 waiting += rest
-                ledger.total, ledger.pending = ledger.total + found, waiting + [c for _, c in lent.values()]
+                ledger.total, ledger.pending = ledger.total + found, waiting + list(lent.values())
                 changed()
         finally:
             if self.client.status == "running":
                 self.client.cancel(list(lent))
 
-    def _answer(self, job: Job, future: Any, chunk: Chunk) -> tuple[int, list[Chunk]]:
-        try:
-            found, rest, backend = future.result()
-        except (MemoryError, distributed.KilledWorker) as error:
+    def _answer(self, job: Job, status: str, result: Any, chunk: Chunk) -> tuple[int, list[Chunk]]:
+        error = result[1] if status == "error" else result
+        if isinstance(error, MemoryError | distributed.KilledWorker):
             if len(halves := job.halves(chunk)) < 2:
                 raise BackendError(f"the workers cannot finish even the smallest chunk: {error!r}") from error
             return 0, halves
+        if isinstance(error, BaseException):
+            raise error
+        found, rest, backend = result
         self.backends.add(backend)
         return found, rest
 
@@ -165,13 +175,13 @@ class Cluster:
 def _next_chunk(job: Job, waiting: list[Chunk], idle: int, workers: int) -> Chunk:
     """Take the largest chunk, cut down to a fair size.
 
-    Cutting a sweep loses merges, so it is cut only to feed an idle worker. Cutting by tally costs a little.
+    Cutting a sweep loses merges, so it is cut only to feed an idle worker. Cutting by tally loses some.
     The tightest rule's chunks cost nothing to cut, and shrink as the end nears so that all end together.
     """
     while True:
         shares = [job.share(chunk) for chunk in waiting]
         largest = max(range(len(waiting)), key=shares.__getitem__)
-        fair = 1 / (3 * workers) if job.graph else 1.0
+        fair = 1.25 / workers if job.graph else 1.0
         if job.plan.rule == "tightest":
             fair = max(sum(shares) / (2 * workers), 1 / (64 * workers))
         if (shares[largest] <= fair and len(waiting) >= idle) or len(
@@ -211,4 +221,6 @@ def local_cluster(count: int, engine: Engine) -> Iterator[Any]:
     with ExitStack() as stack:
         cluster = distributed.SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
         stack.enter_context(cluster)
-        yield stack.enter_context(distributed.Client(cluster, set_as_default=False))
+        client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
+        client.run(_ready)
+        yield client

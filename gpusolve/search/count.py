@@ -43,16 +43,21 @@ class Counter:
         if ruled_out(problem):
             self.plan = self.plan or "none: the areas allow no solution"
             return 0
-        ledger = self.checkpoint.begin(problem) if self.checkpoint else None
-        if ledger is None:
-            ledger = self._try_plans(problem, stage)
-        elif ledger.pending:
-            self.engine.expect_long_work()
-            self._finish(problem, Job(problem, ledger.plan, self.engine), ledger, stage)
+        ledger = self._resume(problem, stage) or self._try_plans(problem, stage)
         self.plan = self.plan or str(ledger.plan)
         total, remainder = divmod(ledger.total, orderings)
         assert not remainder
         return total
+
+    def _resume(self, problem: Problem, stage: str) -> Ledger | None:
+        ledger = self.checkpoint.begin(problem) if self.checkpoint else None
+        if ledger and ledger.pending:
+            self.engine.expect_long_work()
+            try:
+                self._finish(problem, Job(problem, ledger.plan, self.engine), ledger, stage)
+            except Outrun:
+                return None
+        return ledger
 
     def _try_plans(self, problem: Problem, stage: str) -> Ledger:
         for plan, referee in candidates(problem, self.engine):

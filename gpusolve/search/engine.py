@@ -49,7 +49,7 @@ class Engine:
     def use(self, backend: Backend) -> None:
         self.backend = backend
         backend.tick = self.tick
-        free = backend.free_memory()
+        self.machine_memory = free = backend.free_memory()
         self.memory = min(max(self.budget, LEAST_MEMORY), free * 4 // 5) if self.budget else free * 2 // 5
 
     def until(self, deadline: float) -> "Engine":

@@ -35,6 +35,7 @@ class Ledger:
     plan: Plan
     total: int = 0
     pending: list[Chunk] = field(default_factory=list)
+    referee: Referee | None = None  # while the plan may yet be given up
 
 
 class Job:
@@ -62,7 +63,7 @@ class Job:
 
     def start(self) -> Ledger:
         if self.graph is None:
-            return Ledger(self.plan, pending=[root(self.space)])
+            return Ledger(self.plan, pending=[root(self.space)], referee=self.referee)
         return Ledger(self.plan, pending=[] if self.graph.empty else [Part(0, self.graph.tallies.size)])
 
     def share(self, chunk: Chunk) -> float:
@@ -151,8 +152,8 @@ class Job:
             else:
                 step = next(steps)
                 found = finished_ways(space, step)
-                if self.referee:
-                    self.referee.watch(space, step)
+                if ledger.referee:
+                    ledger.referee.watch(space, step)
                 del step
             del top
             ledger.total, ledger.pending = ledger.total + found, list(stack)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, LimitError, Problem
 from gpusolve.model.layout import Layout
 from gpusolve.search.bounds import depth_bound, single
 
@@ -83,7 +83,9 @@ def _pack_counters(widths: list[int], soft: Array, bit: int) -> tuple[Array, int
     return starts, bit + count
 
 
-def _tables(placement: Array, bit: Array, bits: int, window: int) -> tuple[int, Array, Array, Array]:
+def _tables(
+    placement: Array, bit: Array, bits: int, window: int, room: int
+) -> tuple[int, Array, Array, Array]:
     """From (placement, bit) clashes: the digit size, and the bands, table and holds of a Layout."""
     word = placement >> 6
     for shift in (3, 2, 1):
@@ -99,6 +101,10 @@ def _tables(placement: Array, bit: Array, bits: int, window: int) -> tuple[int, 
         ) // 8 * 8 | 8  # an odd number of cache lines, so rows do not alias
         if 8 * stride << (1 << shift) <= TABLE_BYTES:
             break
+    if (size := 8 * stride * ((1 << (1 << shift)) + (1 << shift))) > room:
+        raise LimitError(
+            f"the clash tables of this puzzle need {size >> 20:,} MB, more than half of the memory"
+        )
     at = ends - high
     holds = np.zeros((1 << shift, stride), np.uint64)
     np.add.at(holds.ravel(), (bit & (len(holds) - 1)) * stride + at[digit] + word, _bit(placement))
@@ -110,9 +116,9 @@ def _tables(placement: Array, bit: Array, bits: int, window: int) -> tuple[int, 
 
 
 def encode(
-    problem: Problem, order: Array, window: int = 4, ahead: int = 0, soft: Array | None = None
+    problem: Problem, order: Array, room: int, window: int = 4, ahead: int = 0, soft: Array | None = None
 ) -> Encoding:
-    """Lay a problem out with its cells in this order.
+    """Lay a problem out with its cells in this order, in tables of at most `room` bytes.
 
     A sweep looks at up to `ahead` cells, as far as its window holds all their placements. The `soft`
     counters are of pieces that are used at most once, and whose tally is kept elsewhere.
@@ -157,7 +163,7 @@ def encode(
     blocked = full_bit[counter[np.repeat((np.cumsum(per_kind) - per_kind)[kind], repeats) + nth]]
     clash_owner = np.concatenate([rank[clashes[0]], np.repeat(np.arange(count), repeats)])
     clash_bit = np.concatenate([clashes[1], blocked])
-    digit_shift, bands, table, holds = _tables(clash_owner, clash_bit, bits, window)
+    digit_shift, bands, table, holds = _tables(clash_owner, clash_bit, bits, window, room)
     needed = np.concatenate([item_bit[:cells][problem.required], full_bit[single(problem) & ~soft]])
     blocking = np.zeros(64 * words, bool)
     blocking[clash_bit] = blocking[needed] = True

@@ -33,7 +33,11 @@ def ranked_orders(problem: Problem) -> list[Array]:
     """The problem's cell orders, best first, without those that score the same as another, or far worse."""
     if problem.orders is None or not problem.placements:
         return [np.arange(problem.cells)]
-    orders = problem.orders[: max(1, AFFORDABLE // len(problem.covers))]
+    turns = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
+    unlike: dict[bytes, Array] = {}
+    for order in problem.orders:  # two that a symmetry of the board relates are nearly always as good
+        unlike.setdefault(min(image.tobytes() for image in turns[:, order]), order)
+    orders = list(unlike.values())[: max(1, AFFORDABLE // len(problem.covers))]
     if len(orders) == 1:
         return [orders[0]]
     scored: dict[float, Array] = {}

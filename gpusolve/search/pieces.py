@@ -34,7 +34,7 @@ def pieces_space(problem: Problem, engine: Engine) -> tuple[Space, list[Turn]]:
     if skips:
         plain = _with_skips(plain, skips)
     plan = Plan("pieces", np.arange(problem.cells), np.ones(problem.placements, np.uint32))
-    space = Space(engine, plan, encode(plain, plan.order))
+    space = Space(engine, plan, encode(plain, plan.order, engine.machine_memory // 2))
     space.depth = len(copies)
 
     place, width = np.argsort(space.encoding.ids), space.layout.width

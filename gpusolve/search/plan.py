@@ -123,7 +123,7 @@ def open_space(problem: Problem, plan: Plan, engine: Engine, group: list[Symmetr
     if plan.grouped:
         blank = len(counter_ids) - 1 if len(problem.low) in counter_ids else -1
         chosen, counters, soft = _set_tallies_aside(chosen, tallied(chosen, blank))
-    encoding = encode(chosen, plan.order, plan.window, plan.ahead, soft)
+    encoding = encode(chosen, plan.order, engine.machine_memory // 2, plan.window, plan.ahead, soft)
     ids = np.append(kept, -1)[np.minimum(encoding.ids, len(kept))]
     space = Space(engine, plan, replace(encoding, ids=ids))
     space.depth, space.counters, space.counter_ids = depth, counters, counter_ids

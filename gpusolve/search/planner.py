@@ -8,7 +8,7 @@ that a puzzle always gets the same plan.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,13 +34,14 @@ class Outrun(Exception):
     """The plan being tried should give way to the next."""
 
 
+@dataclass
 class Referee:
-    """Watches a sweep, and raises Outrun when the next plan looks better."""
+    """Watches a sweep, and raises Outrun when the next plan looks better. All its figures are children."""
 
-    def __init__(self, widest: float = np.inf, rival: float = np.inf) -> None:
-        self.widest, self.rival = widest, rival
-        self.spent = 0
-        self.last = 1
+    widest: float = np.inf  # in a level
+    rival: float = np.inf  # what the next plan is expected to cost
+    spent: int = 0
+    last: int = 1
 
     @property
     def final(self) -> bool:
@@ -53,8 +54,10 @@ class Referee:
         if step.after.level < 3:
             growth = 1.0  # the first levels of any search grow fast
         # Growth slows down towards the middle levels, and the later ones shrink.
-        to_come = children * growth**1.5 * max(0, space.depth - step.after.level) / 2
-        if children > self.widest or (children > 2000 and max(self.spent, to_come) > self.rival):
+        to_come = children * growth**1.75 * max(0, space.depth - step.after.level) / 2
+        if children * growth**0.5 > self.widest or (
+            children > 2000 and max(self.spent, to_come) > self.rival
+        ):
             raise Outrun
 
 
@@ -67,7 +70,7 @@ def _all_usable(problem: Problem) -> Array:
 def sweep_plan(problem: Problem, order: Array, weights: Array | None = None) -> Plan:
     """The window is made wide enough for the look-ahead to see a dozen cells, where it can be."""
     density = problem.placements / max(problem.cells, 1)
-    window = 4 if density <= 6 else 8 if density <= 24 else 16
+    window = 4 if density <= 6 else 8 if density <= 48 else 16
     return Plan("sweep", order, _all_usable(problem) if weights is None else weights, window, ahead=63)
 
 
@@ -133,7 +136,7 @@ def _with_best_start(space: Space, sizes: list[float]) -> Plan:
     """The tightest rule's plan, with the first item that samples best. `sizes` samples its own choice."""
     items, best = _first_items(space)[:32] if space.mirrors else [], -1
     if len(items) > 1 and sum(sizes) > 2000 * len(items) * (space.depth + 1):
-        seen = dict.fromkeys(items, 0.0)
+        seen, space.mirror_depth = dict.fromkeys(items, 0.0), 1
         while len(items) > 1:
             # A round costs a few hundredths of the search. Fewer walkers than this die out by chance.
             walkers = np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048)

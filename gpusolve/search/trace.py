@@ -113,7 +113,7 @@ class Tracer:
                         referee.watch(job.space, step)
                         if referee.spent > TRIAL:
                             break
-                job.referee, job.space.merge_depth = None, self.merge_depth
+                job.space.merge_depth = self.merge_depth
                 if self.mirrors:
                     job.space.mirror_always()
                 return job

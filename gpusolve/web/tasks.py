@@ -20,6 +20,7 @@ from gpusolve.model import Cover, InputError, Level, Placed, Puzzle, Solution
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import shorten, solution_figure
 from gpusolve.render.terminal import draw_solution
+from gpusolve.sources import ORCHARD
 from gpusolve.tools import explain, generate, hint, orchard, reasons
 from gpusolve.tools.position import lifted
 from gpusolve.web import bounds
@@ -71,7 +72,7 @@ class Request(Record):
 
 def list_catalogue(request: Request, solver: Solver, emit: Emit) -> None:
     described = {name: catalogue.load(name)[0].description for name in catalogue.names()}
-    described["orchard"] = "Dr Wood's Orchard: plant four varieties of tree, each in five lines of four"
+    described["orchard"] = ORCHARD
     emit("answer", entries=[{"name": name, "description": described[name]} for name in sorted(described)])
 
 
