@@ -1,6 +1,6 @@
 """How gpusolve scales, and what its features cost. The machine should be idle and have two cores or more.
 
-python benchmarks/scaling.py [start|threads|memory|length|listing|dates|checkpoint|workers|parts]...
+python benchmarks/scaling.py [start|threads|memory|length|listing|dates|checkpoint|workers|join|parts]...
 """
 
 import json
@@ -115,6 +115,18 @@ def _job(name: str) -> Job:
     raise AssertionError
 
 
+def join() -> None:
+    """What the backward pass and the join in the middle save, and how full the stored rows are."""
+    for name in ("langford-15", LARGE[0]):
+        puzzle, job = known_answer(name)[0], _job(name)
+        assert job.graph is not None
+        joined, forward = Solver("cpu", 1).count(puzzle), Solver("cpu", 1).trace(puzzle)
+        level = forward.levels[job.plan.middle - 2]
+        fill = level.states / job.graph.sizes[level.level] / len(job.graph.tallies.levels[level.level])
+        print(f"{name}: {joined.seconds:.2f} s joined, {forward.seconds:.2f} s forward all the way")
+        print(f"  the last rows stored before the join are {fill:.1%} full")
+
+
 def parts() -> None:
     """Cut a count as a cluster does, and work off each chunk on one thread."""
     for name in LARGE:
@@ -150,6 +162,7 @@ MEASURES: list[Callable[[], Any]] = [
     dates,
     checkpoint,
     workers,
+    join,
     parts,
 ]
 

@@ -83,8 +83,8 @@ class Graph:
         return not self.sizes[0] or not len(self.tallies.levels[0])
 
     def middle(self) -> int:
-        """The level at which to join. Rows fill up as they go, from both ends, so the middle it is."""
-        return max(1, len(self.links) // 2)
+        """The level at which to join. Rows fill up from both ends, and a little faster backward."""
+        return max(1, (min(len(self.links), self.space.depth) + 1) // 2)
 
     def edges(self, level: int, forward: bool) -> Edges:
         """The edges into a level, from the one before it or the one after."""
