@@ -39,6 +39,6 @@ def test_commands_run_and_print_what_is_shown(page, cli, tmp_path, monkeypatch):
     for line in "".join(blocks(ROOT / page, "sh")).splitlines():
         if line.startswith("gpusolve ") and " serve" not in line:
             assert cli(*shlex.split(line, comments=True)[1:]).exit_code == 0, line
-    for session in "".join(blocks(ROOT / page, "console")).split("$ gpusolve ")[1:]:
-        command, shown = session.split("\n", 1)
+    for example in "".join(blocks(ROOT / page, "console")).split("$ gpusolve ")[1:]:
+        command, shown = example.split("\n", 1)
         assert cli(*shlex.split(command)).stdout == shown

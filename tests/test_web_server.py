@@ -230,4 +230,4 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     result = cli("serve")
     assert result.exit_code == 2
-    assert "gpusolve[web]" in result.stderr
+    assert "the extra `web`" in result.stderr

@@ -23,9 +23,7 @@ def command(port: int, backend: str, threads: int | None) -> None:
     try:
         from gpusolve.web.app import serve
     except ModuleNotFoundError as error:
-        raise Error(
-            f"the web page needs {error.name}: install gpusolve with its extra, gpusolve[web]"
-        ) from None
+        raise Error(f"the web page needs {error.name}: install gpusolve with the extra `web`") from None
     try:
         listener = socket.create_server((ADDRESS, port))
     except OSError as error:
