@@ -109,7 +109,7 @@ def _job(name: str) -> Job:
     problem, engine = compile_puzzle(known_answer(name)[0]).problem, Engine("cpu", 1)
     for plan, referee in candidates(problem, engine):
         try:
-            return Job(problem, plan, engine, None if referee.final else referee)
+            return Job(problem, plan, engine, referee)
         except Outrun:
             continue
     raise AssertionError

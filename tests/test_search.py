@@ -17,7 +17,7 @@ from gpusolve.api import Solver
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Cover
 from gpusolve.search import listing, planner, sample, trace
-from gpusolve.search.count import ruled_out
+from gpusolve.search.bounds import ruled_out
 from gpusolve.search.engine import Engine
 from gpusolve.search.job import Job
 from gpusolve.search.plan import open_space

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gpusolve.model import Array
-from gpusolve.model.layout import Children, Layout
+from gpusolve.model.layout import Children, Layout, key_bits
 
 ONE, ALL = np.uint64(1), np.uint64(2**64 - 1)
 
@@ -34,7 +34,7 @@ def _lowest(words: Array) -> Array:
 def _ones(bits: Array) -> tuple[Array, Array]:
     """The row and the place of every set bit, in order."""
     filled = np.flatnonzero(bits)
-    at = np.flatnonzero(np.unpackbits(bits.ravel()[filled].view(np.uint8), bitorder="little").view(bool))
+    at = np.flatnonzero(key_bits(bits.ravel()[filled]).view(bool))
     row, word = np.divmod(filled[at >> 6], bits.shape[1])
     return row, word * 64 + (at & 63)
 
@@ -142,7 +142,7 @@ def _tightest(t: Layout, keys: Array, allowed: Array | None, sound: Array) -> tu
 
 def _branch(t: Layout, keys: Array, live: Array) -> Array:
     """For each state, all the placements of its tightest item."""
-    wanted = np.unpackbits((t.needed & ~keys).view(np.uint8), axis=1, bitorder="little").view(bool)
+    wanted = key_bits(t.needed & ~keys).view(bool)
     items = np.flatnonzero(wanted.any(axis=0))
     # States that are expanded together have much in common, so many items and words matter to none of them.
     words = np.flatnonzero(live.any(axis=0))

@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from gpusolve.model.problem import Array
 
 Rule = Literal["sweep", "tightest", "pieces"]
+
+
+def key_bits(keys: Array) -> Array:
+    """Keys on the host, with a byte for each bit of their last axis."""
+    return np.unpackbits(keys.view(np.uint8), axis=-1, bitorder="little")
 
 
 @dataclass(frozen=True, eq=False)

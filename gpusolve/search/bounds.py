@@ -54,6 +54,10 @@ def slack(problem: Problem) -> int:
     return gaps
 
 
+def ruled_out(problem: Problem) -> bool:
+    return slack(problem.select(usable(problem))) < 0
+
+
 def depth_bound(problem: Problem) -> int:
     """An upper bound on the placements in one state."""
     least = np.maximum(_kind_areas(problem)[0], 1)

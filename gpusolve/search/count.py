@@ -24,10 +24,6 @@ def run_here(problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], N
         changed()
 
 
-def ruled_out(problem: Problem) -> bool:
-    return bounds.slack(problem.select(bounds.usable(problem))) < 0
-
-
 class Counter:
     """Counts problems on one engine, with a checkpoint and on a cluster if it is given them."""
 
@@ -40,7 +36,7 @@ class Counter:
     def total(self, problem: Problem, stage: str = "counting") -> int:
         problem, orderings = label_copies(problem)
         problem = recast(problem)
-        if ruled_out(problem):
+        if bounds.ruled_out(problem):
             self.plan = self.plan or "none: the areas allow no solution"
             return 0
         ledger = self._resume(problem, stage) or self._try_plans(problem, stage)
@@ -62,7 +58,7 @@ class Counter:
     def _try_plans(self, problem: Problem, stage: str) -> Ledger:
         for plan, referee in candidates(problem, self.engine):
             with suppress(Outrun):
-                job = Job(problem, plan, self.engine, None if referee.final else referee)
+                job = Job(problem, plan, self.engine, referee)
                 ledger = job.start()
                 heavy = job.graph and sum(map(job.work, ledger.pending)) > 0.2
                 if heavy and self.engine.expect_long_work():

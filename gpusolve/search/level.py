@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.model.layout import Children
+from gpusolve.model.layout import Children, key_bits
 from gpusolve.search.plan import Space
 
 NARROWEST = 256  # children to a step, however little memory there is
@@ -78,7 +78,7 @@ def _least_images(space: Space, keys: Array) -> Array:
     for begin in range(0, len(host), 1 << 14):
         space.engine.tick()
         part = least[begin : begin + (1 << 14)]
-        bits = np.unpackbits(part.view(np.uint8), axis=1, bitorder="little")
+        bits = key_bits(part)
         for source in space.mirrors:
             image = np.packbits(bits.take(source, axis=1), axis=1, bitorder="little").view(np.uint64)
             at = np.arange(len(part)), (image != part).argmax(axis=1)

@@ -15,7 +15,7 @@ import numpy as np
 
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
-from gpusolve.search.count import ruled_out
+from gpusolve.search.bounds import ruled_out
 from gpusolve.search.engine import Engine
 from gpusolve.search.level import first_empty, root, walk
 from gpusolve.search.orders import ranked_orders

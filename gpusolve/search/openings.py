@@ -6,6 +6,7 @@ import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.model import Problem
+from gpusolve.model.layout import key_bits
 from gpusolve.search import bounds
 from gpusolve.search.engine import Engine
 from gpusolve.search.level import root, walk
@@ -32,9 +33,7 @@ def count_openings(problem: Problem, groups: list[list[int]], engine: Engine) ->
         done, ways = step.children.done != 0, step.before.ways
         assert ways is not None
         keys = space.backend.to_host(step.before.keys[done])
-        opened = np.unpackbits(keys.view(np.uint8), axis=1, bitorder="little")[
-            :, space.encoding.item_bit[flags]
-        ]
+        opened = key_bits(keys)[:, space.encoding.item_bit[flags]]
         for row, limbs in zip(opened, space.backend.to_host(ways[done])):
             choice = tuple(cells[row != 0].tolist())
             counts[choice] = counts.get(choice, 0) + number(limbs)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.layout import key_bits
 from gpusolve.search import bounds
 from gpusolve.search.engine import Engine
 from gpusolve.search.estimate import sample_sweep, sample_tree
@@ -42,10 +43,6 @@ class Referee:
     rival: float = np.inf  # what the next plan is expected to cost
     spent: int = 0
     last: int = 1
-
-    @property
-    def final(self) -> bool:
-        return self.widest == self.rival == np.inf
 
     def watch(self, space: Space, step: Step) -> None:
         children = len(step.target)
@@ -108,13 +105,15 @@ def drop_hopeless(problem: Problem, plan: Plan, engine: Engine) -> Plan:
             return plan
 
 
-def _sampled_sweep(problem: Problem, group: list[Symmetry], kept: Array, engine: Engine) -> Plan:
+def _sampled_sweep(
+    problem: Problem, group: list[Symmetry], orders: list[Array], kept: Array, engine: Engine
+) -> Plan:
     """Of the likeliest orders, the one that samples smallest; then the least look-ahead that prunes well."""
 
     def size(plan: Plan) -> float:
         return sample_sweep(open_space(problem, plan, engine), 2 * WALKERS)
 
-    plans = [_counting_sweep(problem, group, order, kept) for order in ranked_orders(problem)[:3]]
+    plans = [_counting_sweep(problem, group, order, kept) for order in orders[:3]]
     best = min(plans, key=size) if len(plans) > 1 else plans[0]
     options = [replace(best, window=window, ahead=ahead) for window, ahead in LOOK_AHEADS]
     sizes = [size(plan) for plan in options]
@@ -123,7 +122,7 @@ def _sampled_sweep(problem: Problem, group: list[Symmetry], kept: Array, engine:
 
 def _first_items(space: Space) -> list[int]:
     """One needed bit from each orbit. A central item keeps more symmetry, and a corner leaves less choice."""
-    bits = np.flatnonzero(np.unpackbits(space.encoding.layout.needed.view(np.uint8), bitorder="little"))
+    bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
     return bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist()
 
 
@@ -155,10 +154,11 @@ def _with_best_start(space: Space, sizes: list[float]) -> Plan:
     return replace(space.plan, root=best, below=tuple(below.tolist()))
 
 
-def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator[tuple[Plan, Referee]]:
+def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator[tuple[Plan, Referee | None]]:
     """Plans for a count, each to be tried until its referee objects or its graph outgrows the memory."""
     engine.report("planning")
-    order, group = ranked_orders(problem)[0], symmetries(problem)
+    orders, group = ranked_orders(problem), symmetries(problem)
+    order = orders[0]
     tightest = tightest_plan(problem, order)
     if rule != "tightest":
         yield _counting_sweep(problem, group, order, tightest.weights), Referee(widest=SMALL)
@@ -177,10 +177,10 @@ def candidates(problem: Problem, engine: Engine, rule: str = "auto") -> Iterator
             and space.depth * space.layout.words < 2_000
             and len(problem.covers) < 300_000
         ):
-            sweep = _sampled_sweep(problem, group, tightest.weights, engine)
+            sweep = _sampled_sweep(problem, group, orders, tightest.weights, engine)
         else:
             sweep = _counting_sweep(problem, group, order, tightest.weights)
-        yield sweep, Referee(rival=min(rival, 1e300)) if sizes or sweep.grouped else Referee()
+        yield sweep, Referee(rival=min(rival, 1e300)) if sizes or sweep.grouped else None
         tightest = replace(sweep, grouped=False)
     engine.report("planning")
-    yield _with_best_start(space, sizes) if sizes else tightest, Referee()
+    yield _with_best_start(space, sizes) if sizes else tightest, None

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.search import bounds
-from gpusolve.search.count import Counter, ruled_out
+from gpusolve.search.count import Counter
 from gpusolve.search.engine import Engine
 from gpusolve.search.listing import solutions
 from gpusolve.search.symmetry import hold_cell, hold_piece, symmetries
@@ -22,7 +22,7 @@ def sample(problem: Problem, engine: Engine, seed: int | None) -> tuple[int, Arr
     deserves; and so on. The counts shrink, so together they cost about as much as the first. Symmetry is
     used by holding a piece, and then turning the solution at random.
     """
-    if ruled_out(problem):
+    if bounds.ruled_out(problem):
         return 0, None
     dice, counter = random.Random(seed), Counter(engine)
     full = bounds.with_blanks(problem)

@@ -10,6 +10,7 @@ from operator import mul
 import numpy as np
 
 from gpusolve.model import Level, Problem
+from gpusolve.model.layout import key_bits
 from gpusolve.search.engine import Engine
 from gpusolve.search.graph import Graph
 from gpusolve.search.job import Job, Ledger
@@ -107,8 +108,8 @@ class Tracer:
                 plan = replace(plan, grouped=plan.grouped and self.merge_depth is None)
                 if plan.rule == "tightest" and self.merge_depth is not None and not self.mirrors:
                     plan = replace(plan, symmetries=1)
-                job = Job(problem, plan, self.engine, None if referee.final else referee)
-                if not job.graph and not referee.final:
+                job = Job(problem, plan, self.engine, referee)
+                if not job.graph and referee:
                     for step in walk(job.space, [root(job.space, with_ways=False)]):
                         referee.watch(job.space, step)
                         if referee.spent > TRIAL:
@@ -173,6 +174,6 @@ def _within_gaps(problem: Problem, space: Space, step: Step) -> Step:
     if problem.max_gaps is None:
         return step
     keys = space.backend.to_host(step.before.keys)
-    covered = np.unpackbits(keys.view(np.uint8), axis=1, bitorder="little")[:, : problem.cells].sum(axis=1)
+    covered = key_bits(keys)[:, : problem.cells].sum(axis=1)
     enough = space.backend.xp.asarray(covered >= problem.cells - problem.max_gaps)
     return replace(step, children=replace(step.children, done=step.children.done * enough))
