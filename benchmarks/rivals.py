@@ -24,7 +24,7 @@ from typing import Any
 import gpusolve
 from gpusolve.formats.write import encode
 from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.bounds import single, without_idle_counters
+from gpusolve.search.problem.bounds import single, without_idle_counters
 from gpusolve.tools.bench import CASES, known_answer
 
 Cover = tuple[list[list[str]], list[str]]  # options, and the items that are secondary

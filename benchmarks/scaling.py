@@ -13,12 +13,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gpusolve.api import Solver
 from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.engine import Engine
-from gpusolve.search.job import Job, Ledger
-from gpusolve.search.level import Frontier
-from gpusolve.search.planner import Outrun, candidates
+from gpusolve.search.jobs.job import Job, Ledger
+from gpusolve.search.methods.levels import Frontier
+from gpusolve.search.planning.planner import Outrun, candidates
+from gpusolve.search.resources import Resources
+from gpusolve.solver import Solver
 from gpusolve.tools.bench import known_answer
 
 GPUSOLVE = [sys.executable, "-m", "gpusolve"]
@@ -106,10 +106,10 @@ def workers() -> None:
 
 
 def _job(name: str) -> Job:
-    problem, engine = compile_puzzle(known_answer(name)[0]).problem, Engine("cpu", 1)
-    for plan, referee in candidates(problem, engine):
+    problem, resources = compile_puzzle(known_answer(name)[0]).problem, Resources("cpu", 1)
+    for plan, referee in candidates(problem, resources):
         try:
-            return Job(problem, plan, engine, referee)
+            return Job(problem, plan, resources, referee)
         except Outrun:
             continue
     raise AssertionError

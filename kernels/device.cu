@@ -1,7 +1,5 @@
 // The CUDA entry points. Arguments arrive by value, and so are read from constant memory.
-#include "dive.h"
-#include "expand.h"
-#include "rows.h"
+#include "machine.h"
 
 constexpr int BLOCK = 128;  // as in gpusolve/backends/cuda.py
 
@@ -9,7 +7,7 @@ extern __shared__ u64 shared_words[];
 
 // A scratch row lies in shared memory where the launcher found that it fits.
 template <typename Args>
-STEP u64* scratch_of(const Args& a, i64 index, Team team) {
+STEP auto scratch_of(const Args& a, i64 index, Team team) -> decltype(a.scratch + 0) {
     if (a.scratch) return a.scratch + index * a.scratch_words;
     u64* mine = shared_words + threadIdx.x / Team::LANES * a.scratch_words;
     for (i64 j = team.lane; j < a.scratch_words; j += Team::LANES) mine[j] = 0;
@@ -17,11 +15,13 @@ STEP u64* scratch_of(const Args& a, i64 index, Team team) {
     return mine;
 }
 
-STEP u64* scratch_of(const DiveArgs&, i64, Team) { return nullptr; }
+template <typename... Any>
+STEP u64* scratch_of(const Any&...) { return nullptr; }
 
 // Lanes read `holds` at unrelated places many times for each child, so it goes in shared memory with its
 // bands. The far larger `table` is read a few times for each state, and is left to the caches.
-STEP FilterArgs with_staged_tables(FilterArgs a) {
+template <typename Args>
+STEP Args with_staged_tables(Args a) {
     if (!a.staged) return a;
     i32* bands = (i32*)(shared_words + a.staged);
     for (i64 j = threadIdx.x; j < a.staged; j += BLOCK) shared_words[j] = a.layout.holds[j];

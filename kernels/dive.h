@@ -198,3 +198,5 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
     arena[TOP] = top == bottom ? 0 : u64(top);
     arena[NODES] = nodes, arena[LISTED] = listed, arena[STATE] = state, arena[FOUND] = found;
 }
+
+TEAMS(dive, DiveArgs, dive)

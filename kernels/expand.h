@@ -157,3 +157,9 @@ STEP void emit(const EmitArgs& a, i64 i) {
         }
     }
 }
+
+FILTER(sweep4, FilterArgs, sweep<4>)
+FILTER(sweep8, FilterArgs, sweep<8>)
+FILTER(sweep16, FilterArgs, sweep<16>)
+FILTER(tightest, FilterArgs, tightest)
+EACH(emit, EmitArgs, emit)

@@ -5,9 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "dive.h"
-#include "expand.h"
-#include "rows.h"
+#include "machine.h"
 
 // Run work(from, to) over [begin, end) in batches, on up to `threads` threads.
 template <typename Work>
@@ -27,9 +25,10 @@ static void share_out(i64 begin, i64 end, i64 batch, i64 threads, Work work) {
 }
 
 template <typename Args>
-static u64* scratch_of(const Args& a, i64 index) { return a.scratch + index * a.scratch_words; }
+static auto scratch_of(const Args& a, i64 index) -> decltype(a.scratch + 0) { return a.scratch + index * a.scratch_words; }
 
-static u64* scratch_of(const DiveArgs&, i64) { return nullptr; }
+template <typename... Any>
+static u64* scratch_of(const Any&...) { return nullptr; }
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 

@@ -100,3 +100,11 @@ STEP void carry(const WaysArgs& a, i64 i) {
     if (!carry_limbs(a.sums + i * a.limbs, a.limbs, a.new_ways + i * a.new_limbs, a.new_limbs))
         atomic_swap_if(a.overflow, 0, 1);
 }
+
+EACH(locate, MergeArgs, locate)
+EACH(claim, MergeArgs, claim)
+EACH(elect, MergeArgs, elect)
+EACH(gather, MergeArgs, gather)
+EACH(soften, MergeArgs, soften)
+EACH(add_ways, WaysArgs, add_ways)
+EACH(carry, WaysArgs, carry)

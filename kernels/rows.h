@@ -185,3 +185,8 @@ STEP void join(const JoinArgs& a, i64 index, Team team, u64* memory) {
         for (i64 j = 0; j + 1 < a.total_limbs; j++) total[j + 1] += total[j] >> 32, total[j] = u32(total[j]);
     });
 }
+
+TEAMS(accumulate1, AccumulateArgs, accumulate<1>)
+TEAMS(accumulate0, AccumulateArgs, accumulate<0>)
+TEAMS(join1, JoinArgs, join<1>)
+TEAMS(join0, JoinArgs, join<0>)

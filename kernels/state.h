@@ -1,5 +1,5 @@
 // A state's key, and the tensors that say what may be added to it.
-// gpusolve/model/layout.py describes each field of Layout.
+// gpusolve/model/tensors.py describes each field of Layout.
 //
 // The launchers read the structs in these headers to check and pack their arguments, so every member is
 // an i64, a pointer or another such struct, one to a line.

@@ -1,4 +1,4 @@
-"""Small puzzles for the engine's tests."""
+"""Small puzzles for the search's tests."""
 
 from gpusolve.formats import parse
 from gpusolve.geometry.compile import compile_puzzle

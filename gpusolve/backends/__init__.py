@@ -9,7 +9,7 @@ NAMES = ("cuda", "cpu", "numpy")
 def create(name: str, threads: int | None = None) -> Backend:
     """The named backend, or a BackendError that says why it cannot run."""
     if name == "numpy":
-        from gpusolve.backends.plain import NumpyBackend
+        from gpusolve.backends.reference import NumpyBackend
 
         return NumpyBackend()
     if name == "cpu":

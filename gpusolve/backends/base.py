@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.model.layout import Children, Inflow, Layout, Rows
+from gpusolve.model.tensors import Children, Inflow, Layout, Rows
 
 
 def number(limbs: Array) -> int:

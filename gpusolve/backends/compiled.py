@@ -11,7 +11,7 @@ import numpy as np
 from gpusolve.backends.base import Backend
 from gpusolve.backends.signatures import kernels, members, pack
 from gpusolve.model import Array
-from gpusolve.model.layout import Children, Inflow, Layout, Rows
+from gpusolve.model.tensors import Children, Inflow, Layout, Rows
 
 TOP, NODES, LISTED, HEADER = 0, 1, 2, 5  # the start of an arena, as in kernels/dive.h
 FRAME_WORDS = 9

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 import click
 
-from gpusolve.api import Solver, open_groups
 from gpusolve.cli.options import json_option, with_puzzles, with_solver
 from gpusolve.cli.report import heading, say, say_json, timeouts_reported, total_in_words
 from gpusolve.model import Cover, InputError, Puzzle, printable
+from gpusolve.solver import Solver, open_groups
 
 
 @click.command("count")

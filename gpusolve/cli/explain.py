@@ -11,7 +11,7 @@ from gpusolve.model import Cover, Puzzle, printable
 from gpusolve.tools.wording import listed, many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
     from gpusolve.tools.explain import Explanation, Verdict
     from gpusolve.tools.repairs import Repair
 

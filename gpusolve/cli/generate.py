@@ -13,7 +13,7 @@ from gpusolve.cli.report import note, say, say_json
 from gpusolve.model import Board, Cover, InputError, Piece, Puzzle, SearchTimeout, printable
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
     from gpusolve.tools.generate import Generated, Kind
 
 BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")

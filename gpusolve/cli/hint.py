@@ -21,7 +21,7 @@ from gpusolve.cli.report import (
 from gpusolve.model import Cover, InputError, Puzzle
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
     from gpusolve.tools.hint import Hint
 
 

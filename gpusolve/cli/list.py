@@ -6,7 +6,7 @@ import click
 
 from gpusolve.cli.options import json_option
 from gpusolve.cli.report import say
-from gpusolve.sources import ORCHARD
+from gpusolve.tools.sources import ORCHARD
 
 
 @click.command("list")

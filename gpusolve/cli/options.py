@@ -32,7 +32,7 @@ picture_option = click.option(
 
 def one_challenge(puzzles: Sequence[Puzzle | Cover], output: str | None = None) -> None:
     """Refuse a labelled board on which nothing has been opened, and one picture for several boards."""
-    from gpusolve.api import require_opened
+    from gpusolve.solver import require_opened
 
     if output and len(puzzles) > 1:
         raise click.UsageError("a picture shows one board; choose it with --board")
@@ -71,7 +71,7 @@ def with_puzzles(command: Command) -> Command:
         **rest: Any,
     ) -> Any:
         from gpusolve.formats.adjust import adjust, select
-        from gpusolve.sources import read
+        from gpusolve.tools.sources import read
 
         chosen = select(read(source, form, placed=keep_placed), board)
         puzzles = tuple(adjust(puzzle, flip=flip, gaps=gaps, opened=opened) for puzzle in chosen)
@@ -93,7 +93,7 @@ def with_solver(command: Command) -> Command:
     def wrapper(
         backend: str, threads: int | None, memory: int | None, timeout: float | None, **rest: Any
     ) -> Any:
-        from gpusolve.api import Solver
+        from gpusolve.solver import Solver
 
         with ProgressBar() as bar:
             return command(solver=Solver(backend, threads, memory, timeout, bar), **rest)

@@ -10,7 +10,7 @@ from gpusolve.model import Board, Puzzle, SearchTimeout, Shape
 from gpusolve.tools.wording import many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 
 @click.command("orchard")

@@ -98,9 +98,9 @@ def command(
 
 
 def _solve_file(source: str, threads: int | None, clock: Clock, info: bool, discard: bool) -> None:
-    from gpusolve.api import Solver
     from gpusolve.formats import read
     from gpusolve.formats.adjust import select
+    from gpusolve.solver import Solver
 
     began = time.perf_counter()
     (puzzle,) = select(read(source), None)

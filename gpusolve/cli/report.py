@@ -13,7 +13,7 @@ from gpusolve.cli.progress import ProgressBar
 from gpusolve.model import Cover, Puzzle, SearchTimeout, Solution, printable
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 IMPOSSIBLE = 1
 TIMEOUT = 3

@@ -7,7 +7,6 @@ from itertools import islice
 
 import click
 
-from gpusolve.api import Solver
 from gpusolve.cli.options import json_option, one_challenge, picture_option, with_puzzles, with_solver
 from gpusolve.cli.report import (
     IMPOSSIBLE,
@@ -21,6 +20,7 @@ from gpusolve.cli.report import (
     total_in_words,
 )
 from gpusolve.model import Cover, Puzzle, SearchTimeout, Solution, printable
+from gpusolve.solver import Solver
 
 SHEET = 1_000  # solutions in one picture
 

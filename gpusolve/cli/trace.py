@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 import click
 
-from gpusolve.api import ORDERS, Solver
 from gpusolve.cli.options import json_option, one_challenge, picture_option, with_puzzles, with_solver
 from gpusolve.cli.report import heading, say, say_json, timeouts_reported, total_in_words
 from gpusolve.formats.files import write_atomic
 from gpusolve.model import Cover, Level, Puzzle, printable
+from gpusolve.solver import ORDERS, Solver
 
 BAR_PER_DIGIT = 3  # the bar is logarithmic, since a row is printed before the widest is known
 

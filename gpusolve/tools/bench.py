@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gpusolve import backends
-from gpusolve.api import Solver
 from gpusolve.formats import catalogue
 from gpusolve.formats.adjust import select
 from gpusolve.formats.spelling import suggest
 from gpusolve.model import BackendError, InputError, Puzzle, SearchTimeout
+from gpusolve.solver import Solver
 
 CASES = (
     *("pentominoes-6x10", "kanoodle-5x11", "lonpos-triangle", "langford-15", "one-sided-5x18"),
@@ -63,4 +63,6 @@ def bench(names: Sequence[str], backend: str | None, threads: int | None, timeou
                     )
                 count = result.count
                 times.append(result.seconds)
-            yield Timing(puzzle.name, puzzle.board.name, name, solver.engine.backend.about, count, min(times))
+            yield Timing(
+                puzzle.name, puzzle.board.name, name, solver.resources.backend.about, count, min(times)
+            )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from gpusolve import backends
-from gpusolve.api import Solver
 from gpusolve.formats import catalogue
 from gpusolve.model import BackendError
+from gpusolve.solver import Solver
 
 EXTRAS = {"web": ("fastapi", "uvicorn"), "cluster": ("distributed",)}
 
@@ -32,7 +32,7 @@ def examine() -> Iterator[Finding]:
         counts = {solver.count(puzzle).count, solver.trace(puzzle, "tightest").count}
         wrong = f"it counted {counts} Soma cubes, not {expected}; do not use it"
         yield Finding(
-            name, counts == {expected}, solver.engine.backend.about if counts == {expected} else wrong
+            name, counts == {expected}, solver.resources.backend.about if counts == {expected} else wrong
         )
     for name, modules in EXTRAS.items():
         present = all(map(find_spec, modules))

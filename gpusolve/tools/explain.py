@@ -14,7 +14,7 @@ from gpusolve.tools.repairs import KINDS, Repair, Trial, board_trials, changed, 
 from gpusolve.tools.replacements import replacement_trials
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 Status = Literal["solved", "impossible", "timeout"]
 

@@ -22,7 +22,7 @@ from gpusolve.tools.tilings import count_up_to, random_solution
 from gpusolve.tools.wording import many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 Kind = Literal["board", "pieces", "challenge"]
 Candidates = Iterator[Puzzle | None]

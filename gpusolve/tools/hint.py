@@ -12,7 +12,7 @@ from gpusolve.tools.repairs import placed_name
 from gpusolve.tools.wording import listed, many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Board, Cell, Cover, InputError, Item, LimitError, Piece, Puzzle, Shape
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 Line = tuple[Cell, ...]
 

@@ -24,7 +24,7 @@ from gpusolve.tools.position import most_gaps, parts, reading_order, remainder
 from gpusolve.tools.wording import at, listed, many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 QUICK_SECONDS = 2.0
 MOST_OF_A_KIND = 3

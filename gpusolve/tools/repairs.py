@@ -13,7 +13,7 @@ from gpusolve.tools.reasons import flipped, proofs
 from gpusolve.tools.wording import at
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 # From the smallest change to the largest, which is the order of repairs that mend as many boards.
 KINDS = (

@@ -22,7 +22,7 @@ from gpusolve.tools.repairs import Change, Repair, Trial, exchanged, loose_piece
 from gpusolve.tools.wording import many
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 Batch = dict[Key, tuple[Shape, ...]]  # the orientations of each shape
 

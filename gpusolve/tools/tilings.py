@@ -15,7 +15,7 @@ from gpusolve.model import Placed, Puzzle, Solution
 from gpusolve.tools.position import finished, remainder
 
 if TYPE_CHECKING:
-    from gpusolve.api import Solver
+    from gpusolve.solver import Solver
 
 FEW = 16
 

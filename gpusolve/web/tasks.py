@@ -13,16 +13,16 @@ from typing import Annotated, Any, Literal, Protocol
 from pydantic import Base64Bytes, Field
 
 from gpusolve import formats
-from gpusolve.api import Solver, open_groups
 from gpusolve.formats import catalogue
 from gpusolve.formats.adjust import select
 from gpusolve.model import Cover, InputError, Level, Placed, Puzzle, Solution
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import shorten, solution_figure
 from gpusolve.render.terminal import draw_solution
-from gpusolve.sources import ORCHARD
+from gpusolve.solver import Solver, open_groups
 from gpusolve.tools import explain, generate, hint, orchard, reasons
 from gpusolve.tools.position import lifted
+from gpusolve.tools.sources import ORCHARD
 from gpusolve.web import bounds
 from gpusolve.web.document import (
     Document,

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
-from gpusolve.api import Solver
 from gpusolve.model import Error, Progress, SearchTimeout
+from gpusolve.solver import Solver
 from gpusolve.web.tasks import TASKS, Request
 
 

@@ -1,0 +1,1 @@
+"""The key format and the clash tables. The plan alone decides them."""

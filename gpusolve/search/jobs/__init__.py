@@ -1,0 +1,1 @@
+"""Long counts: checkpoints and clusters."""

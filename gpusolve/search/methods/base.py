@@ -1,0 +1,57 @@
+"""The one interface of every method: start, run on a budget, split.
+
+Work is counted in nominal seconds: a method multiplies what it has done (nodes, children) by a cost from
+gpusolve/search/tuning.py. No clock is read, so the same problem and seed give the same solutions.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+from gpusolve.model import Array, Problem
+from gpusolve.search.resources import Resources
+
+# Solutions travel in batches: int32[solutions, width], the problem's placements in any order, padded with -1.
+Batch = Array
+
+
+class Method(ABC):
+    """One way to search one problem. Making it must be cheap: tables are built in its first steps."""
+
+    name: ClassVar[str]
+    # Whether the end of its steps proves that there are no more solutions. If so, it gives each just once.
+    exhaustive: ClassVar[bool] = True
+
+    def __init__(self, problem: Problem, resources: Resources, seed: int = 0) -> None:
+        self.problem, self.resources, self.seed = problem, resources, seed
+        self.work = 0.0  # done so far
+        self.budget = 0.0  # what is left of this turn; a step should not take much more
+        self.ended = False
+        self.total = 0  # the solutions found so far, by a method that counts them instead of listing them
+        self.done: float | None = None  # an estimate of the fraction of the search that is behind it
+        self.nearest: Array | None = None  # the placements of the fullest partial packing that it has met
+        self._steps: Iterator[Batch | float] | None = None
+
+    @abstractmethod
+    def steps(self) -> Iterator[Batch | float]:
+        """Search, yielding solutions as they are found, and often the work done since the last such yield.
+
+        Raises MemoryError if the method cannot go on within `resources.memory`.
+        """
+
+    def run(self, budget: float) -> Iterator[Batch]:
+        """Carry on from where the last turn stopped, until the budget is spent or the search has ended."""
+        self.budget, self._steps = budget, self._steps or self.steps()
+        for step in self._steps:
+            if not isinstance(step, float | int):
+                yield step
+                continue
+            self.resources.tick()
+            self.work, self.budget = self.work + step, self.budget - step
+            if self.budget <= 0:
+                return
+        self.ended = True
+
+    def split(self) -> list["Method"]:
+        """Methods that share between them what this one has still to search; or itself, if it cannot split."""
+        return [self]

@@ -1,0 +1,1 @@
+"""Which methods enter the race, and how it shares the work among them."""

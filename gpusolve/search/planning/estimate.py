@@ -1,0 +1,49 @@
+"""The size of a search, from a seeded sample of it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gpusolve.search.methods.levels import Step, root, walk
+from gpusolve.search.methods.space import Space
+
+
+def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, float]]:
+    """Follow a random few states of each level. Yields each step, and the states that each stands for."""
+    random, xp = np.random.default_rng(seed), space.backend.xp
+    stack, scale = [root(space, with_ways=False)], 1.0
+    for step in walk(space, stack):
+        if not step.whole:
+            scale *= (len(step.before) + len(stack.pop(0))) / len(step.before)
+        yield step, scale
+        if step.after.level >= space.depth:
+            return
+        if (states := len(step.after)) > walkers:
+            scale = min(scale * states / walkers, 1e200)
+            step.after.keys = step.after.keys[xp.asarray(random.choice(states, walkers, replace=False))]
+
+
+def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:
+    """The states of each level if few of them merge: Knuth's estimate of a search tree."""
+    steps = _thinned(space, walkers, seed)
+    sizes = [1.0, *(scale * len(step.after) for step, scale in steps if len(step.after))]
+    # A dive counts the placements of the last piece without visiting them.
+    return (
+        sizes[:-1]
+        if space.backend.teams and not space.layout.limits and len(sizes) > space.depth > 1
+        else sizes
+    )
+
+
+def sample_sweep(space: Space, walkers: int) -> float:
+    """The children of a sweep, fit only for comparing it with another of the same puzzle.
+
+    The tree's size would be far too large. Instead, the fewer states a level has, the more often the
+    sample's children coincide, as birthdays do.
+    """
+    total = 0.0
+    for step, scale in _thinned(space, walkers, 0):
+        children, coincidences = len(step.target), len(step.target) - len(step.after)
+        states = children**2 / (4 * coincidences + 2) if scale > 1 else 0
+        total += max(children, states * children / len(step.before))
+    return total

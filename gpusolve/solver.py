@@ -1,0 +1,185 @@
+"""Puzzles in, results out: the one door to the search, for the command line, the tools and the web page."""
+
+import copy
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.geometry.verify import Verifier
+from gpusolve.model import Cover, InputError, Level, Progress, Puzzle, Result, Solution
+from gpusolve.search.resources import Resources
+
+ORDERS = ("auto", "pieces", "sweep", "tightest")
+
+
+class Solver:
+    """A backend, a memory budget in bytes, and a timeout that runs from now over all calls."""
+
+    def __init__(
+        self,
+        backend: str = "auto",
+        threads: int | None = None,
+        memory: int | None = None,
+        timeout: float | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.resources = Resources(backend, threads, memory, timeout, progress)
+        self._checkpoint: Any = None
+        self._cluster: Any = None
+
+    @property
+    def backend(self) -> str:
+        workers = self._cluster.backends if self._cluster else ()
+        return "+".join(sorted(workers)) or self.resources.backend.name
+
+    @property
+    def seconds(self) -> float:
+        return self.resources.seconds
+
+    @property
+    def remaining(self) -> float | None:
+        return (
+            None if self.resources.deadline is None else max(0.0, self.resources.deadline - time.monotonic())
+        )
+
+    def check(self) -> None:
+        """Raise SearchTimeout if the time is up."""
+        self.resources.tick()
+
+    def limited(self, seconds: float) -> "Solver":
+        """The same settings, and a deadline no more than so many seconds away."""
+        other = copy.copy(self)
+        other.resources = self.resources.until(time.monotonic() + seconds)
+        return other
+
+    def solutions(
+        self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None
+    ) -> Iterator[Solution]:
+        """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
+        from gpusolve.search.queries.listing import solutions
+
+        compiled, verify = compile_puzzle(puzzle), None
+        for placements in solutions(compiled.problem, self.resources, distinct, seed):
+            solution = compiled.solution(placements.tolist())
+            verify = verify or Verifier(puzzle)
+            verify(solution)
+            yield solution
+
+    def solve(self, puzzle: Puzzle | Cover) -> Solution | None:
+        return next(self.solutions(puzzle), None)
+
+    def sample(self, puzzle: Puzzle | Cover, seed: int | None = None) -> tuple[int, Solution | None]:
+        """The total, and one solution picked uniformly at random."""
+        from gpusolve.search.queries.sample import sample
+
+        compiled = compile_puzzle(puzzle)
+        total, placements = sample(compiled.problem, self.resources, seed)
+        if placements is None:
+            return total, None
+        solution = compiled.solution(placements)
+        Verifier(puzzle)(solution)
+        return total, solution
+
+    def count(self, puzzle: Puzzle | Cover, distinct: bool = False) -> Result:
+        from gpusolve.search.queries.count import Counter, run_here
+
+        began, problem = self.seconds, compile_puzzle(puzzle).problem
+        counter = Counter(self.resources, self._checkpoint, self._cluster or run_here)
+        total = counter.total(problem)
+        classes = counter.distinct(problem, total) if distinct else None
+        return Result(total, self.backend, self.seconds - began, counter.plan, classes)
+
+    @contextmanager
+    def checkpoint(self, path: str | Path, puzzles: Sequence[Puzzle | Cover]) -> Iterator[None]:
+        """Within this block, counts of these puzzles are recorded in the file, and resumed from it."""
+        from gpusolve.formats.files import write_atomic
+        from gpusolve.search.jobs.checkpoint import Checkpoint, fingerprint
+
+        problems = (compile_puzzle(puzzle).problem for puzzle in puzzles)
+        self._checkpoint = checkpoint = Checkpoint(Path(path), fingerprint(problems), write_atomic)
+        try:
+            yield
+        finally:
+            self._checkpoint = None
+            checkpoint.flush()
+
+    @contextmanager
+    def cluster(self, client: Any) -> Iterator[None]:
+        """Within this block, counts run on the workers of a Dask client."""
+        from gpusolve.search.jobs.cluster import Cluster
+
+        self._cluster = Cluster(client)
+        try:
+            yield
+        finally:
+            self._cluster = None
+
+    @contextmanager
+    def workers(self, where: str | int) -> Iterator[None]:
+        """The same, given a scheduler's address or a number of local workers to start."""
+        from gpusolve.search.jobs.cluster import connect, local_cluster
+
+        clients = connect(where) if isinstance(where, str) else local_cluster(where, self.resources)
+        with clients as client, self.cluster(client):
+            yield
+
+    def trace(
+        self,
+        puzzle: Puzzle | Cover,
+        order: str = "auto",
+        merge_depth: int | None = None,
+        mirrors: bool = False,
+        on_level: Callable[[Level], None] | None = None,
+        on_plan: Callable[[str], None] | None = None,
+    ) -> Result:
+        """Count, and report each level as it ends. With `mirrors`, symmetric states are merged too."""
+        from gpusolve.search.queries.trace import Tracer
+
+        if order not in ORDERS:
+            raise InputError(f"there is no order {order!r}: choose from {', '.join(ORDERS)}")
+        if order == "pieces" and isinstance(puzzle, Cover):
+            raise InputError(
+                f"{puzzle.name}: an exact cover has no pieces to take in order; use another order"
+            )
+        if order == "sweep" and mirrors:
+            raise InputError(
+                "the mirror image of a sweep's state is no state of it; use the order pieces or tightest"
+            )
+        began, compiled = self.seconds, compile_puzzle(puzzle)
+        tracer = Tracer(self.resources, merge_depth, mirrors, on_plan, on_level)
+        if order == "pieces":
+            total = tracer.by_pieces(compiled.problem, compiled.names)
+        else:
+            total = tracer.by_plan(compiled.problem, order)
+        return Result(total, self.backend, self.seconds - began, tracer.plan, levels=tuple(tracer.levels))
+
+    def count_openings(self, puzzle: Puzzle) -> dict[tuple[str, ...], int]:
+        """The total for each way to open one label from every group that has none open yet."""
+        from gpusolve.search.queries.challenges import count_openings
+
+        compiled, board = compile_puzzle(puzzle), puzzle.board
+        groups, item = open_groups(puzzle), {cell: at for at, cell in enumerate(compiled.cells)}
+        if not groups:
+            return {(): self.count(puzzle).count}
+        cells = [[item[board.labels[label]] for label in group] for group in groups]
+        counts = count_openings(compiled.problem, cells, self.resources)
+        choices = zip(itertools.product(*groups), itertools.product(*cells))
+        return {labels: counts.get(choice, 0) for labels, choice in choices}
+
+
+def open_groups(puzzle: Puzzle | Cover) -> list[tuple[str, ...]]:
+    """The groups of labels from which one is still to be opened."""
+    if isinstance(puzzle, Cover):
+        return []
+    return [group for group in puzzle.board.groups if not set(group) & set(puzzle.board.opened)]
+
+
+def require_opened(puzzle: Puzzle | Cover, spell: Callable[[list[str]], str]) -> None:
+    """Refuse a labelled board on which no challenge has been chosen. `spell` writes an example of one."""
+    if groups := open_groups(puzzle):
+        example = spell([group[0] for group in groups])
+        raise InputError(f"{puzzle.name}: say which labelled cells stay open, such as {example}")

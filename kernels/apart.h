@@ -1,0 +1,3 @@
+// Taking assemblies apart.
+#pragma once
+#include "machine.h"

@@ -1,0 +1,3 @@
+// Backtracking on sparse lists.
+#pragma once
+#include "machine.h"

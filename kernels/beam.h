@@ -1,0 +1,3 @@
+// The beam.
+#pragma once
+#include "machine.h"

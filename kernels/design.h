@@ -1,0 +1,3 @@
+// Designing interlocking puzzles.
+#pragma once
+#include "machine.h"

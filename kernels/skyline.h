@@ -1,0 +1,3 @@
+// Filling the narrowest gap first.
+#pragma once
+#include "machine.h"

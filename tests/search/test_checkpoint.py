@@ -1,0 +1,223 @@
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+from sketches import dominoes
+
+import gpusolve
+from gpusolve.model import InputError, SearchTimeout
+from gpusolve.search.jobs import checkpoint
+from gpusolve.search.planning import planner
+from gpusolve.solver import Solver
+
+STORED = Path(__file__).parents[1] / "stored"
+# The command line, made to work in small chunks and to save after each, so that a kill can land anywhere.
+EAGER = """
+import sys
+from gpusolve.cli import main
+from gpusolve.search.jobs import checkpoint
+from gpusolve.search import resources
+checkpoint.INTERVAL = checkpoint.PATIENCE = 0
+setup = resources.Resources.use
+def use(self, backend):
+    setup(self, backend)
+    self.widest = int(sys.argv[1])
+resources.Resources.use = use
+main(sys.argv[2:])
+"""
+
+
+def outrun(*args):
+    """In place of `Referee.watch`, this leaves the tightest rule as the only plan."""
+    raise planner.Outrun
+
+
+def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False):
+    """Stop after every few changes to the ledger, and resume on the next backend. Also returns the stops."""
+    for stops in range(10_000):
+        solver = Solver(backends[stops % len(backends)], threads=1 + stops % 3)
+        solver.resources.widest, left = widest, [changes]
+        try:
+            with solver.checkpoint(path, [puzzle]):
+                offer = solver._checkpoint.offer
+
+                def stop(*args, offer=offer, left=left):
+                    offer(*args)
+                    left[0] -= 1
+                    if not left[0]:
+                        raise SearchTimeout
+
+                solver._checkpoint.offer = stop
+                return solver.count(puzzle, distinct), stops
+        except SearchTimeout:
+            continue
+    raise AssertionError("the count makes no headway")
+
+
+def test_stopped_and_resumed_at_every_level(tmp_path, cpu, device):
+    result, stops = count_in_stages(dominoes(6, 6), tmp_path / "c", ["numpy", cpu, device], distinct=True)
+    assert (result.count, result.distinct) == (6728, 930) and stops > 18
+
+
+def test_parts_resume_on_any_backend(tmp_path, cpu, device):
+    puzzle = gpusolve.load("pentominoes", board="3x20")
+    result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu, device, "numpy"], widest=60)
+    assert result.count == 8 and "grouped" in result.plan and stops > 4
+
+
+def test_a_depth_first_count_resumes_on_any_backend(tmp_path, monkeypatch, cpu):
+    monkeypatch.setattr(planner.Referee, "watch", outrun)
+    result, stops = count_in_stages(
+        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2
+    )
+    assert result.count == 538 and "tightest" in result.plan and stops > 4
+
+
+def test_a_plan_that_was_on_trial_can_still_be_given_up(tmp_path, cpu):
+    puzzle, solver = gpusolve.load("n-5x5x5"), Solver(cpu)
+
+    def stop_early(progress):
+        if progress.stage == "counting" and progress.fraction:
+            raise SearchTimeout
+
+    solver.resources.progress = stop_early
+    with pytest.raises(SearchTimeout), solver.checkpoint(tmp_path / "c", [puzzle]):
+        solver.count(puzzle)
+    with (solver := Solver(cpu)).checkpoint(tmp_path / "c", [puzzle]):
+        assert [ledger.plan.rule for ledger in solver._checkpoint.ledgers.values()] == ["sweep"]
+        result = solver.count(puzzle)
+    assert result.count == 192 and result.plan.startswith("tightest")
+
+
+@pytest.mark.parametrize(
+    ("name", "puzzle", "total"),
+    [
+        ("sweep-1", ("dominoes", "8x8"), 12988816),
+        ("parts-1", ("pentominoes", "4x15"), 1472),
+        ("tightest-1", ("meiji-white", None), 538),
+    ],
+)
+def test_checkpoints_stored_in_each_format_still_resume(tmp_path, backend, name, puzzle, total):
+    path, loaded = (
+        shutil.copy(STORED / f"{name}.checkpoint", tmp_path),
+        gpusolve.load(puzzle[0], board=puzzle[1]),
+    )
+    solver = Solver(backend)
+    with solver.checkpoint(path, [loaded]):
+        (ledger,) = solver._checkpoint.ledgers.values()
+        assert ledger.pending
+        ledger.total += 1  # which would be lost if the count began again
+        assert solver.count(loaded).count == total + 1
+
+
+def start(widest, *args):
+    command = [sys.executable, "-c", EAGER, str(widest), *map(str, args)]
+    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def wait_for_a_change(process, path):
+    """Returns once the file has been replaced by one with work in it, or the process has ended."""
+    before = path.read_bytes() if path.exists() else b""
+    while process.poll() is None:
+        if path.exists() and (now := path.read_bytes()) != before and len(now) > 1000:
+            return
+        time.sleep(0.002)
+
+
+@pytest.mark.parametrize(
+    ("name", "widest", "total"), [("langford-12", 4, 216288), ("dominoes-14x14", 10**6, None)]
+)
+def test_killed_at_twenty_random_moments(tmp_path, cpu, name, widest, total):
+    path, dice, kills = tmp_path / "c", random.Random(1), 0
+    total = total or 112202208776036178000000
+    while kills < 20:
+        backend, threads = dice.choice([cpu, "numpy"]), dice.randint(1, 3)
+        process = start(
+            widest, "count", name, "--json", "--checkpoint", path, "--backend", backend, "--threads", threads
+        )
+        wait_for_a_change(process, path)
+        time.sleep(dice.uniform(0, 0.01))
+        process.kill()
+        if output := process.communicate()[0]:  # it had finished already: start afresh
+            assert json.loads(output)["count"] == total
+            path.unlink()
+        else:
+            kills += 1
+    assert gpusolve.count(name, checkpoint=path) == total
+
+
+def test_ctrl_c_keeps_the_work(tmp_path, cpu):
+    path = tmp_path / "c"
+    process = start(2, "count", "langford-12", "--checkpoint", path)
+    wait_for_a_change(process, path)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate() == ("", "Interrupted.\n") and process.returncode == 130
+    assert gpusolve.count("langford-12", checkpoint=path) == 216288
+
+
+def test_a_timeout_gives_no_count_and_the_same_command_finishes(tmp_path, cli):
+    command = ["count", "coincidix", "--board", "all", "--json", "--checkpoint", tmp_path / "c"]
+    stopped = cli(*command, "--timeout", 0)
+    lines = [json.loads(line) for line in stopped.stdout.splitlines()]
+    assert stopped.exit_code == 3 and len(lines) == 38
+    assert all(line["status"] == "timeout" and "count" not in line for line in lines)
+    assert sum(json.loads(line)["count"] for line in cli(*command).stdout.splitlines()) == 56
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda data: data[:-9], "damaged"),
+        (lambda data: data[:300] + bytes([data[300] ^ 1]) + data[301:], "damaged"),
+        (lambda data: data.replace(b"checkpoint 1", b"checkpoint 2"), "later version"),
+        (lambda data: b"my notes\n", "not a gpusolve checkpoint"),
+        (lambda data: b"", "not a gpusolve checkpoint"),
+    ],
+)
+def test_a_damaged_file_is_refused_and_left_alone(tmp_path, cli, spoil, cause):
+    path = tmp_path / "c"
+    gpusolve.count("soma", checkpoint=path)
+    path.write_bytes(data := spoil(path.read_bytes()))
+    result = cli("count", "soma", "--checkpoint", path)
+    assert result.exit_code == 2 and cause in result.stderr and path.read_bytes() == data
+
+
+@pytest.mark.parametrize("other", [["tangram"], ["meiji-white", "--flip"], ["meiji-white", "--gaps"]])
+def test_another_puzzles_file_is_refused_and_left_alone(tmp_path, cli, other):
+    path = tmp_path / "c"
+    gpusolve.count("meiji-white", checkpoint=path)
+    data, result = path.read_bytes(), cli("count", *other, "--checkpoint", path)
+    assert result.exit_code == 2 and "another puzzle" in result.stderr and path.read_bytes() == data
+
+
+def test_a_full_disk_is_an_error_that_keeps_the_last_good_file(tmp_path, monkeypatch):
+    path, fsync, writes = tmp_path / "c", os.fsync, []
+
+    def fill_up(descriptor):
+        if len(writes) == 5:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        writes.append(fsync(descriptor))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fill_up)
+        patch.setattr(checkpoint, "INTERVAL", 0)
+        patch.setattr(checkpoint, "PATIENCE", 0)
+        with pytest.raises(InputError, match="cannot write: No space left"):
+            gpusolve.count(dominoes(6, 6), checkpoint=path)
+    assert list(tmp_path.iterdir()) == [path]
+    result, stops = count_in_stages(dominoes(6, 6), path, ["numpy"])
+    assert (result.count, stops) == (6728, 19 - 4)
+
+
+def test_a_folder_that_does_not_exist_is_reported_before_any_work(tmp_path, cli):
+    result = cli("count", "one-sided-9x10", "--checkpoint", tmp_path / "nowhere" / "c")
+    assert result.exit_code == 2 and "cannot write" in result.stderr

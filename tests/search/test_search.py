@@ -1,0 +1,304 @@
+"""Every rule, plan and way of splitting the work gives what brute force gives."""
+
+import itertools
+import random
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import brute
+import numpy as np
+import pytest
+from random_puzzles import random_cover, random_puzzle
+from sketches import domino_tilings, dominoes, problem_of, sketch
+
+import gpusolve
+from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.model import Cover
+from gpusolve.search.jobs.job import Job
+from gpusolve.search.methods.space import open_space
+from gpusolve.search.planning import planner
+from gpusolve.search.problem.bounds import ruled_out
+from gpusolve.search.problem.symmetry import hold_piece, symmetries
+from gpusolve.search.queries import listing, sample, trace
+from gpusolve.search.resources import Resources
+from gpusolve.solver import Solver
+
+CASES = [(random_puzzle, seed) for seed in range(200, 260)] + [
+    (random_cover, seed) for seed in range(100, 120)
+]
+each_case = pytest.mark.parametrize(("make", "seed"), CASES)
+
+
+@cache
+def truth(make, seed):
+    puzzle = make(seed)
+    return puzzle, Counter(map(brute.key, brute.solutions(puzzle)))
+
+
+def run(problem, plan, resources):
+    job = Job(problem, plan, resources)
+    ledger = job.start()
+    list(job.run(ledger))
+    return ledger.total
+
+
+def check_every_plan(backend, make, seed):
+    puzzle, solutions = truth(make, seed)
+    problem, dice, resources = problem_of(puzzle), random.Random(seed), Resources(backend, threads=3)
+    order = np.array(dice.sample(range(problem.cells), problem.cells), np.intp)
+    if ruled_out(problem):
+        assert not solutions
+        return
+    group = symmetries(problem)
+    tightest = planner.drop_hopeless(problem, planner.tightest_plan(problem, order), resources)
+    sweep = planner.sweep_plan(
+        problem, order, hold_piece(problem, group).weights(problem, order) * tightest.weights
+    )
+    needed = np.unpackbits(
+        open_space(problem, tightest, resources).encoding.layout.needed.view(np.uint8), bitorder="little"
+    )
+    start = dice.choice(np.flatnonzero(needed).tolist() or [-1])
+    plans = {
+        "sweep": sweep,
+        "grouped": replace(sweep, grouped=True),
+        "tightest": tightest,
+        "dive": replace(tightest, below=(1.0,)),
+        "dive from a symmetric start": replace(
+            tightest, below=(1e9, 1e9, 1.0), root=start, symmetries=len(group)
+        ),
+    }
+    for resources.widest in (None, 1 + seed % 7) if solutions.total() < 200 else (None, 500):
+        totals = {name: run(problem, plan, resources) for name, plan in plans.items()}
+        assert totals == dict.fromkeys(plans, solutions.total())
+
+
+@each_case
+def test_every_plan_gives_the_total_whole_and_in_chunks(any_backend, make, seed):
+    check_every_plan(any_backend, make, seed)
+
+
+@each_case
+def test_every_trace_ends_in_the_total(any_backend, make, seed):
+    puzzle, solutions = truth(make, seed)
+    solver = Solver(any_backend)
+    options = [("auto", None, False), ("sweep", 2, False), ("tightest", 1, False), ("tightest", None, True)]
+    if not isinstance(puzzle, Cover) and len(puzzle.board.shape.cells) <= 14:
+        options += [("pieces", None, False), ("pieces", None, True)]
+    for option in options:
+        result = solver.trace(puzzle, *option)
+        assert result.count == solutions.total(), option
+        assert [level.level for level in result.levels] == list(range(1, len(result.levels) + 1))
+
+
+@each_case
+def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
+    puzzle, solutions = truth(make, seed)
+    compiled, resources = compile_puzzle(puzzle), Resources(any_backend)
+    order = np.arange(compiled.problem.cells)
+    if ruled_out(compiled.problem):
+        assert not solutions
+        return
+    for plan in (planner.sweep_plan, planner.tightest_plan):
+        method = listing._by_slices(
+            open_space(compiled.problem, plan(compiled.problem, order), resources), 5, 1
+        )
+        found = [compiled.solution(item) for item in method if isinstance(item, np.ndarray)]
+        assert Counter(map(brute.key, found)) == solutions
+
+
+@each_case
+def test_a_sample_is_a_solution_and_comes_with_the_total(monkeypatch, make, seed):
+    monkeypatch.setattr(sample, "FEW", 1)
+    puzzle, solutions = truth(make, seed)
+    total, solution = Solver().sample(puzzle, seed)
+    assert total == solutions.total()
+    assert brute.key(solution) in solutions if total else solution is None
+
+
+@pytest.mark.parametrize(
+    "puzzle",
+    [
+        sketch("3x3", "#", ("##", 4)),
+        sketch("3x3", ("##", [0, 4]), ("###", [0, 3])),
+        sketch("3x2", ("##", 2), top="gaps = true"),
+    ],
+)
+def test_samples_are_uniform(monkeypatch, puzzle):
+    monkeypatch.setattr(sample, "FEW", 2)
+    solver, total = Solver(), brute.count(puzzle)
+    seen = Counter(solver.sample(puzzle, seed)[1] for seed in range(25 * total))
+    assert len(seen) == total
+    assert sum((n - 25) ** 2 / 25 for n in seen.values()) < total + 4 * (2 * total) ** 0.5  # chi-squared
+
+
+def test_methods_that_take_turns_repeat_nothing(backend, monkeypatch):
+    methods = listing._methods
+    monkeypatch.setattr(listing, "FLOWING", 300)
+    monkeypatch.setattr(listing, "_methods", lambda *args: ((m, 3000) for m, _ in methods(*args)))
+    found = list(gpusolve.solutions(dominoes(6, 6), backend=backend))
+    assert len(found) == len(set(found)) == 6728
+
+
+def test_merging_proves_what_depth_first_search_cannot(backend):
+    rows = ["." + "#" * 11, *["#" * 12] * 10, "#" * 11 + "."]
+    assert gpusolve.solve(sketch("/".join(rows), ("##", 71)), backend=backend) is None
+
+
+@pytest.mark.parametrize(("width", "height"), [(2, 47), (2, 100), (8, 40), (3, 400)])
+def test_counts_are_exact_past_any_width_of_integer(any_backend, width, height):
+    assert gpusolve.count(dominoes(width, height), backend=any_backend) == domino_tilings(width, height)
+
+
+def test_rows_are_exact_past_64_bits(any_backend):
+    # Three kinds of domino colour each tiling in as many ways as there are to deal out its 48 dominoes.
+    from math import comb
+
+    result = Solver(any_backend).count(sketch("2x48", ("##", 16), ("##", 16), ("##", 16)))
+    assert result.count == domino_tilings(2, 48) * comb(48, 16) * comb(32, 16) > 2**96
+    assert "grouped" in result.plan
+
+
+@pytest.mark.parametrize("cells", [n + d for n in (64, 128, 256, 512, 1024) for d in (-1, 0, 1, 2)])
+def test_nothing_changes_at_the_width_of_a_word(backend, cells):
+    row = sketch(f"{cells}x1", ("##", [0, cells]))
+    assert gpusolve.count(row, backend=backend) == 1 - cells % 2
+    assert (gpusolve.solve(row, backend=backend) is None) == cells % 2
+
+
+def test_more_pieces_than_a_word_has_bits(any_backend):
+    bars = sketch("120x1", *[("#" * n, [0, 1]) for n in range(31, 121)])
+    sizes = range(31, 121)
+    expected = sum(sum(p) == 120 for k in (1, 2, 3) for p in itertools.permutations(sizes, k))
+    assert gpusolve.count(bars, backend=any_backend) == expected
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7])
+@pytest.mark.parametrize("widest", [1, 2, 3, 100])
+def test_work_split_deeper_than_the_search_goes(backend, threads, widest):
+    solver = Solver(backend, threads)
+    solver.resources.widest = widest
+    assert solver.count(sketch("3x2", ("##/#.", 2))).count == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "memory", "total"), [("langford-12", 2**23, 216288), ("soma", 2**12, 11520)]
+)
+def test_a_small_memory_budget_changes_no_count(backend, name, memory, total):
+    solver = Solver(backend)
+    solver.resources.memory = memory
+    assert solver.count(gpusolve.load(name)).count == solver.trace(gpusolve.load(name)).count == total
+
+
+def test_tables_that_would_not_fit_the_machine_are_refused():
+    solver = Solver()
+    solver.resources.machine_memory = 100_000
+    with pytest.raises(gpusolve.InputError, match="clash tables"):
+        solver.count(gpusolve.load("pentominoes"))
+
+
+def test_rows_that_outgrow_the_budget_are_split(backend):
+    problem, resources = problem_of(gpusolve.load("pentominoes")), Resources(backend)
+    job = Job(problem, next(planner.candidates(problem, resources))[0], resources)
+    resources.memory, ledger = 300_000, job.start()
+    assert len(list(job.run(ledger))) > 4 and ledger.total == 9356
+
+
+def test_a_backend_that_runs_out_of_memory_gets_smaller_slices(backend, monkeypatch):
+    solver = Solver(backend)
+    merge, solver.resources.widest = solver.resources.backend.merge, 4096
+
+    def fragile(keys, soft):
+        if len(keys) > 600:
+            raise MemoryError
+        return merge(keys, soft)
+
+    monkeypatch.setattr(solver.resources.backend, "merge", fragile)
+    assert solver.count(gpusolve.load("soma")).count == 11520
+
+
+def test_the_planner_gives_up_a_sweep_that_merges_badly(cpu):
+    assert Solver(cpu).count(gpusolve.load("n-5x5x5")).plan.startswith("tightest")
+    assert Solver(cpu).count(gpusolve.load("y-15x15")).plan.startswith("sweep")
+
+
+def test_a_few_large_pieces_on_a_large_loose_board(backend):
+    # Two squares miss each other unless they overlap both across and down.
+    def overlaps(side, a, b):
+        return sum(x < y + b and y < x + a for x in range(side - a + 1) for y in range(side - b + 1))
+
+    puzzle = sketch("32x32", *("/".join(["#" * n] * n) for n in (12, 9)), top="gaps = true")
+    assert gpusolve.count(puzzle, backend=backend) == 21**2 * 24**2 - overlaps(32, 12, 9) ** 2
+    assert gpusolve.solve(puzzle, backend=backend)
+
+
+@pytest.mark.parametrize("pieces", [[("##", 3)], [("##/#.", 2), ("#", 2)], [("###", 2), "##"]])
+def test_copies_in_a_loose_packing(backend, pieces):
+    puzzle = sketch("4x4", *pieces, top="gaps = true")
+    result = Solver(backend).count(puzzle, distinct=True)
+    assert (result.count, result.distinct) == (brute.count(puzzle), brute.distinct(puzzle))
+
+
+def test_gaps(backend):
+    assert gpusolve.count(sketch("3x2", "##/#.", "##", top="gaps = true"), backend=backend) == 12
+    assert gpusolve.count(sketch("3x2", ("##", 2), top="gaps = true"), backend=backend) == 11
+    assert len(gpusolve.solve(sketch("9x9", ("###", 26), top="gaps = true"), backend=backend)) == 26
+
+
+def test_solutions_stream(any_backend):
+    assert len(set(itertools.islice(gpusolve.solutions(dominoes(100, 2), backend=any_backend), 3))) == 3
+
+
+@pytest.mark.parametrize("widest", [None, 3000])
+def test_the_published_trace_of_coincidix(any_backend, widest):
+    solver = Solver(any_backend)
+    solver.resources.widest = widest
+    levels = solver.trace(gpusolve.load("coincidix", board=3), "pieces").levels
+    assert [level.ways for level in levels] == [14, 152, 1658, 11200, 19192, 6580, 943, 18, 1]
+    assert [level.piece for level in levels] == ["L1", "L2", "L3", "L4", "T1", "T2", "S1", "S2", "S3"]
+    if widest is None:
+        assert [level.states for level in levels] == [14, 152, 1650, 10983, 18646, 6237, 830, 13, 1]
+
+
+def test_a_trace_counts_copies_as_combinations(backend):
+    levels = gpusolve.trace(dominoes(3, 2), order="pieces", backend=backend)
+    assert [level.ways for level in levels] == [7, 11, 3]
+
+
+def test_a_deep_trace_ends_with_one_depth_first_row(backend, monkeypatch):
+    monkeypatch.setattr(trace, "DEEP", 50)
+    levels = gpusolve.trace("soma", order="tightest", backend=backend)
+    assert [level.depth_first for level in levels] == [False] * (len(levels) - 1) + [True]
+    assert levels[-1].ways == 11520
+
+
+def test_every_date_of_the_calendar(backend, samples):
+    counts = Solver(backend).count_openings(gpusolve.load("calendar"))
+    months = list(dict.fromkeys(month for month, _ in counts))
+    lines = [line.split() for line in (samples / "calendar" / "dates.txt").read_text().splitlines()]
+    dates = {
+        (months[int(w[0][:2]) - 1], str(int(w[0][3:]))): int(w[2]) for w in lines if w and w[0][0].isdigit()
+    }
+    assert len(dates) == 366 and {date: counts[date] for date in dates} == dates
+
+
+def test_openings_of_any_labelled_board_match_separate_counts(any_backend):
+    puzzle = sketch("3x3", ("##", 3))
+    labels = dict(zip("abcdefghi", sorted(puzzle.board.shape.cells)))
+    board = replace(puzzle.board, labels=labels, groups=(("a", "d"), ("b", "e", "f"), ("c", "i")))
+    for opened in ((), ("e",)):
+        counts = Solver(any_backend).count_openings(replace(puzzle, board=replace(board, opened=opened)))
+        assert len(counts) == (4 if opened else 12)
+        assert counts == {
+            k: brute.count(replace(puzzle, board=replace(board, opened=k + opened))) for k in counts
+        }
+
+
+def test_a_packing_given_as_a_matrix_is_grouped_like_one(backend):
+    problem = problem_of(gpusolve.load("pentominoes", board="3x20"))
+    matrix = np.zeros((problem.placements, 72), bool)
+    matrix[problem.owners(), problem.covers] = matrix[np.arange(len(matrix)), 60 + problem.kind] = True
+    from gpusolve.formats.matrix import cover_of
+
+    result = Solver(backend).count(cover_of(matrix))
+    assert result.count == 8 and "grouped" in result.plan

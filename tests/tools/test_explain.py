@@ -1,0 +1,227 @@
+"""Repairs: the known ones are found, in the right order, and every one that is offered works."""
+
+import time
+from collections import Counter
+from dataclasses import replace
+
+import brute
+import pytest
+from conftest import need
+from random_puzzles import random_cover
+from slips import UUX, copies, records, slipped, toml
+
+from gpusolve.formats import read
+from gpusolve.formats.picture import read_picture
+from gpusolve.formats.write import write
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.verify import verify
+from gpusolve.model import Board, SearchTimeout
+from gpusolve.solver import Solver
+from gpusolve.tools import explain as explaining
+from gpusolve.tools import polyforms, replacements
+from gpusolve.tools.explain import explain
+from gpusolve.tools.repairs import KINDS, changed, exchanged
+from gpusolve.tools.sketch import shape_picture
+
+SOLVABLE_WITH_THE_FAULTY_SET = {4, 5, 16, 20, 23, 30, 31, 35, 36, 38}
+
+
+def shape(picture, grid="square"):
+    return read_picture([picture] if isinstance(picture, str) else picture, GRIDS[grid], "test")[0]
+
+
+def same(a, b, grid="square", mobility="mirror"):
+    return polyforms.canonical(grid, a, mobility) == polyforms.canonical(grid, b, mobility)
+
+
+def changes(puzzle, kind, backend="auto"):
+    found = explain([puzzle], Solver(backend, timeout=600))
+    assert found.verdicts[0].status == "impossible"
+    assert not found.verdicts[0].unfinished
+    return [repair.change for repair in found.repairs if repair.change.kind == kind]
+
+
+def coincidix(board):
+    return replace(read("coincidix")[0], board=Board(shape(board)))
+
+
+def test_three_replacements_mend_faulty_board_1(backend):
+    found = changes(read("coincidix-faulty")[0], "replace-piece", backend)
+    assert [change.piece for change in found] == ["T2", "T1", "S3"]
+    assert all(same(c.shape, shape(new)) for c, new in zip(found, ["xxx/.o.", "xxx/.o.", "oxox"]))
+
+
+def test_one_of_several_copies_is_replaced():
+    (change,) = changes(
+        toml('board = "5x3"\npieces = { U = { shape = "#.#/###", amount = 3 } }'), "replace-piece"
+    )[:1]
+    assert change.text == "replace one U by another shape"
+
+
+def test_the_true_t2_is_first_over_all_boards(cli):
+    result = cli("explain", "coincidix-faulty", "--board", "all", "--json", "--timeout", 600)
+    rows = records(result)
+    assert result.exit_code == 0
+    assert {int(row["board"]) for row in rows if row["status"] == "solved"} == SOLVABLE_WITH_THE_FAULTY_SET
+    broken = [row for row in rows if row["status"] == "impossible"]
+    assert len(broken) == 28
+    for row in broken:
+        first, twin, *others = row["repairs"]
+        assert (first["kind"], first["piece"], first["spoils"]) == ("replace-piece", "T2", [])
+        assert (twin["piece"], twin["shape"], twin["mends"]) == ("T1", first["shape"], first["mends"])
+        assert same(shape(first["shape"]), shape("xxx/.o."))
+        assert len(first["mends"]) == 28
+        assert all(len(other["mends"]) < 28 for other in others)
+
+
+def test_the_new_piece_is_drawn_beside_the_wrong_one(cli, tmp_path):
+    need("tomli_w")
+    write(read("coincidix-faulty")[:4], tmp_path / "four.toml")
+    lines = cli("explain", tmp_path / "four.toml", "--board", "all", "--timeout", 600).stdout.splitlines()
+    at = lines.index("  1. replace piece T2 by another shape: mends 3 boards, and then all 4 can be solved")
+    assert lines[at + 1].split() == ["T2", "now", "instead"]
+    assert "".join(lines[at + 2 : at + 7]).count("o") == 2
+    assert "moving a mark" in lines[-1]
+
+
+@pytest.mark.parametrize(
+    ("board", "count", "move"),
+    [
+        ("xoxoxx/xxxxox/oxoxxo/xoxoxx/xxxxxx/xxoxxo", 3, ((5, 5), (5, 4))),
+        ("oxxoxx/xxxxxx/xxooxx/xoxoxo/xxxxxx/oxoxox", 6, ((3, 2), (4, 2))),
+    ],
+)
+def test_mistyped_boards(board, count, move, backend):
+    moves = [change.cells for change in changes(coincidix(board), "move-mark", backend)]
+    assert len(moves) == count
+    assert move in moves
+
+
+def test_slips_on_two_boards_are_each_mended():
+    typed = ("xoxoxx/xxxxox/oxoxxo/xoxoxx/xxxxxx/xxoxxo", "oxxoxx/xxxxxx/xxooxx/xoxoxo/xxxxxx/oxoxox")
+    puzzles = [replace(coincidix(b), board=Board(shape(b), name)) for name, b in zip("ab", typed)]
+    found = explain([*puzzles, *read("coincidix")[:4]], Solver(timeout=600))
+    moves = Counter(repair.mends for repair in found.repairs if repair.change.kind == "move-mark")
+    assert moves == {("a",): 3, ("b",): 6}
+
+
+def test_a_forgotten_mark():
+    found = changes(coincidix("xxxxxx/oxoxox/xoxxxx/oxoxxo/xxxoxx/xoxxxx"), "change-mark")
+    assert (((4, 5),), "o") in [(change.cells, change.mark) for change in found]
+
+
+def test_a_piece_drawn_without_its_hole():
+    puzzle = exchanged(read("coincidix")[2], "T2", (shape("xxx/.x."),))
+    assert any(c.piece == "T2" and same(c.shape, shape("xxx/.o.")) for c in changes(puzzle, "replace-piece"))
+
+
+def test_a_piece_drawn_a_cell_short():
+    (change,) = [
+        c for c in changes(toml(UUX.replace(".#./###/.#.", "###/.#.")), "resize-piece") if c.piece == "X"
+    ]
+    assert same(change.shape, shape(".#./###/.#."))
+
+
+def test_flips_lifts_and_numbers_of_pieces(backend):
+    assert changes(copies("##./.##", ".##/##.", 1, 'mobility = "rotate"'), "allow-flips", backend)
+    assert [c.piece for c in changes(copies("3x2", "##", 4), "leave-out", backend)] == ["D"]
+    assert changes(copies("3x2", "##", 2), "allow-gaps", backend)
+    off_centre = toml('placed = ".X.../XXX../.X..."\n' + UUX)
+    assert [c.text for c in changes(off_centre, "lift-piece", backend)] == ["lift X at (1,0)"]
+
+
+def test_a_large_piece_is_found_from_its_hole():
+    puzzle = toml('board = "6x4"\npieces = { A = "######/######", B = "############" }')
+    found = [change.shape for change in changes(puzzle, "replace-piece")]
+    assert any(same(each, shape("6x2")) for each in found)
+    assert len(found) == 1  # anywhere but along a side, A cuts the board in two
+
+
+@pytest.mark.parametrize(
+    ("grid", "mobility", "counts"),
+    [
+        ("square", "mirror", [1, 1, 2, 5, 12, 35]),
+        ("square", "rotate", [1, 1, 2, 7, 18]),
+        ("square", "translate", [1, 2, 6, 19]),
+        ("cube", "rotate", [1, 1, 2, 8, 29]),
+        ("hexagon", "mirror", [1, 1, 3, 7, 22]),
+        ("triangle", "mirror", [1, 1, 1, 3, 4, 12]),
+    ],
+)
+def test_numbers_of_polyforms(grid, mobility, counts):
+    assert [len(polyforms.polyforms(grid, n + 1, mobility)) for n in range(len(counts))] == counts
+
+
+def test_every_repair_of_a_random_puzzle_works():
+    kinds = Counter()
+    for seed in range(120):
+        puzzle, solvable = slipped(seed)
+        (verdict,) = explain([puzzle], Solver(timeout=600)).verdicts
+        assert verdict.status == ("solved" if solvable else "impossible"), seed
+        assert bool(verdict.reasons) != solvable
+        for repair in verdict.repairs:
+            assert changed(puzzle, repair.change) == repair.puzzle
+            verify(repair.puzzle, repair.solution)
+            kinds[repair.change.kind] += 1
+            if (new := repair.change.shape) and (picture := shape_picture(puzzle.grid, new)):
+                assert same(shape(picture, puzzle.grid), new, puzzle.grid, "translate"), seed
+        for repair in verdict.repairs[:2]:
+            assert brute.count(repair.puzzle), seed
+    assert set(kinds) >= set(KINDS) - {"relax-item", "allow-flips"}, kinds
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_no_replacement_is_missed(listed, monkeypatch):
+    """By either method, against solving by brute force with each pentomino in turn."""
+    monkeypatch.setattr(replacements, "SOLUTIONS_PER_SEARCH", 2)
+    if not listed:
+        monkeypatch.setattr(polyforms, "polyforms", lambda *_: None)
+    puzzle = toml('board = "5x4"\npieces = { s = { set = "pentominoes", only = ["L", "P", "T", "Z"] } }')
+    pentominoes = [piece.shapes[0] for piece in toml('board = "1x1"\npieces = "pentominoes"').pieces]
+    expected = {
+        (piece.name, polyforms.canonical("square", new, "mirror"))
+        for piece in puzzle.pieces
+        for new in pentominoes
+        if brute.count(exchanged(puzzle, piece.name, (new,)))
+    }
+    found = [
+        (c.piece, polyforms.canonical("square", c.shape, "mirror")) for c in changes(puzzle, "replace-piece")
+    ]
+    assert len(expected) > 2
+    assert sorted(found) == sorted(expected)
+
+
+def test_exact_covers():
+    mended = 0
+    for cover in map(random_cover, range(80)):
+        (verdict,) = explain([cover], Solver(timeout=600)).verdicts
+        assert (verdict.status == "solved") == bool(brute.count(cover))
+        assert all(brute.count(repair.puzzle) for repair in verdict.repairs)
+        mended += bool(verdict.repairs)
+    assert mended
+
+
+def test_the_command_gives_reason_and_repair(cli):
+    result = cli("explain", "-", input="3x2\n\n##\n\n##\n\n##\n\n##\n")
+    assert result.exit_code == 0
+    assert "8 cells of pieces, 6 of board" in result.stdout
+    assert "1. leave out one A" in result.stdout
+    assert cli("explain", "soma").stdout == "soma: can be solved.\n"
+
+
+def test_out_of_time_is_never_impossible(cli):
+    result = cli("explain", "coincidix-faulty", "--timeout", 0, "--json")
+    assert (result.exit_code, records(result)[0]["status"]) == (3, "timeout")
+
+
+def test_it_says_what_it_did_not_get_to(cli, monkeypatch):
+    def endless(solver, puzzle):
+        time.sleep(solver.remaining)
+        raise SearchTimeout
+
+    monkeypatch.setattr(Solver, "solve", endless)
+    monkeypatch.setattr(explaining, "SECONDS", 1)
+    result = cli("explain", "-", input="3x2\n\n##\n\n##\n\n##\n\n##\n")
+    assert result.exit_code == 0
+    assert "8 cells of pieces, 6 of board" in result.stdout
+    assert "Not finished within the limits: leaving a piece out" in result.stdout
