@@ -1,6 +1,6 @@
 """Reading BurrTools' .xmpuzzle files: XML, usually gzipped. Each problem becomes a puzzle.
 
-Colour number c is the mark str(c). Stored solutions, and all that concerns disassembly, are skipped.
+Colour number c is the mark str(c). Stored solutions, and the weights of shapes, are skipped.
 """
 
 import gzip
@@ -237,7 +237,7 @@ def _problem(problem: Element, name: str, voxels: list[Element], shapes: dict[in
             raise InputError(f"{voxels[i].where}: shape {i} is a piece, so it cannot have variable cells (+)")
     names = fields.piece_names([voxels[i].attributes.get("name", "").strip() or f"S{i + 1}" for i in ids])
     pieces = tuple(
-        Piece(called, (shapes[i].shape,), *_amount(entry), "rotate")
+        Piece(called, (shapes[i].shape,), *_amount(entry), "rotate", together=_groups(entry))
         for entry, i, called in zip(entries, ids, names)
     )
     pairs = problem.find("bitmap", "pair")
@@ -260,3 +260,10 @@ def _amount(entry: Element) -> tuple[int, int]:
     if low > high:
         raise InputError(f"{entry.where}: min {low} is more than max {high}")
     return low, high
+
+
+def _groups(entry: Element) -> tuple[tuple[int, int], ...]:
+    """Each group that copies of a piece may belong to, and how many may. Group 0 stands for none."""
+    listed = [(entry.number("group", 0), _amount(entry)[1])]
+    listed += [(each.number("group"), each.number("count")) for each in entry.find("group")]
+    return tuple((group, copies) for group, copies in listed if group and copies)

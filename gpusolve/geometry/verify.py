@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
-from gpusolve.model import Cell, Cover, Piece, Puzzle, Solution
+from gpusolve.model import Cell, Cover, Piece, Placed, Puzzle, Solution
 
 Spot = tuple[int, int, int, int]  # any grid's cell as (t, x, y, z)
 
@@ -22,10 +22,14 @@ class Verifier:
     """Call it with each solution of one puzzle. It remembers the placements that it has passed."""
 
     def __init__(self, puzzle: Puzzle | Cover) -> None:
-        self.check = _CoverRules(puzzle).check if isinstance(puzzle, Cover) else _PackingRules(puzzle).check
+        self._rules = _CoverRules(puzzle) if isinstance(puzzle, Cover) else _PackingRules(puzzle)
 
     def __call__(self, solution: Solution) -> None:
-        self.check(solution)
+        self._rules.check(solution)
+
+    def allows(self, placed: Placed) -> bool:
+        """Whether one piece may lie there on an empty board, or whether one option may be chosen."""
+        return self._rules.allows(placed)
 
 
 def _wrong(fault: str) -> AssertionError:
@@ -43,6 +47,9 @@ class _PackingRules:
         self.placed = {(each.piece, frozenset(each.cells)) for each in puzzle.placed}
         self.outlines: dict[str, dict[tuple[Spot, ...], set[tuple[str, ...]]]] = {}
         self.legal = lru_cache(1 << 14)(self._legal)
+
+    def allows(self, placed: Placed) -> bool:
+        return self.legal(placed.piece, placed.cells)
 
     def check(self, solution: Solution) -> None:
         covered: set[Cell] = set()
@@ -130,6 +137,12 @@ class _CoverRules:
         self.cover = cover
         self.primary = [(number, item) for number, item in enumerate(cover.items) if not item.secondary]
 
+    def allows(self, placed: Placed) -> bool:
+        cover = self.cover
+        if placed.option is None or not 0 <= placed.option < len(cover.options):
+            return False
+        return not all(cover.items[item].secondary for item in cover.options[placed.option])
+
     def check(self, solution: Solution) -> None:
         cover = self.cover
         if len({placed.option for placed in solution}) < len(solution):
@@ -137,12 +150,10 @@ class _CoverRules:
         used: Counter[int] = Counter()
         colour_of: dict[int, str] = {}
         for placed in solution:
-            if placed.option is None or not 0 <= placed.option < len(cover.options):
-                raise _wrong(f"there is no option {placed.option}")
+            if placed.option is None or not self.allows(placed):
+                raise _wrong(f"there is no option {placed.option} with a primary item")
             items = cover.options[placed.option]
             shared = [at for at, item in enumerate(items) if cover.items[item].secondary]
-            if len(shared) == len(items):
-                raise _wrong(f"option {placed.option} has no primary item")
             used.update(items)
             for at in shared:
                 colour = cover.colours[placed.option][at] if cover.colours else ""

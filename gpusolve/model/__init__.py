@@ -15,10 +15,24 @@ chunk      a part of a count that can be finished on its own
 
 from gpusolve.model.errors import BackendError, Error, InputError, LimitError, SearchTimeout, printable
 from gpusolve.model.problem import Array, Problem
-from gpusolve.model.puzzle import Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, Solution
+from gpusolve.model.puzzle import (
+    ANY,
+    Board,
+    Cell,
+    Cover,
+    Item,
+    Mobility,
+    Piece,
+    Placed,
+    Puzzle,
+    Shape,
+    Solution,
+    Wrap,
+)
 from gpusolve.model.result import Level, Progress, Result
 
 __all__ = [
+    "ANY",
     "Array",
     "BackendError",
     "Board",
@@ -39,5 +53,6 @@ __all__ = [
     "SearchTimeout",
     "Shape",
     "Solution",
+    "Wrap",
     "printable",
 ]

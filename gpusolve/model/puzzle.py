@@ -7,6 +7,9 @@ from typing import Literal
 # square, hexagon: (x, y). cube, sphere: (x, y, z). triangle, tan, octagon: (t, x, y). prism: (t, x, y, z).
 Cell = tuple[int, ...]
 Mobility = Literal["mirror", "rotate", "translate", "stationary"]
+Wrap = Literal["", "x", "y", "xy"]
+
+ANY = 10**18  # as a piece's `high`: there is no bound on its copies
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Piece:
     high: int = 1
     mobility: Mobility = "mirror"
     copy_names: tuple[str, ...] | None = field(default=None, compare=False)  # as a polysolve file lists them
+    colour: str | None = None  # "#rrggbb", in which drawings show it; it has no part in the rules
+    # BurrTools' groups, as (number of the group, how many copies may belong to it). The pieces of one group
+    # need not come apart from each other.
+    together: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,7 @@ class Board:
     labels: Mapping[str, Cell] = field(default_factory=dict)  # what `--open` can name
     opened: tuple[str, ...] = ()  # labels whose cells must stay empty; they remain in `shape`, to be drawn
     groups: tuple[tuple[str, ...], ...] = ()  # sets of labels; a challenge opens one label of each set
+    wrap: Wrap = ""  # the axes along which opposite edges are joined, making a cylinder or a torus
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Figure:
     letters: Sequence[str] = ()
     names: Sequence[str] = ()
     kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
+    colours: Sequence[str | None] = ()  # the piece's own colour, where it has one
 
 
 def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) -> Figure:
@@ -50,6 +51,7 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         _copy_letters(grid, names, solution),
         [placed.piece for placed in solution],
         [kind_of[placed.piece] for placed in solution],
+        [puzzle.pieces[kind_of[placed.piece]].colour for placed in solution],
     )
 
 

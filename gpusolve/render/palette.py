@@ -54,8 +54,10 @@ def colours(figure: Figure) -> list[str]:
         if first != second and min(first, second) >= 0:
             near[first].add(second)
             near[second].add(first)
-    chosen: dict[int, str] = {}
+    chosen = {owner: colour for owner, colour in enumerate(figure.colours) if colour}
     for owner in _hardest_first(near):
+        if owner in chosen:
+            continue
         used = Counter(chosen[other] for other in near[owner] if other in chosen)
         usual = figure.kinds[owner] % len(COLOURS)
         chosen[owner] = min((*COLOURS[usual:], *COLOURS[:usual], *RESERVE), key=used.__getitem__)
