@@ -1,6 +1,7 @@
 """The build hook: put kernels/ and puzzles/ in the wheel, with the host libraries if there is a compiler."""
 
 import os
+import platform
 import runpy
 import subprocess
 import sysconfig
@@ -14,7 +15,8 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         try:
-            runpy.run_path(str(root / "kernels" / "compile.py"))["compile_libraries"]()
+            script = runpy.run_path(str(root / "kernels" / "compile.py"))
+            script["compile_libraries"](script["builds_for"](platform.machine()))
         except (OSError, subprocess.CalledProcessError) as error:
             if os.environ.get("GPUSOLVE_STRICT"):
                 raise

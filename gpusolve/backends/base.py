@@ -5,7 +5,7 @@ Ways are uint32[states, limbs], least significant limb first, and gain a limb wh
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class Backend(ABC):
     xp: Any = np
     widest: int  # the most children to make at once; more would overflow an index or delay Ctrl-C
     teams: int = 0  # depth-first searches that can run at once; with none, the level loop does that work
+    lanes: int = 1  # threads in a team
+    grain: int = 10_000  # nodes below a state that is handed to a team
     node_cost: float  # what a node of the tightest rule costs, next to a child in a sweep
 
     def __init__(self) -> None:
@@ -74,3 +76,13 @@ class Backend(ABC):
     @abstractmethod
     def join(self, forward: Inflow, backward: Inflow) -> int:
         """The inner product of the two tensors that would be accumulated."""
+
+    def dive(
+        self, layout: Layout, matrix: Array, keys: Array, found: Array, room: int = 0, nodes: int = 0
+    ) -> Iterator[tuple[int, list[Array]]]:
+        """Search depth-first below each state, leaving its number of solutions in `found`. Needs `teams`.
+
+        Yields after each launch the nodes visited and, if there is `room` to list some, solutions as arrays
+        of placements. Listing uses one team, so that the order is fixed.
+        """
+        raise NotImplementedError(f"the {self.name} backend has no teams to dive with")

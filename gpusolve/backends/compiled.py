@@ -9,12 +9,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gpusolve.backends.base import Backend
+from gpusolve.backends.dive import dive
 from gpusolve.backends.signatures import kernels, members, pack
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
-
-TOP, NODES, LISTED, HEADER = 0, 1, 2, 5  # the start of an arena, as in kernels/dive.h
-FRAME_WORDS = 9
 
 
 def scratch_words(tallies: int, limbs: int) -> int:
@@ -22,16 +20,16 @@ def scratch_words(tallies: int, limbs: int) -> int:
 
 
 class CompiledBackend(Backend):
-    lanes: int  # in a team
     batch: int  # the work of one launch, in words touched; a small fraction of a second
-    grain: int  # nodes below a state that is handed to a team
     scratch_room: int  # bytes that the teams' private memory may take
     shared_words = 0  # of shared memory for a block
     block_teams = 1  # teams in a block
 
+    dive = dive
+
     def __init__(self) -> None:
         super().__init__()
-        self._packed: WeakKeyDictionary[Layout, list[int]] = WeakKeyDictionary()
+        self.packed: WeakKeyDictionary[Layout, list[int]] = WeakKeyDictionary()
 
     @abstractmethod
     def address(self, array: Array) -> int: ...
@@ -43,10 +41,10 @@ class CompiledBackend(Backend):
     @abstractmethod
     def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None: ...
 
-    def _args(self, kernel: str, values: dict[str, Any]) -> Array:
+    def args(self, kernel: str, values: dict[str, Any]) -> Array:
         return np.array(pack(kernels()[kernel], values, self.address), np.uint64)
 
-    def _each(self, kernel: str, args: Array, count: int, cost: int, shared_words: int = 0) -> None:
+    def each(self, kernel: str, args: Array, count: int, cost: int, shared_words: int = 0) -> None:
         step = max(1, self.batch // cost)
         for begin in range(0, count, step):
             if begin:
@@ -59,7 +57,7 @@ class CompiledBackend(Backend):
         moved = {name: self.xp.asarray(v) for name, v in values.items() if isinstance(v, np.ndarray)}
         loaded = replace(layout, **moved)
         wanted = {name: getattr(loaded, name) for name in members("Layout")}
-        self._packed[loaded] = pack("Layout", wanted, self.address)
+        self.packed[loaded] = pack("Layout", wanted, self.address)
         return loaded
 
     def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
@@ -67,7 +65,7 @@ class CompiledBackend(Backend):
         keys = keys[: max(1, 4 * most // width)]
         n = len(keys)
         shared = {
-            "layout": self._packed[layout],
+            "layout": self.packed[layout],
             "keys": keys,
             "width": width,
             "bits": xp.empty((n, width), np.uint64),
@@ -80,7 +78,7 @@ class CompiledBackend(Backend):
         tables = layout.holds.size + (layout.bands.size + 1) // 2
         fits = tables <= self.shared_words
         own = {"allowed": allowed, "done": done, "staged": layout.holds.size * fits}
-        self._each(kernel, self._args(kernel, shared | own), n, cost, tables * fits)
+        self.each(kernel, self.args(kernel, shared | own), n, cost, tables * fits)
 
         ends = xp.cumsum(shared["counts"], dtype=np.int64)
         if (size := int(ends[-1])) > most:
@@ -92,7 +90,7 @@ class CompiledBackend(Backend):
             "placement": xp.empty(size, np.int32),
         }
         cost = width + 10 * layout.words * (1 + size // n)
-        self._each("emit", self._args("emit", shared | made | {"ends": ends}), n, cost)
+        self.each("emit", self.args("emit", shared | made | {"ends": ends}), n, cost)
         return Children(n, done[:n], made["children"], made["source"], made["placement"])
 
     def merge(self, keys: Array, soft: int) -> tuple[Array, Array]:
@@ -111,15 +109,15 @@ class CompiledBackend(Backend):
             "merged": None,
             "target": xp.empty(n, np.int32),
         }
-        args, cost = self._args("claim", values), 40 + 4 * words
+        args, cost = self.args("claim", values), 40 + 4 * words
         for kernel in ("locate", "claim", "elect"):
-            self._each(kernel, args, n, cost)
+            self.each(kernel, args, n, cost)
         values["table"] = None
         values["ranks"] = ranks = xp.cumsum(values["leads"], dtype=np.int32)
         values["merged"] = xp.empty((int(ranks[-1]) if n else 0, words), np.uint64)
-        args = self._args("gather", values)
+        args = self.args("gather", values)
         for kernel in ("gather", "soften") if soft else ("gather",):
-            self._each(kernel, args, n, cost)
+            self.each(kernel, args, n, cost)
         return values["merged"], values["target"]
 
     def add_ways(self, layout: Layout, ways: Array, children: Children, target: Array, size: int) -> Array:
@@ -136,10 +134,10 @@ class CompiledBackend(Backend):
         for new_limbs in (limbs, limbs + 1):
             new_ways, overflow = xp.empty((size, new_limbs), np.uint32), xp.zeros(1, np.uint32)
             out = {"new_limbs": new_limbs, "new_ways": new_ways, "overflow": overflow}
-            args = self._args("carry", values | out)
+            args = self.args("carry", values | out)
             if new_limbs == limbs:
-                self._each("add_ways", args, len(target), 20 * limbs)
-            self._each("carry", args, size, 4 * limbs)
+                self.each("add_ways", args, len(target), 20 * limbs)
+            self.each("carry", args, size, 4 * limbs)
             if not int(overflow[0]):
                 return new_ways
         raise AssertionError("a sum of ways outgrew its limbs")
@@ -177,7 +175,7 @@ class CompiledBackend(Backend):
             self.tick(begin / targets)
             queue = self.xp.zeros(1, np.uint64)
             batch = {"begin": begin, "end": min(targets, begin + step), "queue": queue, "scratch": scratch}
-            self.launch_teams(kernel, self._args(kernel, values | batch), teams, shared)
+            self.launch_teams(kernel, self.args(kernel, values | batch), teams, shared)
             yield
 
     def accumulate(self, inflow: Inflow, room: int) -> Rows:
@@ -239,44 +237,3 @@ class CompiledBackend(Backend):
         for _ in self._over_targets("join1" if limbs == [1, 1] else "join0", values, teams, targets, work):
             pass
         return self.total(totals)
-
-    def dive(
-        self, layout: Layout, matrix: Array, keys: Array, found: Array, room: int = 0, nodes: int = 0
-    ) -> Iterator[tuple[int, list[Array]]]:
-        """Search depth-first below each state, leaving its number of solutions in `found`.
-
-        Yields after each launch the nodes visited and, if there is `room` to list some, solutions as arrays
-        of placements. Listing uses one team, so that the order is fixed.
-        """
-        xp, words, width = self.xp, layout.words, matrix.shape[1]
-        # Each squeezed matrix is at most half as wide as the one before.
-        arena_words = (
-            HEADER + (layout.depth + 3) * (FRAME_WORDS + words + width) + (64 * words + 32) * width + 16
-        )
-        teams = 1 if room else max(1, min(self.teams, len(keys), self.scratch_room // (8 * arena_words)))
-        arena, queue = xp.zeros((teams, arena_words), np.uint64), xp.zeros(1, np.uint64)
-        paths = xp.empty((room, layout.depth + 1), np.int32) if room else None
-        longest_launch = max(8, self.batch // self.teams // (200 + matrix.size // 16))
-        values = {
-            "layout": self._packed[layout],
-            "matrix": matrix,
-            "width": width,
-            "keys": keys,
-            "states": len(keys),
-            "queue": queue,
-            "found": found,
-            "arena": arena,
-            "arena_words": arena_words,
-            "budget": min(nodes, longest_launch) if nodes else longest_launch,
-            "paths": paths,
-            "room": room or 1,
-            "longest": layout.depth + 1,
-        }
-        args = self._args("dive", values)
-        while True:
-            self.launch_teams("dive", args, teams)
-            header = self.to_host(arena[:, :HEADER])
-            listed = [] if paths is None else self.to_host(paths[: int(header[0, LISTED])])
-            yield int(header[:, NODES].sum()), [path[: np.argmax(path < 0)].copy() for path in listed]
-            if not header[:, TOP].any() and int(queue[0]) >= len(keys):
-                return

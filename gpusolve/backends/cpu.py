@@ -2,32 +2,47 @@
 
 import ctypes
 import os
+from collections.abc import Callable
 from functools import cache
 
 from gpusolve.backends.compiled import CompiledBackend
-from gpusolve.backends.signatures import KERNELS, kernels
+from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
 
 WORTH_A_THREAD = 200_000  # words of work; starting a thread takes about as long
+BUILDS = ("portable", "avx2", "avx512")  # each needs more of the processor; as in kernels/features.cpp
+SUFFIX = ".dll" if os.name == "nt" else ".so"
+
+
+@cache
+def runnable_builds() -> tuple[str, ...]:
+    """The builds that are installed and that this processor can run, the fastest last."""
+    level = ctypes.CDLL(str(KERNELS / f"host-features{SUFFIX}")).gpusolve_best_build()
+    return tuple(name for name in BUILDS[: level + 1] if (KERNELS / f"host-{name}{SUFFIX}").exists())
 
 
 @cache
 def library(build: str | None = None) -> tuple[ctypes.CDLL, str]:
     """The named build, or the best one that this processor can run."""
     try:
-        loaded = ctypes.CDLL(str(KERNELS / f"host-{build or 'plain'}.so"))
-    except OSError as error:
+        build = build or runnable_builds()[-1]
+        return ctypes.CDLL(str(KERNELS / f"host-{build}{SUFFIX}")), build
+    except (OSError, IndexError) as error:
         raise BackendError(
-            "the cpu backend was not built: "
-            "install a C++ compiler (g++ or clang++), then install gpusolve again"
+            "the cpu backend was not built: install a C++ compiler (g++ or clang++), "
+            "then install gpusolve again or, in a checkout, run kernels/compile.py"
         ) from error
-    if build is None and loaded.gpusolve_has_avx2():
-        return library("avx2")
-    for kernel in kernels():
-        function = loaded[f"gpusolve_{kernel}"]
-        function.argtypes, function.restype = [ctypes.c_void_p, *[ctypes.c_int64] * 3], None
-        setattr(loaded, kernel, function)
-    return loaded, build or "plain"
+
+
+@cache
+def entry_point(loaded: ctypes.CDLL, kernel: str) -> Callable[[bytes, int, int, int], None]:
+    """A kernel's function. A library that is older than the headers would misread its arguments."""
+    size = f"gpusolve_size_{kernel}"
+    if not hasattr(loaded, size) or loaded[size]() != 8 * length(kernels()[kernel]):
+        raise BackendError(f"the kernel {kernel} has changed since it was built: run kernels/compile.py")
+    function = loaded[f"gpusolve_{kernel}"]
+    function.argtypes, function.restype = [ctypes.c_void_p, *[ctypes.c_int64] * 3], None
+    return function
 
 
 def cores() -> int:
@@ -38,8 +53,6 @@ class CpuBackend(CompiledBackend):
     name = "cpu"
     widest = 1 << 27
     node_cost = 1.5
-    lanes = 1
-    grain = 10_000
     scratch_room = 1 << 28
 
     def __init__(self, threads: int | None = None, build: str | None = None) -> None:
@@ -54,7 +67,7 @@ class CpuBackend(CompiledBackend):
 
     def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
         threads = min(self.teams, 1 + work // WORTH_A_THREAD)
-        getattr(self._library, kernel)(args.ctypes.data, begin, end, threads)
+        entry_point(self._library, kernel)(args.tobytes(), begin, end, threads)
 
     def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None:
-        getattr(self._library, kernel)(args.ctypes.data, 0, teams, teams)
+        entry_point(self._library, kernel)(args.tobytes(), 0, teams, teams)

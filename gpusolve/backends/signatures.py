@@ -49,6 +49,11 @@ def members(struct: str) -> dict[str, str]:
     return {name: kind for kind, name in found}
 
 
+def length(struct: str) -> int:
+    """The size of a struct in words."""
+    return sum(1 if kind == "i64" or kind in DTYPES else length(kind) for kind in members(struct).values())
+
+
 def pack(struct: str, values: Mapping[str, Any], address: Callable[[Array], int]) -> list[int]:
     """The struct as 64-bit words. None is a null pointer, and an inner struct is given already packed."""
     words: list[int] = []

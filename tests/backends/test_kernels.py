@@ -13,6 +13,7 @@ import gpusolve
 from gpusolve import backends
 from gpusolve.backends import cuda, signatures
 from gpusolve.backends.base import number
+from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search.encoding import encode as layout
 from gpusolve.search.jobs.job import Job
@@ -26,15 +27,15 @@ SIZES = [0, 1, 31, 32, 33, 127, 128, 129, 3000]
 NUMPY = backends.create("numpy")
 
 
-@pytest.fixture(params=["best build", "plain build", "device"])
+@pytest.fixture(params=[*BUILDS, "device"])
 def resources(request):
     if request.param == "device":
         return Resources(request.getfixturevalue("device"))
     request.getfixturevalue("cpu")
-    from gpusolve.backends.cpu import CpuBackend
-
+    if request.param not in runnable_builds():
+        pytest.skip("this build was not made, or this processor cannot run it")
     resources = Resources("cpu")
-    resources.use(CpuBackend(3, "plain" if request.param == "plain build" else None))
+    resources.use(CpuBackend(3, request.param))
     return resources
 
 
