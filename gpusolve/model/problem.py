@@ -34,6 +34,9 @@ class Problem:
     # marks and optional cells. They form a group. The search finds out which of them keep the pieces too.
     symmetries: Array | None = None
     weights: Array | None = None  # uint32[placements]; a solution counts as the product of its weights
+    # int64[cells, 1 + axes], the tile and the coordinates of each cell, where the problem comes from a grid.
+    # They only suggest colourings and orders of search: no answer depends on them.
+    points: Array | None = None
 
     @property
     def cells(self) -> int:

@@ -20,7 +20,8 @@ class Method(ABC):
 
     name: ClassVar[str]
     # Whether the end of its steps proves that there are no more solutions. If so, it gives each just once.
-    exhaustive: ClassVar[bool] = True
+    # A method that can only prove that there is none turns this on when it has done so.
+    exhaustive = True
 
     def __init__(self, problem: Problem, resources: Resources, seed: int = 0) -> None:
         self.problem, self.resources, self.seed = problem, resources, seed
@@ -30,7 +31,14 @@ class Method(ABC):
         self.total = 0  # the solutions found so far, by a method that counts them instead of listing them
         self.done: float | None = None  # an estimate of the fraction of the search that is behind it
         self.nearest: Array | None = None  # the placements of the fullest partial packing that it has met
+        self.next_step = 0.0  # the work that its next step is expected to be, where that is large
+        self.held = 0  # the bytes that it keeps between turns, where they are many
         self._steps: Iterator[Batch | float] | None = None
+
+    @property
+    def remaining(self) -> float | None:
+        """A forecast of the work that is left."""
+        return self.work * (1 / self.done - 1) if self.done else None
 
     @abstractmethod
     def steps(self) -> Iterator[Batch | float]:
@@ -53,5 +61,5 @@ class Method(ABC):
         self.ended = True
 
     def split(self) -> list["Method"]:
-        """Methods that share between them what this one has still to search; or itself, if it cannot split."""
+        """Methods that share what this one has still to search; or itself, if it cannot split."""
         return [self]

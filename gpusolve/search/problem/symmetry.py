@@ -167,4 +167,5 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
         colours=None,
         orders=np.stack([np.argsort(np.unique(cell_cycle[order], return_index=True)[1]) for order in orders]),
         symmetries=None,
+        points=None,
     )
