@@ -51,4 +51,6 @@ STEP Args with_staged_tables(Args a) {
         if (index < end) step(a, index, team, scratch_of(a, index, team));                              \
     }
 
+#define HOST(name, Args, step)
+
 #include "kernels.h"

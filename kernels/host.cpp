@@ -49,4 +49,6 @@ static i64 batch_size(i64 elements, i64 threads) {
         });                                                                                        \
     }
 
+#define HOST TEAMS
+
 #include "kernels.h"

@@ -3,6 +3,7 @@
 //   EACH    a thread per element
 //   FILTER  the same, with the clash tables close at hand
 //   TEAMS   teams that draw their work from a queue; a struct with `scratch` gives each team its part of it
+//   HOST    like TEAMS, for the CPU alone; keep its code from a GPU with `#ifndef __CUDACC__`
 #include "apart.h"
 #include "backtrack.h"
 #include "beam.h"
@@ -10,5 +11,6 @@
 #include "dive.h"
 #include "expand.h"
 #include "merge.h"
+#include "reduce.h"
 #include "rows.h"
 #include "skyline.h"

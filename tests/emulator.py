@@ -27,7 +27,7 @@ REAL = import_module("cupy") if find_spec("cupy") else None
 FUNCTIONS = (
     "arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted where zeros"
 )
-METHODS = "all any argmax astype copy sum"
+METHODS = "all any argmax astype copy sum view"
 OPERATORS = "add sub mul and or eq ne le invert getitem setitem"
 FAULTS = {
     1: "the lanes of a warp parted ways",
@@ -44,7 +44,7 @@ class DeviceArray:
         self._array = array
 
     def __getattr__(self, name):
-        if name not in ("shape", "dtype", "flags", "nbytes", "size"):
+        if name not in ("shape", "dtype", "flags", "nbytes", "ndim", "size"):
             raise AttributeError(name)
         return getattr(self._array, name)
 
@@ -130,7 +130,9 @@ class RawModule:
 
     def compile(self):
         compiler = shutil.which(os.environ.get("CXX", "c++")) or missing("a C++ compiler")
-        entries = "".join(f"EMULATE({kernel}, {struct})\n" for kernel, struct in kernels().items())
+        entries = "".join(
+            f"EMULATE({kernel}, {struct})\n" for kernel, struct in kernels(on_device=True).items()
+        )
         text = Path(__file__).with_suffix(".h").read_text() + self.code + entries
         flags = ["-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing", "-w", *self.options]
         library = self.folder / "emulated.so"
@@ -175,6 +177,7 @@ def cupy(folder):
         cuda=Names(
             runtime=runtime,
             Device=lambda: Names(mem_info=(2**31, 2**31)),
+            driver=Names(CUDADriverError=RuntimeError),
             compiler=Names(CompileException=subprocess.CalledProcessError),
         ),
     )

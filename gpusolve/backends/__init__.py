@@ -19,8 +19,16 @@ def create(name: str, threads: int | None = None) -> Backend:
     if name == "cuda":
         from gpusolve.backends.cuda import CudaBackend
 
-        return CudaBackend()
+        return CudaBackend(threads)
     raise BackendError(f"there is no backend {name!r}: choose auto, {', '.join(NAMES)}")
+
+
+def on_host(threads: int | None = None) -> Backend:
+    """The fastest backend that needs no GPU."""
+    try:
+        return create("cpu", threads)
+    except BackendError:
+        return create("numpy")
 
 
 def trouble(name: str) -> str | None:

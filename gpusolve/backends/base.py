@@ -6,13 +6,18 @@ Ways are uint32[states, limbs], least significant limb first, and gain a limb wh
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gpusolve.model import Array
+from gpusolve.model import Array, BackendError
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
+
+
+class DeviceError(BackendError):
+    """The GPU failed. Nothing that was on it can be read any more, and this process cannot use it again."""
 
 
 def number(limbs: Array) -> int:
@@ -34,6 +39,18 @@ class Backend(ABC):
         # Called between batches, with the fraction of a level's rows that is done. Raises to stop.
         self.tick: Callable[..., None] = lambda done=0.0: None
 
+    @property
+    def host(self) -> "Backend":
+        """The backend for work that only a CPU does: this one, unless it is a GPU."""
+        return self
+
+    def guard(self) -> AbstractContextManager[None]:
+        """A block in which a failure of the device, wherever it comes to light, raises DeviceError."""
+        return nullcontext()
+
+    def wait(self) -> None:  # noqa: B027 - only a GPU works ahead of Python
+        """Return when all the work that was launched has ended."""
+
     def to_host(self, array: Array) -> Array:
         return array
 
@@ -46,8 +63,24 @@ class Backend(ABC):
                 sizes.append(int(text))
         return min(sizes)
 
-    def total(self, ways: Array) -> int:
-        return number(self.to_host(ways.sum(axis=0, dtype=np.uint64)))
+    # The search uses these in place of the reductions of `xp`, for which CuPy compiles kernels in mid-count.
+
+    def total(self, ways: Array, where: Array | None = None) -> int:
+        """The sum of some ways, or of those whose flag in `where`, a bool or uint8 array, is set."""
+        if where is not None:
+            ways = ways.take(np.flatnonzero(where.view(bool)), axis=0)
+        return number(ways.sum(axis=0, dtype=np.uint64)) if len(ways) else 0
+
+    def sum(self, values: Array) -> int:
+        """The sum of a vector of integers. None is negative, and the sum fits 64 bits."""
+        return int(values.sum(dtype=np.uint64))
+
+    def count_nonzero(self, values: Array) -> int:
+        return int(np.count_nonzero(values))
+
+    @abstractmethod
+    def first_empty(self, layout: Layout, keys: Array) -> Array:
+        """The int64 cell that a sweep covers next in each state, or `layout.cells` if there is none."""
 
     @abstractmethod
     def load(self, layout: Layout) -> Layout:

@@ -60,6 +60,12 @@ class CompiledBackend(Backend):
         self.packed[loaded] = pack("Layout", wanted, self.address)
         return loaded
 
+    def first_empty(self, layout: Layout, keys: Array) -> Array:
+        found = self.xp.empty(len(keys), np.int64)
+        values = {"keys": keys, "words": layout.words, "cells": layout.cells, "found": found}
+        self.each("first_empty", self.args("first_empty", values), len(keys), layout.words)
+        return found
+
     def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
         xp, width = self.xp, layout.fan if sweep else layout.width
         keys = keys[: max(1, 4 * most // width)]
@@ -82,7 +88,7 @@ class CompiledBackend(Backend):
 
         ends = xp.cumsum(shared["counts"], dtype=np.int64)
         if (size := int(ends[-1])) > most:
-            n = max(1, int(xp.count_nonzero(ends <= most)))
+            n = max(1, self.count_nonzero(ends <= most))
             size = int(ends[n - 1])
         made = {
             "children": xp.empty((size, layout.words), np.uint64),
@@ -158,7 +164,7 @@ class CompiledBackend(Backend):
             "entries": rows.entries,
             "limbs": rows.entries.shape[1] - 1,
         }
-        return pack("Inflow", values, self.address), int(rows.sizes[edges.source].sum(dtype=np.int64))
+        return pack("Inflow", values, self.address), self.sum(rows.sizes[edges.source])
 
     def _teams(self, work: int, jobs: int, words: int) -> int:
         return max(1, min(self.teams, jobs, work // 10_000, self.scratch_room // (8 * words)))

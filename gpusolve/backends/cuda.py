@@ -1,10 +1,14 @@
 """The kernels on a CUDA device, through CuPy. Tensors stay there; a level sends back only sizes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from gpusolve import backends
+from gpusolve.backends.base import Backend, DeviceError, number
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.signatures import source
 from gpusolve.model import Array, BackendError
@@ -39,8 +43,9 @@ class CudaBackend(CompiledBackend):
     shared_words = 48 * 1024 // 8  # what a block may have without asking
     block_teams = BLOCK // lanes
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int | None = None) -> None:
         super().__init__()
+        self._threads = threads
         try:
             import cupy
         except ImportError as error:
@@ -62,6 +67,53 @@ class CudaBackend(CompiledBackend):
         self.teams = device["multiProcessorCount"] * 32
         self.scratch_room = self.free_memory() // 16
         self.about = f"{device['name'].decode()}, CuPy {cupy.__version__}"
+
+    @property
+    def host(self) -> Backend:
+        host = backends.on_host(self._threads)
+        host.tick = self.tick
+        return host
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        cuda = self.xp.cuda
+        try:
+            yield
+        except (
+            cuda.runtime.CUDARuntimeError,
+            cuda.driver.CUDADriverError,
+            cuda.compiler.CompileException,
+        ) as error:
+            raise DeviceError(f"the GPU failed: {error}. Use --backend cpu to do without it") from error
+
+    def _add_up(self, values: Array, where: Array | None = None, counting: bool = False) -> Array:
+        """The sum of each column, on the host."""
+        rows, columns = len(values), 1 if values.ndim == 1 else values.shape[1]
+        if not rows:
+            return np.zeros(columns, np.uint64)
+        values = values if values.flags.c_contiguous else values.copy()
+        threads, sums = min(rows, self.teams * self.lanes), self.xp.zeros(columns, np.uint64)
+        arguments = {
+            "values": values.view(np.uint8),
+            "item_bytes": values.dtype.itemsize,
+            "rows": rows,
+            "columns": columns,
+            "where": None if where is None else where.view(np.uint8),
+            "counting": int(counting),
+            "threads": threads,
+            "sums": sums,
+        }
+        self.launch("add_up", self.args("add_up", arguments), 0, threads, values.size, 0)
+        return self.to_host(sums)
+
+    def total(self, ways: Array, where: Array | None = None) -> int:
+        return number(self._add_up(ways, where))
+
+    def sum(self, values: Array) -> int:
+        return int(self._add_up(values)[0])
+
+    def count_nonzero(self, values: Array) -> int:
+        return int(self._add_up(values, counting=True)[0])
 
     def to_host(self, array: Array) -> Array:
         return self.xp.asnumpy(array)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.backends.reference_expand import expand
+from gpusolve.backends.reference_expand import expand, first_empty
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
 
@@ -22,6 +22,9 @@ class NumpyBackend(Backend):
 
     def load(self, layout: Layout) -> Layout:
         return layout
+
+    def first_empty(self, layout: Layout, keys: Array) -> Array:
+        return first_empty(layout, keys)
 
     def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
         step = max(1, BATCH // (8 * layout.fan + layout.words if sweep else layout.width + 8 * layout.words))

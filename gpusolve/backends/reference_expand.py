@@ -72,11 +72,16 @@ def _live_window(t: Layout, keys: Array, base: Array, from_cell: int) -> Array:
     return live
 
 
+def first_empty(t: Layout, keys: Array) -> Array:
+    word = (keys != ALL).argmax(axis=1)
+    free = ~keys[np.arange(len(keys)), word]
+    return np.where(free != 0, np.minimum(word * 64 + _lowest(free), t.cells), t.cells)
+
+
 def _sweep(t: Layout, keys: Array, done: Array, sound: Array) -> tuple[Array, Array, Array]:
     rows = np.arange(len(keys))
     padded = np.concatenate([keys, np.zeros((len(keys), 2), np.uint64)], axis=1)
-    word = (padded != ALL).argmax(axis=1)
-    cell = np.minimum(word * 64 + _lowest(~padded[rows, word]), t.cells)
+    cell = first_empty(t, keys)
     low, high = t.first[cell].astype(np.intp), t.first[cell + 1]
     base, from_cell = low >> 6, int(cell.min())
 

@@ -35,9 +35,10 @@ def source(name: str = "device.cu") -> str:
 
 
 @cache
-def kernels() -> dict[str, str]:
-    """The argument struct of each kernel."""
-    return dict(re.findall(r"^(?:EACH|FILTER|TEAMS)\((\w+), (\w+),", source(), re.MULTILINE))
+def kernels(on_device: bool = False) -> dict[str, str]:
+    """The argument struct of each kernel, or of each that a GPU has."""
+    declared = re.findall(r"\n(EACH|FILTER|TEAMS|HOST)\((\w+), (\w+),", source())
+    return {name: struct for kind, name, struct in declared if kind != "HOST" or not on_device}
 
 
 @cache

@@ -58,7 +58,7 @@ def test_every_kernel_compiles_for_a_gpu_without_spills(architecture):
         r"properties for gpusolve_(\w+)\n.*?(\d+) bytes stack.*?(\d+) bytes spill stores", log
     )
     assert {name: (stack, spills) for name, stack, spills in report} == dict.fromkeys(
-        signatures.kernels(), ("0", "0")
+        signatures.kernels(on_device=True), ("0", "0")
     )
     assert "warning" not in log
 
