@@ -1,0 +1,95 @@
+"""How an assembly of solid pieces is taken apart.
+
+assembly     a solution of a solid puzzle, which may or may not be possible to put together
+move         a slide of some pieces together, along one axis of the grid, by any whole distance
+removal      a move that could go on for ever; it leaves two sets, and each is then taken apart alone
+level        the fewest moves up to and including the first removal
+disassembly  a plan: the moves that take one assembly apart
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from gpusolve.model.errors import SearchTimeout
+from gpusolve.model.puzzle import Puzzle, Solution
+
+Offset = tuple[int, int, int]  # added to the x, y and z of a cell
+
+
+@dataclass(frozen=True)
+class Move:
+    pieces: tuple[int, ...]  # indices into the solution
+    by: Offset  # for a removal, just far enough to be past the pieces that stay
+    removes: bool
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The moment before a move."""
+
+    move: Move
+    offsets: Mapping[int, Offset]  # of each piece still joined to the moving ones, from its assembled place
+
+
+@dataclass(frozen=True)
+class Disassembly:
+    """One assembly, and moves that take it apart. Read backwards, they put it together."""
+
+    solution: Solution
+    level: int
+    moves: tuple[Move, ...]
+
+    def stages(self) -> Iterator[Stage]:
+        """Each move, with the set of pieces in which it is made. Other sets have been laid aside."""
+        offsets: list[Offset] = [(0, 0, 0)] * len(self.solution)
+        set_of = [0] * len(self.solution)
+        for number, move in enumerate(self.moves, 1):
+            in_hand = set_of[move.pieces[0]]
+            yield Stage(move, {piece: at for piece, at in enumerate(offsets) if set_of[piece] == in_hand})
+            for piece in move.pieces:
+                (x, y, z), (dx, dy, dz) = offsets[piece], move.by
+                offsets[piece] = (x + dx, y + dy, z + dz)
+                set_of[piece] = number if move.removes else in_hand
+
+    @property
+    def notation(self) -> str:
+        """The moves up to each removal, as in 98.2.4.2, without the 1s at the end."""
+        ends = [number for number, move in enumerate(self.moves, 1) if move.removes]
+        counts = [end - before for before, end in zip([0, *ends], ends)]
+        while len(counts) > 1 and counts[-1] == 1:
+            counts.pop()
+        return ".".join(map(str, counts)) or "0"
+
+
+@dataclass(frozen=True)
+class Separability:
+    """Which of a puzzle's distinct assemblies come apart."""
+
+    assemblies: int
+    levels: Mapping[int, int]  # how many assemblies come apart at each level, the highest level first
+    plans: tuple[Disassembly, ...]  # for the assemblies of the highest levels, in the same order
+
+    @property
+    def separable(self) -> int:
+        return sum(self.levels.values())
+
+    @property
+    def level(self) -> int | None:
+        """The highest level, or None if no assembly comes apart."""
+        return max(self.levels, default=None)
+
+
+class SeparabilityTimeout(SearchTimeout):
+    """The time ran out. `partial` covers the assemblies that had been decided, and there may be others."""
+
+    partial: Separability
+
+
+@dataclass(frozen=True)
+class Design:
+    """A new interlocking puzzle."""
+
+    puzzle: Puzzle
+    level: int  # that of its easiest assembly
+    reached: bool  # false if this is only the best that was found, below the level that was asked for
+    seed: int
