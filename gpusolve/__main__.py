@@ -1,4 +1,31 @@
-from gpusolve.cli import main
+"""The start of the `gpusolve` program."""
+
+import gc
+import os
+import signal
+
+
+def run() -> None:
+    """Run the command line as a process of its own.
+
+    Importing takes a tenth of a second. A KeyboardInterrupt raised in the middle of it would end in a
+    traceback, and there is nothing to save yet, so until the command starts Ctrl-C simply ends the process.
+    """
+    interruptible = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if interruptible:
+        signal.signal(signal.SIGINT, lambda number, frame: os._exit(130))
+    gc.disable()  # imports make many objects and no garbage
+
+    def imported() -> None:
+        gc.freeze()
+        gc.enable()
+        if interruptible:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    from gpusolve.cli import main
+
+    main(prog_name="gpusolve", obj=imported)
+
 
 if __name__ == "__main__":
-    main(prog_name="gpusolve")
+    run()

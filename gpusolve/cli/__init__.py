@@ -3,11 +3,16 @@
 import importlib
 import os
 import sys
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
 
 import click
 
 from gpusolve.version import VERSION
+
+# gpusolve does no floating-point algebra, and a pool of BLAS threads is slow to start.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 COMMANDS = (
     *("solve", "count", "trace", "show", "list", "explain", "hint", "generate", "orchard"),
@@ -20,38 +25,75 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"gpusolve.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name in COMMANDS:
+            return importlib.import_module(f"gpusolve.cli.{cmd_name}").command
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        ctx.fail(f"No such command {cmd_name!r}; {_advice(cmd_name)}")
+
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with _failures_reported():  # --help and --version print from here
+            from gpusolve.cli.streams import prepare_streams
+
+            prepare_streams()
+            return super().make_context(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # gpusolve does no floating-point algebra, and a pool of BLAS threads is slow to start.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         sys.set_int_max_str_digits(200_000)  # 20,000 cells cannot have a count of more digits
-        from gpusolve.cli.report import TIMEOUT, note
-        from gpusolve.model import Error, SearchTimeout
-
-        try:
+        with _failures_reported():
             return super().invoke(ctx)
-        except SearchTimeout as error:
-            note(str(error))
-            ctx.exit(TIMEOUT)
-        except Error as error:
-            note(f"Error: {error}")
-            ctx.exit(2)
-        except MemoryError:
-            note("Error: out of memory. Try a lower --memory.")
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            note("Interrupted.")
-            ctx.exit(130)
-        except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+
+
+def _advice(word: str) -> str:
+    from gpusolve.formats import catalogue
+    from gpusolve.formats.spelling import suggest
+
+    if os.path.isfile(word) or word.lower() in catalogue.names():
+        return f"a command comes before the puzzle, as in {f'gpusolve solve {word}'!r}"
+    return suggest(word, COMMANDS)
+
+
+@contextmanager
+def _failures_reported() -> Iterator[None]:
+    """Turn each way to fail into one line and an exit status. Status 1 is kept for "no solution"."""
+    from gpusolve.cli.report import TIMEOUT
+    from gpusolve.model import Error, SearchTimeout
+
+    try:
+        yield
+    except SearchTimeout as error:
+        _leave(TIMEOUT, str(error))
+    except Error as error:
+        _leave(2, f"Error: {error}")
+    except MemoryError:
+        _leave(2, "Error: out of memory. Try a lower --memory.")
+    except KeyboardInterrupt:
+        _leave(130, "Interrupted.")
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        _leave(0)
+    except OSError as error:  # such as a full disk under `> FILE`
+        _leave(2, f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+
+
+def _leave(status: int, message: str = "") -> NoReturn:
+    from gpusolve.cli.report import note
+    from gpusolve.cli.streams import discard_unwritten
+
+    if message:
+        with suppress(OSError):
+            note(message)
+    if sys.stdout is not None:
+        discard_unwritten()
+    raise click.exceptions.Exit(status)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="gpusolve")
-def main() -> None:
+@click.pass_obj
+def main(imported: Callable[[], None] | None) -> None:
     """Solve, count and explain packing puzzles.
 
     PUZZLE is a file, - for standard input, or a name from `gpusolve list`.
     """
+    if imported:  # click calls this once it has imported the command; see `gpusolve.__main__`
+        imported()

@@ -1,6 +1,5 @@
 """`gpusolve hint`: one more piece, or which one to lift."""
 
-import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusolve.cli.options import json_option, one_challenge, with_puzzles, with_solver
+from gpusolve.cli.options import (
+    is_input,
+    json_option,
+    one_challenge,
+    refuse_overwrite,
+    with_position,
+    with_puzzles,
+    with_solver,
+)
 from gpusolve.cli.report import (
     IMPOSSIBLE,
     colourful,
@@ -27,32 +34,28 @@ if TYPE_CHECKING:
 
 @click.command("hint")
 @with_puzzles
+@with_position
 @with_solver
-@click.option(
-    "--placed", metavar="PICTURE|FILE", help="The board with a letter per piece, such as UU.../U..../UU..."
-)
 @click.option("--count", type=click.IntRange(1), default=1, metavar="N", help="Reveal this many pieces.")
-@click.option("-o", "--output", metavar="FILE", type=Path, help="Save the new position: .toml, .svg or .png.")
+@click.option(
+    "-o", "--output", "saved", metavar="FILE", type=Path, help="Save the new position: .toml, .svg or .png."
+)
 @json_option
 def command(
     puzzles: tuple[Puzzle | Cover, ...],
     solver: "Solver",
-    placed: str | None,
     count: int,
-    output: Path | None,
+    saved: Path | None,
     as_json: bool,
 ) -> None:
     """Reveal one more piece of a solution, or say which piece to lift."""
     from gpusolve.tools.hint import hint
 
-    if output and output.suffix.lower() not in (".toml", ".svg", ".png"):
-        raise InputError(f"{output}: the name must end in .toml, .svg or .png, to choose the format")
-    if puzzles[1:] and (output or placed is not None):
-        raise InputError("a position is on one board; choose it with --board")
+    if saved:
+        _check_output(saved, puzzles)
     one_challenge(puzzles)
     stuck = False
     for at, puzzle in enumerate(puzzles):
-        puzzle = puzzle if placed is None else _with_picture(puzzle, placed)
         with timeouts_reported(puzzles[at:], solver, as_json):
             found = hint(puzzle, solver, count)
         if isinstance(puzzle, Puzzle):
@@ -61,22 +64,27 @@ def command(
             _say_record(puzzle, found, solver)
         else:
             _say_hint(puzzle, found, heading(puzzle, puzzles))
-        if output and found.possible:
-            _save(puzzle, found, output)
+        if saved and found.possible:
+            _save(puzzle, found, saved)
         stuck |= not found.possible
     if stuck:
         raise click.exceptions.Exit(IMPOSSIBLE)
 
 
-def _with_picture(puzzle: Puzzle | Cover, placed: str) -> Puzzle:
-    from gpusolve.formats import decode, load_bytes
-    from gpusolve.formats.picture import with_placed
+def _check_output(saved: Path, puzzles: tuple[Puzzle | Cover, ...]) -> None:
+    """A position may replace the file that it was read from only if gpusolve wrote it, so nothing is lost."""
+    from gpusolve.formats import read
+    from gpusolve.formats.write import encode
 
-    if isinstance(puzzle, Cover):
-        raise InputError(f"{puzzle.name}: an exact cover has no board to place pieces on")
-    if placed == "-" or os.path.isfile(placed) or placed.lower().endswith(".txt"):
-        return with_placed(puzzle, decode(load_bytes(placed), placed), placed)
-    return with_placed(puzzle, placed, "--placed")
+    if saved.suffix.lower() not in (".toml", ".svg", ".png"):
+        raise InputError(f"{saved}: the name must end in .toml, .svg or .png, to choose the format")
+    if puzzles[1:]:
+        raise InputError("a position is on one board; choose it with --board")
+    source = click.get_current_context().params["source"]
+    if is_input(source, saved) and (
+        saved.suffix.lower() != ".toml" or saved.read_bytes() != encode(read(saved)[:1], saved)
+    ):
+        refuse_overwrite(source, saved)
 
 
 def _say_record(puzzle: Puzzle | Cover, found: "Hint", solver: "Solver") -> None:

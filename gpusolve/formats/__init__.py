@@ -5,8 +5,11 @@ import io
 import os
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
+from gpusolve.formats.waiting import wait_for
 from gpusolve.model import Cover, InputError, Puzzle, limits
+from gpusolve.model.allowance import reserve
 
 READERS = {
     "toml": "toml_read",
@@ -21,7 +24,7 @@ ALIASES = {"txt": "text", "json": "polysolve", "xmpuzzle": "burrtools"}  # what 
 
 
 def read(
-    source: str | Path, format: str | None = None, *, placed: bool = False
+    source: str | Path, format: str | None = None, *, placed: bool = False, draft: bool = False
 ) -> tuple[Puzzle | Cover, ...]:
     """The puzzles in a file, on standard input ("-"), or under a name in the catalogue.
 
@@ -34,24 +37,44 @@ def read(
             return catalogue.load(source.lower())
         if not os.path.isdir(source):
             raise InputError(f"{source}: {catalogue.not_found(source)}")
-    return parse(load_bytes(source), "stdin" if source == "-" else str(source), format, placed=placed)
+    return parse(
+        load_bytes(source), "stdin" if source == "-" else str(source), format, placed=placed, draft=draft
+    )
 
 
 def load_bytes(source: str | Path) -> bytes:
     """The content of a file, or of standard input for "-", or as much as shows it to be too long."""
-    most = limits.LIMITS["file bytes"] + 1
     try:
         if source == "-":
-            return sys.stdin.buffer.read(most)
-        with open(source, "rb") as file:
-            return file.read(most)
+            if sys.stdin is None:
+                raise InputError("cannot read standard input: it is closed")
+            # Unbuffered, as Python cannot shut down while an abandoned thread holds the buffer's lock.
+            return wait_for(lambda: _drain(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)))
+        if not os.path.isfile(source):
+            return wait_for(lambda: _read_file(source))
+        limits.check("file bytes", size := os.path.getsize(source), str(source))
+        reserve(size, f"reading {source}")
+        return _read_file(source)
     except OSError as error:
         raise InputError(f"{source}: cannot read: {error.strerror}") from None
+
+
+def _read_file(path: str | Path) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return _drain(file)
+
+
+def _drain(file: BinaryIO) -> bytes:
+    content = io.BytesIO()
+    while content.tell() <= limits.LIMITS["file bytes"] and (block := file.read(2**20)):
+        content.write(block)
+    return content.getvalue()
 
 
 def decode(data: bytes, filename: str) -> str:
     """Text without a byte-order mark, its lines ending in a line feed."""
     limits.check("file bytes", len(data), filename)
+    reserve(2 * len(data), f"reading {filename}")
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
@@ -60,9 +83,13 @@ def decode(data: bytes, filename: str) -> str:
 
 
 def parse(
-    data: bytes, filename: str, format: str | None = None, *, placed: bool = False
+    data: bytes, filename: str, format: str | None = None, *, placed: bool = False, draft: bool = False
 ) -> tuple[Puzzle | Cover, ...]:
-    """The puzzles in a file's content. `placed` honours the placed pieces of polysolve JSON."""
+    """The puzzles in a file's content.
+
+    `placed` honours the placed pieces of polysolve JSON. With `draft`, a TOML file may be unfinished: its
+    board may have no cells, it may have no pieces, and a piece may have no cells or a mark of its own.
+    """
     limits.check("file bytes", len(data), filename)
     if format is None:
         from gpusolve.formats.detect import detect
@@ -73,4 +100,5 @@ def parse(
         raise InputError(f"{filename}: unknown format {format!r}; the formats are {', '.join(READERS)}")
     reader = importlib.import_module(f"gpusolve.formats.{READERS[name]}")
     content = data if name == "burrtools" else decode(data, filename)
-    return reader.parse(content, filename, **({"placed": placed} if name == "polysolve" else {}))
+    options = {"polysolve": {"placed": placed}, "toml": {"draft": draft}}.get(name, {})
+    return reader.parse(content, filename, **options)

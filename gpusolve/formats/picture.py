@@ -20,6 +20,7 @@ from gpusolve.model import Cell, InputError, Piece, Placed, Puzzle, Shape, limit
 PLAIN = "#*x"
 OPTIONAL = "?"
 SIZE = re.compile(r"\s*+([0-9]++)\s*+[xX×]\s*+([0-9]++)(?:\s*+[xX×]\s*+([0-9]++))?\s*+")
+PICTURE = re.compile(r"[xo./\s]+|.*[#*].*", re.DOTALL)  # rather than a name
 SPLIT_STEPS = 5_000  # spent on telling apart copies that share a letter, before the user is asked to
 
 Spot = tuple[int, int, int]

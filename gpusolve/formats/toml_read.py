@@ -1,24 +1,33 @@
 """gpusolve's own TOML files. docs/puzzle-files.md is the schema."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
+from typing import Any
 
-from gpusolve.formats.fields import quoted
-from gpusolve.formats.picture import SIZE, read_labels, read_picture, with_placed
-from gpusolve.formats.sets import SETS, piece_set
+from gpusolve.formats.fields import integer, piece_names, quoted
+from gpusolve.formats.picture import PICTURE, SIZE, read_labels, read_picture, with_placed
+from gpusolve.formats.sets import piece_set
 from gpusolve.formats.spelling import suggest
-from gpusolve.formats.toml_values import Value, load
+from gpusolve.formats.toml_values import Value, from_python, load
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import MOBILITIES, check_board, check_placed, check_shape
-from gpusolve.model import Board, Cell, Mobility, Piece, Placed, Puzzle, Shape, limits
+from gpusolve.model import ANY, Board, Cell, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
 
 VERSION = 1
-PER_BOARD = ("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits")
+LATER_KEYS = ("wrap",)  # older files may have pieces or boards of these names
+PER_BOARD = (
+    *("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits"),
+    *LATER_KEYS,
+)
 FILE_KEYS = ("version", "name", "description", "grid", "mobility", "board", "boards", *PER_BOARD)
 SHAPE_KEYS = ("shape", "marks")
-PIECE_KEYS = (*SHAPE_KEYS, "shapes", "amount", "mobility", "set", "only")
+PIECE_KEYS = (
+    *(*SHAPE_KEYS, "shapes", "amount", "mobility", "set", "only", "holes"),
+    *("colour", "color", "group", "groups"),
+)
+WRAPS = ("x", "y", "xy", "")
 
 Fields = dict[str, Value]
 
@@ -29,20 +38,33 @@ class Reading:
 
     grid: Grid
     mobility: Mobility | None  # if the file sets one
+    draft: bool  # whether the board, the pieces or a piece's shape may be missing
     cells: int = 0  # read so far
     pieces: dict[str, tuple[Piece, ...]] = field(default_factory=dict)  # by their path, for boards to share
 
 
-def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
-    root = load(text, filename)
+def parse(text: str, filename: str, *, draft: bool = False) -> tuple[Puzzle, ...]:
+    return _puzzles(load(text, filename), draft)
+
+
+def from_keys(keys: Mapping[str, Any], where: str = "puzzle", *, draft: bool = False) -> tuple[Puzzle, ...]:
+    """The puzzles of a file that has these keys. `where` opens each message, and is the default name."""
+    return _puzzles(from_python(keys, where), draft)
+
+
+def _puzzles(root: Value, draft: bool) -> tuple[Puzzle, ...]:
+    filename = root.filename
     # The version comes first, since a later one may have keys that this one does not know.
     for key, value in root.entries().items():
         if key.lower() == "version" and value.count() != VERSION:
             raise value.wrong(f"this gpusolve reads version {VERSION}, not {value.raw}; a newer one may")
     top = root.fields(FILE_KEYS)
+    if draft and "board" not in top and "boards" not in top:
+        top["board"] = Value("", filename, "board")
     reading = Reading(
         GRIDS[top["grid"].choice(GRIDS, "grid") if "grid" in top else _usual_grid(root, top)],
         top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None,
+        draft,
     )
     name = (top["name"].name() if "name" in top else "") or PurePath(filename).stem
     description = top["description"].text() if "description" in top else ""
@@ -52,7 +74,8 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
         own = value.fields((*SHAPE_KEYS, *PER_BOARD)) if type(value.raw) is dict else {"shape": value}
         puzzle = _puzzle(value, board_name, shared | own, reading)
         puzzles.append(replace(puzzle, name=name, description=description))
-    _check_marks(root, puzzles)
+    if not draft:
+        _check_marks(root, puzzles)
     notes = tuple(f"{filename}: {note}" for note in _notes(puzzles, reading))
     return tuple(replace(puzzle, notes=notes) for puzzle in puzzles)
 
@@ -78,7 +101,10 @@ def _usual_grid(root: Value, top: Fields) -> str:
 def _no_strays(entries: Fields) -> None:
     """A key of the whole file that is written below [pieces] or [boards] lands in that table."""
     for key, value in entries.items():
-        if key in FILE_KEYS and type(value.raw) is not dict:
+        is_setting = (key == "wrap" and value.raw in WRAPS[:3]) or (
+            key in FILE_KEYS and key not in LATER_KEYS
+        )
+        if is_setting and type(value.raw) is not dict:
             raise value.wrong(
                 f"move {key} above the first [table]; to use it as a name, write {{ shape = ... }}"
             )
@@ -86,6 +112,8 @@ def _no_strays(entries: Fields) -> None:
 
 def _puzzle(value: Value, name: str, keys: Fields, reading: Reading) -> Puzzle:
     board = _board(value, name, keys, reading)
+    if "pieces" not in keys and reading.draft:
+        keys = keys | {"pieces": Value({}, value.filename, "pieces")}
     if "pieces" not in keys:
         raise value.wrong("there are no pieces; add a table [pieces], or the name of a set")
     if keys["pieces"].path not in reading.pieces:
@@ -100,6 +128,10 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: Reading) -> Puzzle:
     puzzle = Puzzle(
         "", reading.grid.name, board, reading.pieces[keys["pieces"].path], gaps, max_gaps, fits=fits
     )
+    if board.opened and board.groups:
+        from gpusolve.formats.labels import settle_groups
+
+        puzzle = settle_groups(puzzle, value.where)
     if "placed" not in keys:
         return puzzle
     placed = keys["placed"]
@@ -133,19 +165,25 @@ def _board(value: Value, name: str, keys: Fields, reading: Reading) -> Board:
     if "shape" not in keys and labels:
         keys = keys | {"shape": replace(keys["labels"], raw=list(map(list, dict.fromkeys(labels.values()))))}
     shape, optional = _shape(value, keys, reading)
-    if not shape.cells:
+    if not shape.cells and not reading.draft:
         raise value.wrong("the board has no cells")
-    groups = keys["groups"].items() if "groups" in keys else []
+    wrap: Wrap = keys["wrap"].choice(WRAPS, "wrap") if "wrap" in keys else ""
     board = Board(
         shape,
         name,
         optional.union(keys["optional"].cells() if "optional" in keys else ()),
         labels,
         tuple(dict.fromkeys(_names(keys["open"]))) if "open" in keys else (),
-        tuple(tuple(label.name() for label in group.items("a list of labels")) for group in groups),
+        _label_lists(keys.get("groups")),
+        wrap,
     )
     check_board(board, value.where)
     return board
+
+
+def _label_lists(value: Value | None) -> tuple[tuple[str, ...], ...]:
+    lists = value.items() if value else []
+    return tuple(tuple(label.name() for label in each.items("a list of labels")) for each in lists)
 
 
 def _names(value: Value) -> list[str]:
@@ -166,6 +204,8 @@ def _shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozens
     if "shape" not in keys:
         raise table.wrong('there is no shape; add one, such as shape = "##/#."')
     value = keys["shape"]
+    if reading.draft and value.raw == "":
+        return Shape(()), frozenset()
     if (layers := _layers(value)) is not None:
         shape, optional = read_picture(layers, reading.grid, value.where)
     else:
@@ -190,24 +230,34 @@ def _pieces(value: Value, reading: Reading) -> tuple[Piece, ...]:
         limits.check("kinds of piece", len(entries), value.where)
         groups = (_entry(name, entry, reading) for name, entry in entries.items())
     else:
-        if _layers(value) is None:
-            raise value.wrong("expected a table of name = picture, or the name of a set")
-        groups = (_set({"set": name}, reading) for name in _one_or_more(value))
+        listed = _one_or_more(value)
+        limits.check("kinds of piece", len(listed), value.where)
+        names = iter(piece_names([""] * len(listed)))
+        groups = (
+            _set({"set": each}, reading) if _names_a_set(each) else _entry(next(names), each, reading)
+            for each in listed
+        )
     pieces: dict[str, Piece] = {}
     for piece in (piece for group in groups for piece in group):
         if pieces.setdefault(piece.name, piece) is not piece:
             raise value.wrong(f"two pieces are named {quoted(piece.name)}; for copies, give an amount")
         limits.check("kinds of piece", len(pieces), value.where)
-    if not pieces:
+    if not pieces and not reading.draft:
         raise value.wrong("there are no pieces")
     return tuple(pieces.values())
+
+
+def _names_a_set(value: Value) -> bool:
+    if type(value.raw) not in (str, list, dict):
+        raise value.wrong("expected a table of name = picture, a list of pictures, or the name of a set")
+    return type(value.raw) is str and not (PICTURE.fullmatch(value.raw) or SIZE.fullmatch(value.raw))
 
 
 def _entry(name: str, value: Value, reading: Reading) -> list[Piece]:
     keys = value.fields(PIECE_KEYS) if type(value.raw) is dict else {"shape": value}
     if len(keys.keys() & {"shape", "shapes", "set"}) > 1:
         raise value.wrong("give only one of shape, shapes and set")
-    for key, partner in (("marks", "shape"), ("only", "set")):
+    for key, partner in (("marks", "shape"), ("only", "set"), ("holes", "set")):
         if key in keys and partner not in keys:
             raise value.wrong(f"{key} goes only with {partner}")
     if "set" in keys:
@@ -226,21 +276,53 @@ def _entry(name: str, value: Value, reading: Reading) -> list[Piece]:
             replace(piece, mobility=keys["mobility"].choice(MOBILITIES, "mobility")) for piece in pieces
         ]
     low, high = _amount(keys["amount"]) if "amount" in keys else (1, 1)
-    return [replace(piece, low=low, high=high) for piece in pieces]
+    together = _together(value, keys, high)
+    colours = _colours(keys.get("colour") or keys.get("color"), [piece.name for piece in pieces])
+    return [replace(p, low=low, high=high, together=together, colour=colours.get(p.name)) for p in pieces]
+
+
+def _colours(value: Value | None, names: list[str]) -> dict[str, str]:
+    """One colour for all of an entry's pieces, or a table of them by name."""
+    if value is None:
+        return {}
+    if type(value.raw) is not dict:
+        return dict.fromkeys(names, value.colour())
+    for name in value.raw.keys() - set(names):
+        raise value.wrong(f"this entry has no piece {quoted(name)}; {suggest(name, names)}")
+    return {name: each.colour() for name, each in value.entries().items()}
+
+
+def _together(value: Value, keys: Fields, copies: int) -> tuple[tuple[int, int], ...]:
+    """`group = 1` puts all copies in that group; `groups = { 1 = 2 }` lets two copies belong to it."""
+    if "group" in keys and "groups" in keys:
+        raise value.wrong("give either group or groups, not both")
+    pairs = [(keys["group"].count(), copies)] if "group" in keys else []
+    for number, most in keys["groups"].entries().items() if "groups" in keys else ():
+        pairs.append((integer(number, most.where, "the number of a group"), most.count()))
+    if any(number < 1 for number, _ in pairs):
+        raise value.wrong("groups are numbered from 1")
+    return tuple(pairs)
 
 
 def _amount(value: Value) -> tuple[int, int]:
-    bounds = [bound.count() for bound in _one_or_more(value)]
+    def is_any(bound: Value) -> bool:
+        return type(bound.raw) is str and bound.raw.strip().lower() == "any"
+
+    if is_any(value):
+        return 0, ANY
+    if type(value.raw) is str:
+        raise value.wrong(f'expected a whole number, [least, most] or "any", not {quoted(value.raw)}')
+    bounds = [ANY if at and is_any(bound) else bound.count() for at, bound in enumerate(_one_or_more(value))]
     if type(value.raw) is list and (len(bounds) != 2 or bounds[0] > bounds[1]):
         raise value.wrong("expected a number, or [least, most]")
     return bounds[0], bounds[-1]
 
 
 def _set(keys: Fields, reading: Reading) -> list[Piece]:
-    name = keys["set"].choice(SETS, "set of pieces")
-    pieces = {
-        piece.name: piece for piece in piece_set(name, reading.grid, reading.mobility, keys["set"].where)
-    }
+    name = keys["set"].text()
+    holes = keys["holes"].expect(bool, "true or false") if "holes" in keys else True
+    found = piece_set(name, reading.grid, reading.mobility, keys["set"].where, holes)
+    pieces = {piece.name: piece for piece in found}
     wanted = _names(keys["only"]) if "only" in keys else list(pieces)
     for each in wanted:
         if each not in pieces:

@@ -2,15 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.spelling import suggest
+from gpusolve.formats.spelling import nearest, suggest
+from gpusolve.formats.waiting import wait_for
 from gpusolve.model import Cell, InputError, LimitError, limits
+from gpusolve.model.allowance import reserve
 
 DEPTH = 100
+LONG = 100_000  # characters that tomllib reads in about 0.05 s
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,20 @@ class Value:
             raise self.wrong(f"unknown {what} {quoted(self.raw)}; {suggest(word, known)}")
         return word
 
+    def colour(self) -> str:
+        """The form #rrggbb of any colour as CSS writes it."""
+        word = self.text().replace(" ", "").lower()
+        if re.fullmatch("#[0-9a-f]{6}", word):
+            return word
+        from PIL import ImageColor
+
+        try:
+            return "#" + bytes(ImageColor.getrgb(word)[:3]).hex()
+        except ValueError:
+            advice = f"did you mean '{near}'?" if (near := nearest(word, ImageColor.colormap)) else ""
+            example = 'write one such as "#e69f00" or "orange"'
+            raise self.wrong(f"unknown colour {quoted(self.raw)}; {advice or example}") from None
+
     def count(self) -> int:
         if self.expect(int, "a whole number") < 0:
             raise self.wrong("expected 0 or more")
@@ -85,8 +103,11 @@ class Value:
 
 def load(text: str, filename: str) -> Value:
     _size_up(text, filename)
+    reserve(2 * len(text) + 100 * (text.count("[") + text.count("=")), f"reading {filename}")
     try:
-        return Value(tomllib.loads(text), filename)
+        return Value(
+            tomllib.loads(text) if len(text) < LONG else wait_for(lambda: tomllib.loads(text)), filename
+        )
     except RecursionError:
         raise LimitError(f"{filename}: the brackets are past the limit on nesting") from None
     except ValueError as error:
@@ -94,6 +115,27 @@ def load(text: str, filename: str) -> Value:
         line = text.split("\n", int(found[1]))[int(found[1]) - 1] if found else text[text.rfind("\n") + 1 :]
         shown = f": {quoted(line)}" if line else ""
         raise InputError(f"{filename}: this is not valid TOML: {str(error)[-200:]}{shown}") from None
+
+
+def from_python(data: Any, where: str) -> Value:
+    """Python data as tomllib would give it: tuples, sets and arrays become lists, and None is left out."""
+
+    def plain(value: Any, depth: int) -> Any:
+        if depth > DEPTH:
+            raise LimitError(f"{where}: this is past the limit on nesting, which is {DEPTH}")
+        if isinstance(value, str):
+            return str(value)
+        if hasattr(value, "tolist"):  # an array or a number of NumPy's
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            return {str(key): plain(each, depth + 1) for key, each in value.items() if each is not None}
+        if isinstance(value, Iterable) and not isinstance(value, bytes):
+            listed = list(islice(value, limits.LIMITS["cells"] + 1))
+            limits.check("cells", len(listed), where)
+            return [plain(each, depth + 1) for each in listed]
+        return value
+
+    return Value(plain(data, 0), where)
 
 
 def _size_up(text: str, filename: str) -> None:

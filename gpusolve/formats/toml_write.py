@@ -12,15 +12,19 @@ from gpusolve.formats.picture import spot_of
 from gpusolve.formats.toml_read import FILE_KEYS
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise
-from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
+from gpusolve.model import ANY, Cell, InputError, Piece, Puzzle, Shape
 
 Table = dict[str, Any]
 
 WIDEST = 200  # a wider picture is harder to read than its coordinates
+NOT_DRAWN = ""  # the shape of a board or a piece in a draft
 
 
-def dumps(puzzles: Sequence[Puzzle]) -> str:
-    """One file for these boards. Their pieces are written once if they all have the same."""
+def dumps(puzzles: Sequence[Puzzle], *, draft: bool = False) -> str:
+    """One file for these boards. Their pieces are written once if they all have the same.
+
+    In a `draft`, a piece with no cells is one that is still to be drawn, and commands will ask for it.
+    """
     first = puzzles[0]
     if any(puzzle.grid != first.grid for puzzle in puzzles):
         raise InputError("a TOML file cannot express boards on different grids; choose one with --board")
@@ -33,13 +37,13 @@ def dumps(puzzles: Sequence[Puzzle]) -> str:
     shared = all(puzzle.pieces == first.pieces for puzzle in puzzles)
     boards = {}
     for puzzle in puzzles:
-        board = _board(puzzle) | ({} if shared else {"pieces": _pieces(puzzle, usual)})
+        board = _board(puzzle) | ({} if shared else {"pieces": _pieces(puzzle, usual, draft)})
         boards[puzzle.board.name] = board
     if len(boards) < len(puzzles):
         raise InputError("a TOML file cannot express two boards with the same name")
     top |= {"board": _brief(boards)["1"]} if list(boards) == ["1"] else {"boards": _brief(boards)}
     if shared:
-        top["pieces"] = _pieces(first, usual)
+        top["pieces"] = _pieces(first, usual, draft)
     return "".join(_lines(top, ""))
 
 
@@ -54,6 +58,8 @@ def _board(puzzle: Puzzle) -> Table:
     board = puzzle.board
     table = _box(GRIDS[puzzle.grid], board.shape) if not board.optional else {}
     table = table or _shape(GRIDS[puzzle.grid], board.shape, board.optional)
+    if not board.shape.cells:
+        table["shape"] = NOT_DRAWN
     if puzzle.gaps or puzzle.max_gaps is not None:
         table["gaps"] = puzzle.gaps
     if puzzle.max_gaps is not None:
@@ -65,22 +71,33 @@ def _board(puzzle: Puzzle) -> Table:
         "labels": dict(board.labels),
         "groups": board.groups,
         "open": board.opened,
+        "wrap": board.wrap,
     }
     return table | {key: value for key, value in more.items() if value}
 
 
-def _pieces(puzzle: Puzzle, usual: str) -> Table:
-    return _brief({piece.name: _piece(GRIDS[puzzle.grid], piece, usual) for piece in puzzle.pieces})
+def _pieces(puzzle: Puzzle, usual: str, draft: bool) -> Table:
+    return _brief({piece.name: _piece(GRIDS[puzzle.grid], piece, usual, draft) for piece in puzzle.pieces})
 
 
-def _piece(grid: Grid, piece: Piece, usual: str) -> Table:
+def _piece(grid: Grid, piece: Piece, usual: str, draft: bool) -> Table:
     moves = piece.mobility != "stationary"
     shapes = [_shape(grid, _to_corner(grid, shape) if moves else shape) for shape in piece.shapes]
+    if draft and not any(shape.cells for shape in piece.shapes):
+        shapes = [{"shape": NOT_DRAWN}] * max(len(shapes), 1)
     table: Table = shapes[0] if len(shapes) == 1 else {"shapes": list(map(_alternative, shapes))}
-    if (piece.low, piece.high) != (1, 1):
+    if piece.high == ANY:
+        table["amount"] = [piece.low, "any"] if piece.low else "any"
+    elif (piece.low, piece.high) != (1, 1):
         table["amount"] = piece.low if piece.low == piece.high else [piece.low, piece.high]
     if piece.mobility != usual:
         table["mobility"] = piece.mobility
+    if piece.colour:
+        table["colour"] = piece.colour
+    if [copies for _, copies in piece.together] == [piece.high]:
+        table["group"] = piece.together[0][0]
+    elif piece.together:
+        table["groups"] = {str(group): copies for group, copies in piece.together}
     return table
 
 
