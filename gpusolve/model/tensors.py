@@ -34,7 +34,7 @@ class Layout:
     width: int
     span: int  # words in a mask
     tail: int  # the first word that an add can change
-    soft: int  # bits of the last word for pieces that every path to a shape has used; no part of its identity
+    soft: int  # bits of the last word for pieces that every path to a footprint has used; no part of its identity
     root: Array  # uint64[1, words], the empty board
     depth: int  # no solution has more placements
 
@@ -65,6 +65,18 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False)
+class Expiry:
+    """What a sweep may forget. Once it has passed every placement that uses a secondary item or a counter,
+    states that differ only there have the same completions, and can merge."""
+
+    expired: Array  # uint64[cells + 1, words], the bits that no longer matter when the sweep is at each cell
+    spent: Array  # uint64[words], what they are replaced by: items clear, counters full
+    owed: Array  # uint64[words], the top bits of the counters that have a least amount
+    leeway: Array  # uint64[words], which when added turns on those bits if the amounts are reached
+    dead: Array  # uint64[words], a key with no children that is no solution, for a state that fell short
+
+
+@dataclass(frozen=True, eq=False)
 class Children:
     """The expansion of the first `taken` of some states, ordered by source and then by placement."""
 
@@ -77,16 +89,16 @@ class Children:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A shapes x tallies tensor of ways, stored by rows with its zeros left out."""
+    """A footprints x tallies tensor of ways, stored by rows with its zeros left out."""
 
-    starts: Array  # int64[shapes]
-    sizes: Array  # int32[shapes]
+    starts: Array  # int64[footprints]
+    sizes: Array  # int32[footprints]
     entries: Array  # uint32[states, 1 + limbs]: a tally's index, ascending in each row, and its ways
 
 
 @dataclass(frozen=True, eq=False)
 class Edges:
-    """The edges between two levels of shapes, grouped by the shape that they lead to."""
+    """The edges between two levels of footprints, grouped by the one that they lead to."""
 
     offsets: Array  # int64[targets + 1]
     source: Array  # int32[edges]
