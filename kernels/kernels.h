@@ -10,6 +10,7 @@
 #include "design.h"
 #include "dive.h"
 #include "expand.h"
+#include "forget.h"
 #include "merge.h"
 #include "reduce.h"
 #include "rows.h"

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from gpusolve.model import Array, BackendError
-from gpusolve.model.tensors import Children, Inflow, Layout, Rows
+from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 
 class DeviceError(BackendError):
@@ -110,12 +110,24 @@ class Backend(ABC):
     def join(self, forward: Inflow, backward: Inflow) -> int:
         """The inner product of the two tensors that would be accumulated."""
 
+    @abstractmethod
+    def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
+        """Overwrite in each key what the sweep has left behind, so that more keys are equal."""
+
     def dive(
-        self, layout: Layout, matrix: Array, keys: Array, found: Array, room: int = 0, nodes: int = 0
-    ) -> Iterator[tuple[int, list[Array]]]:
+        self,
+        layout: Layout,
+        matrix: Array,
+        keys: Array,
+        found: Array,
+        room: int = 0,
+        nodes: Callable[[], int] | None = None,
+        first: bool = False,
+    ) -> Iterator[tuple[int, Array]]:
         """Search depth-first below each state, leaving its number of solutions in `found`. Needs `teams`.
 
-        Yields after each launch the nodes visited and, if there is `room` to list some, solutions as arrays
-        of placements. Listing uses one team, so that the order is fixed.
+        Yields after each launch the nodes visited and, if there is `room` to list some, the solutions as rows
+        of placements padded with -1. Listing uses one team, so that the order is fixed. `nodes` gives the
+        length of each launch. With `first`, the search below a state stops at its first solution.
         """
         raise NotImplementedError(f"the {self.name} backend has no teams to dive with")

@@ -10,6 +10,7 @@ import numpy as np
 
 from gpusolve.backends.base import Backend
 from gpusolve.backends.dive import dive
+from gpusolve.backends.forget import launch_forget
 from gpusolve.backends.signatures import kernels, members, pack
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
@@ -26,6 +27,7 @@ class CompiledBackend(Backend):
     block_teams = 1  # teams in a block
 
     dive = dive
+    forget = launch_forget
 
     def __init__(self) -> None:
         super().__init__()

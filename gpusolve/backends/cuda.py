@@ -33,6 +33,15 @@ def device_count() -> int:
         return 0
 
 
+def bus_address() -> str | None:
+    """Which of this machine's GPUs would be used, if any."""
+    if not device_count():
+        return None
+    import cupy
+
+    return str(cupy.cuda.Device().pci_bus_id)
+
+
 class CudaBackend(CompiledBackend):
     name = "cuda"
     widest = 1 << 29

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gpusolve.backends.base import Backend
+from gpusolve.backends.forget import reference_forget
 from gpusolve.backends.reference_expand import expand, first_empty
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
@@ -19,6 +20,8 @@ class NumpyBackend(Backend):
     about = f"NumPy {np.__version__}, one thread"
     widest = 1 << 24
     node_cost = 8.0
+
+    forget = reference_forget
 
     def load(self, layout: Layout) -> Layout:
         return layout
