@@ -176,7 +176,7 @@ def cupy(folder):
         get_default_memory_pool=lambda: Names(free_bytes=lambda: 0),
         cuda=Names(
             runtime=runtime,
-            Device=lambda: Names(mem_info=(2**31, 2**31)),
+            Device=lambda: Names(mem_info=(2**31, 2**31), pci_bus_id="0000:01:00.0"),
             driver=Names(CUDADriverError=RuntimeError),
             compiler=Names(CompileException=subprocess.CalledProcessError),
         ),

@@ -17,7 +17,8 @@ from gpusolve.search.planning import planner
 from gpusolve.solver import Solver
 
 distributed = need("distributed")
-Cluster = need("gpusolve.search.jobs.cluster").Cluster
+Driver = need("gpusolve.search.jobs.cluster").Driver
+pytestmark = pytest.mark.slow
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
@@ -42,7 +43,9 @@ def hire(client):
             "--no-nanny",
         ]
         options = ["--nthreads=1", "--no-dashboard", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
-        env = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+        env = os.environ | {
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests"), os.path.dirname(__file__)])
+        }
         processes.append(subprocess.Popen(command + options, env=env, stderr=subprocess.DEVNULL))
         return processes[-1]
 
@@ -122,7 +125,7 @@ def test_a_chunk_that_runs_out_of_memory_is_split(client, hire):
 
 def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
     monkeypatch.setattr(planner.Referee, "watch", outrun)
-    answer, workers = Cluster._answer, [hire()]
+    answer, workers = Driver._take_report, [hire()]
 
     def replace_the_first_worker(*args):
         if len(workers) == 1:
@@ -130,7 +133,7 @@ def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
             workers.append(hire())
         return answer(*args)
 
-    monkeypatch.setattr(Cluster, "_answer", replace_the_first_worker)
+    monkeypatch.setattr(Driver, "_take_report", replace_the_first_worker)
     assert count_on(client, gpusolve.load("meiji-white"), widest=2).count == 538
     assert workers[0].wait(60) == -signal.SIGKILL and workers[1].poll() is None
 

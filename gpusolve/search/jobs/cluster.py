@@ -1,181 +1,295 @@
-"""Counting on a Dask cluster.
+"""Counting on a Dask cluster: the driver's side. `worker.py` is the other.
 
-The driver keeps the ledger. It lends out one chunk for each worker, and gets back after a few seconds a
-subtotal and whatever is left of the chunk. The ledger changes only when that answer arrives, so a chunk
-that Dask ran twice, or that was lost with its worker, still counts once.
+The driver keeps the ledger, and lends one chunk to each worker. The worker reports every few seconds, with a
+subtotal and what is left of the chunk if that is cheap to send or another worker needs some of it. The ledger
+changes only on such a report, so a chunk that Dask ran twice, or that was lost with its worker, counts once.
+
+Nothing here blocks on the network. Each call runs on the client's event loop.
 """
 
+import asyncio
 import logging
 import os
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 from gpusolve.backends.cpu import cores
 from gpusolve.backends.cuda import device_count
-from gpusolve.model import BackendError, Problem
+from gpusolve.model import BackendError, Error, Problem
 from gpusolve.search.jobs.job import Chunk, Job, Ledger, on_host
 from gpusolve.search.methods.levels import Frontier
-from gpusolve.search.methods.space import Plan
-from gpusolve.search.planning.planner import TRIAL
 from gpusolve.search.resources import Resources
 
 try:
     import distributed
-    from distributed.comm.core import CommClosedError
+
+    from gpusolve.search.jobs.worker import Assignment, Order, Report, forget, identify, release, take_turn
 except ImportError as error:
     raise BackendError("a cluster needs Dask: install gpusolve with the extra `cluster`") from error
 
-TURN = 3.0  # seconds after which a worker hands back the rest of its chunk
 CONNECT_SECONDS = 8
+LONGEST_WAIT = 0.02  # seconds for which `run` may wait without yielding
+ROLL_INTERVAL = 0.25  # seconds between asking the scheduler which workers there are
+GREETING_SECONDS = 5.0  # to wait for all the first workers, so as to know which of them share a GPU
+MOST_DEATHS = 3  # of workers, on one chunk that cannot be split
+STATES_PER_WORKER = 256  # in the frontier that the driver makes before it shares the work
 LOOPBACK = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
 
-@dataclass
-class Assignment(distributed.WorkerPlugin):
-    """What every chunk of a count has in common. Dask gives a plugin to each worker once, latecomers too."""
-
-    name: str
-    problem: Problem
-    plan: Plan
-    backend: str
-    threads: int
-    memory: int
-    widest: int | None
-
-    def teardown(self, worker: Any) -> None:
-        _jobs.pop(self.name, None)
-
-
-_jobs: dict[str, Job] = {}  # on a worker, the job that it last worked on
-_one_at_a_time = threading.Lock()
-
-
-def _ready() -> None:
-    """On a worker: merely to be called, this module has to be imported."""
-
-
-def work_on(name: str, chunk: Chunk) -> tuple[int, list[Chunk], str]:
-    """On a worker: the subtotal, the chunks that are left, and the backend that was used."""
-    worker = distributed.get_worker()
-    with _one_at_a_time:
-        if (job := _jobs.get(name)) is None:
-            _jobs.clear()
-            given: Any = worker.plugins[name]
-            memory = given.memory or (worker.memory_manager.memory_limit or 0) // 2
-            resources = Resources(given.backend, given.threads or worker.state.nthreads, memory)
-            resources.widest = given.widest
-            resources.expect_long_work()
-            job = _jobs[name] = Job(given.problem, given.plan, resources)
-        ledger, until = Ledger(job.plan, pending=[chunk]), time.monotonic() + TURN
-        for _ in job.run(ledger):
-            if time.monotonic() > until:
-                break
-        backend = job.space.backend
-        return ledger.total, [on_host(rest, backend) for rest in ledger.pending], backend.name
-
-
 class Cluster:
-    """A Runner for `gpusolve.search.queries.count.Counter`."""
+    """Works off ledgers on the workers of a Dask client."""
 
     def __init__(self, client: Any) -> None:
         self.client = client
         self.backends: set[str] = set()  # that the workers have used
 
-    def __call__(self, problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
-        resources, name = job.resources, f"gpusolve-{uuid.uuid4().hex}"
+    def run(self, problem: Problem, job: Job, ledger: Ledger) -> Iterator[None]:
+        """As `Job.run`, but it also pauses often while it waits for the workers."""
+        driver = Driver(self, problem, job, ledger)
         try:
-            self._warm_up(job, ledger, changed)
-            if not ledger.pending:
-                return
-            given = Assignment(
-                name,
-                problem,
-                job.plan,
-                resources.requested,
-                resources.threads,
-                resources.budget,
-                resources.widest,
-            )
-            self.client.register_plugin(given, name=name)
-            try:
-                self._drive(name, job, ledger, changed)
-            finally:
-                # This waits for every worker, and one that has stalled must not hold up the answer.
-                tidy = threading.Thread(target=self._dismiss, args=[name], daemon=True)
-                tidy.start()
-                tidy.join(0.5)
-        except (ConnectionError, CancelledError, CommClosedError) as error:
-            raise BackendError(f"the connection to the scheduler was lost: {error}") from error
+            yield from driver.warm_up()
+            yield from driver.drive()
+        finally:
+            driver.dismiss()
 
-    def _dismiss(self, name: str) -> None:
-        with suppress(Exception):  # at worst the workers keep the problem until the next count
-            self.client.unregister_worker_plugin(name)
-
-    def _workers(self) -> int:
-        if self.client.status != "running":
-            raise ConnectionError("it has stopped answering")
-        return len(self.client.nthreads())
-
-    def _warm_up(self, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
-        """Make the first levels here, until there is enough to share and the plan has proved itself."""
-        enough = job.resources.widest or 256 * max(1, self._workers())
-        steps = job.run(ledger)
-        while ledger.pending and isinstance(ledger.pending[0], Frontier):
-            on_trial = ledger.referee is not None and ledger.referee.spent < (job.resources.widest or TRIAL)
-            if not on_trial and (len(ledger.pending) > 1 or len(ledger.pending[0]) >= enough):
-                break
-            next(steps)
+    def __call__(self, problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
+        for _ in self.run(problem, job, ledger):
             changed()
+
+
+@dataclass(eq=False)
+class Loan:
+    """A chunk that a worker has in hand."""
+
+    chunks: list[Chunk]  # what the ledger still has pending for it
+    credited: int = 0  # what the ledger's total has of it
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(eq=False)
+class Worker:
+    address: str
+    call: Future[Any] | None  # the greeting or the turn that is under way
+    memory: str | None = None  # names the GPU or the machine whose memory it uses, once it has been greeted
+    assignment: Any = None  # the Dask future of its copy
+    loan: Loan | None = None
+
+
+class Driver:
+    """One job on a cluster."""
+
+    def __init__(self, cluster: Cluster, problem: Problem, job: Job, ledger: Ledger) -> None:
+        self.cluster, self.client, self.job, self.ledger = cluster, cluster.client, job, ledger
+        resources = job.resources
+        self.assignment = Assignment(
+            uuid.uuid4().hex,
+            problem,
+            job.plan,
+            resources.requested,
+            resources.threads,
+            resources.budget,
+            resources.widest,
+        )
+        self.stage = resources.stage.stage
+        self.waiting: list[Chunk] = []
+        self.workers: dict[str, Worker] = {}
+        self.deaths: Counter[Chunk] = Counter()
+        self.answered = threading.Event()
+        self.roll: Future[Any] | None = None
+        self.roll_time = float("-inf")
+
+    def _start(self, call: Coroutine[Any, Any, Any]) -> Future[Any]:
+        future = asyncio.run_coroutine_threadsafe(call, self.client.loop.asyncio_loop)
+        future.add_done_callback(lambda _: self.answered.set())
+        return future
+
+    def _wait(self) -> None:
+        stage = self.stage if self.workers or self.roll else "waiting for a worker"
+        self.job.resources.report(stage, self.job.resources.stage.fraction)
+        self.answered.wait(LONGEST_WAIT)
+        self.answered.clear()
+
+    def warm_up(self) -> Iterator[None]:
+        """Make the first levels here, until there is enough to share."""
+        self._call_roll()
+        while self.roll:
+            self._wait()
+            self._call_roll()
+            yield
+        job, ledger = self.job, self.ledger
+        enough = job.resources.widest or STATES_PER_WORKER * max(1, len(self.workers))
+        steps = job.run(ledger)
+        while (
+            len(ledger.pending) == 1 and isinstance(top := ledger.pending[0], Frontier) and len(top) < enough
+        ):
+            next(steps)
+            yield
         ledger.pending = [on_host(chunk, job.space.backend) for chunk in ledger.pending]
 
-    def _drive(self, name: str, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
-        waiting: list[Chunk] = list(ledger.pending)
-        lent: dict[Any, Chunk] = {}
-        answers = distributed.as_completed(loop=self.client.loop, with_results=True, raise_errors=False)
-        stage = job.resources.stage
-        workers, asked = self._workers(), time.monotonic()
-        try:
-            while waiting or lent:
-                if time.monotonic() > asked + 0.25:
-                    workers, asked = self._workers(), time.monotonic()
-                    job.resources.report(
-                        stage.stage if workers else "waiting for a worker", job.resources.stage.fraction
-                    )
-                # Dask picks the worker. A task tied to one that has died is not offered to a newcomer.
-                while waiting and len(lent) < workers:
-                    chunk = _next_chunk(job, waiting, workers - len(lent), workers)
-                    future = self.client.submit(work_on, name, chunk, pure=False)
-                    lent[future] = chunk
-                    answers.add(future)
-                if not answers.has_ready():
-                    time.sleep(0.002)
-                    continue
-                future, result = next(answers)
-                found, rest = self._answer(job, future.status, result, lent.pop(future))
-                waiting += rest
-                ledger.total, ledger.pending = ledger.total + found, waiting + list(lent.values())
-                changed()
-        finally:
-            if self.client.status == "running":
-                self.client.cancel(list(lent))
+    def drive(self) -> Iterator[None]:
+        self.waiting, began = list(self.ledger.pending), time.monotonic()
+        while self.ledger.pending:
+            greeted = all(worker.memory for worker in self.workers.values())
+            if greeted or time.monotonic() > began + GREETING_SECONDS:
+                self._lend()
+            self._wait()
+            self._call_roll()
+            for worker in list(self.workers.values()):
+                if worker.call and worker.call.done():
+                    call, worker.call = worker.call, None
+                    (self._take_report if worker.memory else self._take_greeting)(worker, call)
+            yield
 
-    def _answer(self, job: Job, status: str, result: Any, chunk: Chunk) -> tuple[int, list[Chunk]]:
-        error = result[1] if status == "error" else result
-        if isinstance(error, MemoryError | distributed.KilledWorker):
-            if len(halves := job.halves(chunk)) < 2:
+    def dismiss(self) -> None:
+        """Stop, without waiting for any worker: one that has stalled must not hold up the answer."""
+        if self.client.status != "running":
+            return
+        for call in filter(None, [self.roll, *(worker.call for worker in self.workers.values())]):
+            call.cancel()
+        if used := [worker for worker in self.workers.values() if worker.assignment]:
+            self._start(self._on_workers(forget, self.assignment.name, [worker.address for worker in used]))
+        for worker in used:
+            worker.assignment.release()
+
+    # Which workers there are.
+
+    async def _list_workers(self) -> set[str]:
+        return set(await self.client.nthreads())
+
+    async def _on_workers(self, function: Callable[..., Any], argument: str, addresses: list[str]) -> Any:
+        return await self.client.run(function, argument, workers=addresses, on_error="return")
+
+    def _call_roll(self) -> None:
+        if self.client.status != "running":
+            raise BackendError("the connection to the scheduler was lost: it has stopped answering")
+        if self.roll is None and time.monotonic() > self.roll_time + ROLL_INTERVAL:
+            self.roll = self._start(self._list_workers())
+        elif self.roll and self.roll.done():
+            try:
+                present = self.roll.result()
+            except (OSError, CancelledError, RuntimeError) as error:
+                raise BackendError(f"the connection to the scheduler was lost: {error}") from error
+            self.roll, self.roll_time = None, time.monotonic()
+            for address in self.workers.keys() - present:
+                self._lose(self.workers[address])
+            for address in sorted(present - self.workers.keys()):
+                greeting = self._on_workers(identify, self.assignment.backend, [address])
+                self.workers[address] = Worker(address, self._start(greeting))
+
+    def _take_greeting(self, worker: Worker, call: Future[Any]) -> None:
+        """Dask does not compare versions of gpusolve, and a key means different things in different ones."""
+        answer = call.exception() or call.result()[worker.address]
+        if isinstance(answer, OSError):  # it has left
+            return self._lose(worker)
+        if isinstance(answer, BaseException):
+            theirs = f"another version or none ({answer})"
+        else:
+            theirs, worker.memory = answer
+        if theirs != release():
+            raise BackendError(
+                f"this is gpusolve {release()}, but the worker at {worker.address} has {theirs}: "
+                "install the same version on every machine"
+            )
+
+    def _lose(self, worker: Worker) -> None:
+        """Forget a worker that has died or cannot be reached. If it is still there, it is greeted afresh."""
+        del self.workers[worker.address]
+        if worker.call:
+            worker.call.cancel()
+        if worker.loan:
+            chunks = worker.loan.chunks
+            if not self._take_back(worker, split=True):  # split, as it may have died for want of memory
+                self.deaths.update(chunks)
+                if max(self.deaths.values(), default=0) >= MOST_DEATHS:
+                    raise BackendError(f"{MOST_DEATHS} workers have died on even the smallest chunk")
+
+    # Lending chunks.
+
+    def _lend(self) -> None:
+        idle = [worker for worker in self.workers.values() if not worker.loan]
+        for given, worker in enumerate(worker for worker in idle if worker.memory):
+            if self.waiting:
+                chunk = _next_chunk(self.job, self.waiting, len(idle) - given, len(self.workers))
+                worker.loan = Loan([chunk])
+                self._order(worker, chunk)
+        self._update_ledger()
+
+    def _order(self, worker: Worker, chunk: Chunk | None = None, hand_back: bool = False) -> None:
+        assert worker.loan
+        sharers = sum(other.memory == worker.memory for other in self.workers.values())
+        worker.call = self._start(self._turn(worker, Order(worker.loan.name, sharers, hand_back), chunk))
+
+    async def _turn(self, worker: Worker, order: Order, chunk: Chunk | None) -> Report | None:
+        """The task is tied to the worker: left to choose, Dask can queue two on one while another idles."""
+
+        async def send(data: object) -> Any:  # as data, which the scheduler does not keep as it does a task
+            return (await self.client.scatter([data], workers=[worker.address], hash=False))[0]
+
+        try:
+            worker.assignment = worker.assignment or await send(self.assignment)
+            sent = None if chunk is None else await send(chunk)
+        except KeyError as error:
+            raise ConnectionError(f"the scheduler no longer knows {worker.address}") from error
+        task = self.client.submit(
+            take_turn, worker.assignment, order, sent, workers=[worker.address], pure=False
+        )
+        try:
+            return await task
+        except (Error, MemoryError, distributed.KilledWorker):
+            raise
+        except Exception as error:
+            if task.status != "error":  # the connection failed, and not the task
+                raise
+            raise BackendError(f"the task for {worker.address} failed: {error!r}") from error
+        finally:
+            for future in filter(None, [task, sent]):
+                future.release()
+
+    def _take_report(self, worker: Worker, call: Future[Any]) -> None:
+        try:
+            report: Report | None = call.result()
+        except MemoryError as error:
+            if not self._take_back(worker, split=True):
                 raise BackendError(f"the workers cannot finish even the smallest chunk: {error!r}") from error
-            return 0, halves
-        if isinstance(error, BaseException):
-            raise error
-        found, rest, backend = result
-        self.backends.add(backend)
-        return found, rest
+            return None
+        except (OSError, CancelledError, distributed.KilledWorker):
+            return self._lose(worker)
+        if report is None:
+            self._take_back(worker)
+            return None
+        loan = worker.loan
+        assert loan
+        self.cluster.backends.add(report.backend)
+        if report.rest is not None:
+            self.ledger.total += report.total - loan.credited
+            loan.chunks, loan.credited = report.rest, report.total
+            self._update_ledger()
+        wanted = not self.waiting and any(other.memory and not other.loan for other in self.workers.values())
+        if report.rest is not None and (wanted or not report.rest):
+            self._take_back(worker)
+        else:
+            self._order(worker, hand_back=wanted)
+
+    def _take_back(self, worker: Worker, split: bool = False) -> bool:
+        """End a loan, and say whether it comes back in several chunks."""
+        assert worker.loan
+        chunks, worker.loan = worker.loan.chunks, None
+        if split and len(chunks) == 1:
+            chunks = self.job.halves(chunks[0])
+        self.waiting += chunks
+        self._update_ledger()
+        return len(chunks) > 1
+
+    def _update_ledger(self) -> None:
+        lent = [chunk for worker in self.workers.values() if worker.loan for chunk in worker.loan.chunks]
+        self.ledger.pending = self.waiting + lent
 
 
 def _next_chunk(job: Job, waiting: list[Chunk], idle: int, workers: int) -> Chunk:
@@ -228,5 +342,5 @@ def local_cluster(count: int, resources: Resources) -> Iterator[Any]:
         cluster = distributed.SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
         stack.enter_context(cluster)
         client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
-        client.run(_ready)
+        client.run(release)  # so that the workers have imported gpusolve before any clock starts
         yield client
