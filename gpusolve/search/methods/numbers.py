@@ -1,0 +1,11 @@
+"""Tuning numbers of the backtracker, its restarts, the skyline and the proofs."""
+
+# ---- The backtracker. A step is about the removal of one placement from one item.
+BACKTRACK_STEP = 3.5e-9  # seconds, while its tables fit in the processor's cache
+BACKTRACK_CACHED = 100_000  # entries that do; a step costs up to three times as much with more
+BACKTRACK_NUMPY_STEP = 2.5e-8  # seconds, on the numpy backend
+BACKTRACK_CALL = 2e-5  # seconds of Python for each launch
+BACKTRACK_LAUNCH = 0.02  # seconds at most in one launch; threads that run out of work wait for its end
+BACKTRACK_ALONE = 0.002  # seconds of work before a count starts more threads
+RESTART_DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
+RESTART_ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
