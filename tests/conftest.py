@@ -43,14 +43,27 @@ def backend(request):
 
 
 @pytest.fixture
-def device(monkeypatch, tmp_path_factory):
-    """The cuda backend: on the GPU if there is one, and otherwise with its kernels run on the host."""
-    from gpusolve.backends import trouble
+def card(monkeypatch, pytestconfig, tmp_path_factory):
+    """Make the cuda backend run its kernels on the host. Gives the emulator's record of what it is asked."""
+    if sys.platform != "linux":
+        pytest.skip("the emulator needs Linux's <ucontext.h>")
+    import emulator
 
-    if trouble("cuda"):
-        import emulator
+    cache = getattr(pytestconfig, "cache", None)
+    folder = cache.mkdir("emulator") if cache else tmp_path_factory.getbasetemp()
+    monkeypatch.setitem(sys.modules, "cupy", emulator.cupy(folder))
+    emulator.card.reset()
+    yield emulator.card
+    emulator.card.reset()
 
-        monkeypatch.setitem(sys.modules, "cupy", emulator.cupy(tmp_path_factory.getbasetemp()))
+
+@pytest.fixture
+def device(request):
+    """The cuda backend: on the GPU if there is one, and otherwise on the emulator."""
+    from gpusolve.backends.cuda import device_count
+
+    if not device_count():
+        request.getfixturevalue("card")
     return "cuda"
 
 
@@ -74,8 +87,8 @@ def cpu():
 @pytest.fixture
 def samples():
     folder = ROOT.parent / "shared" / "samples"
-    if not folder.is_dir():
-        missing("the folder of samples")
+    if not folder.parent.is_dir():
+        pytest.skip("the samples are other people's files, and are not in the repository")
     return folder
 
 

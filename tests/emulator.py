@@ -3,6 +3,10 @@
 It is stricter than NumPy where CuPy is: its arrays do not mix with host arrays or turn into them, new
 memory is full of rubbish, and it has only the functions and methods that are listed here. Where CuPy is
 installed, each call is checked against the signature of CuPy's own function.
+
+It also refuses what would give right answers on a GPU, but slowly or without a pause: a reduction of CuPy's,
+a long queue of launches that nothing waits for, and a launch of too few teams or too many. Through `card`, a
+test can watch it, deny it memory or make it fail.
 """
 
 import ctypes
@@ -11,6 +15,9 @@ import operator
 import os
 import shutil
 import subprocess
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache, partial, partialmethod
 from importlib import import_module
 from importlib.util import find_spec
@@ -21,7 +28,7 @@ from types import SimpleNamespace as Names
 import numpy as np
 from conftest import missing
 
-from gpusolve.backends.signatures import kernels
+from gpusolve.backends.signatures import DTYPES, kernels, length, members
 
 REAL = import_module("cupy") if find_spec("cupy") else None
 FUNCTIONS = (
@@ -34,13 +41,65 @@ FAULTS = {
     2: "shared memory was overrun",
     3: "the struct has the wrong size",
 }
-downloads = []  # the size in bytes of each copy to the host
+LONGEST_QUEUE = 16  # launches; no one operation needs more unless it is working in batches
+MEMORY = 2**31
+# Blocks to a multiprocessor, where registers allow fewer than 8. These two are what NVRTC gives for sm_90.
+OCCUPANCY = {"dive": 6, "join0": 6}
+SHARED_BYTES = 228 * 1024  # in a multiprocessor
+
+
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+class CUDADriverError(RuntimeError):
+    pass
+
+
+class OutOfMemoryError(MemoryError):
+    pass
+
+
+@dataclass
+class Card:
+    """The emulated device, and what has been done on it."""
+
+    launches: list[str] = field(default_factory=list)  # by kernel
+    downloads: list[int] = field(default_factory=list)  # the bytes of each copy to the host
+    queued: int = 0  # launches since the host last waited
+    refuses: Callable[[int], bool] = lambda size: False  # whether an allocation of so many bytes fails
+    lifetime: float = float("inf")  # launches that work; the next one fails, and spoils everything after it
+
+    def reset(self):
+        vars(self).update(vars(Card()))
+
+    @property
+    def failed(self):
+        return len(self.launches) > self.lifetime
+
+    def check(self):
+        if self.failed:
+            raise CUDARuntimeError("cudaErrorIllegalAddress: an illegal memory access was encountered")
+
+    def wait(self):
+        self.check()
+        self.queued = 0
+
+    def download(self, array):
+        self.wait()
+        self.downloads.append(array.nbytes)
+
+
+card = Card()
 
 
 class DeviceArray:
     __array_ufunc__ = None
 
     def __init__(self, array):
+        card.check()
+        if array.base is None and array.nbytes and card.refuses(array.nbytes):
+            raise OutOfMemoryError(f"Out of memory allocating {array.nbytes:,} bytes")
         self._array = array
 
     def __getattr__(self, name):
@@ -59,7 +118,7 @@ class DeviceArray:
         return len(self._array)
 
     def __int__(self):
-        downloads.append(self.nbytes)
+        card.download(self)
         return int(self._array.item())
 
     def __bool__(self):
@@ -80,6 +139,10 @@ def wrap(value):
 
 
 def on_device(function, *args, **kwargs):
+    # The host waits to learn how large such a result is.
+    masked = function is operator.getitem and getattr(args[1], "dtype", None) == np.dtype(bool)
+    if masked or function is np.flatnonzero:
+        card.wait()
     return wrap(function(*unwrap(args), **kwargs))
 
 
@@ -120,37 +183,78 @@ def empty(shape, dtype):
 def asnumpy(array):
     if isinstance(array, np.ndarray):
         return array
-    downloads.append(array.nbytes)
+    card.download(array)
     return array._array.copy()
+
+
+def resident_blocks(kernel, threads, shared_bytes):
+    return min(OCCUPANCY.get(kernel, 8), SHARED_BYTES // (shared_bytes + 1024))
+
+
+def unpack(struct, words):
+    """The members of a struct by name, less the inner structs."""
+    values, at = {}, 0
+    for name, kind in members(struct).items():
+        if kind == "i64" or kind in DTYPES:
+            values[name], at = words[at], at + 1
+        else:
+            at += length(kind)
+    return values
+
+
+def check_teams(kernel, args, teams, shared_bytes):
+    """Teams that draw targets or states from a queue should fill the device once, if there are enough."""
+    if kernel.startswith(("accumulate", "join")):
+        jobs, words = args["end"] - args["begin"], 3 * args["scratch_words"]
+    elif kernel == "dive" and not args["paths"]:
+        jobs, words = args["states"], args["arena_words"]
+    else:
+        return
+    resident = 4 * resident_blocks(kernel, 128, shared_bytes)
+    assert teams <= resident or kernel == "dive", f"{kernel}: {teams} teams, of which only {resident} run at once"
+    wanted = min(jobs, resident, MEMORY // 16 // (8 * words))
+    assert teams >= wanted, f"{kernel}: {teams} teams for {jobs} jobs leave the device idle"
+
+
+class RawKernel:
+    def __init__(self, library, name):
+        self.name = name.removeprefix("gpusolve_")
+        self.kernel = Names(ptr=self.name)
+        self.function = library[f"emulate_{self.name}"]
+        self.function.argtypes = [ctypes.c_void_p, *[ctypes.c_int64] * 5]
+
+    def __call__(self, grid, block, args, *, shared_mem):
+        struct, begin, end = args
+        assert struct.size == 1 and type(begin) is type(end) is np.int64
+        assert block == (128,) and 0 < grid[0] < 2**31 and shared_mem <= 48 * 1024
+        check_teams(self.name, unpack(kernels()[self.name], struct.view(np.uint64).tolist()), end, shared_mem)
+        card.launches.append(self.name)
+        card.queued += 1
+        assert card.queued <= LONGEST_QUEUE, f"nothing waited for {card.launches[-card.queued :]}"
+        if not card.failed:  # as on a GPU, the launch itself reports nothing
+            fault = self.function(struct.ctypes.data, struct.nbytes, begin, end, grid[0], shared_mem)
+            assert not fault, f"{self.name}: {FAULTS[fault]}"
 
 
 class RawModule:
     def __init__(self, folder, *, code, options):
-        self.folder, self.code, self.options = folder, code, options
+        self.folder, self.code, self.options = Path(folder), code, options
 
     def compile(self):
-        compiler = shutil.which(os.environ.get("CXX", "c++")) or missing("a C++ compiler")
-        entries = "".join(
-            f"EMULATE({kernel}, {struct})\n" for kernel, struct in kernels(on_device=True).items()
-        )
-        text = Path(__file__).with_suffix(".h").read_text() + self.code + entries
-        flags = ["-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing", "-w", *self.options]
-        library = self.folder / "emulated.so"
-        subprocess.run([compiler, *flags, "-xc++", "-", "-o", library], input=text.encode(), check=True)
-        self.library = ctypes.CDLL(library)
+        """The library stays in the folder, for the next process that has the same source."""
+        entries = "".join(f"EMULATE({name}, {struct})\n" for name, struct in kernels(on_device=True).items())
+        text = (Path(__file__).with_suffix(".h").read_text(encoding="utf-8") + self.code + entries).encode()
+        library = self.folder / f"emulated-{zlib.crc32(text):08x}.so"
+        if not library.exists():
+            compiler = shutil.which(os.environ.get("CXX", "c++")) or missing("a C++ compiler")
+            flags = ["-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing", "-w"]
+            fresh = library.with_suffix(f".{os.getpid()}")
+            subprocess.run([compiler, *flags, *self.options, "-xc++", "-", "-o", fresh], input=text, check=True)
+            fresh.replace(library)
+        self.library = ctypes.CDLL(str(library))
 
     def get_function(self, name):
-        function = self.library[name.replace("gpusolve_", "emulate_")]
-        function.argtypes = [ctypes.c_void_p, *[ctypes.c_int64] * 5]
-
-        def launch(grid, block, args, *, shared_mem):
-            struct, begin, end = args
-            assert struct.size == 1 and type(begin) is type(end) is np.int64
-            assert block == (128,) and 0 < grid[0] < 2**31 and shared_mem <= 48 * 1024
-            fault = function(struct.ctypes.data, struct.nbytes, begin, end, grid[0], shared_mem)
-            assert not fault, f"{name}: {FAULTS[fault]}"
-
-        return launch
+        return RawKernel(self.library, name)
 
 
 @cache
@@ -165,19 +269,22 @@ def cupy(folder):
     runtime = Names(
         getDevice=lambda: 0,
         getDeviceCount=lambda: 1,
-        getDeviceProperties=lambda device: {"name": b"emulated", "multiProcessorCount": 1},
-        CUDARuntimeError=RuntimeError,
+        getDeviceProperties=lambda device: {"name": b"emulated", "multiProcessorCount": 1, "major": 9, "minor": 0},
+        driverGetVersion=lambda: 13000,
+        runtimeGetVersion=lambda: 13000,
+        CUDARuntimeError=CUDARuntimeError,
     )
     vars(module).update(
         {name: checked(name, function) for name, function in functions.items()},
-        __version__="0",
+        __version__="14.1.0",
         ndarray=DeviceArray,
         RawModule=partial(RawModule, folder),
-        get_default_memory_pool=lambda: Names(free_bytes=lambda: 0),
+        get_default_memory_pool=lambda: Names(free_bytes=lambda: 0, used_bytes=lambda: 0, get_limit=lambda: 0),
         cuda=Names(
             runtime=runtime,
-            Device=lambda: Names(mem_info=(2**31, 2**31), pci_bus_id="0000:01:00.0"),
-            driver=Names(CUDADriverError=RuntimeError),
+            Device=lambda: Names(mem_info=(MEMORY, MEMORY), pci_bus_id="0000:01:00.0"),
+            get_current_stream=lambda: Names(synchronize=card.wait),
+            driver=Names(CUDADriverError=CUDADriverError, occupancyMaxActiveBlocksPerMultiprocessor=resident_blocks),
             compiler=Names(CompileException=subprocess.CalledProcessError),
         ),
     )

@@ -23,6 +23,7 @@ def scratch_words(tallies: int, limbs: int) -> int:
 class CompiledBackend(Backend):
     batch: int  # the work of one launch, in words touched; a small fraction of a second
     scratch_room: int  # bytes that the teams' private memory may take
+    team_work: int  # the least work that repays starting one more team
     shared_words = 0  # of shared memory for a block
     block_teams = 1  # teams in a block
 
@@ -43,13 +44,20 @@ class CompiledBackend(Backend):
     @abstractmethod
     def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None: ...
 
+    def resident_teams(self, kernel: str, shared_words: int = 0) -> int:
+        """The teams of a kernel that run at once. More would have to wait, and fewer leave the device idle."""
+        return self.teams
+
     def args(self, kernel: str, values: dict[str, Any]) -> Array:
+        """A kernel's struct. It holds only addresses, so the caller keeps the arrays alive."""
         return np.array(pack(kernels()[kernel], values, self.address), np.uint64)
 
     def each(self, kernel: str, args: Array, count: int, cost: int, shared_words: int = 0) -> None:
+        """Launch a kernel on `count` elements, each of which touches about `cost` words."""
         step = max(1, self.batch // cost)
         for begin in range(0, count, step):
             if begin:
+                self.wait()
                 self.tick()
             end = min(count, begin + step)
             self.launch(kernel, args, begin, end, (end - begin) * cost, shared_words)
@@ -168,18 +176,26 @@ class CompiledBackend(Backend):
         }
         return pack("Inflow", values, self.address), self.sum(rows.sizes[edges.source])
 
-    def _teams(self, work: int, jobs: int, words: int) -> int:
-        return max(1, min(self.teams, jobs, work // 10_000, self.scratch_room // (8 * words)))
+    def _shared(self, words: int) -> int:
+        """A team's words of shared memory: its whole scratch if that fits, and otherwise none."""
+        return words if words * self.block_teams <= self.shared_words else 0
+
+    def _teams(self, kernel: str, work: int, targets: int, scratch: int, staging: int = 0) -> int:
+        """The teams for a kernel of rows.h, each of which has so many words of scratch and of staging."""
+        shared = self._shared(scratch)
+        fit = self.scratch_room // max(1, 8 * (scratch - shared + staging))
+        return max(1, min(self.resident_teams(kernel, shared), targets, work // self.team_work, fit))
 
     def _over_targets(
         self, kernel: str, values: dict[str, Any], teams: int, targets: int, work: int
     ) -> Iterator[None]:
         """Launch a kernel of rows.h on the targets, a batch at a time."""
         words = values["scratch_words"]
-        shared = words if words * self.block_teams <= self.shared_words else 0
+        shared = self._shared(words)
         scratch = None if shared else self.xp.zeros((teams, words), np.uint64)
         step = max(teams, targets * self.batch // (8 * work + 1))
         for begin in range(0, targets, step):
+            self.wait()
             self.tick(begin / targets)
             queue = self.xp.zeros(1, np.uint64)
             batch = {"begin": begin, "end": min(targets, begin + step), "queue": queue, "scratch": scratch}
@@ -191,8 +207,9 @@ class CompiledBackend(Backend):
         packed, flow = self._inflow(inflow)
         limbs = inflow.rows.entries.shape[1] - 1
         words = scratch_words(tallies, limbs)
-        teams = self._teams(flow, targets, 2 * words)
         for new_limbs in (limbs, limbs + 1):
+            kernel = "accumulate1" if new_limbs == 1 else "accumulate0"
+            teams = self._teams(kernel, flow, targets, words, (tallies + 1) * (1 + new_limbs) // 2)
             capacity = min(flow, targets * tallies, room // (4 + 4 * new_limbs))
             rows = Rows(
                 xp.empty(targets, np.int64),
@@ -210,7 +227,6 @@ class CompiledBackend(Backend):
                 "used": used,
                 "overflow": overflow,
             }
-            kernel = "accumulate1" if new_limbs == 1 else "accumulate0"
             for _ in self._over_targets(
                 kernel, values, teams, targets, flow * limbs + 20 * len(inflow.edges.source)
             ):
@@ -230,7 +246,8 @@ class CompiledBackend(Backend):
         (ahead, flow), (behind, back_flow) = self._inflow(forward), self._inflow(backward)
         limbs = [side.rows.entries.shape[1] - 1 for side in (forward, backward)]
         words = sum(scratch_words(tallies, n) for n in limbs)
-        teams = self._teams(flow + back_flow, targets, words)
+        kernel = "join1" if limbs == [1, 1] else "join0"
+        teams = self._teams(kernel, flow + back_flow, targets, words)
         # A lane's total fills whole cache lines, so that cores do not fight over one.
         totals = self.xp.zeros((teams * self.lanes, (sum(limbs) + 19) // 16 * 16), np.uint64)
         values = {
@@ -242,6 +259,6 @@ class CompiledBackend(Backend):
             "totals": totals,
         }
         work = (flow + back_flow) * limbs[0] * limbs[1] + 40 * len(forward.edges.source)
-        for _ in self._over_targets("join1" if limbs == [1, 1] else "join0", values, teams, targets, work):
+        for _ in self._over_targets(kernel, values, teams, targets, work):
             pass
         return self.total(totals)

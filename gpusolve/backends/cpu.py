@@ -53,6 +53,7 @@ class CpuBackend(CompiledBackend):
     name = "cpu"
     widest = 1 << 27
     node_cost = 1.5
+    team_work = 10_000
     scratch_room = 1 << 28
 
     def __init__(self, threads: int | None = None, build: str | None = None) -> None:

@@ -1,4 +1,8 @@
-"""The kernels on a CUDA device, through CuPy. Tensors stay there; a level sends back only sizes."""
+"""The kernels on a CUDA device, through CuPy. Tensors stay there; a level sends back only sizes.
+
+A launch returns at once. Python waits for the device only when it reads a result or calls `wait`, and that
+is also where it learns that a kernel has failed.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +14,7 @@ import numpy as np
 from gpusolve import backends
 from gpusolve.backends.base import Backend, DeviceError, number
 from gpusolve.backends.compiled import CompiledBackend
+from gpusolve.backends.cuda_setup import find_gpu
 from gpusolve.backends.signatures import source
 from gpusolve.model import Array, BackendError
 
@@ -24,58 +29,52 @@ def _compiled(cupy: Any) -> Any:
     return module
 
 
+@cache
+def _function(cupy: Any, kernel: str) -> Any:
+    return _compiled(cupy).get_function(f"gpusolve_{kernel}")
+
+
 def device_count() -> int:
     try:
-        import cupy
-
-        return int(cupy.cuda.runtime.getDeviceCount())
-    except (ImportError, RuntimeError):
+        return int(find_gpu()[0].cuda.runtime.getDeviceCount())
+    except BackendError:
         return 0
 
 
 def bus_address() -> str | None:
     """Which of this machine's GPUs would be used, if any."""
-    if not device_count():
-        return None
-    import cupy
-
-    return str(cupy.cuda.Device().pci_bus_id)
+    return str(find_gpu()[0].cuda.Device().pci_bus_id) if device_count() else None
 
 
 class CudaBackend(CompiledBackend):
+    # None of these figures has been measured on a GPU.
     name = "cuda"
     widest = 1 << 29
     node_cost = 4.0
     lanes = 32
     batch = 1 << 34
     grain = 1_000
+    team_work = 1  # warps cost nothing to start
     shared_words = 48 * 1024 // 8  # what a block may have without asking
     block_teams = BLOCK // lanes
 
     def __init__(self, threads: int | None = None) -> None:
         super().__init__()
-        self._threads = threads
-        try:
-            import cupy
-        except ImportError as error:
-            raise BackendError(
-                "the cuda backend needs CuPy: install gpusolve with the extra cuda12 or cuda13, "
-                "to match the CUDA version that nvidia-smi shows"
-            ) from error
-        try:
-            device = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.runtime.getDevice())
-        except cupy.cuda.runtime.CUDARuntimeError as error:
-            raise BackendError(f"the cuda backend needs an NVIDIA GPU and its driver: {error}") from error
-        try:
-            self._module = _compiled(cupy)
-        except (ImportError, OSError, RuntimeError, cupy.cuda.compiler.CompileException) as error:
-            raise BackendError(
-                f"the cuda backend could not compile its kernels; it needs the CUDA toolkit's NVRTC: {error}"
-            ) from error
-        self.xp = cupy
-        self.teams = device["multiProcessorCount"] * 32
-        self.scratch_room = self.free_memory() // 16
-        self.about = f"{device['name'].decode()}, CuPy {cupy.__version__}"
+        self.xp, device = find_gpu()
+        self._threads, self._multiprocessors = threads, device["multiProcessorCount"]
+        self.teams = self._multiprocessors * 32
+        self.about = f"{device['name'].decode()}, CuPy {self.xp.__version__}"
+        with self.guard():
+            try:
+                self.scratch_room = self.free_memory() // 16
+                _compiled(self.xp)
+            except (ImportError, OSError, RuntimeError) as error:
+                if self._is_failure(error):
+                    raise
+                raise BackendError(
+                    "the cuda backend could not compile its kernels. It needs NVRTC and the CUDA headers, "
+                    f"which come with gpusolve's extra cuda12 or cuda13: {error}"
+                ) from error
 
     @property
     def host(self) -> Backend:
@@ -83,17 +82,32 @@ class CudaBackend(CompiledBackend):
         host.tick = self.tick
         return host
 
+    def _is_failure(self, error: Exception) -> bool:
+        cuda = self.xp.cuda
+        kinds = cuda.runtime.CUDARuntimeError, cuda.driver.CUDADriverError, cuda.compiler.CompileException
+        # A sort reports the device's errors in a plain RuntimeError.
+        return isinstance(error, kinds) or (isinstance(error, RuntimeError) and "cudaError" in str(error))
+
     @contextmanager
     def guard(self) -> Iterator[None]:
-        cuda = self.xp.cuda
         try:
             yield
-        except (
-            cuda.runtime.CUDARuntimeError,
-            cuda.driver.CUDADriverError,
-            cuda.compiler.CompileException,
-        ) as error:
-            raise DeviceError(f"the GPU failed: {error}. Use --backend cpu to do without it") from error
+        except Exception as error:
+            if not self._is_failure(error):
+                raise
+            raise DeviceError(f"the GPU failed ({error}); the cpu backend does without it") from error
+
+    def wait(self) -> None:
+        self.xp.cuda.get_current_stream().synchronize()
+
+    def to_host(self, array: Array) -> Array:
+        return self.xp.asnumpy(array)
+
+    def free_memory(self) -> int:
+        pool = self.xp.get_default_memory_pool()
+        free = int(self.xp.cuda.Device().mem_info[0] + pool.free_bytes())
+        limit = int(pool.get_limit())  # CUPY_GPU_MEMORY_LIMIT, or 0
+        return min(free, max(0, limit - int(pool.used_bytes()))) if limit else free
 
     def _add_up(self, values: Array, where: Array | None = None, counting: bool = False) -> Array:
         """The sum of each column, on the host."""
@@ -124,12 +138,6 @@ class CudaBackend(CompiledBackend):
     def count_nonzero(self, values: Array) -> int:
         return int(self._add_up(values, counting=True)[0])
 
-    def to_host(self, array: Array) -> Array:
-        return self.xp.asnumpy(array)
-
-    def free_memory(self) -> int:
-        return int(self.xp.cuda.Device().mem_info[0] + self.xp.get_default_memory_pool().free_bytes())
-
     def trim(self, entries: Array, used: int) -> Array:
         return entries[:used].copy()
 
@@ -137,10 +145,16 @@ class CudaBackend(CompiledBackend):
         assert isinstance(array, self.xp.ndarray), "a kernel was given an array that is not on the device"
         return array.data.ptr
 
+    def resident_teams(self, kernel: str, shared_words: int = 0) -> int:
+        blocks = self.xp.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor(
+            _function(self.xp, kernel).kernel.ptr, BLOCK, 8 * shared_words * self.block_teams
+        )
+        return max(1, int(blocks)) * self.block_teams * self._multiprocessors
+
     def _run(self, kernel: str, args: Array, begin: int, end: int, threads: int, shared_bytes: int) -> None:
         struct = args.view(np.dtype([("words", np.uint64, args.shape)]))  # one element is passed by value
         grid, values = (-(-threads // BLOCK),), (struct, np.int64(begin), np.int64(end))
-        self._module.get_function(f"gpusolve_{kernel}")(grid, (BLOCK,), values, shared_mem=shared_bytes)
+        _function(self.xp, kernel)(grid, (BLOCK,), values, shared_mem=shared_bytes)
 
     def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
         # Blocks that copy tables to shared memory are few, and each takes many states, to repay the copy.
