@@ -20,6 +20,21 @@ FLAT = {
     "octagon": ([(0.5, 0.5), (1, 1)], 4),
 }
 
+# The centre of each tetrahedron at the origin, in eighths of a cube.
+TETRAHEDRA = {
+    "rhombic": [
+        tuple({a: face, b: edge}.get(axis, 4) for axis in range(3))
+        for a, face, b, edge in product(range(3), (1, 7), range(3), (2, 6))
+        if a != b
+    ],
+    "tetra-octa": [
+        *((4, 4, 4), (2, 2, 6), (2, 6, 2), (6, 2, 2), (6, 6, 6)),
+        *((12, 4, 4), (10, 2, 2), (10, 6, 6), (14, 2, 6), (14, 6, 2)),
+    ],
+}
+
+TILED = ("triangle", "tan", "octagon", "prism", *TETRAHEDRA)
+
 
 class TooManyError(Exception):
     """The search took more steps than it was allowed."""
@@ -61,6 +76,21 @@ def prism_move(flat, sign):
     return lambda cell: (*flat(cell[:3]), sign * cell[3])
 
 
+def tetrahedron_move(grid, turn):
+    centres, paired = TETRAHEDRA[grid], grid == "tetra-octa"
+
+    def move(cell):
+        tile, x, y, z = cell
+        cube = (2 * x + y + z if paired else x, y, z)
+        centre = turn([8 * a + b for a, b in zip(cube, centres[tile])])
+        for tile, own in enumerate(centres):
+            (x, dx), (y, dy), (z, dz) = (divmod(a - b, 8) for a, b in zip(centre, own))
+            if not (dx or dy or dz or (paired and (x + y + z) % 2)):
+                return tile, (x - y - z) // 2 if paired else x, y, z
+
+    return move
+
+
 @cache
 def moves(grid):
     """Pairs of a function on cells, None off the grid, and whether it reflects. The identity is first."""
@@ -72,6 +102,10 @@ def moves(grid):
         return [
             (prism_move(m, sign), flip != (sign < 0)) for m, flip in moves("triangle") for sign in (1, -1)
         ]
+    if grid in TETRAHEDRA:
+        return [
+            (cache(tetrahedron_move(grid, lambda p, m=m: m(tuple(p)))), flip) for m, flip in moves("cube")
+        ]
     diagonals = [None, (1, 1, 1), (1, 1, -1), (1, -1, 1), (-1, 1, 1)] if grid == "sphere" else [None]
     found = []
     for diagonal, axes, signs in product(diagonals, permutations(range(3)), product((1, -1), repeat=3)):
@@ -82,7 +116,7 @@ def moves(grid):
 
 def carry(grid, cells, source, target):
     """Shift cells as `source` would have to be shifted to reach the point of `target`."""
-    tiled = grid in ("triangle", "tan", "octagon", "prism")
+    tiled = grid in TILED
     by = [0 if tiled and at == 0 else b - a for at, (a, b) in enumerate(zip(source, target))]
     return [tuple(c + d for c, d in zip(cell, by)) for cell in cells]
 
@@ -95,10 +129,30 @@ def images(grid, cells, mobility):
     return [image for image in turned if None not in image]
 
 
+def laps(puzzle):
+    """For each component of a cell that wraps, its least value and its period."""
+    columns = list(zip(*puzzle.board.shape.cells))
+    wrapped = ["xy".index(axis) + (puzzle.grid in TILED) for axis in puzzle.board.wrap]
+    return {at: (min(columns[at]), len(set(columns[at]))) for at in wrapped}
+
+
+def home(cells, wrapped):
+    """Bring cells that have gone round a cylinder or a torus back onto it."""
+    if not wrapped:
+        return cells
+    return [
+        tuple(
+            (c - wrapped[at][0]) % wrapped[at][1] + wrapped[at][0] if at in wrapped else c
+            for at, c in enumerate(cell)
+        )
+        for cell in cells
+    ]
+
+
 def placements(puzzle, piece, free):
     """A set of placements, each a frozenset of (cell, the piece's mark on it)."""
     under = puzzle.board.shape.marks
-    found = set()
+    found, wrapped = set(), laps(puzzle)
     for shape in piece.shapes:
         if not shape.cells:
             continue
@@ -107,6 +161,7 @@ def placements(puzzle, piece, free):
         if piece.mobility != "stationary":
             held = {tuple(image) for image in images(puzzle.grid, shape.cells, piece.mobility)}
             positions = [carry(puzzle.grid, image, image[0], cell) for image in held for cell in free]
+            positions = [p for p in (home(p, wrapped) for p in positions) if len(set(p)) == len(p)]
         for cells in filter(free.issuperset, positions):
             pairs = [(mark, under.get(cell, "")) for cell, mark in zip(cells, marks)]
             if all(
@@ -208,14 +263,30 @@ def key(solution):
     return frozenset((p.piece, frozenset(p.cells)) if p.option is None else p.option for p in solution)
 
 
-def board_symmetries(puzzle):
+def laid_again(puzzle, cells, mobility):
+    """The cells of a board, turned and shifted in each way that might give the board again."""
+    grid, wrapped = puzzle.grid, laps(puzzle)
+    if not wrapped:
+        return [carry(grid, image, min(image), cells[0]) for image in images(grid, cells, mobility)]
+    # The first cell again, once round each way. A turn is of use only if these stay the first cell.
+    again = [
+        tuple(c + period * (k == at) for k, c in enumerate(cells[0])) for at, (_, period) in wrapped.items()
+    ]
+    laid = [
+        home(carry(grid, image, image[0], target), wrapped)
+        for image in images(grid, [*cells, *again], mobility)
+        for target in cells
+    ]
+    return [image[: len(cells)] for image in laid if set(image[len(cells) :]) == {image[0]}]
+
+
+def board_symmetries(puzzle, reflections=True):
     """Each as a dict from cell to cell, for the cells that are not open."""
     board, opened = puzzle.board, open_cells(puzzle)
     cells = sorted(board.shape.cells)
     trait = {c: c in opened or (board.shape.marks.get(c), puzzle.gaps or c in board.optional) for c in cells}
     found = set()
-    for image in images(puzzle.grid, cells, "mirror"):
-        image = carry(puzzle.grid, image, min(image), cells[0])
+    for image in laid_again(puzzle, cells, "mirror" if reflections else "rotate"):
         if all(trait.get(after) == trait[before] for before, after in zip(cells, image)):
             found.add(tuple(after for after in image if after not in opened))
     kept = [cell for cell in cells if cell not in opened]
@@ -228,12 +299,12 @@ def moved(spot, turn):
     return frozenset((turn[cell], mark) for cell, mark in spot)
 
 
-def puzzle_symmetries(puzzle, table):
+def puzzle_symmetries(puzzle, table, reflections=True):
     """Pairs of a symmetry of the board and the kind that each kind becomes, where there is one."""
     alike = {}
     for kind, (_, *traits) in enumerate(table):
         alike.setdefault(tuple(traits), []).append(kind)
-    for turn in board_symmetries(puzzle):
+    for turn in board_symmetries(puzzle, reflections):
         becomes = {}
         for (spots, low, high), group in alike.items():
             partners = alike.get((frozenset(moved(spot, turn) for spot in spots), low, high), [])
@@ -243,13 +314,13 @@ def puzzle_symmetries(puzzle, table):
             yield turn, becomes
 
 
-def classes(puzzle):
+def classes(puzzle, reflections=True):
     """The solutions, grouped into orbits."""
     if isinstance(puzzle, Cover):
         return [[solution] for solution in solutions(puzzle)]
     table = kinds(puzzle)
     every = packings(puzzle, table, 10**8)
-    symmetries = list(puzzle_symmetries(puzzle, table))
+    symmetries = list(puzzle_symmetries(puzzle, table, reflections))
     left, orbits = set(every), []
     for packing in every:
         if packing in left:
@@ -260,5 +331,5 @@ def classes(puzzle):
     return orbits
 
 
-def distinct(puzzle):
-    return len(classes(puzzle))
+def distinct(puzzle, reflections=True):
+    return len(classes(puzzle, reflections))

@@ -4,23 +4,23 @@ import random
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from itertools import count
+from itertools import count, product
 
 import brute
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Board, Cover, Item, Piece, Placed, Puzzle, Shape
+from gpusolve.model import ANY, Board, Cover, Item, Piece, Placed, Puzzle, Shape
 
 STEPS = 1_500  # of brute force; a puzzle that needs more is drawn again
 
 
 @cache
 def random_puzzle(seed, grid=None):
-    """On the given grid, or on each of the eight in turn as the seed goes up.
+    """On the given grid, or on each of the first eight in turn as the seed goes up.
 
     Every fifth has a symmetry that exchanges pieces, which chance alone would seldom give.
     """
-    grid, handed = grid or list(GRIDS)[seed % len(GRIDS)], seed % 5 == 4
+    grid, handed = grid or list(GRIDS)[seed % 8], seed % 5 == 4
     for attempt in count():
         puzzle = draw_puzzle(random.Random(f"{seed} {attempt}"), GRIDS[grid], f"random-{grid}-{seed}", handed)
         if handed and not exchanges_pieces(puzzle):
@@ -169,6 +169,61 @@ def draw_puzzle(rng, grid, name, handed):
     chance = rng.choice([0, 0, 0, 0, 0.4])
     placed = tuple(Placed(owner, tuple(part)) for owner, part in zip(owners, parts) if rng.random() < chance)
     return replace(bare, pieces=vary(rng, grid, pieces, handed), placed=placed)
+
+
+@cache
+def random_wrapped(seed):
+    """A cylinder or a torus, cut into pieces that may go round it. Half of them are of squares."""
+    grid = GRIDS[
+        "square" if seed % 2 else ("hexagon", "triangle", "cube", "tan", "octagon", "prism")[seed // 2 % 6]
+    ]
+    for attempt in count():
+        puzzle = draw_wrapped(random.Random(f"{seed} {attempt}"), grid, f"wrapped-{grid.name}-{seed}")
+        try:
+            if len(brute.solutions(puzzle, STEPS)) > 1:
+                return puzzle
+        except brute.TooManyError:
+            continue
+
+
+def draw_wrapped(rng, grid, name):
+    cells = []
+    while not 4 <= len(cells) <= 16:
+        axes = [
+            range(first, first + rng.randint(1, 5)) for first in rng.choices([0, 0, -7, 3], k=2 + grid.solid)
+        ]
+        cells = [grid.join(tile, point) for point in product(*axes) for tile in range(grid.tiles)]
+    marks = dict.fromkeys(rng.sample(cells, rng.choice([0, 0, 0, 1, 2])), "a")
+    labels = {"hole": rng.choice(cells)} if rng.random() < 0.15 else {}
+    optional = frozenset(rng.sample(cells, rng.choice([0, 0, 0, 0, 2])))
+    wrap = rng.choice(["x", "y", "xy", "xy"])
+    board = Board(
+        Shape(tuple(cells), marks), optional=optional, labels=labels, opened=tuple(labels), wrap=wrap
+    )
+    fits = frozenset({("a", "a")}) if rng.random() < 0.15 else None
+    bare = Puzzle(name, grid.name, board, (), gaps=rng.random() < 0.1, fits=fits)
+    left, wrapped = set(cells) - set(labels.values()), brute.laps(bare)
+    pieces, placed = {}, []
+    mobility = rng.choice(["mirror", "mirror", "rotate", "translate"])
+    while left:
+        part = [rng.choice(sorted(left))]
+        left.remove(part[0])
+        for _ in range(rng.randint(1, 4)):
+            if edge := [
+                n for cell in part for n in grid.neighbours(cell) if brute.home([n], wrapped)[0] in left
+            ]:
+                part.append(rng.choice(edge))
+                left -= set(brute.home(part, wrapped))
+        on = brute.home(part, wrapped)
+        worn = [rng.choice(["", "a"]) if fits else marks.get(cell, "") for cell in on]
+        piece = Piece(f"P{len(pieces)}", (shape_of(part, worn),), 0, 0, mobility)
+        spots = brute.placements(bare, piece, set(cells))
+        piece = pieces.get(spots, piece)
+        pieces[spots] = replace(piece, low=piece.low + 1, high=piece.high + 1)
+        if rng.random() < 0.06:
+            placed.append(Placed(piece.name, tuple(on)))
+    free = [replace(piece, low=0, high=ANY) if rng.random() < 0.25 else piece for piece in pieces.values()]
+    return replace(bare, pieces=tuple(free), placed=tuple(placed))
 
 
 @cache

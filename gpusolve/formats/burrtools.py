@@ -19,14 +19,15 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from gpusolve.formats import fields
 from gpusolve.formats.fields import quoted
-from gpusolve.model import Board, Cell, InputError, LimitError, Piece, Puzzle, Shape, limits
+from gpusolve.formats.voxels import GRID_TYPES, Voxels
+from gpusolve.model import Board, InputError, LimitError, Piece, Puzzle, Shape, limits
+from gpusolve.model.allowance import reserve, tick
 
-GRID_TYPES = {0: "cube", 1: "prism", 2: "sphere"}
-REFUSED = {3: "rhombic", 4: "tetrahedra and octahedra"}
 DEPTH = 5_000  # a stored disassembly nests once per piece
 ELEMENTS = 200_000  # outside stored solutions
+ELEMENT_BYTES = 800
+CELL_BYTES = 100
 ATTRIBUTES = 100_000  # in one tag; the parser would build them all before any callback could object
-NOTE = "Counting assemblies: whether they can be taken apart is not tested."
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Tree:
         self.parser.ordered_attributes, self.parser.DefaultHandlerExpand = False, None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tick()
         if self.skipping or tag == "solutions":
             self.skipping += 1
         else:
@@ -69,6 +71,7 @@ class Tree:
             self.open[-1].children[element.tag].append(element)
             self.open.append(element)
             self.size += 1
+            reserve(ELEMENT_BYTES * self.size, f"reading {self.filename}")
             if self.size > ELEMENTS:
                 raise LimitError(f"{where}: this is past the limit on XML elements, which is {ELEMENTS:,}")
         if len(self.open) + self.skipping > DEPTH:
@@ -101,9 +104,9 @@ def parse(data: bytes, filename: str) -> tuple[Puzzle, ...]:
         if not name or name.isdigit() or name == "all" or name in names:  # --board could not single it out
             name = str(number)
         names.add(name)
-        parts: dict[str, Any] = {"name": PurePath(filename).stem, "grid": grid, "description": about}
+        parts: dict[str, Any] = {"name": PurePath(filename).stem, "grid": grid.name, "description": about}
         try:
-            puzzles.append(Puzzle(**parts, **_problem(problem, name, voxels, shapes), notes=(NOTE,)))
+            puzzles.append(Puzzle(**parts, **_problem(problem, name, voxels, shapes)))
         except LimitError:
             raise
         except InputError as error:
@@ -116,7 +119,12 @@ def parse(data: bytes, filename: str) -> tuple[Puzzle, ...]:
 def _unzipped(data: bytes, filename: str) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.LIMITS["file bytes"] + 1)
+            file, parts = gzip.GzipFile(fileobj=io.BytesIO(data)), []
+            while len(parts) << 20 <= limits.LIMITS["file bytes"] and (part := file.read(1 << 20)):
+                parts.append(part)
+                reserve(3 * (len(parts) - 1) << 20, f"reading {filename}")
+                tick()
+            data = b"".join(parts)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{filename}: its gzip compression is damaged: {error}") from None
     limits.check("file bytes", len(data), f"{filename}, decompressed")
@@ -159,19 +167,19 @@ def _root(data: bytes, filename: str) -> Element:
     return roots[0]
 
 
-def _grid(root: Element) -> str:
+def _grid(root: Element) -> Voxels:
     for element in root.find("gridtype"):
         kind = element.number("type")
-        if kind not in GRID_TYPES:
+        if kind >= len(GRID_TYPES):
             raise InputError(
-                f"{element.where}: the {REFUSED.get(kind, 'unknown')} grid (type {kind}) is not supported; "
-                "cubes, triangular prisms and spheres are"
+                f"{element.where}: the unknown grid (type {kind}) is not supported; "
+                f"types 0 to {len(GRID_TYPES) - 1} are"
             )
         return GRID_TYPES[kind]
-    return "cube"
+    return GRID_TYPES[0]
 
 
-def _shapes(voxels: list[Element], problems: list[Element], grid: str, filename: str) -> dict[int, Board]:
+def _shapes(voxels: list[Element], problems: list[Element], grid: Voxels, filename: str) -> dict[int, Board]:
     """The shapes that some problem uses, each as a board, since any may have variable cells."""
     uses = [each for problem in problems for each in problem.find("shapes", "shape") + problem.find("result")]
     for problem in problems:
@@ -181,10 +189,12 @@ def _shapes(voxels: list[Element], problems: list[Element], grid: str, filename:
     for i, size in sizes.items():
         limits.check("cells", size, voxels[i].where)
     limits.check("cells in a file", sum(sizes.values()), filename)
+    reserve(CELL_BYTES * sum(sizes.values()), f"reading {filename}")
     return {i: _shape(voxels[i], text, grid) for i, text in texts.items()}
 
 
-def _shape(voxel: Element, text: str, grid: str) -> Board:
+def _shape(voxel: Element, text: str, grid: Voxels) -> Board:
+    tick()
     width, height, _ = box = [voxel.number(axis) for axis in "xyz"]
     text = text.translate(dict.fromkeys(b" \t\r\n"))
     if not (valid := re.match(r"(?:_++|[#+][0-9]{0,2}+)*+", text)) or valid.end() < len(text):
@@ -202,7 +212,9 @@ def _shape(voxel: Element, text: str, grid: str) -> Board:
     digits = 0
     for match in re.finditer(r"([#+])([0-9]*)", text):
         index, digits = match.start() - digits, digits + len(match[2])
-        cell = _cell(index % width, index // width % height, index // width // height, grid, voxel.where)
+        at = (index % width, index // width % height, index // width // height)
+        if (cell := grid.cell(*at)) is None:
+            raise InputError(f"{voxel.where}: {grid.no_cell(at)}")
         cells.append(cell)
         if match[1] == "+":
             variable.add(cell)
@@ -211,14 +223,6 @@ def _shape(voxel: Element, text: str, grid: str) -> Board:
                 raise InputError(f"{voxel.where}: colours go from 1 to 63, so {colour} is none")
             marks[cell] = str(colour)
     return Board(Shape(tuple(cells), marks), optional=frozenset(variable))
-
-
-def _cell(x: int, y: int, z: int, grid: str, where: str) -> Cell:
-    if grid == "prism":
-        return (1 - (x + y) % 2, (x + y + 1) // 2, y, z)
-    if grid == "sphere" and (x + y + z) % 2:
-        raise InputError(f"{where}: no sphere can lie at {(x, y, z)}, whose sum is odd")
-    return (x, y, z)
 
 
 def _problem(problem: Element, name: str, voxels: list[Element], shapes: dict[int, Board]) -> dict[str, Any]:

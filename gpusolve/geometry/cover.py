@@ -1,10 +1,17 @@
 """A plain exact cover as a Problem."""
 
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from gpusolve.model import Array, Cover, InputError, Problem, limits
+from gpusolve.model.allowance import reserve, tick
+
+T = TypeVar("T")
+
+SLICE = 1 << 16  # options read between two looks at the clock
 
 
 def cover_problem(cover: Cover) -> tuple[Problem, Array, tuple[str, ...]]:
@@ -34,12 +41,14 @@ def cover_problem(cover: Cover) -> tuple[Problem, Array, tuple[str, ...]]:
     keys = np.concatenate(
         [owner[stays] * items + number[item[stays]], lonely * items + np.arange(own_cells, cells)]
     )
+    tick()
     if colour is None:
         keys.sort()
     else:
         order = keys.argsort()
         keys, colour = keys[order], np.append(colour[stays], np.zeros(len(lonely), np.int32))[order]
     chosen = np.flatnonzero(kept)
+    tick()
 
     counted = is_counter[item]
     counters = [each for each, flag in zip(cover.items, is_counter) if flag]
@@ -79,24 +88,34 @@ def _entries(cover: Cover) -> tuple[Array, Array, Array | None]:
             raise InputError(f"{cover.name}: item {each.name}: its bounds must be 0 or more, the least first")
     sizes = np.fromiter(map(len, cover.options), np.int64, options)
     limits.check("placement cells", int(sizes.sum()), cover.name)
+    reserve(48 * int(sizes.sum()) + 32 * options, f"preparing {cover.name}")
     owner = np.repeat(np.arange(options), sizes)
-    item = np.fromiter(chain.from_iterable(cover.options), np.int64, len(owner))
+    item = np.fromiter(_flattened(cover.options), np.int64, len(owner))
     if len(stray := owner[(item < 0) | (item >= items)]):
         raise InputError(f"{cover.name}: the option at index {stray[0]} has an item that does not exist")
     keys = np.sort(owner * items + item)
+    tick()
     if len(twice := keys[1:][keys[1:] == keys[:-1]]):
         option, repeated = divmod(int(twice[0]), items)
         raise InputError(f"{cover.name}: the option at index {option} has {cover.items[repeated].name} twice")
-    numbers = {name: n for n, name in enumerate(dict.fromkeys(chain([""], *cover.colours)))}
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(chain([""], _flattened(cover.colours))))}
     if len(numbers) == 1:
         return owner, item, None
     if list(map(len, cover.colours)) != sizes.tolist():
         raise InputError(f"{cover.name}: the colours are not laid out as the options are")
-    colour = np.fromiter(map(numbers.__getitem__, chain.from_iterable(cover.colours)), np.int32, len(item))
+    colour = np.fromiter(map(numbers.__getitem__, _flattened(cover.colours)), np.int32, len(item))
     primary = np.array([not each.secondary for each in cover.items])
     if len(wrong := item[(colour > 0) & primary[item]]):
         raise InputError(f"{cover.name}: item {cover.items[wrong[0]].name} is primary, so it takes no colour")
     return owner, item, colour
+
+
+def _flattened(rows: Sequence[Sequence[T]]) -> Iterator[T]:
+    def part(first: int) -> Iterator[T]:
+        tick()
+        return chain.from_iterable(rows[first : first + SLICE])
+
+    return chain.from_iterable(map(part, range(0, len(rows), SLICE)))
 
 
 def _kinds(cover: Cover, owner: Array, counter: Array, chosen: Array, counters: int) -> tuple[Array, Array]:
@@ -106,8 +125,13 @@ def _kinds(cover: Cover, owner: Array, counter: Array, chosen: Array, counters: 
     flat = counter[np.lexsort((counter, owner))].tolist()
     starts = np.append(np.searchsorted(owner, chosen), len(owner)).tolist()
     numbers: dict[tuple[int, ...], int] = {}
-    kind = [numbers.setdefault(tuple(flat[a:b]), len(numbers)) for a, b in pairwise(starts)]
+    kind = []
+    for first in range(0, len(chosen), SLICE):
+        tick()
+        spans = pairwise(starts[first : first + SLICE + 1])
+        kind += [numbers.setdefault(tuple(flat[a:b]), len(numbers)) for a, b in spans]
     limits.check("placement cells", len(numbers) * counters, f"{cover.name}: table of multiplicities")
+    reserve(4 * len(numbers) * counters, f"preparing {cover.name}")
     uses = np.zeros((max(len(numbers), 1), counters), np.int32)
     for used, number in numbers.items():
         uses[number, list(used)] = 1

@@ -12,6 +12,7 @@ import numpy as np
 
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Array, Cell, Mobility, Piece, Shape
+from gpusolve.model.allowance import reserve, tick
 
 
 def orientations(grid: Grid | str, piece: Piece) -> list[Shape]:
@@ -88,7 +89,9 @@ def ascending(rows: Array) -> Array:
 
 def turned(grid: Grid, rows: Array, mobility: Mobility) -> Array:
     """Some cells under each allowed transform that keeps them on the grid, normalised but not sorted."""
-    matrices, tiles, offsets, divisors = _tables(grid.name, mobility)
+    matrices, tiles, offsets, divisors = _tables(grid, mobility)
+    reserve(24 * len(matrices) * rows.size, "turning a shape")
+    tick()
     points = (rows[:, 1:] - rows[0, 1:]) @ matrices
     if grid.even:
         whole = ~(points % divisors).any(axis=(1, 2))  # lengths are kept, so whole points have even sums
@@ -100,9 +103,25 @@ def turned(grid: Grid, rows: Array, mobility: Mobility) -> Array:
     return np.concatenate([tiles[:, rows[:, 0], None], points], axis=2)
 
 
+def reach(grid: Grid, pieces: Iterable[Piece]) -> int:
+    """No image of a moving piece spans more than this along any axis."""
+    shapes = (shape for piece in pieces if piece.mobility != "stationary" for shape in piece.shapes)
+    axes = (axis for shape in shapes for axis in list(zip(*shape.cells))[grid.first_axis :])
+    stretch, slack = _growth(grid)
+    return stretch * max((max(axis) - min(axis) for axis in axes), default=0) + slack
+
+
 @cache
-def _tables(name: str, mobility: Mobility) -> tuple[Array, Array, Array, Array]:
-    transforms = GRIDS[name].allowed(mobility)
+def _growth(grid: Grid) -> tuple[int, int]:
+    """By what factor a transform can lengthen a span, and what the tiles' offsets can add to that."""
+    matrices, _, offsets, divisors = _tables(grid, "mirror")
+    stretch = -(-np.abs(matrices).sum(axis=1, keepdims=True) // divisors)
+    return int(stretch.max()), int(np.ptp(offsets, axis=1).max())
+
+
+@cache
+def _tables(grid: Grid, mobility: Mobility) -> tuple[Array, Array, Array, Array]:
+    transforms = grid.allowed(mobility)
     return (
         np.array([each.matrix for each in transforms], np.int64).transpose(0, 2, 1),
         np.array([each.tiles for each in transforms], np.int64),

@@ -2,31 +2,45 @@
 
 Fitting comes in two steps, so that the limits are checked before the placements take any memory:
 `fit` finds and counts an image's positions, and `Fit.write` lists their cells.
-Cells are numbered in the order of (x, y, z, t), which a translation keeps.
+Cells are numbered in the order of (x, y, z, t), which a translation keeps unless the board wraps.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Protocol
 
 import numpy as np
 
+from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Array
+from gpusolve.model.allowance import reserve, tick
 
-BLOCK = 1 << 20  # cells looked up at a time
+BLOCK = 1 << 16  # cells looked up at a time; their indices then stay in the processor's cache
+
+Allowed = Callable[[int], Array]  # from the number of a mark to bool[cells], where that mark may lie
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The placements of one image."""
+    """Some placements of one size, usually those of one image."""
 
     count: int
-    marks: Array  # of the image's cells, in the board's order
-    write: Callable[[Array], None]  # fills int32[count, cells of the image], each row ascending
+    marks: Array  # on the cells of a placement, in their order: one row for all, or one for each
+    write: Callable[[Array], None]  # fills int32[count, size]
+
+    @property
+    def size(self) -> int:
+        return self.marks.shape[-1]
 
 
 class Finder(Protocol):
     def fit(self, image: Array) -> Fit | None: ...
+
+
+def listed(items: Array, marks: Array) -> Fit:
+    """The placements whose cells are the rows of `items`."""
+    return Fit(len(items), marks, lambda out: np.copyto(out, items))
 
 
 def board_order(rows: Array) -> Array:
@@ -34,13 +48,15 @@ def board_order(rows: Array) -> Array:
     return np.lexsort((rows[:, 0], *rows[:, :0:-1].T))
 
 
-def finder(rows: Array, tiles: int, reach: int, allowed: Callable[[int], Array]) -> Finder:
+def finder(surface: Surface, rows: Array, reach: int, allowed: Allowed) -> Finder:
     """Prepare a board's cells for images that span at most `reach` along any axis.
 
-    `allowed(mark)` is bool[cells]: where a cell with that mark may lie.
+    Each placement lists its cells in ascending order, except on a board that wraps: see `merged`.
     """
+    if surface.wraps:
+        return _Wrapped(surface, rows, allowed)
     near = rows.copy()
-    volume = tiles
+    volume = tiles = surface.grid.tiles
     for axis in range(1, rows.shape[1]):  # no piece can bridge a gap wider than itself, so close such gaps
         order = np.argsort(rows[:, axis])
         values = rows[order, axis]
@@ -51,10 +67,28 @@ def finder(rows: Array, tiles: int, reach: int, allowed: Callable[[int], Array])
     return _Dense(near, tiles, reach, allowed) if dense else _Sparse(near, allowed)
 
 
+def merged(fits: list[Fit], may_repeat: bool) -> list[Fit]:
+    """A piece's placements on a board that wraps, with their cells in ascending order, and each once."""
+    result = []
+    for size, group in groupby(sorted(fits, key=lambda fit: fit.size), lambda fit: fit.size):
+        alike = list(group)
+        reserve(40 * size * sum(fit.count for fit in alike), "placing the pieces")
+        marks = max(int(fit.marks.max()) for fit in alike) + 1
+        blocks = []
+        for fit in alike:
+            fit.write(items := np.empty((fit.count, size), np.int64))
+            blocks.append(np.sort(items * marks + fit.marks, axis=1))
+        keys = np.concatenate(blocks)
+        if may_repeat:
+            keys = keys[np.sort(np.unique(keys.view(f"V{8 * size}").ravel(), return_index=True)[1])]
+        result.append(listed((keys // marks).astype(np.int32), (keys % marks).astype(np.int32)))
+    return result
+
+
 class _Dense:
     """The board as the bits of one integer, so that a shift and an AND test a cell at every position."""
 
-    def __init__(self, rows: Array, tiles: int, reach: int, allowed: Callable[[int], Array]) -> None:
+    def __init__(self, rows: Array, tiles: int, reach: int, allowed: Allowed) -> None:
         self.spans = rows[:, 1:].max(axis=0)
         # The padding keeps a piece from running off one row and onto the next.
         sizes = np.append(self.spans + 1 + np.minimum(self.spans, reach), tiles)
@@ -64,6 +98,7 @@ class _Dense:
         self.index = np.full(volume, -1, np.int32)
         self.index[self.keys] = np.arange(len(rows))
         self.allowed = allowed
+        self.roomy = reach <= self.spans.min()  # then no image is too long for the board
         self.of_tile = [self._bits(rows[:, 0] == tile) for tile in range(tiles)]
         self.of_mark: dict[int, int] = {}
 
@@ -74,7 +109,7 @@ class _Dense:
 
     def fit(self, image: Array) -> Fit | None:
         points = image[:, 1:-1]
-        if (points.max(axis=0) - points.min(axis=0) > self.spans).any():
+        if not self.roomy and (points.max(axis=0) - points.min(axis=0) > self.spans).any():
             return None
         keys = image[:, :-1] @ self.strides
         order = keys.argsort()
@@ -90,19 +125,50 @@ class _Dense:
         def write(out: Array) -> None:
             packed = np.frombuffer(anchors.to_bytes(anchors.bit_length() // 8 + 1, "little"), np.uint8)
             at = np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
-            step = BLOCK // len(offsets)
-            for first in range(0, len(at), step):
-                out[first : first + step] = self.index[at[first : first + step, None] + offsets]
+            if len(at) > 64 * len(offsets) and out.size <= 4 * BLOCK:  # NumPy is slow along short rows
+                for column, offset in enumerate(offsets.tolist()):
+                    out[:, column] = self.index[offset:].take(at)
+                return
+            for part in _blocks(len(at), len(offsets)):
+                out[part] = self.index.take(at[part, None] + offsets)
 
         return Fit(anchors.bit_count(), marks, write)
 
 
-class _Sparse:
-    """A board that fills little of its box, such as a long diagonal. Cells are found by bisection."""
+class _ByLookup:
+    """Tries an image at every cell, and looks its cells up one by one."""
 
-    def __init__(self, rows: Array, allowed: Callable[[int], Array]) -> None:
+    def __init__(self, rows: Array, allowed: Allowed) -> None:
         self.rows = rows
         self.allowed = allowed
+
+    def locate(self, rows: Array) -> Array:
+        """The number of each cell, or -1 if it is not on the board."""
+        raise NotImplementedError
+
+    def fit(self, image: Array) -> Fit | None:
+        image = image[board_order(image[:, :-1])]
+        offsets, marks = image[:, :-1] - image[0, :-1], image[:, -1]
+        anchors = np.flatnonzero((self.rows[:, 0] == image[0, 0]) & self.allowed(marks[0]))
+        for cell in range(len(image) - 1, 0, -1):  # the farthest first, since it rules out the most
+            tick()
+            at = self.locate(self.rows[anchors] + offsets[cell])
+            anchors = anchors[(at >= 0) & self.allowed(marks[cell])[at]]
+            if not len(anchors):
+                return None
+
+        def write(out: Array) -> None:
+            for part in _blocks(len(anchors), len(offsets)):
+                out[part] = self.locate(self.rows[anchors[part], None] + offsets)
+
+        return Fit(len(anchors), marks, write)
+
+
+class _Sparse(_ByLookup):
+    """A board that fills little of its box, such as a long diagonal. Cells are found by bisection."""
+
+    def __init__(self, rows: Array, allowed: Allowed) -> None:
+        super().__init__(rows, allowed)
         self.values = [np.array(sorted(set(column))) for column in rows.T.tolist()]
         self.keys = self._keys(rows)
 
@@ -117,24 +183,54 @@ class _Sparse:
             keys = keys * len(values) + rank
         return np.where(stray, -1, keys)
 
-    def _locate(self, anchors: Array, offsets: Array) -> Array:
-        keys = self._keys(self.rows[anchors, None] + offsets)
+    def locate(self, rows: Array) -> Array:
+        keys = self._keys(rows)
         at = np.searchsorted(self.keys[:-1], keys)
         return np.where(self.keys[at] == keys, at, -1)
 
+
+class _Wrapped(_ByLookup):
+    def __init__(self, surface: Surface, rows: Array, allowed: Allowed) -> None:
+        super().__init__(rows, allowed)
+        self.index = WrappedIndex(surface, rows)
+
+    def locate(self, rows: Array) -> Array:
+        return self.index.locate(rows)
+
     def fit(self, image: Array) -> Fit | None:
-        image = image[board_order(image[:, :-1])]
-        offsets, marks = image[:, :-1] - image[0, :-1], image[:, -1]
-        anchors = np.flatnonzero((self.rows[:, 0] == image[0, 0]) & self.allowed(marks[0]))
-        for cell in range(len(image) - 1, 0, -1):  # the farthest first, since it rules out the most
-            at = self._locate(anchors, offsets[cell])[:, 0]
-            anchors = anchors[(at >= 0) & self.allowed(marks[cell])[at]]
-            if not len(anchors):
-                return None
+        rows = self.index.reduced(image[:, :-1])
+        overlaps_itself = len(set(map(tuple, rows.tolist()))) < len(rows)
+        return None if overlaps_itself else super().fit(image)
 
-        def write(out: Array) -> None:
-            step = BLOCK // len(offsets)
-            for first in range(0, len(anchors), step):
-                out[first : first + step] = self._locate(anchors[first : first + step], offsets)
 
-        return Fit(len(anchors), marks, write)
+class WrappedIndex:
+    """Finds the cells of a cylinder or a torus, however many times round their coordinates have gone."""
+
+    def __init__(self, surface: Surface, rows: Array) -> None:
+        self.periods = (0, *surface.periods, 0)[: rows.shape[1]]
+        self.low = rows.min(axis=0)
+        # An axis that does not wrap gets one more place, which stands for everything off the board.
+        self.sizes = [period or span + 2 for period, span in zip(self.periods, np.ptp(rows, axis=0).tolist())]
+        self.numbers = np.full(np.prod(self.sizes), -1, np.int32)
+        self.numbers[self._keys(rows)] = np.arange(len(rows))
+
+    def reduced(self, rows: Array) -> Array:
+        """Rows that are equal exactly when they are the same cell."""
+        return np.column_stack([column % p if p else column for column, p in zip(rows.T, self.periods)])
+
+    def _keys(self, rows: Array) -> Array:
+        keys = np.zeros(rows.shape[:-1], np.int64)
+        for axis, (period, size) in enumerate(zip(self.periods, self.sizes)):
+            values = rows[..., axis] - self.low[axis]
+            keys = keys * size + (values if period else values.clip(-1, size - 1)) % size
+        return keys
+
+    def locate(self, rows: Array) -> Array:
+        return self.numbers.take(self._keys(rows))
+
+
+def _blocks(placements: int, size: int) -> Iterator[slice]:
+    step = max(BLOCK // size, 1)
+    for first in range(0, placements, step):
+        tick()
+        yield slice(first, first + step)

@@ -1,11 +1,16 @@
 """What must hold of a Puzzle, whoever made it, before it is compiled."""
 
+import math
+import re
 from collections import Counter
 from itertools import chain
 
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise, orientations
+from gpusolve.geometry.verify import Verifier
+from gpusolve.geometry.wrapping import ranges
 from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
+from gpusolve.model.allowance import tick
 
 MOBILITIES = ("mirror", "rotate", "translate", "stationary")
 
@@ -23,6 +28,7 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
         raise InputError(f"{where}: max_gaps cannot be negative")
     check_shape(grid, puzzle.board.shape, f"{where}: board")
     check_board(puzzle.board, f"{where}: board")
+    check_wrap(grid, puzzle.board, f"{where}: board")
     for name, times in Counter(piece.name for piece in puzzle.pieces).items():
         if times > 1:
             raise InputError(f"{where}: {times} pieces are named {name}")
@@ -32,12 +38,15 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
             raise InputError(f"{place}: the least amount must lie between 0 and the greatest")
         if piece.mobility not in MOBILITIES:
             raise InputError(f"{place}: mobility must be one of {', '.join(MOBILITIES)}")
+        if piece.colour is not None and not re.fullmatch("#[0-9a-fA-F]{6}", piece.colour):
+            raise InputError(f'{place}: its colour must be written as "#rrggbb"')
         for shape in piece.shapes:
             check_shape(grid, shape, place)
     check_placed(puzzle, where)
 
 
 def check_shape(grid: Grid, shape: Shape, where: str) -> None:
+    tick()
     limits.check("cells", len(shape.cells), where)
     limits.check("coordinate", max(map(abs, chain.from_iterable(shape.cells)), default=0), where)
     if grid.first_axis or grid.even or set(map(len, shape.cells)) != {len(grid.axes)}:
@@ -67,9 +76,26 @@ def check_board(board: Board, where: str) -> None:
     for label, cell in board.labels.items():
         if cell not in cells:
             raise InputError(f"{where}: label {label} is at {list(cell)}, which is not on the board")
-    for label in chain(board.opened, *board.groups):
+    for label in chain(board.opened, *board.groups, *board.unreal):
         if label not in board.labels:
             raise InputError(f"{where}: no cell is labelled {label}")
+
+
+def check_wrap(grid: Grid, board: Board, where: str) -> None:
+    """Only a full rectangle or box has opposite edges that can be joined."""
+    if not board.wrap:
+        return
+    if board.wrap not in ("x", "y", "xy"):
+        raise InputError(f'{where}: wrap must be "x", "y" or "xy"')
+    if grid.even:
+        raise InputError(f"{where}: a board on the {grid.name} grid cannot wrap")
+    sides = [length for _, length in ranges(grid, board.shape.cells)]
+    if not board.extent and len(board.shape.cells) != grid.tiles * math.prod(sides):
+        example = "x".join(map(str, sides))
+        raise InputError(
+            f'{where}: to wrap, it must have every cell of a size such as "{example}"; '
+            "to leave a cell empty, label it and open it"
+        )
 
 
 def may_lie(puzzle: Puzzle, piece_mark: str, board_mark: str) -> bool:
@@ -95,7 +121,9 @@ def check_placed(puzzle: Puzzle, where: str) -> None:
             most = pieces[name].high
             raise InputError(f"{where}: piece {name} is placed {times} times, but its amount is {most}")
     known: dict[str, list[Shape]] = {}
+    wrapped = Verifier(puzzle) if board.wrap else None
     for placed in puzzle.placed:
+        tick()
         place = f"{where}: placed piece {placed.piece}"
         for cell in placed.cells:
             if cell not in cells:
@@ -103,6 +131,8 @@ def check_placed(puzzle: Puzzle, where: str) -> None:
             if cell in taken:
                 raise InputError(f"{place}: {list(cell)} {taken[cell]}")
             taken[cell] = f"is already covered by {placed.piece}"
+        if wrapped and wrapped.allows(placed):
+            continue
         if placed.piece not in known:
             known[placed.piece] = orientations(grid, pieces[placed.piece])
         if fault := _misfit(puzzle, pieces[placed.piece], known[placed.piece], tuple(sorted(placed.cells))):

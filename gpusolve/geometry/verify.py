@@ -1,17 +1,21 @@
 """Check a solution against the rules of its puzzle.
 
-This shares only the grids' tables with the code that finds placements, and nothing with the search.
+This shares only the grids' tables and a wrapped board's periods with the code that finds placements, and
+nothing with the search.
 A fault raises AssertionError, also under `python -O`: it means a bug, not bad input.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
+from gpusolve.geometry.wrapping import surface
 from gpusolve.model import Cell, Cover, Piece, Placed, Puzzle, Solution
 
 Spot = tuple[int, int, int, int]  # any grid's cell as (t, x, y, z)
+Outline = tuple[tuple[Spot, ...], tuple[str, ...]]  # cells in ascending order, and a mark for each
 
 
 def verify(puzzle: Puzzle | Cover, solution: Solution) -> None:
@@ -41,6 +45,7 @@ class _PackingRules:
         board = puzzle.board
         self.puzzle = puzzle
         self.grid = GRIDS[puzzle.grid]
+        self.periods = surface(puzzle).periods
         self.pieces = {piece.name: piece for piece in puzzle.pieces}
         self.cells = set(board.shape.cells) - {board.labels[label] for label in board.opened}
         self.required = set() if puzzle.gaps else self.cells - board.optional
@@ -84,11 +89,35 @@ class _PackingRules:
                 outline, marks = _outline(marked, piece)
                 self.outlines[name].setdefault(outline, set()).add(marks)
         on_board = self.puzzle.board.shape.marks
-        outline, under = _outline([(_spot(self.grid, cell), on_board.get(cell, "")) for cell in cells], piece)
-        choices, fits = self.outlines[name].get(outline, set()), self.puzzle.fits
-        if fits is None:
+        marked = [(_spot(self.grid, cell), on_board.get(cell, "")) for cell in cells]
+        if any(self.periods) and piece.mobility != "stationary":
+            readings: Iterable[Outline] = self._wrapped_readings(marked, self.outlines[name])
+        else:
+            readings = [_outline(marked, piece)]
+        return any(self._agree(self.outlines[name].get(outline, set()), under) for outline, under in readings)
+
+    def _agree(self, choices: set[tuple[str, ...]], under: tuple[str, ...]) -> bool:
+        """Whether one of the ways in which a piece's marks can lie suits the board's marks under it."""
+        if (fits := self.puzzle.fits) is None:
             return under in choices
         return any(all("" in pair or pair in fits for pair in zip(marks, under)) for marks in choices)
+
+    def _wrapped_readings(
+        self, marked: list[tuple[Spot, str]], outlines: Iterable[tuple[Spot, ...]]
+    ) -> Iterator[Outline]:
+        """Each outline that can be shifted round the board onto these cells, and the marks under it."""
+        width, height = self.periods
+
+        def reduced(t: int, x: int, y: int, z: int) -> Spot:
+            return t, x % width if width else x, y % height if height else y, z
+
+        under = {reduced(*spot): mark for spot, mark in marked}
+        for outline in (each for each in outlines if len(each) == len(marked)):
+            for _, a, b, c in under:
+                shifted = (reduced(t, x + a, y + b, z + c) for t, x, y, z in outline)
+                spots = list(takewhile(under.__contains__, shifted))
+                if len(set(spots)) == len(marked):
+                    yield outline, tuple(under[spot] for spot in spots)
 
 
 def _spot(grid: Grid, cell: Cell) -> Spot:
@@ -96,7 +125,7 @@ def _spot(grid: Grid, cell: Cell) -> Spot:
     return t, x, y, z
 
 
-def _outline(marked: Iterable[tuple[Spot, str]], piece: Piece) -> tuple[tuple[Spot, ...], tuple[str, ...]]:
+def _outline(marked: Iterable[tuple[Spot, str]], piece: Piece) -> Outline:
     """Cells as seen from the least of them, unless the piece may not move, and their marks."""
     spots, marks = zip(*sorted(marked))
     _, a, b, c = (0, 0, 0, 0) if piece.mobility == "stationary" else spots[0]

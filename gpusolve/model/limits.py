@@ -8,6 +8,7 @@ LIMITS = {
     "cells in a file": 2_000_000,  # over all boards and shapes, where a few bytes can declare thousands
     "placements": 2_000_000,
     "placement cells": 100_000_000,  # summed over all placements
+    "symmetry cells": 50_000_000,  # symmetries times cells, for a distinct count on a board that wraps
     "file bytes": 64 * 2**20,  # after decompression
     "TOML keys": 100_000,
     "coordinate": 10**15,  # in size, of either sign

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-# square, hexagon: (x, y). cube, sphere: (x, y, z). triangle, tan, octagon: (t, x, y). prism: (t, x, y, z).
+# (x, y) or (x, y, z), after a tile index t on the grids that have several tiles to a point.
 Cell = tuple[int, ...]
 Mobility = Literal["mirror", "rotate", "translate", "stationary"]
 Wrap = Literal["", "x", "y", "xy"]
@@ -57,6 +57,11 @@ class Board:
     opened: tuple[str, ...] = ()  # labels whose cells must stay empty; they remain in `shape`, to be drawn
     groups: tuple[tuple[str, ...], ...] = ()  # sets of labels; a challenge opens one label of each set
     wrap: Wrap = ""  # the axes along which opposite edges are joined, making a cylinder or a torus
+    # For a board that wraps and has had cells taken away: its least x with its width, and its least y with
+    # its height. Otherwise (), and a board that wraps must be a full rectangle or box.
+    extent: tuple[tuple[int, int], ...] = ()
+    # Labels that no real challenge opens together, as ("Feb", "30"). Such a challenge can still be counted.
+    unreal: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ def test_neighbours_are_the_tiles_that_share_an_edge(name):
         assert sorted(grid.neighbours(cell)) == sorted(other for other in cells if shared[other] == 2)
 
 
-@pytest.mark.parametrize(("name", "turns"), list(zip(GRIDS, (4, 24, 6, 6, 4, 4, 120, 12))))
+@pytest.mark.parametrize(
+    ("name", "turns"), list(zip(GRIDS, (4, 24, 6, 6, 4, 4, 120, 12, 24, 24), strict=True))
+)
 def test_a_shape_with_no_symmetry_has_every_orientation(name, turns):
     grid = GRIDS[name]
     points = [(0, 0, 0), (6, 0, 0), (0, 18, 0), (6, 30, 48)]  # multiples of 6 survive the partial turns
@@ -84,8 +86,8 @@ def test_named_sets_are_complete(name, pieces, fixed):
         assert joined == set(cells)
 
 
-def check_against_brute_force(puzzle):
-    compiled = compile_puzzle(puzzle)
+def check_against_brute_force(puzzle, reflections=True):
+    compiled = compile_puzzle(puzzle, reflections, distinct=True)
     problem, cells = compiled.problem, compiled.cells
     found = Counter()
     for kind, a, b in zip(problem.kind, problem.starts, problem.starts[1:]):
@@ -100,12 +102,19 @@ def check_against_brute_force(puzzle):
     assert len(np.unique(problem.orders, axis=0)) == len(problem.orders)
     assert problem.symmetries[0].tolist() == list(range(len(cells)))
     turns = sorted([cells[item] for item in turn] for turn in problem.symmetries)
-    assert turns == sorted([turn[cell] for cell in cells] for turn in brute.board_symmetries(puzzle))
+    assert turns == sorted(
+        [turn[cell] for cell in cells] for turn in brute.board_symmetries(puzzle, reflections)
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_placements_and_symmetries_match_brute_force(seed):
     check_against_brute_force(random_puzzle(seed))
+
+
+@pytest.mark.parametrize("seed", range(32))
+def test_without_reflections_only_turns_are_symmetries(seed):
+    check_against_brute_force(random_puzzle(seed), reflections=False)
 
 
 @pytest.mark.parametrize("seed", range(48))
@@ -215,7 +224,10 @@ def passes(check, solution):
 
 @pytest.mark.parametrize("seed", range(120))
 def test_the_verifier_passes_exactly_the_solutions(seed):
-    puzzle = random_puzzle(seed)
+    check_the_verifier(random_puzzle(seed))
+
+
+def check_the_verifier(puzzle):
     solutions, check = brute.solutions(puzzle), Verifier(puzzle)
     right = set(map(brute.key, solutions))
     for solution in solutions:
