@@ -1,5 +1,6 @@
 """What a drawing shows on each cell, whatever it is drawn with."""
 
+import os
 import string
 import unicodedata
 from collections import Counter
@@ -9,6 +10,7 @@ from functools import lru_cache
 from itertools import count, pairwise, product
 
 from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.wrapping import Surface, surface
 from gpusolve.model import Cell, Puzzle, Shape, Solution, printable
 
 EMPTY = -1
@@ -31,6 +33,12 @@ class Figure:
     names: Sequence[str] = ()
     kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
     colours: Sequence[str | None] = ()  # the piece's own colour, where it has one
+    pieces: int = 1  # how many different pieces the puzzle has
+    wrapped: Surface | None = None  # of a board that wraps
+
+    @property
+    def surface(self) -> Surface:
+        return self.wrapped or Surface(self.grid)
 
 
 def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) -> Figure:
@@ -52,13 +60,43 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         [placed.piece for placed in solution],
         [kind_of[placed.piece] for placed in solution],
         [puzzle.pieces[kind_of[placed.piece]].colour for placed in solution],
+        len(names),
+        surface(puzzle) if board.wrap else None,
     )
 
 
-def shape_figure(grid: str, shape: Shape, kind: int = 0, letter: str = "") -> Figure:
+def shape_figure(
+    grid: str, shape: Shape, kind: int = 0, letter: str = "", colour: str | None = None
+) -> Figure:
     """One piece on its own."""
-    owners = [0] * len(shape.cells)
-    return Figure(GRIDS[grid], shape.cells, owners, shape.marks, {}, frozenset(), [letter], [letter], [kind])
+    owners, letters = [0] * len(shape.cells), [letter]
+    return Figure(
+        GRIDS[grid], shape.cells, owners, shape.marks, {}, frozenset(), letters, letters, [kind], [colour]
+    )
+
+
+def joined_edges(figure: Figure) -> list[str]:
+    """A sentence about a board that wraps."""
+    pairs = [
+        pair for pair, period in zip(("left and right", "top and bottom"), figure.surface.periods) if period
+    ]
+    return [f"The {pair} edges are joined." for pair in pairs]
+
+
+def unfinished(puzzle: Puzzle, packing: Solution) -> str:
+    """The words that mark a partial packing as one."""
+    used = Counter(placed.piece for placed in packing)
+    left = sum(max(piece.low - used[piece.name], 0) for piece in puzzle.pieces)
+    empty = len(puzzle.board.shape.cells) - len(puzzle.board.opened) - sum(len(p.cells) for p in packing)
+    pieces = f" and {left:,} {'piece is' if left == 1 else 'pieces are'} left over" if left else ""
+    return f"Not a solution: {empty:,} {'cell is' if empty == 1 else 'cells are'} empty{pieces}."
+
+
+def cut_titles(grid: Grid, z: int) -> list[str]:
+    """A title for each cut through a layer."""
+    if len(grid.cuts) == 1:
+        return [f"z = {z}"]
+    return ["z = {} + {}/{}".format(z, *cut.height.as_integer_ratio()) for cut in grid.cuts]
 
 
 def legend(figure: Figure) -> list[str]:
@@ -75,8 +113,15 @@ def legend(figure: Figure) -> list[str]:
 
 @lru_cache(maxsize=8)
 def piece_letters(names: tuple[str, ...]) -> dict[str, str]:
-    """A different letter for each piece: its name, else an initial of its own, else the next that is free."""
-    letters = {name: name for name in names if len(name) == 1 and name.isalnum() and text_width(name) == 1}
+    """A different letter for each piece: its name, else an initial of its own, else the next that is free.
+
+    Names that differ only after a common word, as "Piece 1" and "Piece 2" do, go by those.
+    """
+    stem = os.path.commonprefix(names).rstrip(string.digits) if names[1:] else ""  # noqa: RUF071
+    endings = {name: name.removeprefix(stem) if stem[1:] else name for name in names}
+    letters = {
+        name: end for name, end in endings.items() if len(end) == 1 and end.isalnum() and text_width(end) == 1
+    }
     initials = Counter(name[:1].upper() for name in names)
     for name in names:
         initial = name[:1].upper()

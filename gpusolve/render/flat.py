@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
-from gpusolve.render.figure import OPENED, Figure, shorten, squeeze
+from gpusolve.render.figure import OPENED, Figure, cut_titles, shorten, squeeze
 from gpusolve.render.palette import BLANK, INK, PAPER, QUIET, RULE, ink_on, mix
 from gpusolve.render.scene import (
     Circle,
@@ -24,37 +26,39 @@ from gpusolve.render.scene import (
     flow,
 )
 
-# For each grid, the length of a lattice step that gives its smaller tiles room for a letter.
-STEP = {"triangle": 1.45, "prism": 1.45, "tan": 1.9, "octagon": 1.6, "hexagon": 1.05, "sphere": 0.72}
+STEP = {name: grid.magnification for name, grid in GRIDS.items()}
+
+Side = tuple[Point, Point]
 
 
 @dataclass(frozen=True)
 class Layer:
-    z: int
-    cells: list[int]  # indices into the figure
-    edges: list[tuple[int, int, tuple[Point, Point]]]  # two cells, the second -1 outside, and their side
-    links: list[tuple[int, int]]  # neighbours
+    """One cut through the board. Cells are given by their indices in the figure."""
+
+    title: str
+    outlines: dict[int, list[Point]]
+    centres: dict[int, Point]
+    edges: list[tuple[int, int, Side]]  # two cells, the second -1 outside, and their side
+    links: list[tuple[int, int]]  # neighbours, both ways round
+    beyond: dict[Side, int]  # for a side on a joined edge of the board, the cell across it
 
 
 @dataclass(frozen=True)
 class Tiling:
-    outlines: list[list[Point]]
-    centres: list[Point]
     corners: list[Point]  # of the box that holds every layer
     layers: list[Layer]
 
 
 def flat_scene(figure: Figure, fills: Sequence[str], size: float, width: float = 900) -> Scene:
     """`fills` has a colour for each owner, and `size` is about the width of a tile."""
-    tiling = _tiling(figure.grid.name, figure.cells, size)
+    tiling = _tiling(figure.surface, figure.cells, size)
+    paint = _spheres if figure.grid.round else _tiles
     scenes = []
     for layer in tiling.layers:
-        paint = _spheres if figure.grid.name == "sphere" else _tiles
-        items = paint(figure, tiling, layer, fills, size) + _writing(figure, tiling, layer, fills, size)
-        scene = fitted(items, tiling.corners)
-        scenes.append(
-            column([caption(f"z = {layer.z}", 12, QUIET), scene], 2) if figure.grid.solid else scene
+        scene = fitted(
+            paint(figure, layer, fills, size) + _writing(figure, layer, fills, size), tiling.corners
         )
+        scenes.append(column([caption(layer.title, 12, QUIET), scene], 2) if figure.grid.solid else scene)
     return flow(scenes, width, size / 2)
 
 
@@ -79,27 +83,54 @@ def middle(points: Sequence[Point]) -> Point:
 
 
 @lru_cache(maxsize=2)
-def _tiling(grid_name: str, cells: tuple[Cell, ...], size: float) -> Tiling:
-    grid, step = GRIDS[grid_name], size * STEP.get(grid_name, 1)
+def _tiling(surface: Surface, cells: tuple[Cell, ...], size: float) -> Tiling:
+    grid = surface.grid
     near = squeeze(grid, cells)[0]
-    polygons = [grid.polygon(cell) for cell in near]
-    outlines = [[(x * step, y * step) for x, y in polygon] for polygon in polygons]
-    by_depth = defaultdict(list)
-    for at, cell in enumerate(cells):
-        by_depth[cell[-1] if grid.solid else 0].append(at)
-    layers = []
-    for z, members in sorted(by_depth.items()):
-        index = {near[at]: at for at in members}
-        links = [(at, index[n]) for at in members for n in grid.neighbours(near[at]) if n in index]
-        edges: dict[object, tuple[int, int, tuple[Point, Point]]] = {}
-        for at in members if grid_name != "sphere" else ():
-            for side, drawn in zip(sides(polygons[at]), sides(outlines[at])):
-                key = side_key(*side)
-                edges[key] = (at, edges[key][0] if key in edges else -1, drawn)
-        layers.append(Layer(z, members, list(edges.values()), links))
-    points = [point for outline in outlines for point in outline] or [(0, 0)]
-    corners = [(pick(x for x, _ in points), pick(y for _, y in points)) for pick in (min, max)]
-    return Tiling(outlines, [middle(outline) for outline in outlines], corners, layers)
+    cuts: dict[tuple[int, int], dict[int, list[Point]]] = defaultdict(dict)
+    for at, (tile, point) in enumerate(map(grid.split, near)):
+        left, top, _ = grid.place(point)
+        for number, cut in enumerate(grid.cuts):
+            if outline := cut.outlines.get(tile):
+                cuts[cells[at][-1] if grid.solid else 0, number][at] = [
+                    (left + x, top + y) for x, y in outline
+                ]
+    layers = [
+        _layer(surface, cut_titles(grid, z)[number], polygons, near, size * grid.magnification)
+        for (z, number), polygons in sorted(cuts.items())
+    ]
+    points = [point for layer in layers for outline in layer.outlines.values() for point in outline] or [
+        (0, 0)
+    ]
+    return Tiling([(pick(x for x, _ in points), pick(y for _, y in points)) for pick in (min, max)], layers)
+
+
+def _layer(
+    surface: Surface, title: str, polygons: dict[int, list[Point]], cells: list[Cell], step: float
+) -> Layer:
+    grid = surface.grid
+    outlines = {at: [(x * step, y * step) for x, y in polygon] for at, polygon in polygons.items()}
+    centres = {at: middle(outline) for at, outline in outlines.items()}
+    if grid.round:
+        index = {cells[at]: at for at in polygons}
+        links = [(at, index[near]) for at in polygons for near in grid.neighbours(cells[at]) if near in index]
+        return Layer(title, outlines, centres, [], links, {})
+    edges: dict[object, tuple[int, int, Side]] = {}
+    for at, polygon in polygons.items():
+        for side, drawn in zip(sides(polygon), sides(outlines[at])):
+            key = side_key(*side)
+            edges[key] = (at, edges[key][0] if key in edges else -1, drawn)
+    links = [pair for a, b, _ in edges.values() if b >= 0 for pair in ((a, b), (b, a))]
+    laps = [
+        grid.place(lap) for lap in product(*({-period, 0, period} for period in surface.periods)) if any(lap)
+    ]
+    beyond = {
+        side: edges[key][0]
+        for _, other, side in edges.values()
+        if other < 0
+        for dx, dy, _ in laps
+        if (key := side_key(*((x / step + dx, y / step + dy) for x, y in side))) in edges
+    }
+    return Layer(title, outlines, centres, list(edges.values()), links, beyond)
 
 
 def _fill(figure: Figure, at: int, fills: Sequence[str]) -> str:
@@ -109,40 +140,39 @@ def _fill(figure: Figure, at: int, fills: Sequence[str]) -> str:
     return PAPER if owner == OPENED or figure.cells[at] in figure.optional else BLANK
 
 
-def _tiles(
-    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
-) -> list[Primitive]:
+def _tiles(figure: Figure, layer: Layer, fills: Sequence[str], size: float) -> list[Primitive]:
     by_fill = defaultdict(list)
-    for at in layer.cells:
-        by_fill[_fill(figure, at, fills)].append(tiling.outlines[at])
+    for at in layer.outlines:
+        by_fill[_fill(figure, at, fills)].append(layer.outlines[at])
     items: list[Primitive] = [
         Polygons(outlines, fill, RULE if fill in (BLANK, PAPER) else mix(fill, INK, 0.13), size / 40)
         for fill, outlines in by_fill.items()
     ]
     owners = [*figure.owners, None]  # the last is the outside
-    walls = [side for a, b, side in layer.edges if owners[a] != owners[b]]
+    walls = [
+        side
+        for a, b, side in layer.edges
+        if owners[a] != owners[b]
+        and not (figure.owners[a] >= 0 and owners[a] == owners[layer.beyond.get(side, -1)])
+    ]
     return [*items, Lines(walls, INK, size / 14)]
 
 
-def _spheres(
-    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
-) -> list[Primitive]:
+def _spheres(figure: Figure, layer: Layer, fills: Sequence[str], size: float) -> list[Primitive]:
     """Balls, with a neck between those of one piece: first all in ink, then a little smaller in colour."""
-    owners, centres = figure.owners, tiling.centres
+    owners, centres = figure.owners, layer.centres
     necks = [(a, b) for a, b in layer.links if a < b and owners[a] == owners[b] >= 0]
     items: list[Primitive] = [Lines([(centres[a], centres[b]) for a, b in necks], INK, size * 0.5)]
-    for at in layer.cells:
+    for at in layer.outlines:
         rim = INK if owners[at] >= 0 else RULE
         items.append(Circle(centres[at], size * 0.46, _fill(figure, at, fills), rim, size * 0.05))
     return items + [Lines([(centres[a], centres[b])], fills[owners[a]], size * 0.4) for a, b in necks]
 
 
-def _writing(
-    figure: Figure, tiling: Tiling, layer: Layer, fills: Sequence[str], size: float
-) -> list[Primitive]:
+def _writing(figure: Figure, layer: Layer, fills: Sequence[str], size: float) -> list[Primitive]:
     items: list[Primitive] = []
-    for at in layer.cells:
-        cell, centre = figure.cells[at], tiling.centres[at]
+    for at in layer.outlines:
+        cell, centre = figure.cells[at], layer.centres[at]
         if figure.owners[at] < 0 and cell in figure.labels:
             label = figure.labels[cell]
             ink = INK if figure.owners[at] == OPENED else QUIET
@@ -152,13 +182,13 @@ def _writing(
         elif figure.owners[at] < 0 and cell in figure.optional:
             items.append(Text(centre, "?", size * 0.38, QUIET))
     for part in _parts(figure, layer):
-        owner, centre = figure.owners[part[0]], middle([tiling.centres[at] for at in part])
+        owner, centre = figure.owners[part[0]], middle([layer.centres[at] for at in part])
         if not (letter := figure.letters[owner]):
             continue
         at = min(
-            part, key=lambda at: (figure.cells[at] in figure.marks, math.dist(tiling.centres[at], centre))
+            part, key=lambda at: (figure.cells[at] in figure.marks, math.dist(layer.centres[at], centre))
         )
-        (x, y), height = tiling.centres[at], size * 0.45 / math.sqrt(len(letter))
+        (x, y), height = layer.centres[at], size * 0.45 / math.sqrt(len(letter))
         if figure.cells[at] in figure.marks:  # the mark has the middle of the tile
             x, y, height = x - size * 0.3, y - size * 0.3, height * 0.6
         items.append(Text((x, y), letter, height, ink_on(fills[owner])))
@@ -172,7 +202,7 @@ def _parts(figure: Figure, layer: Layer) -> list[list[int]]:
         if figure.owners[a] == figure.owners[b]:
             joined[a].append(b)
     parts, seen = [], set()
-    for start in layer.cells:
+    for start in layer.outlines:
         if figure.owners[start] >= 0 and start not in seen:
             part = [start]
             seen.add(start)

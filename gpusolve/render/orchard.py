@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from string import ascii_letters
 
 from gpusolve.model import Cell
+from gpusolve.render.files import encode
 from gpusolve.render.palette import BLANK, COLOURS, INK, QUIET, RULE, ink_on
 from gpusolve.render.scene import (
     Circle,
@@ -15,7 +16,6 @@ from gpusolve.render.scene import (
     Text,
     caption,
     column,
-    encode,
     flow,
     framed,
 )

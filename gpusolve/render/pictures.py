@@ -3,22 +3,37 @@
 import math
 from collections.abc import Sequence
 
-from gpusolve.model import Cover, Piece, Puzzle, Solution
+from gpusolve.model import ANY, Cover, Piece, Puzzle, Solution
 from gpusolve.render import palette
-from gpusolve.render.figure import Figure, legend, shape_figure, shorten, solution_figure, squeeze
+from gpusolve.render.figure import (
+    Figure,
+    joined_edges,
+    legend,
+    shape_figure,
+    shorten,
+    solution_figure,
+    squeeze,
+)
+from gpusolve.render.files import encode
 from gpusolve.render.flat import flat_scene
-from gpusolve.render.scene import Scene, caption, column, encode, flow, framed
+from gpusolve.render.scene import Scene, caption, column, flow, framed, paragraph
 from gpusolve.render.solid import solid_scene
 from gpusolve.render.terminal import SHORTENED, draw_board, draw_solution
 
 PAGE = 900
+NARROWEST = 400  # that a title is broken to
 MOST_CELLS = 100_000  # on one sheet
 MOST_SOLUTIONS = 1_000
 MOST_LINES = 400  # of an exact cover's options
 
 
-def picture(suffix: str, puzzle: Puzzle | Cover, solutions: Sequence[Solution] = ()) -> bytes:
-    """With no solution, the board and the pieces; with many, a sheet, which says so if some did not fit."""
+def picture(
+    suffix: str, puzzle: Puzzle | Cover, solutions: Sequence[Solution] = (), remark: str = ""
+) -> bytes:
+    """With no solution, the board and the pieces; with many, a sheet, which says so if some did not fit.
+
+    A remark goes under the title. A partial packing is drawn as a solution is, so it needs one to say so.
+    """
     title = puzzle.name
     if isinstance(puzzle, Cover):
         body = _cover(puzzle, solutions)
@@ -26,7 +41,9 @@ def picture(suffix: str, puzzle: Puzzle | Cover, solutions: Sequence[Solution] =
         if puzzle.board.name not in ("1", puzzle.name):
             title += f", board {puzzle.board.name}"
         body = _sheet(puzzle, solutions) if solutions else _box_contents(puzzle)
-    return encode(suffix, framed(column([caption(title, 18), body], 10)))
+    width = max(body.width, NARROWEST)
+    heading = column([paragraph(title, width, 18), *([paragraph(remark, width, 14)] if remark else [])], 2)
+    return encode(suffix, framed(column([heading, body], 10)))
 
 
 def overview(figure: Figure) -> str | None:
@@ -69,10 +86,12 @@ def _box_contents(puzzle: Puzzle) -> Scene:
 
 
 def _piece(grid: str, piece: Piece, kind: int) -> Scene:
-    fills = [palette.COLOURS[kind % len(palette.COLOURS)]]
+    fills = [palette.usual(kind, piece)]
     figures = [shape_figure(grid, shape, kind) for shape in piece.shapes if shape.cells]
     shapes = [(solid_scene if each.grid.solid else flat_scene)(each, fills, 22) for each in figures]
     amount = f"{piece.low:,}" if piece.low == piece.high else f"{piece.low:,} to {piece.high:,}"
+    if piece.high >= ANY:
+        amount = f"{piece.low:,} or more" if piece.low else "any number"
     title = shorten(piece.name, 24) + ("" if amount == "1" else f" ({amount})")
     return column([caption(title), flow(shapes, PAGE, 10)], 2)
 
@@ -86,8 +105,9 @@ def _views(figure: Figure, size: float) -> Scene:
 
 
 def _with_remarks(body: Scene, figure: Figure, entries: list[str]) -> Scene:
+    entries = [*entries, *joined_edges(figure)]
     if squeeze(figure.grid, figure.cells)[1]:
-        entries = [*entries, SHORTENED]
+        entries.append(SHORTENED)
     return column([body, flow(list(map(_remark, entries)), max(body.width, 240), 6)], 10) if entries else body
 
 

@@ -3,22 +3,37 @@
 import io
 import math
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import lru_cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from gpusolve.model import printable
-from gpusolve.render.palette import PAPER
-from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, primitives
+from gpusolve.render.fonts import MISSING, font, typeset
+from gpusolve.render.palette import PAPER, QUIET
+from gpusolve.render.scene import (
+    Circle,
+    Lines,
+    Point,
+    Polygons,
+    Primitive,
+    Scene,
+    Text,
+    column,
+    framed,
+    paragraph,
+    primitives,
+)
 
 SHARPNESS = 2  # pixels of the file to a unit of the scene, for dense screens and for print
 OVERSAMPLING = 2
 MOST_PIXELS = 12_000_000  # of the file; four times as many are held while drawing
 LONGEST_SIDE = 16_000  # past this, viewers begin to refuse a file
+FOOTNOTE = f"{MISSING} stands for text that no font on this computer has. An SVG keeps it."
 
 
 def png(scene: Scene) -> bytes:
+    texts = {printable(item.text) for item, _, _ in primitives(scene) if isinstance(item, Text)}
+    if any(typeset(text)[1] != text for text in texts):
+        scene = column([scene, framed(paragraph(FOOTNOTE, max(scene.width - 32, 240), 11, QUIET))], -20)
     width, height = max(scene.width, 1), max(scene.height, 1)
     zoom = min(SHARPNESS, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
     size = (math.ceil(width * zoom) * OVERSAMPLING, math.ceil(height * zoom) * OVERSAMPLING)
@@ -54,7 +69,10 @@ def _draw(pen: ImageDraw.ImageDraw, item: Primitive, offset: Point, zoom: float)
     elif (size := round(item.size * zoom)) > 3:
         anchor = {"start": "ls", "middle": "ms", "end": "rs"}[item.anchor]
         [at] = placed([(item.at[0], item.at[1] + 0.35 * item.size)])
-        pen.text(at, printable(item.text), item.fill, _font(size, item.text.isascii()), anchor)
+        name, text = typeset(printable(item.text))
+        if item.room and (length := font(name, size).getlength(text)) > item.room * zoom:
+            size = max(1, int(size * item.room * zoom / length))
+        pen.text(at, text, item.fill, font(name, size), anchor)
 
 
 def _disc(
@@ -66,12 +84,3 @@ def _disc(
     width: int = 1,
 ) -> None:
     pen.ellipse((at[0] - radius, at[1] - radius, at[0] + radius, at[1] + radius), fill, rim, width)
-
-
-@lru_cache(maxsize=32)
-def _font(size: int, ascii_only: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own font is the same on every machine, but it lacks even accented letters."""
-    for name in () if ascii_only else ("DejaVuSans.ttf", "Arial.ttf", "arial.ttf"):
-        with suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)

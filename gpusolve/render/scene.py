@@ -4,11 +4,11 @@ Lengths are pixels, x runs right and y down, and later items are drawn over earl
 `#rrggbb`, or None for no paint.
 """
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from gpusolve.model import InputError
 from gpusolve.render.figure import shorten, text_width
 from gpusolve.render.palette import INK
 
@@ -50,6 +50,7 @@ class Text:
     size: float = 14
     fill: str = INK
     anchor: Literal["start", "middle", "end"] = "middle"
+    room: float | None = None  # the width kept for it; a PNG, whose font is known, shrinks it to fit
 
 
 @dataclass(frozen=True)
@@ -70,19 +71,6 @@ class Scene:
     items: Sequence[Primitive | Inset]
 
 
-def encode(suffix: str, scene: Scene) -> bytes:
-    """The contents of a `.svg` or `.png` file."""
-    if suffix.lower() == ".svg":
-        from gpusolve.render.svg import svg
-
-        return svg(scene)
-    if suffix.lower() == ".png":
-        from gpusolve.render.png import png
-
-        return png(scene)
-    raise InputError(f"a picture is written as .svg or .png, not as {shorten(suffix, 20)!r}")
-
-
 def primitives(scene: Scene, x: float = 0, y: float = 0) -> Iterator[tuple[Primitive, float, float]]:
     """Everything in drawing order, each with the offset that its insets add up to."""
     for item in scene.items:
@@ -93,10 +81,25 @@ def primitives(scene: Scene, x: float = 0, y: float = 0) -> Iterator[tuple[Primi
 
 
 def caption(text: str, size: float = 14, fill: str = INK) -> Scene:
-    """A line of text. Its width is a generous guess, since an SVG's font is the viewer's."""
+    """A line of text."""
     text = shorten(text, 120)
-    width = sum(0.8 if c.isupper() or c in "mw" else 0.56 * text_width(c) for c in text) * size
-    return Scene(width, 1.4 * size, [Text((0, 0.7 * size), text, size, fill, "start")])
+    width = sum(map(_advance, text)) * size
+    return Scene(width, 1.4 * size, [Text((0, 0.7 * size), text, size, fill, "start", width + size / 2)])
+
+
+def paragraph(text: str, width: float, size: float = 14, fill: str = INK) -> Scene:
+    """Text in lines of at most this width, broken at spaces where it has any."""
+    text = shorten(text, 600)
+    widest = sum(map(_advance, text)) / max(len(text), 1) * size
+    lines = textwrap.wrap(text, min(max(int(width / widest), 8), 120)) if text else []
+    return column([caption(line, size, fill) for line in lines], 0)
+
+
+def _advance(character: str) -> float:
+    """A generous guess at a character's width, as a share of its height: an SVG's font is the viewer's."""
+    if character.isupper() or character in "mw":
+        return 0.8
+    return 0.56 if character.isascii() else (0, 0.68, 1.02)[text_width(character)]
 
 
 def column(scenes: Sequence[Scene], gap: float = 8) -> Scene:

@@ -1,28 +1,32 @@
-"""A figure of cubes, prisms or spheres, seen from above one corner. Far things are drawn first."""
+"""A figure on a solid grid, seen from above one corner. Far things are drawn first."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
+from gpusolve.geometry.faces import faces
+from gpusolve.geometry.grids import Grid
+from gpusolve.geometry.grids.base import Corner, dot
 from gpusolve.model import Cell
 from gpusolve.render.figure import Figure, squeeze
-from gpusolve.render.flat import STEP, mark_items, middle, side_key, sides
+from gpusolve.render.flat import mark_items, middle, side_key, sides
 from gpusolve.render.palette import BLANK, INK, PAPER, mix
 from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, fitted
-
-Corner = tuple[float, float, float]
 
 # Neither angle is a multiple of 30 or 45 degrees, at which far edges would hide behind near ones.
 TURN, TILT = math.radians(36), math.radians(31)
 
 
 @dataclass(frozen=True)
-class Face:
+class Facet:
+    """A face of a cell that is turned to the viewer, and that no other cell covers."""
+
     at: int  # the cell
     corners: Sequence[Corner]
-    facing: int  # the direction of a wall in degrees, or -1 for a top
-    order: tuple[float, ...]
+    normal: Corner
 
 
 def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
@@ -30,7 +34,7 @@ def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
     cells = squeeze(figure.grid, figure.cells)[0]
     shown = [at for at, owner in enumerate(figure.owners) if owner >= 0] or list(range(len(cells)))
     colours = {at: fills[figure.owners[at]] if figure.owners[at] >= 0 else BLANK for at in shown}
-    return (_balls if figure.grid.name == "sphere" else _blocks)(figure, cells, colours, size)
+    return (_balls if figure.grid.round else _blocks)(figure, cells, colours, size)
 
 
 def _view(corner: Sequence[float], step: float = 1) -> Corner:
@@ -42,8 +46,8 @@ def _view(corner: Sequence[float], step: float = 1) -> Corner:
 
 
 def _balls(figure: Figure, cells: list[Cell], colours: dict[int, str], size: float) -> Scene:
-    step = size * STEP["sphere"]
-    radius, upright = step * math.sqrt(2) / 2, _upright(cells)
+    step = size * figure.grid.magnification
+    radius, upright = step * figure.grid.radius, _upright(cells)
     items: list[Primitive] = []
     points: list[Point] = []
     for at in sorted(colours, key=lambda at: _view(upright[at])[2]):
@@ -66,42 +70,57 @@ def _upright(cells: list[Cell]) -> list[Cell]:
 
 
 def _blocks(figure: Figure, cells: list[Cell], colours: dict[int, str], size: float) -> Scene:
-    step = size * min(STEP.get(figure.grid.name, 1), 1.2)
-    faces = sorted(_visible_faces(figure, cells, list(colours)), key=lambda face: face.order)
-    # A side that two faces of one piece share in one plane is no edge of the piece.
-    shared = Counter(key for face in faces for key in _side_keys(figure, face))
+    # No letters are written here, so small tiles need less magnification than from above.
+    step = size * max(min(figure.grid.magnification, 1.2), 0.75 * figure.grid.magnification)
+    facets = _facets(figure.grid, {cells[at]: at for at in colours})
+    # A side that two facets of one piece share in one plane is no edge of the piece.
+    keys = [_side_keys(figure, facet) for facet in facets]
+    shared = Counter(key for own in keys for key in own)
     items: list[Primitive] = []
     points: list[Point] = []
-    for face in faces:
-        outline = [_view(corner, step)[:2] for corner in face.corners]
-        shade = 0.22 + 0.16 * math.cos(math.radians(face.facing))
-        fill = mix(colours[face.at], PAPER, 0.08) if face.facing < 0 else mix(colours[face.at], INK, shade)
-        edges = [side for side, key in zip(sides(outline), _side_keys(figure, face)) if shared[key] == 1]
+    for facet, own in zip(facets, keys):
+        outline = [_view(corner, step)[:2] for corner in facet.corners]
+        shade = 0.22 + 0.16 * facet.normal[0] - 0.3 * facet.normal[2]
+        fill = mix(colours[facet.at], INK if shade > 0 else PAPER, abs(shade))
+        edges = [side for side, key in zip(sides(outline), own) if shared[key] == 1]
         items += [Polygons([outline], fill, mix(fill, INK, 0.13), size / 40), Lines(edges, INK, size / 18)]
-        if mark := figure.marks.get(figure.cells[face.at]):
+        if mark := figure.marks.get(figure.cells[facet.at]):
             items += mark_items(middle(outline), mark, size * 0.6)
         points += outline
     return fitted(items, points)
 
 
-def _side_keys(figure: Figure, face: Face) -> list[object]:
-    pairs = zip(face.corners, [*face.corners[1:], face.corners[0]])
-    return [(side_key(*pair), face.facing, figure.owners[face.at]) for pair in pairs]
+def _side_keys(figure: Figure, facet: Facet) -> list[object]:
+    pairs = zip(facet.corners, [*facet.corners[1:], facet.corners[0]])
+    return [(side_key(*pair), facet.normal, figure.owners[facet.at]) for pair in pairs]
 
 
-def _visible_faces(figure: Figure, cells: list[Cell], shown: list[int]) -> Iterator[Face]:
-    """From above, a layer hides nothing of the next, and walls hide nothing of their own layer's tops."""
-    polygons = {at: figure.grid.polygon(cells[at]) for at in shown}
-    walls = Counter((side_key(*side), cells[at][-1]) for at in shown for side in sides(polygons[at]))
-    filled = {cells[at] for at in shown}
-    for at, polygon in polygons.items():
-        z, centre = cells[at][-1], middle(polygon)
-        if (*cells[at][:-1], z + 1) not in filled:
-            yield Face(at, [(x, y, z + 1) for x, y in polygon], -1, (z, 1))
-        for a, b in sides(polygon):
-            x, y = middle([a, b])
-            outward = (x - centre[0], y - centre[1], 0)
-            if walls[side_key(a, b), z] == 1 and _view(outward)[2] > 0:
-                facing = round(math.degrees(math.atan2(outward[1], outward[0]))) % 360
-                corners = [(*a, z), (*b, z), (*b, z + 1), (*a, z + 1)]
-                yield Face(at, corners, facing, (z, 0, _view((x, y, 0))[2]))
+def _facets(grid: Grid, shown: dict[Cell, int]) -> list[Facet]:
+    """The facets of some cells, each after all that it hides.
+
+    On the solid grids, no plane of a face cuts a cell. So a cell that hides another is on the viewer's side
+    of more of those planes.
+    """
+    planes: dict[Corner, set[float]] = defaultdict(set)
+    found = []
+    for cell, at in shown.items():
+        tile, point = grid.split(cell)
+        x, y, z = grid.place(point)
+        for face, toward in zip(faces(grid)[tile], _toward_viewer(grid)[tile]):
+            planes[toward].add(round(dot(toward, (x, y, z)) + dot(toward, face.corners[0]), 6))
+            if toward == face.normal and not (face.step and grid.shift(face.step, point) in shown):
+                found.append((cell, Facet(at, [(x + a, y + b, z + c) for a, b, c in face.corners], toward)))
+    levels = [(toward, sorted(offsets)) for toward, offsets in planes.items()]
+
+    def nearness(cell: Cell) -> int:
+        centre = grid.centre(cell)
+        return sum(bisect(offsets, dot(toward, centre)) for toward, offsets in levels)
+
+    return [facet for _, facet in sorted(found, key=lambda pair: nearness(pair[0]))]
+
+
+@cache
+def _toward_viewer(grid: Grid) -> list[list[Corner]]:
+    """The normal of each face of each tile, reversed if it points away from the viewer."""
+    normals = [[face.normal for face in own] for own in faces(grid)]
+    return [[(x, y, z) if _view((x, y, z))[2] > 0 else (-x, -y, -z) for x, y, z in own] for own in normals]

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, Puzzle, Shape, Solution, printable
 from gpusolve.render import palette
 from gpusolve.render.figure import (
     Figure,
+    joined_edges,
     legend,
     shape_figure,
     shorten,
@@ -44,12 +46,13 @@ def draw_board(puzzle: Puzzle | Cover, colour: bool = False) -> str:
     return "\n".join(_wrap([*primary, *(["|", *secondary] if secondary else [])], " "))
 
 
-def draw_shapes(grid: str, shapes: Sequence[tuple[str, Shape]], colour: bool = False) -> str:
-    """Shapes side by side, each under its title."""
+def draw_shapes(
+    grid: str, shapes: Sequence[tuple[str, Shape]], colour: bool = False, fill: str | None = None
+) -> str:
+    """Shapes side by side, each under its title. With `colour` all have this `fill`, or else each its own."""
     blocks = []
     for kind, (title, shape) in enumerate(shapes):
-        # Spheres have no walls, so their cells need something to show.
-        figure = shape_figure(grid, shape, kind, "●" if grid == "sphere" else "■")
+        figure = shape_figure(grid, shape, kind, "●" if GRIDS[grid].round else "■", fill)
         texts = [shorten(shape.marks.get(cell, figure.letters[0]), 3) for cell in shape.cells]
         blocks.append(_titled(shorten(title, 60), _draw(figure, texts, colour)))
     return "\n".join(line.rstrip() for line in _side_by_side(blocks, 3)[0])
@@ -75,7 +78,7 @@ def _with_legend(figure: Figure, colour: bool) -> str:
                 f"( ) = on mark {shorten(min(marks), 8)}" if len(marks) == 1 else "A:m = on mark m"
             )
     lines = [line.rstrip() for line in _draw(figure, texts, colour)[0]]
-    return "\n".join(lines + _wrap(entries, "   "))
+    return "\n".join(lines + _wrap(entries, "   ") + _wrap(joined_edges(figure), " "))
 
 
 def _text(figure: Figure, at: int, one_mark: bool) -> str:
@@ -94,7 +97,7 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
         return ["(no cells)"], 10
     widths = {text: text_width(text) for text in set(texts)}
     room = max(widths.values()) | 1
-    plan = layout(figure.grid.name, figure.cells, room)
+    plan = layout(figure.surface, figure.cells, room)
     if plan is None:
         return _padded(_wrap([f"{cell} {text}" for cell, text in zip(figure.cells, texts)], "   "))
     owners = [*figure.owners, None]  # the last is the outside
@@ -104,7 +107,8 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
         _fill(canvas, plan, figure.owners, paints)
     joints: dict[int, int] = {}
     for wall in plan.walls:
-        if owners[wall.cell] != owners[wall.other]:
+        goes_round = owners[wall.cell] == owners[wall.beyond] and figure.owners[wall.cell] >= 0
+        if owners[wall.cell] != owners[wall.other] and not goes_round:
             for spot in wall.body:
                 canvas[spot] = wall.glyph
             for spot, way in wall.ends:
@@ -113,7 +117,8 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
         canvas[spot] = JOINTS[ways]
     centred = {text: _centre(text, width, room) for text, width in widths.items()}
     rest = [""] * (room - 1)
-    for spot, text, owner in zip(plan.texts, texts, figure.owners):
+    for spot, at in zip(plan.texts, plan.cells):
+        text, owner = texts[at], figure.owners[at]
         canvas[spot] = paints[owner] + centred[text] + RESET if paints and owner >= 0 else centred[text]
         if rest:
             canvas[spot + 1 : spot + room] = rest
@@ -125,17 +130,17 @@ def _layers(plan: Layout, canvas: list[str], titled: bool) -> Block:
     block = (rows, plan.width)
     if titled:
         layers = [(rows[at : at + plan.height], plan.width) for at in range(0, len(rows), plan.height)]
-        block = _side_by_side([_titled(f"z = {z}", layer) for z, layer in zip(plan.layers, layers)], 2)
+        block = _side_by_side([_titled(title, layer) for title, layer in zip(plan.layers, layers)], 2)
     return _stack([block, _padded([SHORTENED])]) if plan.shortened else block
 
 
 def _fill(canvas: list[str], plan: Layout, owners: Sequence[int], paints: list[str]) -> None:
     blanks = [f"{paint} {RESET}" for paint in paints]
-    for start, inside, owner in zip(plan.texts, plan.insides, owners):
-        for offset in inside if owner >= 0 else ():
-            canvas[start + offset] = blanks[owner]
+    for start, inside, at in zip(plan.texts, plan.insides, plan.cells):
+        for offset in inside if owners[at] >= 0 else ():
+            canvas[start + offset] = blanks[owners[at]]
     for wall in plan.walls:
-        if wall.other >= 0 and owners[wall.cell] == owners[wall.other] >= 0:
+        if (other := max(wall.other, wall.beyond)) >= 0 and owners[wall.cell] == owners[other] >= 0:
             for spot in (*wall.body, *(end for end, _ in wall.ends)):
                 canvas[spot] = blanks[owners[wall.cell]]
 

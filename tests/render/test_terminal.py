@@ -7,6 +7,7 @@ from random_puzzles import random_puzzle
 
 from gpusolve.formats import catalogue
 from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Board, Cover, Item, Piece, Placed, Puzzle, Shape
 from gpusolve.render.figure import piece_letters, text_width
 from gpusolve.render.stencils import layout
@@ -66,14 +67,14 @@ def test_boxes_go_layer_by_layer():
     assert text.split("\n") == ["z = 5  z = 6", "┌─┬─┐  ┌─┐", "│A│B│  │A│", "└─┴─┘  └─┘"]
 
 
-@pytest.mark.parametrize("grid", sorted(set(GRIDS) - {"sphere"}))
+@pytest.mark.parametrize("grid", [name for name, grid in GRIDS.items() if grid.stencil.tiles[0][1]])
 def test_neighbours_agree_on_the_wall_between_them(grid):
     """Drawn from either side, a wall takes the same characters, and no two walls or letters share any."""
     g = GRIDS[grid]
     for tile in range(g.tiles):
         cell = g.join(tile, (0, 0, 0)[: 2 + g.solid])
         for other in (n for n in g.neighbours(cell) if not g.solid or n[-1] == 0):
-            plans = [layout(grid, pair, 1) for pair in ((cell, other), (other, cell))]
+            plans = [layout(Surface(g), pair, 1) for pair in ((cell, other), (other, cell))]
             assert len({wall.body for plan in plans for wall in plan.walls if wall.other >= 0}) == 1
             spots = [*plans[0].texts, *(spot for wall in plans[0].walls for spot in wall.body)]
             assert len(spots) == len(set(spots))
@@ -89,7 +90,11 @@ def test_every_cell_is_shown_and_colour_changes_no_character(grid):
             greek = replace(puzzle, pieces=tuple(replace(p, name=named[p.name]) for p in puzzle.pieces))
             once = {placed.piece: replace(placed, piece=named[placed.piece]) for placed in solution}
             text = draw_solution(greek, tuple(once.values()))
-            assert all(text.count(placed.piece) == len(placed.cells) for placed in once.values())
+            for placed in once.values():
+                tiles = [GRIDS[grid].split(cell)[0] for cell in placed.cells]
+                assert text.count(placed.piece) == sum(
+                    t in cut.outlines for t in tiles for cut in GRIDS[grid].cuts
+                )
             coloured = re.sub(r"\x1b\[[0-9;]*m", "", draw_solution(greek, tuple(once.values()), colour=True))
             assert list(map(str.rstrip, coloured.split("\n"))) == text.split("\n")
             drawn += len(once)
@@ -107,7 +112,7 @@ def test_far_apart_cells_stay_small(grid):
     g = GRIDS[grid]
     cells = [g.join(0, (k * 10**15,) * (2 + g.solid)) for k in (-1, 0, 1)]
     text = draw_solution(*laid([("A", cells)], grid))
-    assert text.count("A") == 3
+    assert text.count("A") == 3 * sum(0 in cut.outlines for cut in g.cuts)
     assert len(text) < 20_000
     assert "drawn short" in text
 
