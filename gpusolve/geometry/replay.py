@@ -1,0 +1,94 @@
+"""Check a disassembly by playing it, cell by cell. This shares no code with the search that found it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.model import Puzzle
+from gpusolve.model.allowance import tick
+from gpusolve.model.disassembly import Disassembly
+
+BASE = 1 << 20  # cells become numbers in this base, so that a slide is an addition
+SLIDES = {"cube": [(1, 0, 0), (0, 1, 0), (0, 0, 1)], "prism": [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1)]}
+
+
+class BadPlan(AssertionError):
+    """A plan breaks the rules, which is a fault in gpusolve."""
+
+
+def replay(puzzle: Puzzle, plan: Disassembly) -> None:
+    """Raise BadPlan unless every move is legal, the level is as stated, and all pieces end free."""
+    grid = GRIDS[puzzle.grid]
+    home = _number(plan.solution[0].cells[0][-3:]) if plan.solution else 0
+    cells = [{_number(cell) - home for cell in placed.cells} for placed in plan.solution]
+    board = max((max(axis) - min(axis) for axis in zip(*puzzle.board.shape.cells)), default=0)
+    offsets = [[0, 0, 0] for _ in cells]
+    sets = [set(range(len(cells)))]
+    for number, move in enumerate(plan.moves, 1):
+        tick()
+        movers, distance = set(move.pieces), math.gcd(*move.by)
+        in_hand = next((pieces for pieces in sets if movers < pieces), None)
+        if not (movers and in_hand and distance):
+            raise BadPlan(f"move {number} does not slide some pieces of a set past the others")
+        step = tuple(by // distance for by in move.by)
+        if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
+            raise BadPlan(f"move {number} is not along an axis")
+        spread = max(max(axis) - min(axis) for axis in zip(*(offsets[piece] for piece in in_hand)))
+        moving, staying = (set().union(*(cells[i] for i in side)) for side in (movers, in_hand - movers))
+        free = _free_steps(grid, moving, staying, step, board + spread + 1)
+        if free < distance:
+            raise BadPlan(f"move {number} is blocked after {free} of its {distance} steps")
+        if move.removes != (free == math.inf):
+            raise BadPlan(f"move {number} is {'no' if move.removes else 'a'} removal")
+        shift = _number(move.by)
+        for piece in movers:
+            cells[piece] = {cell + shift for cell in cells[piece]}
+            offsets[piece] = [at + by for at, by in zip(offsets[piece], move.by)]
+        if move.removes:
+            in_hand -= movers
+            sets.append(movers)
+    if plan.level != next((number for number, move in enumerate(plan.moves, 1) if move.removes), 0):
+        raise BadPlan(f"the first removal is not move {plan.level}")
+    joined = [[plan.solution[piece].piece for piece in pieces] for pieces in sets if len(pieces) > 1]
+    if not _in_groups(puzzle, joined):
+        raise BadPlan(f"these pieces are left together: {joined}")
+
+
+def _number(cell: Sequence[int]) -> int:
+    """A tile, which comes first if there is one, gets the highest place."""
+    number = 0
+    for coordinate in cell:
+        number = number * BASE + coordinate
+    return number
+
+
+def _free_steps(grid: Grid, moving: set[int], staying: set[int], step: Sequence[int], enough: int) -> float:
+    """How many steps `moving` can take; infinity if it can take `enough`."""
+    # On its way a cell passes over any that adjoins both the place it leaves and the place it reaches.
+    shift, entered = _number(step), {cell + _number(step) for cell in moving}
+    for tile in range(grid.tiles):
+        start = grid.join(tile, (0, 0, 0))
+        for between in set(grid.neighbours(start)) & set(grid.neighbours(grid.shift(start, step))):
+            detour = _number(between) - _number(start)
+            entered |= {cell + detour for cell in moving if _tile(cell) == tile}
+    entered -= moving
+    for taken in range(enough):
+        if not staying.isdisjoint([cell + taken * shift for cell in entered]):
+            return taken
+    return math.inf
+
+
+def _tile(number: int) -> int:
+    return (number + BASE**3 // 2) // BASE**3
+
+
+def _in_groups(puzzle: Puzzle, joined: list[list[str]]) -> bool:
+    """Whether each of these sets of pieces can be given one group, within the groups' counts."""
+    room = Counter({(piece.name, group): n for piece in puzzle.pieces for group, n in piece.together})
+    choices = [[group for name, group in room if name == names[0]] for names in joined]
+    return any(
+        Counter((name, group) for names, group in zip(joined, groups) for name in names) <= room
+        for groups in product(*choices)
+    )

@@ -1,0 +1,217 @@
+"""A disassembly as a picture: an exploded view, and then the moves one by one."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
+
+from gpusolve.model import Puzzle
+from gpusolve.model.allowance import tick
+from gpusolve.model.disassembly import Disassembly, Move, Offset, Stage
+from gpusolve.render import blocks, palette
+from gpusolve.render.blocks import Face, Paint, scaled
+from gpusolve.render.directions import WAYS, kept_together, plan_in_words
+from gpusolve.render.figure import legend, shorten, solution_figure
+from gpusolve.render.flat import middle
+from gpusolve.render.palette import INK, PAPER, QUIET, RULE, mix
+from gpusolve.render.scene import (
+    Inset,
+    Lines,
+    Point,
+    Polygons,
+    Primitive,
+    Scene,
+    Text,
+    caption,
+    column,
+    encode,
+    fitted,
+    flow,
+    framed,
+)
+
+PAGE = 1100
+MOST_STEPS = 400  # in one picture
+WHOLE = 170  # the width of the assembled puzzle, unless its cells would then be too large or too small
+ARROW = "#c1121f"
+GUIDE = (
+    "Each picture shows the pieces after its move.",
+    "Those that moved are in full colour, with thin lines where they are hidden.",
+    "To put the puzzle together, read backwards and reverse each move.",
+)
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
+    """The contents of a `.svg` or `.png` file."""
+    title = caption(f"{shorten(puzzle.name, 60)}: level {plan.level}, {len(plan.moves):,} moves in all", 20)
+    if not plan.solution:
+        return encode(suffix, framed(title))
+    drawing = _Drawing(puzzle, plan)
+    stages = islice(zip(plan.stages(), plan_in_words(puzzle, plan)), MOST_STEPS)
+    panels = [drawing.assembled(), *(drawing.step(number, *each) for number, each in enumerate(stages, 1))]
+    remarks = kept_together(puzzle, plan)
+    if len(plan.moves) > MOST_STEPS:
+        remarks.insert(0, f"These are the first {MOST_STEPS} moves.")
+    area = sum((panel.width + 20) * (panel.height + 20) for panel in panels)
+    parts = [
+        title,
+        flow([drawing.exploded(), drawing.compass()], math.inf, 30),
+        flow([caption(entry, 12, QUIET) for entry in drawing.legend], PAGE, 8),
+        column([caption(line, 13, QUIET) for line in GUIDE], 0),
+        flow(panels, max(PAGE, 0.8 * math.sqrt(area)), 20),
+        *map(caption, remarks),
+    ]
+    return encode(suffix, framed(column(parts, 14), 20))
+
+
+class _Drawing:
+    def __init__(self, puzzle: Puzzle, plan: Disassembly) -> None:
+        figure = solution_figure(puzzle, plan.solution)
+        self.plan, self.grid, self.legend = plan, figure.grid, legend(figure)
+        home = [-at for at in self.grid.split(plan.solution[0].cells[0])[1]]
+        self.cells = [[self.grid.shift(cell, home) for cell in placed.cells] for placed in plan.solution]
+        self.faces = dict(enumerate(blocks.faces_of(self.grid, cells) for cells in self.cells))
+        fills = _different(palette.colours(figure), figure.colours)
+        self.strong = {at: Paint(fill, INK, figure.letters[at]) for at, fill in enumerate(fills)}
+        self.pale = {at: Paint(mix(fill, PAPER, 0.78), mix(INK, PAPER, 0.5)) for at, fill in enumerate(fills)}
+        left, _, right, _ = _bounds(_points(self.faces))
+        self.size = min(30, max(11, WHOLE / (right - left)))
+
+    def figure(self, faces: Mapping[int, Sequence[Face]], paints: Mapping[int, Paint]) -> list[Primitive]:
+        tick()
+        return blocks.draw(blocks.visible(faces), paints, self.size)
+
+    def assembled(self) -> Scene:
+        return _panel(
+            "Assembled.", fitted(self.figure(self.faces, self.strong), scaled(_points(self.faces), self.size))
+        )
+
+    def step(self, number: int, stage: Stage, words: str) -> Scene:
+        move, size = stage.move, self.size
+        step = [by // math.gcd(*move.by) for by in move.by]
+        offsets = dict(stage.offsets)
+        for piece in move.pieces:  # a removal goes a step further, to leave a gap
+            x, y, z = (at + by + more * move.removes for at, by, more in zip(offsets[piece], move.by, step))
+            offsets[piece] = x, y, z
+        faces = {piece: blocks.moved(self.grid, self.faces[piece], at) for piece, at in offsets.items()}
+        items = self.figure(faces, self.pale | {piece: self.strong[piece] for piece in move.pieces})
+        hidden = blocks.visible({piece: faces[piece] for piece in move.pieces})
+        for piece in move.pieces:
+            edges = [
+                scaled(edge, size)
+                for own, face, area in hidden
+                if own == piece and area > 0.2
+                for edge in face.edges
+            ]
+            items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), size / 28))
+        tail = self.leading_point(move, offsets, step)
+        dx, dy = blocks.project(self.grid, blocks.in_space(self.grid, step))
+        arrow = [tail, (tail[0] + 40 * dx, tail[1] + 40 * dy)]
+        items += _arrow(*arrow, PAPER, 6) + _arrow(*arrow, ARROW, 3)
+        return _panel(f"{number}. {words}", fitted(items, scaled(_points(faces), size) + arrow, 6))
+
+    def leading_point(self, move: Move, offsets: Mapping[int, Offset], step: Sequence[int]) -> Point:
+        """The middle of the end that goes first, of the largest piece that moves."""
+        piece = max(move.pieces, key=lambda piece: len(self.cells[piece]))
+        cells = [self.grid.shift(cell, offsets[piece]) for cell in self.cells[piece]]
+        centres = [(*middle(self.grid.polygon(cell)), cell[-1] + 0.5) for cell in cells]
+        along = blocks.in_space(self.grid, step)
+        leads = [sum(a * b for a, b in zip(centre, along)) for centre in centres]
+        front = max(leads) - 0.01
+        x, y = middle(
+            [blocks.project(self.grid, centre) for centre, lead in zip(centres, leads) if lead > front]
+        )
+        dx, dy = blocks.project(self.grid, along)
+        return (x + dx / 2) * self.size, (y + dy / 2) * self.size
+
+    def exploded(self) -> Scene:
+        """The assembly, and around it each piece as it lies there, on a line to its place."""
+        whole = _bounds(scaled(_points(self.faces), self.size))
+        centre, taken = _centre(whole), [whole]
+        lines: list[Sequence[Point]] = []
+        insets: list[Inset] = []
+        boxes = {at: _bounds(scaled(_points({at: faces}), self.size)) for at, faces in self.faces.items()}
+        for piece in sorted(boxes, key=lambda piece: -math.dist(_centre(boxes[piece]), centre)):
+            left, top, right, bottom = boxes[piece]
+            x, y = _centre(boxes[piece])
+            tries = _outwards(math.atan2(y - centre[1], x - centre[0]))
+            shifted = ((left + dx, top + dy - 20, right + dx, bottom + dy) for dx, dy in tries)
+            box = next(box for box in shifted if not any(_near(box, other) for other in taken))
+            taken.append(box)
+            dx, dy = box[0] - left, box[3] - bottom
+            paint = self.strong[piece]
+            items = self.figure({piece: self.faces[piece]}, {piece: Paint(paint.fill)})
+            insets.append(Inset((dx, dy), Scene(0, 0, [*items, Text((x, top - 10), paint.letter, 16)])))
+            lines.append([(x, y), (x + dx, y + dy)])
+        left, top, right, bottom = _bounds([point for box in taken for point in (box[:2], box[2:])])
+        parts = Scene(0, 0, [Lines(lines, RULE, 1.5), *self.figure(self.faces, self.strong), *insets])
+        return Scene(right - left + 4, bottom - top + 4, [Inset((2 - left, 2 - top), parts)])
+
+    def compass(self) -> Scene:
+        """The names of the directions."""
+        items: list[Primitive] = []
+        for step, name in WAYS[self.grid.name].items():
+            dx, dy = blocks.project(self.grid, blocks.in_space(self.grid, step))
+            length = math.hypot(dx, dy)
+            items += _arrow((0, 0), (55 * dx, 55 * dy), QUIET, 1.5)
+            at = (55 * dx + 8 * dx / length, 55 * dy + 12 * dy / length)
+            items.append(
+                Text(at, name, 12, QUIET, "middle" if abs(dx) < 0.2 else "start" if dx > 0 else "end")
+            )
+        return fitted(items, [(-125, -70), (125, 70)])
+
+
+def _different(fills: Sequence[str], own: Sequence[str | None]) -> list[str]:
+    """Pieces that do not touch may come to, so repeats take the colours that are left, while they last."""
+    spare = (colour for colour in (*palette.COLOURS, *palette.RESERVE) if colour not in fills)
+    return [
+        next(spare, fill) if fill in fills[:at] and not own[at] else fill for at, fill in enumerate(fills)
+    ]
+
+
+def _panel(words: str, scene: Scene) -> Scene:
+    width = max(scene.width, 195)
+    lines = textwrap.wrap(words, int(width / 6.4))
+    text = [Text((0, 9 + 17 * row), line, 13, INK, "start") for row, line in enumerate(lines)]
+    top = 17 * max(len(lines), 2) + 2
+    rule = Lines([[(0, -5), (width, -5)]], RULE)
+    return Scene(width, top + scene.height, [rule, *text, Inset(((width - scene.width) / 2, top), scene)])
+
+
+def _arrow(tail: Point, tip: Point, colour: str, width: float) -> list[Primitive]:
+    angle = math.atan2(tip[1] - tail[1], tip[0] - tail[0])
+    barbs = [
+        (tip[0] - 10 * math.cos(angle + turn), tip[1] - 10 * math.sin(angle + turn)) for turn in (-0.45, 0.45)
+    ]
+    return [
+        Lines([[tail, middle(barbs)]], colour, width),
+        Polygons([[tip, *barbs]], colour, colour, width / 2),
+    ]
+
+
+def _outwards(angle: float) -> Iterator[Point]:
+    """Ever longer shifts in about this direction. A wide picture is better than a tall one."""
+    for reach in count(40, 12):
+        for turn in range(-8, 9):
+            distance, heading = reach - 14 * abs(turn), angle + turn / 8
+            if distance > 0:
+                yield 1.4 * distance * math.cos(heading), distance * math.sin(heading)
+
+
+def _points(faces: Mapping[int, Sequence[Face]]) -> list[Point]:
+    return [point for own in faces.values() for face in own for point in face.outline]
+
+
+def _bounds(points: Sequence[Point]) -> Box:
+    xs, ys = zip(*points)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _centre(box: Box) -> Point:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def _near(box: Box, other: Box, gap: float = 14) -> bool:
+    return all(box[axis] < other[axis + 2] + gap and other[axis] < box[axis + 2] + gap for axis in (0, 1))
