@@ -12,6 +12,7 @@ from gpusolve.render import blocks, palette
 from gpusolve.render.blocks import Face, Paint, scaled
 from gpusolve.render.directions import WAYS, kept_together, plan_in_words
 from gpusolve.render.figure import legend, shorten, solution_figure
+from gpusolve.render.files import encode
 from gpusolve.render.flat import middle
 from gpusolve.render.palette import INK, PAPER, QUIET, RULE, mix
 from gpusolve.render.scene import (
@@ -24,7 +25,6 @@ from gpusolve.render.scene import (
     Text,
     caption,
     column,
-    encode,
     fitted,
     flow,
     framed,
