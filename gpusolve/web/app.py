@@ -2,22 +2,26 @@
 
 import mimetypes
 import socket
-from dataclasses import asdict
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from enum import Enum
+from typing import Annotated, Any
 
 import uvicorn
 from fastapi import FastAPI, Query
 from fastapi.staticfiles import StaticFiles
 from starlette.responses import Response
 
-from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.render import flat, palette
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.model.limits import LIMITS
+from gpusolve.render import palette
 from gpusolve.web import bounds
+from gpusolve.web.document import MOST_COPIES
+from gpusolve.web.facts import grid_facts
 from gpusolve.web.guard import Guard
 from gpusolve.web.jobs import Job, Jobs
+from gpusolve.web.offline import STATIC
+from gpusolve.web.worker import TASKS
 
-Task = Literal["catalogue", "open", "generate", "solve", "count", "hint", "download"]
+Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
 Seconds = Annotated[float, Query(gt=0, le=bounds.MOST_SECONDS)]
 
 
@@ -38,12 +42,14 @@ def application(jobs: Jobs) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard)
     facts = {
-        "grids": {name: _grid(grid) for name, grid in GRIDS.items()},
+        "grids": {name: grid_facts(grid) for name, grid in GRIDS.items()},
         "colours": [[colour, palette.ink_on(colour)] for colour in palette.COLOURS],
         "seconds": bounds.DEFAULT_SECONDS,
         "mostSeconds": bounds.MOST_SECONDS,
         "mostSolutions": bounds.SOLUTIONS,
         "mostBytes": bounds.REQUEST_BYTES,
+        "mostCells": LIMITS["cells"],
+        "anyCopies": MOST_COPIES,
     }
 
     @app.get("/api/facts")
@@ -51,23 +57,10 @@ def application(jobs: Jobs) -> FastAPI:
         return facts
 
     @app.post("/api/{task}")
-    async def run(task: Task, seconds: Seconds = bounds.DEFAULT_SECONDS) -> Response:
-        return Job(jobs, task, seconds)
+    async def run(task: Task, seconds: Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
+Seconds = bounds.DEFAULT_SECONDS) -> Response:
+        return Job(jobs, task.value, seconds)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which stops modules
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app
-
-
-def _grid(grid: Grid) -> dict[str, Any]:
-    return {
-        "name": grid.name,
-        "tiled": bool(grid.first_axis),
-        "solid": grid.solid,
-        "skewed": grid.skewed,
-        "even": grid.even,
-        "step": flat.STEP.get(grid.name, 1),
-        "outlines": grid.outlines,
-        "rotations": grid.rotations,
-        "transforms": list(map(asdict, grid.transforms)),
-    }

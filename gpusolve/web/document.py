@@ -1,16 +1,19 @@
 """A puzzle as the page holds it, stores it and links to it. Links last, so version 1 must stay readable.
 
 A cell is written as its coordinates, "3,4". A shape maps its cells to their marks, with "" for none.
+A field that was added to version 1 later is left out while it has its default, so that a link which does not
+need it opens in earlier releases too.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from gpusolve.geometry.validate import validate
-from gpusolve.model import Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, limits
+from gpusolve.model import ANY, Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
+from gpusolve.web.facts import key
 
-MOST_COPIES = 10**15  # as good as endless, and still exact in JavaScript
+MOST_COPIES = 10**15  # stands for any number, and is still exact in JavaScript
 
 Key = Annotated[str, StringConstraints(pattern=r"^(0|-?[1-9][0-9]{0,15})(,(0|-?[1-9][0-9]{0,15})){1,3}$")]
 Amount = Annotated[int, Field(ge=0, le=MOST_COPIES)]
@@ -28,6 +31,8 @@ class BoardRecord(Record):
     labels: list[tuple[str, Key]] = []
     opened: list[str] = []
     groups: list[tuple[str, ...]] = []
+    wrap: Wrap = ""
+    unreal: list[tuple[str, ...]] = []
 
 
 class PieceRecord(Record):
@@ -36,6 +41,8 @@ class PieceRecord(Record):
     low: Amount = 1
     high: Amount = 1
     mobility: Mobility = "mirror"
+    colour: Annotated[str, StringConstraints(pattern="^#[0-9a-f]{6}$")] | None = None
+    together: list[tuple[Amount, Amount]] = []
 
 
 class PlacedRecord(Record):
@@ -74,8 +81,14 @@ class Document(Record):
     cover: CoverRecord | None = None  # a plain exact cover, which has no board and no pieces
 
 
-def key(cell: Cell) -> str:
-    return ",".join(map(str, cell))
+def plain(document: Document) -> dict[str, Any]:
+    """As JSON's own types."""
+    fields = document.model_dump()
+    for record in (fields["board"], *fields["pieces"]):
+        for name in ("wrap", "unreal", "colour", "together"):
+            if not record.get(name):
+                record.pop(name, None)
+    return fields
 
 
 def cell_of(text: str) -> Cell:
@@ -110,6 +123,8 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
             labels=[(label, key(cell)) for label, cell in board.labels.items()],
             opened=list(board.opened),
             groups=list(board.groups),
+            wrap=board.wrap,
+            unreal=list(board.unreal),
         ),
         pieces=[
             PieceRecord(
@@ -118,6 +133,8 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
                 low=min(piece.low, MOST_COPIES),
                 high=min(piece.high, MOST_COPIES),
                 mobility=piece.mobility,
+                colour=piece.colour,
+                together=[(group, min(copies, MOST_COPIES)) for group, copies in piece.together],
             )
             for piece in puzzle.pieces
         ],
@@ -128,8 +145,8 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
     )
 
 
-def puzzle_of(document: Document) -> Puzzle | Cover:
-    """The checked puzzle, without the pieces that have not been drawn yet."""
+def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
+    """The checked puzzle. Only a `draft` keeps the pieces that have not been drawn yet."""
     if cover := document.cover:
         limits.check("cells", len(cover.items), document.name)
         limits.check("placements", len(cover.options), document.name)
@@ -146,17 +163,21 @@ def puzzle_of(document: Document) -> Puzzle | Cover:
             {label: cell_of(text) for label, text in board.labels},
             tuple(board.opened),
             tuple(board.groups),
+            board.wrap,
+            unreal=tuple(board.unreal),
         ),
         tuple(
             Piece(
                 piece.name,
-                tuple(map(_shape, filter(None, piece.shapes))),
+                tuple(map(_shape, filter(None, piece.shapes))) or (Shape(()),),
                 piece.low,
-                piece.high,
+                ANY if piece.high == MOST_COPIES else piece.high,
                 piece.mobility,
+                colour=piece.colour,
+                together=tuple(piece.together),
             )
             for piece in document.pieces
-            if any(piece.shapes)
+            if draft or any(piece.shapes)
         ),
         document.gaps,
         document.max_gaps,

@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -15,7 +16,25 @@ from pydantic import ValidationError
 
 from gpusolve.model import Error, Progress, SearchTimeout
 from gpusolve.solver import Solver
-from gpusolve.web.tasks import TASKS, Request
+from gpusolve.web import files, making, searches
+from gpusolve.web.request import Emit, Request
+from gpusolve.web.wording import reworded
+
+TASKS: dict[str, Callable[[Request, Solver, Emit], None]] = {
+    "catalogue": files.list_catalogue,
+    "open": files.open_puzzle,
+    "download": files.download,
+    "set": making.piece_set,
+    "generate": making.make_puzzle,
+    "design": making.design_puzzle,
+    "solve": searches.solve,
+    "random": searches.draw_solutions,
+    "fullest": searches.fullest,
+    "total": searches.total,
+    "count": searches.count_by_levels,
+    "hint": searches.give_hint,
+    "apart": searches.take_apart,
+}
 
 
 @dataclass(frozen=True)
@@ -77,7 +96,7 @@ def work(order: Order, connection: socket.socket) -> None:
         place = ".".join(map(str, first["loc"]))[:200] or "request"
         channel.finish("error", message=f"{place}: {first['msg']}")
     except Error as error:
-        channel.finish("error", message=str(error))
+        channel.finish("error", message=reworded(str(error)))
     except MemoryError:
         channel.finish("error", message="The machine ran out of memory.")
     channel.finish("done")

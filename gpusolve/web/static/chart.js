@@ -1,27 +1,53 @@
-// The states of each level, as bars that appear while a count runs.
+// The states of each level of a count, as bars that appear while it runs.
 
-import { $, element, graphic, number } from "./dom.js";
+import { $, element, graphic, number, several } from "./dom.js";
+import { start } from "./jobs.js";
+import { state, watch } from "./store.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [400, 150, 42, 8, 20];
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [400, 84, 42, 8, 18];
 
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-let levels = [];
-let frame = 0;
+let shown = null; // { levels, status }, where the status is a key of CAPTIONS
 
-export function clearChart() {
-  levels = [];
-  $("chart").hidden = true;
-}
+const CAPTIONS = {
+  running: "States per level, so far. The largest yet is",
+  stopped: "Partial: the search stopped after these levels. The largest of them is",
+  deep: "Partial: the later levels are searched depth-first. The largest of these is",
+  whole: "States per level. The most is",
+};
 
-export function addLevel(level) {
-  levels.push(level);
-  cancelAnimationFrame(frame);
-  frame = requestAnimationFrame(draw);
-}
+/** Count level by level, for the chart. With `seconds` it was not asked for, and it ends without a word. */
+export const chart = (seconds) =>
+  start("chart", { doing: "the chart" }, async (job) => {
+    const mine = { levels: [], status: "running" };
+    let frame = 0;
+    const level = (event) => {
+      mine.levels.push(event);
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(draw);
+    };
+    const count = ({ partial }) => Object.assign(mine, { status: partial ? "deep" : "whole" });
+    shown = mine;
+    job.setIdle(Boolean(seconds));
+    if (!seconds) draw();
+    try {
+      await job.run("count", { puzzle: state.puzzle }, { level, count }, seconds);
+    } finally {
+      if (mine.status === "running") mine.status = "stopped";
+      draw();
+    }
+  });
+
+watch("stale", () => {
+  shown = null;
+  draw();
+});
 
 function draw() {
-  if (!levels.length) return;
+  const { levels = [], status } = shown ?? {};
+  $("chart").hidden = !levels.length && status !== "running";
+  if (!levels.length) return $("chart").replaceChildren(element("figcaption", { class: "quiet" }, "Charting…"));
   const peak = levels.reduce((best, level) => (Number(level.states) > Number(best.states) ? level : best));
   const most = Math.max(Number(peak.states), 1);
   const unit = 10 ** Math.floor(Math.log10(most));
@@ -38,16 +64,15 @@ function draw() {
   const bars = levels.flatMap(({ level, states, ways }) => {
     const x = LEFT + (level - 0.5) * pitch;
     const height = Math.max(y(0) - y(Number(states)), states === "0" ? 0 : 1);
-    const title = graphic("title", {}, `Level ${level}: ${number(states)} states, ${number(ways)} ways`);
+    const title = graphic("title", {}, `Level ${level}: ${several(states, "state")}, ${several(ways, "way")}`);
     return [
       graphic("rect", { x: x - 0.4 * pitch, y: y(0) - height, width: 0.8 * pitch, height }, title),
       level % every === 0 && graphic("text", { x, y: HEIGHT - 4, "text-anchor": "middle" }, String(level)),
     ];
   });
-  const caption = `States per level. The most is ${number(peak.states)}, at level ${peak.level}.`;
+  const caption = `${CAPTIONS[status]} ${number(peak.states)}, at level ${peak.level}.`;
   $("chart").replaceChildren(
     graphic("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-hidden": true }, rules, bars),
     element("figcaption", { class: "quiet" }, caption),
   );
-  $("chart").hidden = false;
 }

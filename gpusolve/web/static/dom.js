@@ -17,27 +17,32 @@ export const element = (tag, attributes = {}, ...children) =>
 export const graphic = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+export const button = (label, onclick, attributes = {}) =>
+  element("button", { type: "button", onclick, ...attributes }, label);
+
+export const quiet = (text) => element("p", { class: "quiet" }, text);
+
 /** Give a parent these buttons, by changing those that it has: one may have the focus, or be half clicked. */
 export function refill(parent, buttons) {
-  buttons.forEach((button, at) => {
+  buttons.forEach((fresh, at) => {
     const old = parent.children[at];
-    if (!old) return parent.append(button);
-    for (const name of old.getAttributeNames()) old.removeAttribute(name);
-    for (const { name, value } of button.attributes) old.setAttribute(name, value);
-    old.onclick = button.onclick;
-    old.replaceChildren(...button.childNodes);
+    if (!old) parent.append(fresh);
+    else {
+      for (const name of old.getAttributeNames()) old.removeAttribute(name);
+      for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
+      old.onclick = fresh.onclick;
+      old.replaceChildren(...fresh.childNodes);
+    }
   });
   while (parent.children.length > buttons.length) parent.lastChild.remove();
 }
 
 export function press(group, name, value) {
-  for (const button of group.children) button.setAttribute("aria-pressed", button.dataset[name] === value);
+  for (const each of group.children) each.setAttribute("aria-pressed", each.dataset[name] === value);
 }
 
-export function notify(text, tone = "plain") {
-  $("notice").hidden = !text;
-  $("notice").className = tone;
-  $("notice-text").textContent = text;
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
 }
 
 /** For screen readers alone. */
@@ -48,3 +53,11 @@ export function speak(text) {
 export const number = (value) => BigInt(value).toLocaleString("en");
 
 export const several = (count, noun) => `${number(count)} ${noun}${String(count) === "1" ? "" : "s"}`;
+
+/** Such as "a, b and c". A long list is cut short. */
+export const listed = (words) =>
+  new Intl.ListFormat("en-GB").format(
+    words.length > 6 ? [...words.slice(0, 5), `${number(words.length - 5)} more`] : words,
+  );
+
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

@@ -59,7 +59,12 @@ function cellsAt(grid, x, y, z) {
   return grid.outlines.map((_, tile) => join(grid, tile, grid.solid ? [x, y, z] : [x, y]));
 }
 
-/** The cells of layer z whose centres lie in a box. */
+export const inside = (inner, outer) =>
+  inner.every((value, side) => (side < 2 ? value >= outer[side] : value <= outer[side]));
+
+export const padded = (box, margin) => box.map((value, side) => value + (side < 2 ? -margin : margin));
+
+/** The cells of layer z that lie wholly in a box. */
 export function cellsWithin(grid, [left, top, right, bottom], z) {
   const cells = [];
   const rowHeight = grid.step * (grid.skewed ? ROW : 1);
@@ -69,10 +74,7 @@ export function cellsWithin(grid, [left, top, right, bottom], z) {
       cells.push(...cellsAt(grid, x, y, z));
     }
   }
-  return cells.filter((cell) => {
-    const [x, y] = centre(grid, cell);
-    return left <= x && x <= right && top <= y && y <= bottom;
-  });
+  return cells.filter((cell) => inside(bounds(grid, [cell]), [left, top, right, bottom]));
 }
 
 export function block(grid, width, height, layers) {

@@ -1,47 +1,51 @@
-// Starts the page, and runs the controls that every mode has.
+// Starts the page, and runs the controls and the keys that every mode has.
 
-import { startCanvas } from "./canvas.js";
-import { $, notify, press } from "./dom.js";
-import { draw } from "./draw.js";
-import { openLink } from "./files.js";
-import { play } from "./play.js";
-import { solution } from "./solutions.js";
-import { edit, redo, restore, save, state, subscribe, undo, update } from "./store.js";
+import "./count.js";
+import "./fields.js";
+import "./mine.js";
+import "./presses.js";
+import "./random.js";
+import "./sending.js";
 import "./tray.js";
+import { pressKey, startCanvas } from "./canvas.js";
+import { $, press } from "./dom.js";
+import { draw } from "./draw.js";
+import { cancel } from "./jobs.js";
+import { openLink } from "./opening.js";
+import { play } from "./play.js";
+import { pressSolidKey, solution } from "./solutions.js";
+import { redo, restore, state, subscribe, undo, update } from "./store.js";
 
-for (const button of $("modes").children) {
-  button.onclick = () => {
-    update({ mode: button.dataset.mode, held: null });
-    save();
-  };
+/** Keys work wherever the focus is, except in a dialog, or in a control that has a use for them. */
+function onKey(event) {
+  const { target, key = "" } = event;
+  if (document.querySelector("dialog[open]") || target.matches("textarea, input:not([type=checkbox], [type=range])")) return;
+  if (event.ctrlKey || event.metaKey) {
+    const action = { z: event.shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
+    action?.();
+    if (action) event.preventDefault();
+  } else if (event.altKey || (target.matches("select, [type=range]") && /^(Arrow|Page|Home|End)/.test(key))) return;
+  else if (pressSolidKey(event) || pressKey(event) || (key === "Escape" && !event.repeat && cancel())) event.preventDefault();
 }
+
+for (const button of $("modes").children) button.onclick = () => update({ mode: button.dataset.mode, held: null });
 $("undo").onclick = undo;
 $("redo").onclick = redo;
-$("dismiss").onclick = () => notify("");
-$("name").onchange = ({ target }) =>
-  edit((puzzle) => (puzzle.name = target.value.trim() || puzzle.name), { stale: false });
-
-addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input:not([type=checkbox]), dialog *");
-  const action = { z: event.shiftKey ? redo : undo, y: redo }[event.key?.toLowerCase()];
-  if (typing || !action || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  action();
-});
+addEventListener("keydown", onKey);
+addEventListener("beforeunload", (event) => state.unsaved && event.preventDefault());
 
 subscribe(() => {
   const { puzzle } = state;
   document.title = `${puzzle.name} · gpusolve`;
-  if (document.activeElement !== $("name")) $("name").value = puzzle.name;
-  $("description").textContent = puzzle.description;
   $("undo").disabled = !state.past.length;
   $("redo").disabled = !state.future.length;
+  $("unsaved").hidden = !state.unsaved;
   $("modes").hidden = Boolean(puzzle.cover);
-  $("modes").lastElementChild.disabled = !state.solutions.length;
+  $("modes").lastElementChild.disabled = !state.gallery;
   press($("modes"), "mode", state.mode);
 });
 
-startCanvas({ draw, play, solution });
 document.querySelector("main").hidden = false;
 restore();
-await openLink();
+startCanvas({ draw, play, solution });
+openLink();

@@ -1,50 +1,75 @@
-// What a search came to, in words.
+// What the searches have come to: a card for each lane of jobs.js, with the newest on top.
 
-import { $, element } from "./dom.js";
-import { colourOf, gridOf } from "./puzzle.js";
-import { load, state } from "./store.js";
-import { thumbnail } from "./tiles.js";
+import { $, button, element, number, quiet } from "./dom.js";
+import { gridOf } from "./puzzle.js";
+import { state, update } from "./store.js";
 
-export function showOutcome(tone, title, ...rest) {
-  $("outcome").className = tone;
-  $("outcome").replaceChildren(...(title ? [element("h2", {}, title)] : []));
-  addOutcome(...rest);
+const CELL = /\((-?\d+(?:,-?\d+){1,3})\)/; // as gpusolve/tools/wording.py writes one
+
+let cards = []; // { lane, tone, title, parts }
+
+function render() {
+  const section = ({ tone, title, parts }, at) =>
+    element("section", { class: tone }, element(at ? "h3" : "h2", {}, title), parts);
+  const focused = document.activeElement;
+  $("outcome").replaceChildren(...cards.map(section));
+  if (focused.isConnected) focused.focus({ preventScroll: true });
+  $("welcome").hidden = cards.length > 0;
 }
 
-export function addOutcome(...parts) {
-  for (const part of parts.filter(Boolean))
-    $("outcome").append(typeof part === "string" ? element("p", {}, part) : part);
+function pointAt(cell) {
+  const hidden = state.mode === "draw" && (state.piece >= 0 || gridOf(state.puzzle).solid);
+  update({ marked: [cell], ...(hidden && { mode: "play" }) });
 }
 
-export function timing({ seconds, backend }) {
-  const time = seconds < 1 ? `${Math.max(1, Math.round(seconds * 1000))} ms` : `${seconds.toFixed(1)} s`;
-  return element("p", { class: "quiet" }, backend ? `${time} on the ${backend} backend` : time);
+/** The cells that a sentence names. */
+export const cellsIn = (text) => text.split(CELL).filter((cell, at) => at % 2 && cell in state.puzzle.board.cells);
+
+/** A paragraph in which each cell that is named can be pointed at, to light it up on the board. */
+export function sentence(text) {
+  const part = (words, at) => {
+    if (!(at % 2)) return words;
+    if (!(words in state.puzzle.board.cells)) return `(${words})`;
+    const onpointerenter = () => update({ marked: [words] });
+    return button(`(${words})`, () => pointAt(words), { class: "cell", title: "Show this cell", onpointerenter });
+  };
+  return element("p", {}, text.split(CELL).map(part));
 }
 
-export const applyButton = (label, puzzle) =>
+const nodes = (parts) => parts.filter(Boolean).map((part) => (typeof part === "string" ? sentence(part) : part));
+
+/** Put a card on top, in place of its lane's last. */
+export function showCard(lane, tone, title, ...parts) {
+  cards = [{ lane, tone, title, parts: nodes(parts) }, ...cards.filter((card) => card.lane !== lane)];
+  render();
+  $("outcome").scrollTop = 0;
+}
+
+export function addToCard(lane, ...parts) {
+  cards.find((card) => card.lane === lane)?.parts.push(...nodes(parts));
+  render();
+}
+
+export function removeCards(test = () => true) {
+  cards = cards.filter((card) => !test(card.lane));
+  render();
+}
+
+/** A number that breaks across lines only after a comma. */
+export const wholeNumber = (value) =>
   element(
-    "button",
-    {
-      onclick: () => {
-        load(puzzle, state.source);
-        $("solve").focus();
-      },
-    },
-    label,
+    "span",
+    { class: String(value).length > 12 ? "number long" : "number" },
+    number(value).split(/(?<=,)/).flatMap((group) => [group, element("wbr")]),
   );
 
-export function repairList(repairs) {
-  const grid = gridOf(state.puzzle);
-  const item = ({ text, puzzle, piece, shapes }) => {
-    const kind = state.puzzle.pieces.findIndex((each) => each.name === piece);
-    const [before, after] = shapes.map((shape) => thumbnail(grid, shape, colourOf(kind)));
-    const picture = before && element("div", { class: "change" }, before, after && "→", after);
-    return element(
-      "li",
-      {},
-      element("div", {}, element("p", {}, text), picture),
-      puzzle && applyButton("Apply", puzzle),
-    );
-  };
-  return element("ul", { "aria-label": "Repairs" }, repairs.map(item));
+export function duration(seconds) {
+  if (seconds < 1) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
+  if (seconds < 120) return `${seconds.toFixed(seconds < 20 ? 1 : 0)} s`;
+  const units = { years: 31_557_600, days: 86_400, hours: 3_600, minutes: 60 };
+  const [unit, length] = Object.entries(units).find(([, each]) => seconds >= 2 * each);
+  return `${number(Math.round(seconds / length))} ${unit}`;
 }
+
+export const timing = ({ seconds, backend }) =>
+  quiet(backend ? `${duration(seconds)} on the ${backend} backend` : duration(seconds));

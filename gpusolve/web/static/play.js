@@ -1,9 +1,12 @@
 // The mode in which pieces are placed by hand.
 
-import { boardView } from "./board.js";
-import { $, notify, speak } from "./dom.js";
-import { centre, depth, distance, middle, shift, split, transformed } from "./grids.js";
-import { colourOf, copiesLeft, gridOf, liftWhere, openedCells, size, turnable } from "./puzzle.js";
+import { boardScene } from "./board.js";
+import { $, several, speak } from "./dom.js";
+import { centre, depth, distance, middle, split, transformed } from "./grids.js";
+import { dressed, fillOf } from "./looks.js";
+import { notify } from "./notice.js";
+import { carrier, liesOnBoard, orientationOn } from "./placing.js";
+import { copiesLeft, gapsIfSolved, gridOf, openedCells, size, turnable } from "./puzzle.js";
 import { edit, state, subscribe, update } from "./store.js";
 import { thumbnail } from "./tiles.js";
 
@@ -61,26 +64,22 @@ function ghost(cell) {
   const { puzzle, held } = state;
   const grid = gridOf(puzzle);
   const taken = new Set([...openedCells(puzzle.board), ...puzzle.placed.flatMap((placed) => placed.cells)]);
-  const agree = (mark, under) =>
-    puzzle.fits ? !mark || !under || puzzle.fits.some(([a, b]) => a === mark && b === under) : mark === under;
   const fits = (shape) =>
-    Object.entries(shape).every(
-      ([at, mark]) => at in puzzle.board.cells && !taken.has(at) && agree(mark, puzzle.board.cells[at]),
-    );
-  const fill = colourOf(held.kind)[0];
+    size(shape) === size(held.shape) && // round a joined edge it may meet itself
+    liesOnBoard(puzzle, shape) &&
+    Object.keys(shape).every((at) => !taken.has(at));
+  const fill = fillOf(puzzle, held.kind);
   if (heldPiece().mobility === "stationary") return { shape: held.shape, fill, fits: fits(held.shape) };
 
-  const [tile, point] = split(grid, cell);
+  const [tile] = split(grid, cell);
   const own = Object.keys(held.shape);
   const heart = middle(own.map((each) => centre(grid, each)));
   const remoteness = (each) => 100 * depth(grid, each) + distance(centre(grid, each), heart);
   const handles = own
     .filter((each) => split(grid, each)[0] === tile)
     .sort((a, b) => remoteness(a) - remoteness(b));
-  const positions = handles.slice(0, 64).map((handle) => {
-    const by = split(grid, handle)[1].map((value, axis) => point[axis] - value);
-    return Object.fromEntries(own.map((each) => [shift(grid, each, by), held.shape[each]]));
-  });
+  const carry = carrier(puzzle);
+  const positions = handles.slice(0, 64).map((handle) => carry(held.shape, handle, cell));
   const shape = positions.find(fits);
   return { shape: shape ?? positions[0] ?? {}, fill, fits: Boolean(shape) };
 }
@@ -89,7 +88,6 @@ function place(cell) {
   const { shape, fits } = ghost(cell);
   const piece = heldPiece();
   if (!fits) return notify(`${piece.name} does not fit there. Turn it, or try another cell.`);
-  notify("");
   const held = copiesLeft(state.puzzle, piece) > 1 ? state.held : null;
   edit((puzzle) => puzzle.placed.push({ piece: piece.name, cells: Object.keys(shape) }), { held });
 }
@@ -97,10 +95,7 @@ function place(cell) {
 function lift(placed) {
   const { puzzle } = state;
   const kind = puzzle.pieces.findIndex((piece) => piece.name === placed.piece);
-  // Under BurrTools' rule the board's marks do not tell what the piece's are.
-  const shape = puzzle.fits
-    ? undefined
-    : Object.fromEntries(placed.cells.map((cell) => [cell, puzzle.board.cells[cell]]));
+  const shape = orientationOn(puzzle, puzzle.pieces[kind], placed.cells);
   edit((copy) => copy.placed.splice(puzzle.placed.indexOf(placed), 1), { held: holding(kind, shape) });
   speak(`${placed.piece} lifted`);
 }
@@ -125,30 +120,31 @@ function act(cell) {
 }
 
 function key(name) {
+  if (name === "Escape" && state.held) {
+    update({ held: null });
+    return true;
+  }
   const action = { r: "turn", f: "mirror", t: "tip" }[name.toLowerCase()];
   if (action) move(action);
-  else if (name === "Escape" && state.held) update({ held: null });
   return Boolean(action);
 }
 
 function guide() {
   const { puzzle } = state;
+  if (!gridOf(puzzle).layered) return "Pieces cannot be placed by hand on this grid. Hint places one.";
+  const gaps = gapsIfSolved(puzzle);
+  if (gaps === 0) return "The board is full: solved!";
+  const solved = gaps ? `This is solved, with ${several(gaps, "cell")} left empty. ` : "";
   if (state.held)
-    return `Click a cell to place ${heldPiece().name}. Keys: arrows, Space, R to turn, F to flip.`;
-  const { placed: pieces, board } = puzzle;
-  const covered = pieces.reduce((sum, placed) => sum + placed.cells.length, openedCells(board).size);
-  if (
-    pieces.length &&
-    covered === size(board.cells) &&
-    puzzle.pieces.every((p) => copiesLeft(puzzle, p) <= p.high - p.low)
-  ) {
-    return "The board is full: solved!";
-  }
-  return `Choose a piece, then a cell. Click a placed piece to lift it.${board.labels.length ? " Click a label to leave it open." : ""}`;
+    return `${solved}Click a cell to place ${heldPiece().name}. R turns it, F flips it, Escape puts it down.`;
+  if (puzzle.pieces.every((piece) => copiesLeft(puzzle, piece) < 1) && puzzle.placed.length)
+    return solved || "Every piece is placed, but the board is not full.";
+  const labels = puzzle.board.labels.length ? " Click a label to leave it open." : "";
+  return `${solved}Choose a piece, then a cell. Click a placed piece to lift it.${labels}`;
 }
 
 for (const name of ["turn", "mirror", "tip"]) $(name).onclick = () => move(name);
-$("lift-all").onclick = () => edit((puzzle) => liftWhere(puzzle, () => true));
+$("lift-all").onclick = () => edit((puzzle) => Object.assign(puzzle, { placed: [] }));
 
 subscribe(() => {
   const { puzzle } = state;
@@ -157,13 +153,13 @@ subscribe(() => {
   $("tip").hidden = !gridOf(puzzle).solid && puzzle.pieces.every((piece) => piece.shapes.length < 2);
   $("tip").textContent = gridOf(puzzle).solid ? "Tip over" : "Other shape";
   $("held").replaceChildren(
-    state.held ? thumbnail(gridOf(puzzle), state.held.shape, colourOf(state.held.kind)) : "",
+    state.held ? thumbnail(gridOf(puzzle), state.held.shape, fillOf(puzzle, state.held.kind)) : "",
   );
   $("lift-all").disabled = !puzzle.placed.length;
 });
 
 export const play = {
-  view: () => ({ ...boardView(state.puzzle, state.puzzle.placed), guide: guide() }),
+  scene: () => ({ ...boardScene(state.puzzle, dressed(state.puzzle, state.puzzle.placed)), guide: guide() }),
   act,
   ghost,
   key,

@@ -1,203 +1,158 @@
-// Solve, count, hint and generate. One runs at a time, and a change to the puzzle ends it.
+// The searches that put something on the board: Solve, Hint, a random solution, the fullest packing, and
+// taking apart.
 
-import { addLevel, clearChart } from "./chart.js";
-import { $, element, notify, number, several } from "./dom.js";
-import { addOutcome, applyButton, repairList, showOutcome, timing } from "./outcome.js";
-import { facts, run } from "./server.js";
-import { edit, load, state, subscribe, update, watchPuzzle } from "./store.js";
+import { $, button, closeDialogs, element, listed, number, quiet, several } from "./dom.js";
+import { fill, newGallery, showGallery, showing } from "./gallery.js";
+import { start, whenReady } from "./jobs.js";
+import { fillOf } from "./looks.js";
+import { cellsIn, sentence, showCard, timing } from "./outcome.js";
+import { drawn, gridOf } from "./puzzle.js";
+import { edit, state, subscribe, update, watch } from "./store.js";
+import { thumbnail } from "./tiles.js";
 
-const LOOK_AHEAD = 400; // ms for which a search goes on after the solution that was asked for
+let listing = null; // the gallery of all solutions, once there is one
 
-let job = null; // its AbortController
+watch("stale", () => {
+  listing = null;
+});
 
-function setJob(controller) {
-  const focused = document.activeElement;
-  job?.abort();
-  job = controller;
-  showProgress({ stage: "starting" });
-  showBusy(Boolean(job));
-  if (focused === $("cancel") && !job) $("solve").focus();
+/** What a result takes for granted, which the user may have forgotten. */
+export function conditions() {
+  const { placed, pieces, board } = state.puzzle;
+  const undrawn = pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
+  return [
+    placed.length && `With ${several(placed.length, "piece")} already placed.`,
+    board.opened.length && `With ${listed(board.opened)} left open.`,
+    undrawn.length && `Without ${listed(undrawn)}, not yet drawn.`,
+  ];
 }
 
-function showProgress({ stage, fraction }) {
-  if (fraction) $("progress").value = fraction;
-  else $("progress").removeAttribute("value");
-  $("stage").textContent = `${stage[0].toUpperCase()}${stage.slice(1)}…`;
-}
-
-function showBusy(busy) {
-  $("cancel").disabled = $("working").hidden = !busy;
-}
-
-/** Run a task, giving each event to the handler of its name. A `verdict` once shown is added to, not replaced. */
-async function start(task, request, title, handlers) {
-  if (!$("seconds").reportValidity()) return;
-  const controller = new AbortController();
-  setJob(controller);
-  notify("");
-  if (title) {
-    clearChart();
-    showOutcome("plain", title);
-  }
-  const all = {
-    progress: showProgress,
-    timeout(event) {
-      if (controller.verdict)
-        return addOutcome(
-          controller.verdict === "impossible" && "The time ran out while looking for repairs.",
-        );
-      showOutcome(
-        "warn",
-        "Out of time",
-        "The search did not finish, which says nothing about what it would have found.",
-        timing(event),
-      );
-    },
-    ...handlers,
+/** A button that takes on a mended puzzle's rules. Its name and description stay as they are now. */
+function mendButton(label, { name, description, ...rules }, text) {
+  const mend = () => {
+    const undrawn = state.puzzle.pieces.filter((piece) => !drawn(piece));
+    edit((puzzle) => Object.assign(puzzle, rules, { pieces: [...rules.pieces, ...undrawn] }));
+    showCard("remark", "good", "Applied", text, quiet("Undo takes it back."));
+    scrollTo(0, 0);
+    $("solve").focus({ preventScroll: true });
   };
-  try {
-    const options = { seconds: $("seconds").value, signal: controller.signal };
-    for await (const event of run(task, { puzzle: state.puzzle, ...request }, options))
-      all[event.event]?.(event, controller);
-  } catch (error) {
-    if (controller.signal.aborted) return;
-    if (controller.verdict) addOutcome(error.message);
-    else showOutcome("warn", "Not searched", error.message);
-  }
-  if (job === controller) setJob(null);
+  return button(label, mend);
 }
 
-function cancel() {
-  if (!job) return;
-  if (!job.verdict) showOutcome("plain", "Cancelled", "The search was stopped before it had an answer.");
-  setJob(null);
+function repairItem({ text, puzzle: mended, piece, shapes }) {
+  const { puzzle } = state;
+  const kind = puzzle.pieces.findIndex((each) => each.name === piece);
+  const [before, after] = shapes.map((shape) => thumbnail(gridOf(puzzle), shape, fillOf(puzzle, kind)));
+  const picture = before && element("div", { class: "change" }, before, after && "→", after);
+  return element("li", {}, element("div", {}, sentence(text), picture), mendButton("Apply", mended, text));
 }
 
-const keptNote = () =>
-  state.puzzle.placed.length > 0 &&
-  `With the ${several(state.puzzle.placed.length, "piece")} already placed.`;
-
-const explaining = {
-  reasons: ({ reasons }) => addOutcome(...reasons),
-  repairs({ repairs, remarks }) {
-    addOutcome(
-      ...(repairs.length
-        ? [element("h3", {}, "Any one of these makes it solvable"), repairList(repairs)]
-        : []),
-    );
-    addOutcome(...remarks.map((text) => element("p", { class: "quiet" }, text)));
+/** The handlers for a puzzle that turns out to have no solution. */
+const explaining = (job) => ({
+  impossible(event) {
+    job.answer("bad", "Impossible", ...conditions(), timing(event));
+    job.doing = "the search for repairs";
+    job.showProgress({ stage: "looking for repairs" });
   },
-};
+  reasons({ reasons }) {
+    job.add(...reasons);
+    update({ marked: [...state.marked, ...reasons.flatMap(cellsIn)] });
+  },
+  repairs({ repairs, remarks }) {
+    const list = element("ul", { "aria-label": "Repairs" }, repairs.map(repairItem));
+    if (repairs.length) job.add(element("h4", {}, "Any one of these makes it solvable"), list);
+    job.add(...remarks.map(quiet));
+  },
+});
 
-/** Show solution number `wanted`, from 0. The search starts afresh, so it is asked for twice as many. */
-function seek(wanted, title) {
-  const known = new Set(state.solutions.map((solution) => solution.id));
-  const limit = Math.min(facts.mostSolutions, 2 * wanted + 24);
-  return start("solve", { limit }, title, {
-    ...explaining,
-    solution(event, controller) {
-      if (known.has(event.id) || state.solutions.push(event) !== wanted + 1) return;
-      controller.verdict = "solved";
-      showBusy(false);
-      setTimeout(() => job === controller && setJob(null), LOOK_AHEAD);
-      if (title) showOutcome("good", "Solved", keptNote(), timing(event));
-      update({ mode: "solution", shown: wanted, held: null });
-      if (title) $("canvas").scrollIntoView({ block: "nearest" });
-    },
-    exhausted: () => update({ allFound: true }),
-    impossible(event, controller) {
-      controller.verdict = "impossible";
-      showOutcome("bad", "Impossible", keptNote(), timing(event));
-    },
+function list(gallery, title, ...remarks) {
+  start("solve", { title: "Solving…", doing: "the search for a solution" }, (job) => {
+    const first = (event) => {
+      const offer = gridOf(state.puzzle).slides && button("Take apart", takeApart);
+      job.answer("good", title, ...conditions(), ...remarks, timing(event), offer);
+      if (gallery.task === "solve") listing = gallery;
+      showGallery(gallery);
+    };
+    return fill(gallery, job, { ...explaining(job), first });
   });
 }
 
-function solve() {
-  update({ solutions: [], shown: 0, allFound: false, mode: state.mode === "solution" ? "play" : state.mode });
-  seek(0, "Solving…");
-}
+export const solve = whenReady(() => list(newGallery("solve"), "Solved"));
 
-function next() {
-  const wanted = state.shown + 1;
-  if (wanted < state.solutions.length) update({ shown: wanted });
-  else if (wanted < facts.mostSolutions) seek(wanted);
-  else
-    notify(
-      `The page shows ${number(facts.mostSolutions)} solutions at most. gpusolve solve --all lists every one.`,
-    );
-}
+/** Show the solutions, with no card to push the count aside. */
+export const stepThrough = whenReady(() => {
+  if (listing) return showGallery(listing, 0);
+  const gallery = newGallery("solve");
+  const first = () => {
+    listing = gallery;
+    showGallery(gallery);
+  };
+  start("next", { doing: "the search for a solution" }, (job) => fill(gallery, job, { first }));
+});
 
-const count = () =>
-  start("count", {}, "Counting…", {
-    level: addLevel,
-    count(event, controller) {
-      controller.verdict = "counted";
-      const none = event.count === "0";
-      const more = element(
-        "button",
-        { onclick: none ? solve : browse },
-        none ? "Find out why" : "Step through them",
-      );
-      const meaning = !none && !state.puzzle.cover && "Turns and reflections count separately.";
-      showOutcome(
-        none ? "bad" : "good",
-        `${several(event.count, "solution")} in total`,
-        keptNote(),
-        meaning,
-        timing(event),
-        more,
-      );
-    },
-  });
+export const randomSeed = () => Math.floor(Math.random() * 1e6);
 
-async function browse() {
-  if (state.solutions.length) update({ mode: "solution", shown: 0 });
-  else await seek(0);
-  $("canvas").scrollIntoView({ block: "nearest" });
-}
-
-const hint = () =>
-  start("hint", {}, "Looking for a hint…", {
-    answer(event) {
-      const { possible, pieces, lift } = event;
-      if (pieces.length) edit((puzzle) => puzzle.placed.push(...pieces), { mode: "play" });
-      const mend = lift && applyButton(`Lift ${lift.names.length > 1 ? "them" : lift.names[0]}`, lift.puzzle);
-      showOutcome(
-        possible ? "good" : "bad",
-        possible ? "Hint" : "Cannot be finished",
-        event.text,
-        timing(event),
-        mend,
-      );
-      if (pieces.length) $("canvas").scrollIntoView({ block: "nearest" });
-    },
-  });
-
-export const generate = (options) =>
-  start("generate", options, "Generating…", {
-    answer(event) {
-      load(event.puzzle);
-      showOutcome("good", "A new puzzle", event.text, timing(event));
-    },
-  });
-
-function reset() {
-  setJob(null);
-  clearChart();
-  showOutcome(
-    "plain",
-    "",
-    "Solve finds a solution, or says why there is none. Count finds how many there are.",
-  );
-}
-
-Object.assign($("seconds"), { value: facts.seconds, max: facts.mostSeconds });
-for (const [id, onclick] of Object.entries({ solve, count, hint, cancel, next })) $(id).onclick = onclick;
-addEventListener(
-  "keydown",
-  (event) => event.key === "Escape" && !document.querySelector("dialog[open]") && cancel(),
+const drawOne = whenReady(() =>
+  list(newGallery("random", { seed: randomSeed() }), "A random solution", "Each is as likely as any other."),
 );
-addEventListener("pagehide", cancel);
-watchPuzzle(reset);
-subscribe(() => ($("hint").hidden = Boolean(state.puzzle.cover)));
-reset();
+
+const fullest = whenReady(() =>
+  start("solve", { title: "Packing…", doing: "the search for a fuller packing" }, (job) => {
+    const gallery = newGallery("fullest");
+    const packing = (event) => {
+      const { gaps, least, proved, final } = event;
+      const title = gaps ? `${several(gaps, "cell")} left empty` : "The board is full";
+      const open = `${final ? "The time ran out" : "So far"}: no packing leaves fewer than ${number(least)}.`;
+      job.answer(proved ? "good" : "warn", title, proved ? "No packing is fuller." : open, ...conditions(), timing(event));
+      const watching = !gallery.items.length || (state.gallery === gallery && state.mode === "solution");
+      gallery.items = [event];
+      if (watching) showGallery(gallery);
+    };
+    return job.run("fullest", showing(), { ...explaining(job), packing });
+  }),
+);
+
+const takeApart = whenReady(() =>
+  start("apart", { title: "Taking apart…", doing: "the taking apart" }, (job) => {
+    const answer = (event) => {
+      const { assemblies, separable, levels, finished, plans } = event;
+      const gallery = { ...newGallery("apart"), items: plans, complete: true };
+      const choice = (plan, at) => button(`Level ${plan.notation}`, () => showGallery(gallery, at));
+      const choices = element("div", { class: "row" }, plans.map(choice));
+      const among = `${number(assemblies)} ${assemblies === 1 ? "assembly" : "assemblies"}`;
+      const share = `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart`;
+      const more = plans.length < separable && quiet(`These are the hardest. In all: ${levels.map(([level, count]) => `${number(count)} at level ${level}`).join(", ")}.`);
+      const rest = [...conditions(), plans.length && choices, more, timing(event)];
+      if (!finished) job.answer("warn", "Out of time", `${share} so far. That says nothing about the rest.`, ...rest);
+      else if (assemblies) job.answer(separable ? "good" : "bad", share, ...rest);
+      else job.answer("bad", "There is no assembly", ...rest, button("Find out why", solve));
+      if (plans.length) showGallery(gallery);
+    };
+    return job.run("apart", { puzzle: state.puzzle }, { answer });
+  }),
+);
+
+const hint = whenReady(() =>
+  start("solve", { title: "Looking for a hint…", doing: "the search for a hint" }, (job) => {
+    const answer = (event) => {
+      const { possible, pieces, lift, text } = event;
+      job.answered = true;
+      if (pieces.length) edit((puzzle) => puzzle.placed.push(...pieces));
+      const label = lift?.label;
+      const mend = lift && mendButton(label, lift.puzzle, lift.text);
+      job.answer(possible ? "good" : "bad", possible ? "Hint" : "Cannot be finished", text, mend, timing(event));
+      update({ mode: "play", marked: cellsIn(text) });
+    };
+    return job.run("hint", { puzzle: state.puzzle }, { answer });
+  }),
+);
+
+for (const [id, action] of Object.entries({ solve, hint, "draw-one": drawOne, fullest, apart: takeApart }))
+  $(id).onclick = action;
+$("more").onclick = () => $("more-dialog").showModal();
+$("more-dialog").addEventListener("click", ({ target }) => target.closest("button") && closeDialogs());
+
+subscribe(() => {
+  $("hint").hidden = $("fullest").hidden = Boolean(state.puzzle.cover);
+  $("apart").hidden = !gridOf(state.puzzle).slides;
+});

@@ -1,45 +1,94 @@
-// The mode that shows the solutions found so far.
+// The mode that shows a solution: as layers on the canvas and, if it is a solid, in 3D beside them.
 
-import { boardView, remark } from "./board.js";
-import { $, element, number, several } from "./dom.js";
+import { boardScene, remark } from "./board.js";
+import { $, element, press, several } from "./dom.js";
+import { current } from "./gallery.js";
+import { shift } from "./grids.js";
+import { dressed } from "./looks.js";
+import { createPlayer } from "./player.js";
+import { gridOf } from "./puzzle.js";
 import { state, subscribe, update } from "./store.js";
+import { createViewer } from "./viewer.js";
+import { hasWebGL } from "./webgl.js";
 
-export const current = () => (state.mode === "solution" ? state.solutions[state.shown] : undefined);
+let viewer = null; // made when first needed, and then kept, since a page may have only a few of them
+let player = null;
+let offsets = null; // by piece, of those in hand, at the plan's present move
 
-function view() {
+// As an image, an SVG can run no script and load nothing.
+const image = (svg) =>
+  element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "The solution as a whole" });
+
+function scene() {
   const { puzzle } = state;
   const solution = current();
   if (puzzle.cover) {
     const { items, options } = puzzle.cover;
     if (solution) return { extra: element("pre", {}, solution.text) };
-    return remark(
-      `An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`,
-    );
+    return remark(`An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`);
   }
-  // As an image, an SVG can run no script and load nothing.
-  const src = solution.picture && `data:image/svg+xml,${encodeURIComponent(solution.picture)}`;
-  const extra =
-    src && element("figure", { class: "wide" }, element("img", { src, alt: "The solution as a whole" }));
-  return { ...boardView(puzzle, solution.pieces), ...(extra && { extra }) };
+  const grid = gridOf(puzzle);
+  const pieces = dressed(puzzle, solution.pieces);
+  if (offsets) {
+    const slid = (piece, at) => ({ ...piece, cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [] });
+    return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid));
+  }
+  return solution.picture && !grid.solid ? { extra: image(solution.picture) } : boardScene(puzzle, pieces);
+}
+
+/** What to show in 3D: a solution, or a position on a grid that has no layers to show it in. */
+function solidParts() {
+  const { puzzle, mode } = state;
+  const grid = gridOf(puzzle);
+  if (!grid.solid || puzzle.cover) return null;
+  if (mode === "solution") return dressed(puzzle, current().pieces);
+  if (grid.layered || mode === "draw") return null;
+  const taken = new Set(puzzle.placed.flatMap(({ cells }) => cells));
+  const cells = Object.keys(puzzle.board.cells).filter((cell) => !taken.has(cell));
+  const empty = cells.length ? [{ piece: "Empty cells", tag: "Empty", fill: "#dfe5ee", cells }] : [];
+  return [...empty, ...dressed(puzzle, puzzle.placed)];
+}
+
+function showSolid() {
+  const [parts, solution, grid] = [solidParts(), current(), gridOf(state.puzzle)];
+  player?.stop();
+  [player, offsets] = [null, null];
+  const turnable = parts && hasWebGL() && !solution?.picture; // with WebGL, only far-apart cells have one
+  if (turnable) {
+    viewer ??= createViewer();
+    viewer.show(grid, parts, state.slot);
+  }
+  const content = turnable ? viewer.element : parts && solution?.picture && image(solution.picture);
+  const onStep = (now) => {
+    offsets = now;
+    update();
+  };
+  if (solution?.moves) player = createPlayer(grid, solution, parts, turnable && viewer, onStep);
+  if ($("solid").firstChild !== content) $("solid").replaceChildren(content || "");
+  $("player").replaceChildren(player?.element ?? "");
+  $("solid").hidden = !content;
+  $("views").hidden = !content || !grid.layered;
+  $("stage").classList.toggle("both", Boolean(content) && grid.layered);
+  document.body.classList.toggle("viewing", Boolean(content || player) && state.mode === "solution");
 }
 
 function key(name) {
-  const button = { PageUp: "previous", p: "previous", PageDown: "next", n: "next" }[name];
-  if (button) $(button).click();
-  return Boolean(button);
+  const id = { PageUp: "previous", p: "previous", P: "previous", PageDown: "next", n: "next", N: "next" }[name];
+  if (id && state.mode === "solution") $(id).click();
+  return Boolean(id);
 }
 
-$("previous").onclick = () => update({ shown: state.shown - 1 });
+/** A key for the plan or the solid on show. Returns whether it was used. */
+export const pressSolidKey = (event) =>
+  Boolean(player?.key(event) || (viewer?.element.offsetParent && viewer.key(event)));
 
-subscribe(() => {
-  const { solutions, shown, allFound } = state;
-  const focused = document.activeElement;
-  $("solution-tools").hidden = state.mode !== "solution";
-  $("position").textContent =
-    `Solution ${number(shown + 1)}${allFound ? ` of ${number(solutions.length)}` : ""}`;
-  $("previous").disabled = shown === 0;
-  $("next").disabled = allFound && shown === solutions.length - 1;
-  if (focused.disabled && $("solution-tools").contains(focused)) $("canvas").focus();
-});
+for (const button of $("views").children) {
+  button.onclick = () => {
+    $("stage").dataset.view = button.dataset.view;
+    press($("views"), "view", button.dataset.view);
+  };
+}
 
-export const solution = { view, key };
+subscribe(showSolid, () => [current() ?? state.puzzle, state.mode]);
+
+export const solution = { scene, key, showing: () => offsets ?? current() };

@@ -1,119 +1,158 @@
-// The page's state, with undo, kept across reloads.
+// The page's state. A puzzle is never changed in place: `edit` and `load` put another in its place, and
+// they alone see to undo, to storage, to the placed pieces and to the results that have gone stale.
 
-import { notify } from "./dom.js";
-import { VERSION, blankPuzzle, gridOf } from "./puzzle.js";
+import { forget, keep, keepOnce, keepTab, newSlot, overwritten, startingPoint } from "./library.js";
+import { notify } from "./notice.js";
+import { blankPuzzle, copyOf, gridOf, isBlank, modeFor, sameRules } from "./puzzle.js";
+import { settle } from "./settle.js";
 
-const STORAGE = `gpusolve.work.v${VERSION}`; // a later version leaves this one's work alone
 const UNDOS = 200;
+const WORK = ["puzzle", "source", "flips", "stock"];
+const PLACE = ["mode", "piece", "shape", "layer", "camera"];
 
 export const state = {
+  // The work, which is stored.
   puzzle: blankPuzzle("square"),
-  source: null, // { request, boards, at } where the puzzle is one board of several
-  mode: "draw", // or "play", or "solution"
+  source: null, // { request, boards, at, left } where the puzzle is one board of several
   flips: true, // for pieces yet to be drawn
+  stock: null, // { name, description } of the catalogue's entry that the puzzle came from
+  // The user's place in it. Undo brings back both.
+  mode: "draw", // or "play", or "solution"
   piece: -1, // the one being drawn; -1 is the board
   shape: 0, // which of its alternative shapes
   layer: 0,
+  camera: null, // { left, top, scale }, or null to show the whole
+  // The rest.
+  slot: newSlot(), // where the work is stored; a different puzzle has a different slot
+  unsaved: false,
   pen: "cell",
   held: null, // in "play": { kind, poses, pose, shape }
-  solutions: [],
-  shown: 0,
-  allFound: false,
-  loads: 0, // changes whenever a different puzzle takes the place of the last
+  gallery: null, // in "solution": what gallery.js describes
+  marked: [], // the cells that an answer speaks of
   past: [],
   future: [],
 };
 
+const pick = (names) => Object.fromEntries(names.map((name) => [name, state[name]]));
+
 const views = [];
-const watchers = [];
+const watchers = { change: [], stale: [] };
+let lastSeries = null;
 
-/** Call `view` after every change of state. */
-export const subscribe = (view) => views.push(view);
+/** Call `view` after a change of state; if `inputs` is given, only when something in that list is new. */
+export const subscribe = (view, inputs) => views.push({ view, inputs });
 
-/** Call `watcher` whenever the puzzle changes, which makes any result stale. */
-export const watchPuzzle = (watcher) => watchers.push(watcher);
+/** Watch for any "change" of the work, or for one that makes results "stale". */
+export const watch = (kind, watcher) => watchers[kind].push(watcher);
 
 export function update(changes = {}) {
-  Object.assign(state, changes);
-  for (const view of views) view();
-}
-
-const snapshot = () => ({ puzzle: state.puzzle, source: state.source, loads: state.loads });
-
-function adopt(changes, stale = true) {
-  Object.assign(state, changes);
-  const piece = state.puzzle.pieces[state.piece];
-  if (!piece) state.piece = -1;
-  if (!piece?.shapes[state.shape]) state.shape = 0;
-  if (!gridOf(state.puzzle).solid) state.layer = 0;
-  if (stale) {
-    Object.assign(state, { solutions: [], shown: 0, allFound: false, held: changes.held ?? null });
-    if (state.mode === "solution") state.mode = "play";
-    for (const watcher of watchers) watcher();
+  const moved = ["mode", "piece", "shape"].some((name) => name in changes && changes[name] !== state[name]);
+  Object.assign(state, moved && { camera: null }, changes);
+  if (moved) keepTab(state.slot, pick(WORK), state.mode);
+  for (const each of views) {
+    const now = each.inputs?.();
+    if (now && each.last?.every((input, at) => input === now[at])) continue;
+    each.view();
+    each.last = each.inputs?.();
   }
-  update();
-  save();
 }
+
+/** Take on another work. `write` is the function of library.js that lists it, if it is to be listed. */
+function adopt(changes, write, series = null) {
+  const next = { ...state, ...changes };
+  const piece = next.puzzle.pieces[next.piece];
+  const stale = next.slot !== state.slot || !sameRules(next.puzzle, state.puzzle);
+  const fitted = {
+    piece: piece ? next.piece : -1,
+    shape: piece?.shapes[next.shape] ? next.shape : 0,
+    layer: gridOf(next.puzzle).solid ? next.layer : 0,
+    mode: next.mode === "solution" && (stale || !state.gallery) ? "play" : next.mode,
+  };
+  const work = Object.fromEntries(WORK.map((name) => [name, next[name]]));
+  if (write && isBlank(next.puzzle)) {
+    if (next.slot.stamp && !overwritten(next.slot)) forget(next.slot.id);
+    fitted.unsaved = false;
+  } else fitted.unsaved = Boolean(write) && !write(next.slot, work);
+  for (const watcher of watchers.change) watcher();
+  if (stale) for (const watcher of watchers.stale) watcher(Boolean(series) && series === lastSeries);
+  lastSeries = series;
+  update({ ...(stale && { gallery: null, held: null, marked: [] }), ...changes, ...fitted });
+  keepTab(state.slot, work, state.mode);
+}
+
+const snapshot = () => pick([...WORK, ...PLACE, "slot", "unsaved"]);
 
 function remember() {
   state.past = [...state.past.slice(1 - UNDOS), snapshot()];
   state.future = [];
 }
 
-/** Change a copy of the puzzle. A change that `continues` the last, as in one stroke, is undone with it. */
-export function edit(change, { continues = false, stale = true, ...changes } = {}) {
-  const puzzle = structuredClone(state.puzzle);
+/**
+ * Change a copy of the puzzle, and make any other `changes` of state with it. Edits of one `series`, such
+ * as a stroke, are undone together. In a series that is `retyped`, each takes the place of the last.
+ */
+export function edit(change, { series = null, ...changes } = {}) {
+  const continues = series && series === lastSeries;
+  const before = continues && series.retyped ? state.past.at(-1).puzzle : state.puzzle;
+  const puzzle = copyOf(before);
   change(puzzle);
+  const remarks = settle(puzzle, before, state.stock);
+  const named = ["name", "description"].every((field) => puzzle[field] === state.puzzle[field]);
+  const workChanges = WORK.some((name) => name in changes && changes[name] !== state[name]);
+  if (named && sameRules(puzzle, state.puzzle) && !workChanges) return update(changes);
   if (!continues) remember();
-  adopt({ puzzle, ...changes }, stale);
+  if (remarks.length || !continues) notify(remarks.join(" "));
+  adopt({ puzzle, ...changes }, keep, series);
 }
 
-let loads = 0;
-
-export function load(puzzle, source = null, mode = "play") {
+/** Put another puzzle on the table. One that is `listed` goes into My puzzles before any change. */
+export function load(work, { slot = newSlot(), listed = true, received = false } = {}) {
   remember();
-  adopt({
-    puzzle,
-    source,
-    mode,
-    piece: -1,
-    layer: 0,
-    pen: "cell",
-    flips: !gridOf(puzzle).solid,
-    loads: ++loads,
-  });
+  notify("");
+  const { puzzle } = work;
+  const fresh = { source: null, flips: !gridOf(puzzle).solid, stock: null };
+  const place = { mode: modeFor(puzzle), piece: -1, layer: 0, camera: null, pen: "cell" };
+  const write = (...args) => keepOnce(...args, { received });
+  adopt({ ...fresh, ...work, ...place, slot }, listed && write);
 }
 
 function travel(from, to) {
   if (!from.length) return;
   to.push(snapshot());
-  adopt(from.pop());
+  const earlier = from.pop();
+  notify("");
+  adopt(earlier, (earlier.slot.stamp || earlier.unsaved) && keep);
 }
 
 export const undo = () => travel(state.past, state.future);
 export const redo = () => travel(state.future, state.past);
 
-// A tab's own storage comes first, so that two tabs keep their own puzzles over a reload.
-const STORES = ["sessionStorage", "localStorage"];
+/** Another tab may have changed the record of the puzzle that this one shows. Both versions are kept. */
+function rescue() {
+  const { slot } = state;
+  if (!slot.stamp || !overwritten(slot)) return;
+  const unsaved = !keepOnce(slot, pick(WORK), { changed: slot.changed });
+  keepTab(slot, pick(WORK), state.mode);
+  update({ unsaved });
+}
 
-export function save() {
-  const { puzzle, source, flips } = state;
-  const small = JSON.stringify(source).length < 500_000;
-  const mode = state.mode === "draw" ? "draw" : "play";
-  const text = JSON.stringify({ puzzle, source: small ? source : null, mode, flips });
-  try {
-    for (const store of STORES) window[store].setItem(STORAGE, text);
-  } catch {
-    notify("The browser cannot store this puzzle, so a reload would lose it. Download it to keep it.", "bad");
-  }
+/** Try again to store the work, now that there may be room. */
+export function retrySaving() {
+  if (state.unsaved) update({ unsaved: !keep(state.slot, pick(WORK)) });
 }
 
 export function restore() {
   const fresh = { ...state };
   try {
-    update(JSON.parse(STORES.map((store) => window[store].getItem(STORAGE)).find(Boolean) ?? "{}"));
+    const { slot = state.slot, work = pick(WORK), mode, lost } = startingPoint();
+    update({ ...work, slot, mode: mode === "solution" ? "play" : (mode ?? modeFor(work.puzzle)) });
+    keepTab(slot, work, state.mode);
+    if (!slot.stamp && !work.stock && !isBlank(work.puzzle)) update({ unsaved: !keepOnce(slot, work) });
+    if (lost) notify(`${lost} was too large for the browser to store. Open its file again.`, "bad");
   } catch {
     update(fresh);
     notify("The work stored in this browser could not be read.", "bad");
   }
+  rescue();
+  for (const name of ["storage", "pageshow", "pagehide"]) addEventListener(name, rescue);
 }

@@ -1,19 +1,22 @@
-// Drawing cells as SVG. A tile is { cell, look, owner, fill, ink, mark, text, name }, and all but the first
-// two are optional. `look` is a class of tiles.css, and a wall runs between tiles whose owners differ.
+// Drawing cells as SVG. A tile is { cell, look, owner, fill, mark, text, name }, and all but the first two
+// are optional. `look` holds classes of tiles.css, and a wall runs between tiles whose owners differ.
 
+import { inkOn } from "./colour.js";
 import { element, graphic } from "./dom.js";
 import { bounds, centre, depth, depths, distance, least, middle, polygon, scattered } from "./grids.js";
+import { sketch } from "./solids.js";
 
 const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
 
 export const outline = (grid, cell, attributes) =>
   graphic("polygon", { points: polygon(grid, cell).map(spot).join(" "), ...attributes });
 
-function writing([x, y], text, height, fill) {
+/** Text that shrinks once it has more letters than there is `room` for. */
+export function writing([x, y], text, height, fill, room = 2.6) {
   const letters = [...text];
-  const shown = letters.length > 4 ? `${letters.slice(0, 3).join("")}…` : text;
+  const shown = letters.length > 9 ? `${letters.slice(0, 8).join("")}…` : text;
   // Browsers enforce a least font size, so the text is set large and scaled down.
-  const scale = Math.min(height, (3 * height) / Math.min(letters.length, 4) / 1.15) / 20;
+  const scale = (height * Math.min(1, room / Math.min(letters.length, 9))) / 20;
   return graphic("text", { transform: `translate(${x} ${y}) scale(${scale})`, "font-size": 20, fill }, shown);
 }
 
@@ -52,7 +55,7 @@ function named(grid, tiles) {
     const free = part.filter((tile) => !tile.mark);
     const chosen =
       grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
-    return chosen.map((tile) => writing(tile.at, tile.name, 0.42, tile.ink));
+    return chosen.map((tile) => writing(tile.at, tile.name, 0.42, inkOn(tile.fill)));
   });
 }
 
@@ -62,7 +65,7 @@ function frame([left, top, right, bottom], scale, ...parts) {
   return graphic("svg", { class: "tiles", viewBox, width: width * scale, "aria-hidden": true }, ...parts);
 }
 
-const layerParts = (grid, tiles) => [
+export const layerParts = (grid, tiles) => [
   ...tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
   walls(grid, tiles),
   ...tiles.flatMap(({ cell, mark, text }) =>
@@ -71,16 +74,13 @@ const layerParts = (grid, tiles) => [
   ...named(grid, tiles),
 ];
 
-/** One layer, at `scale` pixels to a tile if there is room. */
-export const drawLayer = (grid, tiles, box, scale) => frame(box, scale, layerParts(grid, tiles));
-
-export const shapeTiles = (shape, colour) =>
+export const shapeTiles = (shape, fill) =>
   Object.entries(shape).map(([cell, mark]) => ({
     cell,
     mark,
     owner: 0,
-    look: colour ? "piece" : "cell",
-    fill: colour?.[0],
+    look: fill ? "piece" : "cell",
+    fill,
   }));
 
 export const inLayer = (grid, tiles, z) => tiles.filter((tile) => depth(grid, tile.cell) === z);
@@ -101,8 +101,10 @@ function flanks(grid, tiles) {
 }
 
 /** A small picture of a shape. A solid's layers are stacked, seen at a slant. */
-export function thumbnail(grid, shape, colour) {
+export function thumbnail(grid, shape, fill) {
   const cells = Object.keys(shape);
+  if (!grid.layered && cells.length && cells.length <= 5000)
+    return element("div", { class: "thumb" }, sketch(grid, cells, fill ?? "#dfe5ee"));
   const [box, layers] = [bounds(grid, cells), depths(grid, cells)];
   const height = layers.length ? layers.at(-1) - layers[0] : 0;
   if (cells.length > 1000 || height > 100 || scattered(box)) {
@@ -111,7 +113,7 @@ export function thumbnail(grid, shape, colour) {
   const thick = grid.solid && !grid.even;
   const picture = frame([...risen(box, height), ...risen(box.slice(2), thick ? -1 : 0)], 13);
   for (const z of layers) {
-    const tiles = inLayer(grid, shapeTiles(shape, colour), z);
+    const tiles = inLayer(grid, shapeTiles(shape, fill), z);
     const transform = `translate(${risen([0, 0], z - layers[0])})`;
     picture.append(graphic("g", { transform }, thick && flanks(grid, tiles), layerParts(grid, tiles)));
   }

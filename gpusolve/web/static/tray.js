@@ -1,49 +1,57 @@
-// The pieces: their tray, the fields of the one being drawn, the switches, and the two areas.
+// The pieces: their tray, the two areas and the switches.
 
-import { $, element, notify, number, refill, several } from "./dom.js";
+import { focusCanvas } from "./canvas.js";
+import { tinted } from "./colour.js";
+import { $, button, element, number, refill, several } from "./dom.js";
 import { depths } from "./grids.js";
+import { looks } from "./looks.js";
+import { notify } from "./notice.js";
 import { holding } from "./play.js";
-import { areas, blankPiece, colourOf, copiesLeft, gridOf, liftWhere, turnable } from "./puzzle.js";
+import { areas, blankPiece, copiesLeft, drawn, endless, gridOf, turnable } from "./puzzle.js";
+import { chooseSet } from "./sets.js";
 import { edit, state, subscribe, update } from "./store.js";
 import { thumbnail } from "./tiles.js";
-
-/** Whoever chooses by keyboard goes straight on to the cells, and whoever taps on a phone is shown them. */
-function toCanvas(event) {
-  if (!event.detail) $("canvas").focus();
-  else $("canvas").scrollIntoView({ block: "nearest" });
-}
 
 function choose(kind, event) {
   const { puzzle } = state;
   const piece = puzzle.pieces[kind];
-  if (state.mode === "draw") {
+  if (state.mode === "draw" || !drawn(piece)) {
     const cells = Object.keys(piece?.shapes[0] ?? puzzle.board.cells);
-    update({ piece: kind, shape: 0, layer: depths(gridOf(puzzle), cells)[0] ?? 0 });
-  } else if (state.held?.kind === kind) return update({ held: null });
+    update({ mode: "draw", piece: kind, shape: 0, layer: depths(gridOf(puzzle), cells)[0] ?? 0 });
+  } else if (!gridOf(puzzle).layered) return notify("Pieces cannot be placed by hand on this grid.");
+  else if (state.held?.kind === kind) return update({ held: null });
   else if (copiesLeft(puzzle, piece) > 0) update({ mode: "play", held: holding(kind) });
   else return notify(`${piece.name} is already on the board. Click it there to lift it.`);
-  toCanvas(event);
+  focusCanvas(!event.detail);
+}
+
+/** Whether a new piece may flip: as the others may, or else as the switch says. */
+export function flipping() {
+  const turning = state.puzzle.pieces.filter(turnable);
+  return turning.length ? turning.some((piece) => piece.mobility === "mirror") : state.flips;
 }
 
 function addPiece(event) {
-  const turning = state.puzzle.pieces.filter(turnable);
-  const flips = turning.length ? turning.some((piece) => piece.mobility === "mirror") : state.flips;
-  const piece = state.puzzle.pieces.length;
-  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, flips)), {
-    mode: "draw",
-    piece,
-    shape: 0,
-    layer: 0,
-  });
-  toCanvas(event);
+  const place = { mode: "draw", piece: state.puzzle.pieces.length, shape: 0, layer: 0 };
+  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, flipping())), place);
+  focusCanvas(!event.detail);
+  $("tray").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest" });
+}
+
+function amountOf(piece, left) {
+  if (endless(piece)) return piece.low ? `${number(piece.low)}+` : "any";
+  if (left < piece.high) return piece.high > 1 ? number(left) : "";
+  if (piece.low < piece.high) return `${number(piece.low)}–${number(piece.high)}`;
+  return piece.high === 1 ? "" : number(piece.high);
 }
 
 function card(piece, kind) {
+  const { puzzle } = state;
   const drawing = state.mode === "draw";
   const held = !drawing && state.held?.kind === kind;
-  const left = copiesLeft(state.puzzle, piece);
-  const range = piece.low === piece.high ? number(piece.high) : `${number(piece.low)}–${number(piece.high)}`;
-  const amount = range === "1" ? "" : ` ×${drawing || left === piece.high ? range : number(left)}`;
+  const left = drawing ? piece.high : copiesLeft(puzzle, piece);
+  const amount = amountOf(piece, left).replace(/^./, " ×$&");
+  const { tag, fill } = looks(puzzle).get(piece.name);
   return element(
     "button",
     {
@@ -53,7 +61,8 @@ function card(piece, kind) {
       "aria-pressed": drawing ? state.piece === kind : held,
       onclick: (event) => choose(kind, event),
     },
-    thumbnail(gridOf(state.puzzle), held ? state.held.shape : piece.shapes[0], colourOf(kind)),
+    thumbnail(gridOf(puzzle), held ? state.held.shape : piece.shapes[0], fill),
+    tag !== piece.name && tinted(element("span", { class: "tag" }, tag), fill),
     element(
       "span",
       { class: "title" },
@@ -72,94 +81,52 @@ function showTray() {
       element("button", board, thumbnail(gridOf(puzzle), puzzle.board.cells), element("span", {}, "Board")),
     );
   }
-  if (state.mode === "draw" || !cards.length)
-    cards.push(element("button", { class: "add", onclick: addPiece }, "Add piece"));
+  if ((state.mode === "draw" || !cards.length) && gridOf(puzzle).layered) {
+    cards.push(button("Add piece", addPiece, { class: "add" }));
+    if (gridOf(puzzle).sets.length) cards.push(button("Add a set", () => chooseSet(flipping()), { class: "add" }));
+  }
   refill($("tray"), cards);
 }
 
 function showAreas() {
   const { pieces, board } = areas(state.puzzle);
-  const range = ([low, high]) =>
-    low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`;
-  let [tone, verdict] = [
-    "good",
-    pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match.",
-  ];
+  const range = ([low, high]) => (low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`);
+  const unbounded = state.puzzle.pieces.filter(drawn).some(endless);
+  const supply = unbounded ? `${number(pieces[0])} or more cells` : range(pieces);
+  let [tone, verdict] = ["good", pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match."];
   if (!pieces[1] || !board[1]) [tone, verdict] = ["plain", ""];
   else if (pieces[0] > board[1]) [tone, verdict] = ["bad", `${number(pieces[0] - board[1])} too many.`];
   else if (pieces[1] < board[0]) [tone, verdict] = ["warn", `${number(board[0] - pieces[1])} too few.`];
-  $("area").textContent = `Pieces: ${range(pieces)}. Board: ${range(board)}. ${verdict}`;
+  $("area").textContent = `Pieces: ${supply}. Board: ${range(board)}. ${verdict}`;
   $("area").className = $("area-bar").className = tone;
-  $("area-bar").style.width =
-    `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
+  $("area-bar").style.width = `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
 }
 
 function showSwitches() {
   const { puzzle } = state;
-  const flipping = new Set(puzzle.pieces.filter(turnable).map((piece) => piece.mobility === "mirror"));
-  $("flip").checked = flipping.size ? !flipping.has(false) : state.flips;
-  $("flip").indeterminate = flipping.size > 1;
+  const flips = new Set(puzzle.pieces.filter(turnable).map((piece) => piece.mobility === "mirror"));
+  $("flip").checked = flips.size ? !flips.has(false) : state.flips;
+  $("flip").indeterminate = flips.size > 1;
   $("flip-text").textContent = gridOf(puzzle).solid ? "Pieces may be mirrored" : "Pieces may flip";
   $("gaps").checked = puzzle.gaps;
+  const { wrap } = puzzle.board;
+  const edges = { x: "The left and right", y: "The top and bottom", xy: "Opposite" }[wrap];
+  const limit = puzzle.max_gaps !== null && `At most ${several(puzzle.max_gaps, "cell")} may stay empty.`;
+  $("rules").textContent = [edges && `${edges} edges are joined.`, limit].filter(Boolean).join(" ");
 }
 
-function showFields() {
-  const piece = state.mode === "draw" && state.puzzle.pieces[state.piece];
-  $("piece-fields").hidden = !piece;
-  if (!piece) return;
-  for (const field of ["name", "low", "high", "mobility"]) $(`piece-${field}`).value = piece[field];
-  $("shape-field").hidden = piece.shapes.length < 2;
-  $("piece-shape").replaceChildren(
-    ...piece.shapes.map((_, at) => new Option(at + 1, at, false, at === state.shape)),
-  );
-}
-
-/** Change the piece being drawn. Its placed copies may no longer be right, so they are lifted. */
-function editPiece(change, changes) {
-  edit((puzzle) => {
-    const piece = puzzle.pieces[state.piece];
-    liftWhere(puzzle, (placed) => placed.piece === piece.name);
-    change(piece, puzzle);
-  }, changes);
-}
-
-function onAmount(input, change) {
-  input.onchange = () => {
-    if (input.validity.valid) return editPiece((piece) => change(piece, input.valueAsNumber));
-    notify("An amount is a whole number, from 0.", "bad");
-    update();
-  };
-}
-
-onAmount($("piece-high"), (piece, high) =>
-  Object.assign(piece, { high, low: piece.low === piece.high ? high : Math.min(piece.low, high) }),
-);
-onAmount($("piece-low"), (piece, low) => Object.assign(piece, { low, high: Math.max(piece.high, low) }));
-
-$("piece-name").onchange = ({ target }) => {
-  const name = target.value.trim();
-  if (name && state.puzzle.pieces.every((piece, kind) => piece.name !== name || kind === state.piece)) {
-    return editPiece((piece) => (piece.name = name));
-  }
-  notify("Each piece needs a name of its own.", "bad");
-  update();
-};
-$("piece-mobility").onchange = ({ target }) => editPiece((piece) => (piece.mobility = target.value));
-$("piece-shape").onchange = ({ target }) => update({ shape: Number(target.value) });
-$("remove").onclick = () =>
-  editPiece((_, puzzle) => puzzle.pieces.splice(state.piece, 1), { piece: state.piece - 1 });
-
-$("gaps").onchange = ({ target }) => edit((puzzle) => (puzzle.gaps = target.checked));
-$("flip").onchange = ({ target }) => {
-  const flips = target.checked;
+$("gaps").onchange = ({ target }) => edit((puzzle) => Object.assign(puzzle, { gaps: target.checked }));
+$("flip").onchange = ({ target: { checked: flips } }) => {
   const change = (puzzle) => {
     for (const piece of puzzle.pieces.filter(turnable)) piece.mobility = flips ? "mirror" : "rotate";
-    liftWhere(puzzle, () => !flips);
   };
   edit(change, { flips });
 };
 
-subscribe(() => {
-  $("box").hidden = Boolean(state.puzzle.cover);
-  for (const show of [showTray, showAreas, showSwitches, showFields]) show();
-});
+subscribe(
+  () => {
+    $("box").hidden = Boolean(state.puzzle.cover);
+    for (const show of [showTray, showAreas, showSwitches]) show();
+  },
+  () => [state.puzzle, state.mode, state.piece, state.held, state.flips],
+);

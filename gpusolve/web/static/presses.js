@@ -1,0 +1,41 @@
+// What every press has in common. A double click or double tap is one action, whatever it falls on, and a
+// press on any control ends the last message.
+
+import { notify } from "./notice.js";
+
+const DOUBLE_TAP = { ms: 350, pixels: 10 };
+const REPEATABLE = "[data-repeat], textarea, select, input:not([type=checkbox]), p, pre, h2, h3";
+const CONTROLS = "button, input, select, textarea, label, #stage";
+
+let last = null; // the latest pointerdown
+let tappedAgain = false;
+
+function repeated(event) {
+  if (event.target.closest(REPEATABLE) && !event.target.closest("button:not([data-repeat])")) return false;
+  // A mouse's clicks are counted by the system, with the user's own settings. A key's click has no count.
+  return last?.pointerType === "mouse" ? event.detail > 1 : tappedAgain && event.detail > 0;
+}
+
+function begin({ target }) {
+  if (target.closest(CONTROLS) && !target.closest("#notice")) notify("");
+}
+
+function onPointerDown(event) {
+  tappedAgain =
+    event.timeStamp - last?.timeStamp < DOUBLE_TAP.ms &&
+    Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
+  last = event;
+}
+
+function onMouse(event) {
+  if (repeated(event)) {
+    event.stopPropagation();
+    event.preventDefault();
+  } else if (event.type === "mousedown") begin(event); // a tap sends one too
+}
+
+addEventListener("pointerdown", onPointerDown, true);
+addEventListener("mousedown", onMouse, true);
+addEventListener("click", onMouse, true);
+addEventListener("input", begin, true);
+addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && begin(event), true);

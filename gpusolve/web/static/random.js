@@ -1,0 +1,45 @@
+// New puzzles at random, and interlocking ones designed to a level.
+
+import { $, closeDialogs } from "./dom.js";
+import { start, whenReady } from "./jobs.js";
+import { timing } from "./outcome.js";
+import { gridOf } from "./puzzle.js";
+import { randomSeed } from "./search.js";
+import { load, state } from "./store.js";
+
+const { elements } = $("random-form");
+
+const generate = whenReady((task, request) =>
+  start("random", { title: "Generating…", doing: "the making of a puzzle" }, (job) => {
+    const answer = (event) => {
+      job.answered = true;
+      load({ puzzle: { ...event.puzzle, name: state.puzzle.name } });
+      const short = event.reached === false;
+      job.answer(short ? "warn" : "good", short ? "The level was not reached" : "A new puzzle", event.text, timing(event));
+    };
+    return job.run(task, { puzzle: state.puzzle, ...request }, { answer });
+  }),
+);
+
+function showChoices() {
+  const { slides } = gridOf(state.puzzle);
+  $("design-kind").hidden = !slides;
+  if (!slides && elements.kind.value === "design") elements.kind.value = "pieces";
+  const designing = elements.kind.value === "design";
+  $("design-fields").hidden = $("design-fields").disabled = !designing;
+  $("unique-field").hidden = designing;
+}
+
+$("random").onclick = () => {
+  showChoices();
+  $("random-dialog").showModal();
+};
+$("random-form").onchange = showChoices;
+$("random-form").onsubmit = (event) => {
+  event.preventDefault();
+  closeDialogs();
+  const { kind, unique, level, pieces } = elements;
+  const seed = elements.seed.value ? elements.seed.valueAsNumber : randomSeed();
+  if (kind.value === "design") generate("design", { seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
+  else generate("generate", { seed, kind: kind.value, unique: unique.checked });
+};
