@@ -1,6 +1,6 @@
 """Boards whose opposite edges are joined: cylinders and tori."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
@@ -30,6 +30,18 @@ class Surface:
         """As on the grid, and across the joined edges too. On a narrow board some may be the same."""
         near = self.grid.neighbours(cell)
         return list(map(self.home, near)) if self.wraps else near
+
+    def unrolled(self, cells: Sequence[Cell]) -> dict[Cell, Cell]:
+        """The cells that hang together with the first, laid out on the plain grid, and each one as it was."""
+        left, flat = set(cells[1:]), {cell: cell for cell in cells[:1]}
+        queue = list(flat)
+        while queue:
+            for near in self.grid.neighbours(queue.pop()):
+                if (home := self.home(near)) in left:
+                    left.remove(home)
+                    flat[near] = home
+                    queue.append(near)
+        return flat
 
     def keeps(self, transform: Transform) -> bool:
         """Whether cells that are the same on this surface stay the same under a turn or reflection."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import normalise
+from gpusolve.geometry.wrapping import extent
 from gpusolve.model import Board, Cell, Piece, Placed, Puzzle, Shape
 
 
@@ -24,7 +25,9 @@ def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
         replace(piece, low=max(piece.low - used[piece.name], 0), high=piece.high - used[piece.name])
         for piece in puzzle.pieces
     )
-    return replace(puzzle, board=Board(shape, board.name, board.optional - taken), pieces=pieces, placed=())
+    whole = extent(GRIDS[puzzle.grid], board)
+    left = Board(shape, board.name, board.optional - taken, wrap=board.wrap, extent=whole)
+    return replace(puzzle, board=left, pieces=pieces, placed=())
 
 
 def most_gaps(rest: Puzzle) -> int:

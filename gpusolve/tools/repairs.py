@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.wrapping import surface
 from gpusolve.model import Cell, Cover, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.tools import counting
 from gpusolve.tools.position import lifted, most_gaps, reading_order, remainder
@@ -152,9 +153,9 @@ def _mark_changes(puzzle: Puzzle) -> Iterator[Change]:
                 text = f"put a mark '{printable(mark)}' on" if mark else "take the mark off"
                 yield Change("change-mark", f"{text} {at(cell)}", cells=(cell,), mark=mark)
         return
-    free = set(shape.cells)
+    free, neighbours = set(shape.cells), surface(puzzle).neighbours
     for cell, mark in shape.marks.items():
-        for near in filter(free.__contains__, GRIDS[puzzle.grid].neighbours(cell)):
+        for near in filter(free.__contains__, neighbours(cell)):
             if near not in shape.marks:
                 yield Change("move-mark", f"move the mark at {at(cell)} to {at(near)}", cells=(cell, near))
             elif mark < shape.marks[near]:

@@ -13,11 +13,12 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from gpusolve.geometry.validate import may_lie
-from gpusolve.geometry.verify import verify
+from gpusolve.geometry.verify import Verifier, verify
+from gpusolve.geometry.wrapping import surface
 from gpusolve.model import LimitError, Mobility, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.tools import counting, polyforms
 from gpusolve.tools.polyforms import Key
-from gpusolve.tools.position import connected, most_gaps, outline, remainder
+from gpusolve.tools.position import most_gaps, outline, remainder
 from gpusolve.tools.repairs import Change, Repair, Trial, exchanged, loose_pieces, one_copy, stand_in
 from gpusolve.tools.wording import many
 
@@ -156,6 +157,11 @@ class Replacements:
 
     def _fitting(self, batch: Batch, placed: Placed) -> Iterator[Key]:
         """The unsettled shapes that can lie where the stand-in does."""
+        if self.puzzle.board.wrap:  # its cells may go round the board, and then do not show its outline
+            for key in [key for key in batch if key not in self.settled]:
+                if Verifier(self._with(batch[key][:1])).allows(placed):
+                    yield key
+            return
         spots, marks = outline(self.puzzle.grid, self.piece, placed), self.puzzle.board.shape.marks
         cells = tuple(spots)
         for key, images in batch.items():
@@ -170,10 +176,13 @@ class Replacements:
         if most_gaps(rest):
             raise LimitError("with gaps, a hole does not show which shape is missing")
         sizes, marks = counting.sizes(self.piece), rest.board.shape.marks if puzzle.fits is None else {}
+        on = surface(puzzle)
         for solution in solver.solutions(replace(self._with([]), gaps=True, max_gaps=max(sizes))):
             hole = tuple(sorted(set(rest.board.shape.cells).difference(*(each.cells for each in solution))))
-            if len(hole) in sizes and connected(puzzle.grid, hole):
-                key = self._canonical(Shape(hole, {cell: marks[cell] for cell in hole if cell in marks}))
+            if len(hole) in sizes and len(flat := on.unrolled(hole)) == len(hole):
+                key = self._canonical(
+                    Shape(tuple(flat), {a: marks[b] for a, b in flat.items() if b in marks})
+                )
                 if key not in self.settled:
                     yield self._repair(key, (*solution, Placed(self.name, hole)))
 
