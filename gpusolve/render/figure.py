@@ -144,20 +144,15 @@ def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution) -> lis
     if len(set(letters)) < len(letters):
         spare, seen = _spare_letters(set(letter_of.values())), set()
         for owner, placed in enumerate(solution):
-            if placed.piece in seen and (grid.solid or not _connected(grid.name, placed.cells)):
+            if placed.piece in seen and (grid.solid or not _connected(grid, placed.cells)):
                 letters[owner] = next(spare)
             seen.add(placed.piece)
     return letters
 
 
 @lru_cache(maxsize=4096)
-def _connected(grid: str, cells: tuple[Cell, ...]) -> bool:
-    left, reached = set(cells[1:]), list(cells[:1])
-    while reached:
-        found = left.intersection(GRIDS[grid].neighbours(reached.pop()))
-        left -= found
-        reached.extend(found)
-    return not left
+def _connected(grid: Grid, cells: tuple[Cell, ...]) -> bool:
+    return len(Surface(grid).unrolled(cells)) == len(cells)
 
 
 def squeeze(grid: Grid, cells: Sequence[Cell]) -> tuple[list[Cell], bool]:

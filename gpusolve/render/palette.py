@@ -47,7 +47,8 @@ def usual(kind: int, piece: Piece | None = None) -> str:
 def colours(figure: Figure) -> list[str]:
     """A colour for each owner: its piece's own if it has one, else its usual one unless a neighbour has that.
 
-    Copies that touch get lighter and darker shades, or different colours if the puzzle has only one piece.
+    Copies that touch get lighter and darker shades. They get colours that no other piece has if the puzzle
+    has only one piece, or is solid, where a shade would pass for a shadow.
     """
     near: list[set[int]] = [set() for _ in figure.kinds]
     for a, b in _touching(figure.surface, figure.cells):
@@ -56,19 +57,22 @@ def colours(figure: Figure) -> list[str]:
             near[first].add(second)
             near[second].add(first)
     chosen = {owner: colour for owner, colour in enumerate(figure.colours) if colour}
+    shaded = figure.pieces > 1 and not figure.grid.solid
+    all_different = figure.grid.solid and len(near) <= len(COLOURS)
     for owner in _hardest_first(near):
         if owner not in chosen:
-            used = Counter(chosen[other] for other in near[owner] if other in chosen)
-            chosen[owner] = min(_choices(figure.kinds[owner], figure.pieces > 1), key=used.__getitem__)
+            used = Counter(
+                chosen[other] for other in (chosen if all_different else near[owner]) if other in chosen
+            )
+            chosen[owner] = min(_choices(figure.kinds[owner], figure.pieces, shaded), key=used.__getitem__)
     return [chosen[owner] for owner in range(len(near))]
 
 
 @lru_cache(maxsize=1024)
-def _choices(kind: int, shaded: bool) -> tuple[str, ...]:
+def _choices(kind: int, pieces: int, shaded: bool) -> tuple[str, ...]:
     """The colours that a piece may take, the best first."""
-    first = kind % len(COLOURS)
-    shades = [mix(COLOURS[first], *shade) for shade in SHADES if shaded]
-    return (*shades, *COLOURS[first:], *COLOURS[:first])
+    shades, spare = [mix(usual(kind), *shade) for shade in SHADES], COLOURS[pieces:]
+    return (*shades, *spare, *COLOURS) if shaded else (usual(kind), *spare, *shades, *COLOURS)
 
 
 @lru_cache(maxsize=4)

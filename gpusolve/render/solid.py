@@ -16,8 +16,10 @@ from gpusolve.render.flat import mark_items, middle, side_key, sides
 from gpusolve.render.palette import BLANK, INK, PAPER, mix
 from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, fitted
 
-# Neither angle is a multiple of 30 or 45 degrees, at which far edges would hide behind near ones.
-TURN, TILT = math.radians(36), math.radians(31)
+# The turn about z and the tilt, in degrees. Neither is a multiple of 30 or 45, at which far edges would hide
+# behind near ones. Tetrahedra would show a single face from near a cube's diagonal, so they have their own.
+ANGLES = (36, 31)
+TETRAHEDRA_ANGLES = (17, 24)
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,12 @@ def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
     return (_balls if figure.grid.round else _blocks)(figure, cells, colours, size)
 
 
-def _view(corner: Sequence[float], step: float = 1) -> Corner:
+def _view(grid: Grid, corner: Sequence[float], step: float = 1) -> Corner:
     """Where a point appears on the page, and how near it is."""
+    turn, tilt = map(math.radians, ANGLES if grid.pictured else TETRAHEDRA_ANGLES)
     x, y, z = corner
-    across, forward = x * math.cos(TURN) - y * math.sin(TURN), x * math.sin(TURN) + y * math.cos(TURN)
-    down, near = forward * math.sin(TILT) - z * math.cos(TILT), forward * math.cos(TILT) + z * math.sin(TILT)
+    across, forward = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
+    down, near = forward * math.sin(tilt) - z * math.cos(tilt), forward * math.cos(tilt) + z * math.sin(tilt)
     return across * step, down * step, near
 
 
@@ -50,8 +53,8 @@ def _balls(figure: Figure, cells: list[Cell], colours: dict[int, str], size: flo
     radius, upright = step * figure.grid.radius, _upright(cells)
     items: list[Primitive] = []
     points: list[Point] = []
-    for at in sorted(colours, key=lambda at: _view(upright[at])[2]):
-        x, y, _ = _view(upright[at], step)
+    for at in sorted(colours, key=lambda at: _view(figure.grid, upright[at])[2]):
+        x, y, _ = _view(figure.grid, upright[at], step)
         items.append(Circle((x, y), radius, mix(colours[at], INK, 0.2), INK, size / 24))
         for share, light in ((0.85, 0), (0.5, 0.15), (0.2, 0.4)):
             away = (0.97 - share) * radius * 0.5
@@ -79,13 +82,13 @@ def _blocks(figure: Figure, cells: list[Cell], colours: dict[int, str], size: fl
     items: list[Primitive] = []
     points: list[Point] = []
     for facet, own in zip(facets, keys):
-        outline = [_view(corner, step)[:2] for corner in facet.corners]
+        outline = [_view(figure.grid, corner, step)[:2] for corner in facet.corners]
         shade = 0.22 + 0.16 * facet.normal[0] - 0.3 * facet.normal[2]
         fill = mix(colours[facet.at], INK if shade > 0 else PAPER, abs(shade))
         edges = [side for side, key in zip(sides(outline), own) if shared[key] == 1]
         items += [Polygons([outline], fill, mix(fill, INK, 0.13), size / 40), Lines(edges, INK, size / 18)]
         if mark := figure.marks.get(figure.cells[facet.at]):
-            items += mark_items(middle(outline), mark, size * 0.6)
+            items += mark_items(middle(outline), mark, size * (0.6 if figure.grid.pictured else 0.4))
         points += outline
     return fitted(items, points)
 
@@ -123,4 +126,6 @@ def _facets(grid: Grid, shown: dict[Cell, int]) -> list[Facet]:
 def _toward_viewer(grid: Grid) -> list[list[Corner]]:
     """The normal of each face of each tile, reversed if it points away from the viewer."""
     normals = [[face.normal for face in own] for own in faces(grid)]
-    return [[(x, y, z) if _view((x, y, z))[2] > 0 else (-x, -y, -z) for x, y, z in own] for own in normals]
+    return [
+        [(x, y, z) if _view(grid, (x, y, z))[2] > 0 else (-x, -y, -z) for x, y, z in own] for own in normals
+    ]

@@ -1,7 +1,8 @@
 import io
+import random
 import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from xml.etree import ElementTree
 
 import brute
@@ -14,13 +15,13 @@ from test_terminal import laid
 from gpusolve.formats import catalogue
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, Level
-from gpusolve.render import palette, pictures
+from gpusolve.render import palette, pictures, solid
 from gpusolve.render.chart import chart
-from gpusolve.render.figure import solution_figure
+from gpusolve.render.figure import solution_figure, unfinished
 from gpusolve.render.files import encode
 from gpusolve.render.flat import flat_scene
 from gpusolve.render.pictures import picture
-from gpusolve.render.scene import Circle, Lines, Polygons, Scene, primitives
+from gpusolve.render.scene import Circle, Lines, Polygons, Scene, Text, primitives
 from gpusolve.render.solid import solid_scene
 
 # Machado, Oliveira and Fernandes (2009), at full severity; they act on linear RGB.
@@ -170,3 +171,70 @@ def test_chart(pixels):
     deep = replace(levels[2], ways=192, depth_first=True)
     assert "depth-first: 192 ways" in texts(chart(".svg", "title", [levels[0], deep]))[1]
     assert "before its first level" in texts(chart(".svg", "title", []))[1]
+
+
+def test_each_of_many_pieces_keeps_one_colour_on_the_board_and_in_the_tray():
+    puzzle, solution = laid([(f"Piece {k + 1}", [(k, 0)]) for k in range(24)])
+    figure = solution_figure(puzzle, solution)
+    assert palette.colours(figure) == [palette.usual(kind) for kind in range(24)]
+    assert len(set(palette.colours(figure))) == len(set(figure.letters)) == 24
+    assert "".join(figure.letters[:9]) == "123456789"
+
+
+@pytest.mark.parametrize("grid", ["square", "cube"])
+def test_a_piece_is_drawn_in_its_own_colour(grid):
+    rest = (0,) * (len(GRIDS[grid].axes) - 1)
+    puzzle, solution = laid([("A", [(0, *rest)]), ("A", [(1, *rest)])], grid)
+    puzzle = replace(puzzle, pieces=(replace(puzzle.pieces[0], colour="#ff0000"),))
+    assert palette.colours(solution_figure(puzzle, solution)) == ["#ff0000"] * 2
+    assert palette.mix("#ff0000", palette.PAPER, 0.08 * GRIDS[grid].solid).encode() in picture(".svg", puzzle)
+
+
+def test_a_partial_packing_says_so():
+    puzzle, solution = laid([("A", [(0, 0)]), ("B", [(1, 0), (2, 0)])])
+    puzzle = replace(puzzle, pieces=tuple(replace(piece, low=1) for piece in puzzle.pieces))
+    svg = picture(".svg", puzzle, [solution[:1]], unfinished(puzzle, solution[:1]))
+    assert " ".join(texts(svg)) == "test Not a solution: 2 cells are empty and 1 piece is left over. A"
+
+
+def test_no_wall_parts_a_piece_that_goes_round_the_board():
+    puzzle, solution = laid([("A", [(0, 0), (2, 0)]), ("B", [(1, 0)])], wrap="x")
+    assert len(drawn(flat_scene(solution_figure(puzzle, solution), palette.COLOURS, 40), Lines)[0].paths) == 8
+    assert texts(picture(".svg", puzzle, [solution]))[-1] == "The left and right edges are joined."
+
+
+@pytest.mark.parametrize("title", ["Ж" * 200, "Широкая головоломка " * 9, "W" * 150, "ペントミノ" * 20])
+def test_a_long_title_is_whole_and_stays_inside_the_picture(title, pixels):
+    puzzle, solution = laid([("A", [(0, 0)])])
+    puzzle = replace(puzzle, name=title)
+    assert "".join(texts(picture(".svg", puzzle, [solution]))[:-1]).replace(" ", "") == title.replace(" ", "")
+    image = pixels(picture(".png", puzzle, [solution]))
+    assert image.crop((image.width - 8, 0, image.width, image.height)).getcolors() == [
+        (8 * image.height, (255,) * 3)
+    ]
+
+
+def test_text_that_no_font_has_is_owned_up_to(pixels, monkeypatch):
+    from gpusolve.render.fonts import typeset
+
+    assert typeset("x\U000f0123\U000f0124 y")[1] == "x[?] y"
+    monkeypatch.setattr("gpusolve.render.fonts.FONTS", ("",))
+    scenes = [Scene(300, 20, [Text((0, 10), text)]) for text in ("plain", "日本")]
+    plain, footnoted = (pixels(encode(".png", scene)).height for scene in scenes)
+    assert footnoted > plain
+
+
+@pytest.mark.parametrize("name", [name for name, grid in GRIDS.items() if grid.solid and not grid.round])
+def test_the_3d_view_paints_what_is_nearest_last(name):
+    grid, rng = GRIDS[name], random.Random(name)
+    cells = rng.sample([grid.join(t, p) for p in product(range(3), repeat=3) for t in range(grid.tiles)], 20)
+    facets = solid._facets(grid, {cell: at for at, cell in enumerate(cells)})
+    seen = [np.array([solid._view(grid, corner) for corner in facet.corners]) for facet in facets]
+    for spot in (corners.mean(axis=0)[:2] + 1e-3 for corners in seen):
+        nearness = []
+        for corners in seen:
+            along, to = np.roll(corners, -1, axis=0) - corners, spot - corners[:, :2]
+            if len(set(np.sign(along[:, 0] * to[:, 1] - along[:, 1] * to[:, 0]))) == 1:
+                normal = np.cross(along[0], along[1])
+                nearness.append(corners[0, 2] - to[0] @ normal[:2] / normal[2])
+        assert nearness == sorted(nearness)

@@ -155,3 +155,9 @@ def test_coincidix_shows_its_ten_holes():
     puzzle = catalogue.load("coincidix")[0]
     assert draw_board(puzzle).count("o") == 10
     assert len(re.findall(r"\([A-I]\)", draw_solution(puzzle, next(iter(brute.solutions(puzzle)))))) == 10
+
+
+def test_a_piece_that_goes_round_the_board_has_no_wall_there():
+    lines = draw_solution(*laid([("A", [(0, 0), (2, 0)]), ("B", [(1, 0)])], wrap="x")).split("\n")
+    assert lines[1::2] == [" A│B│A", "The left and right edges are joined."]
+    assert "│· · ·│" in draw_board(laid([("A", [(0, 0), (1, 0), (2, 0)])], wrap="x")[0])
