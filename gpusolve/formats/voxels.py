@@ -15,6 +15,7 @@ class Voxels:
     """Cubes, where a voxel is a cell. The other grids differ from them."""
 
     name = "cube"  # of our grid
+    flat: str | None = "square"  # the grid that one layer is
     period = (1, 1, 1)  # a shift by any multiple of these leaves each voxel the same kind of cell
 
     def cell(self, x: int, y: int, z: int) -> Cell | None:
@@ -33,6 +34,7 @@ class Prisms(Voxels):
     """x runs along a row of triangles, which point up where x + y is even."""
 
     name = "prism"
+    flat = "triangle"
     period = (2, 2, 1)
 
     def cell(self, x: int, y: int, z: int) -> Cell | None:
@@ -45,6 +47,7 @@ class Prisms(Voxels):
 
 class Spheres(Voxels):
     name = "sphere"
+    flat = None
     period = (2, 2, 2)
 
     def cell(self, x: int, y: int, z: int) -> Cell | None:
@@ -56,6 +59,8 @@ class Spheres(Voxels):
 
 class Tetrahedra(Voxels):
     """Each cube is a block of voxels, and a tetrahedron is the voxel that holds its centre."""
+
+    flat = None
 
     def __init__(self, name: str, cubes: int) -> None:
         """The pattern of tetrahedra repeats after so many cubes along each axis."""

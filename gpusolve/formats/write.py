@@ -1,13 +1,25 @@
 """Saving puzzles in the format that a file's extension names."""
 
+import importlib.util
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from gpusolve.formats import dlx_write, parse, polysolve_write
+from gpusolve.formats import parse
 from gpusolve.formats.files import write_atomic
 from gpusolve.model import Cover, InputError, Puzzle
 
-TARGETS = {".toml": "toml", ".json": "polysolve", ".dlx": "dlx"}
+TARGETS = {
+    ".toml": "toml",
+    ".json": "polysolve",
+    ".dlx": "dlx",
+    ".xmpuzzle": "burrtools",
+    ".stl": "stl",
+    ".3mf": "3mf",
+}
+SEVERAL_BOARDS = ("toml", "burrtools")
+PRINTED = ("stl", "3mf")
+CELL = 10.0  # millimetres
+CLEARANCE = 0.2
 
 
 def target_format(path: str | Path) -> str:
@@ -17,35 +29,83 @@ def target_format(path: str | Path) -> str:
     return TARGETS[suffix]
 
 
-def write(puzzles: Sequence[Puzzle | Cover], path: str | Path) -> None:
+def write(
+    puzzles: Sequence[Puzzle | Cover],
+    path: str | Path,
+    cell: float = CELL,
+    clearance: float = CLEARANCE,
+    thickness: float | None = None,
+) -> None:
     """Write all of the puzzles, or leave the file as it was and say what the format cannot express."""
-    write_atomic(path, encode(puzzles, path))
+    write_atomic(path, encode(puzzles, path, cell, clearance, thickness))
 
 
-def encode(puzzles: Sequence[Puzzle | Cover], path: str | Path) -> bytes:
-    """The content for a file of this name, which is not touched."""
+def encode(
+    puzzles: Sequence[Puzzle | Cover],
+    path: str | Path,
+    cell: float = CELL,
+    clearance: float = CLEARANCE,
+    thickness: float | None = None,
+) -> bytes:
+    """The content for a file of this name, which is not touched. The sizes are for STL and 3MF."""
     form = target_format(path)
     try:
-        data = _dumps(puzzles, form).encode(errors="replace")
+        if form in PRINTED:
+            return _printed(_packings(puzzles), form, cell, clearance, thickness)
+        data = _described(puzzles, form)
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
     parse(data, str(path), form)  # a format may be wordier than its source, and so pass a limit
     return data
 
 
-def _dumps(puzzles: Sequence[Puzzle | Cover], form: str) -> str:
-    packings = [puzzle for puzzle in puzzles if isinstance(puzzle, Puzzle)]
-    if not packings:
-        if form != "dlx":
-            raise InputError("an exact cover has no board or pieces, so only DLX can express it")
-        return dlx_write.dumps(puzzles[0])
+def _packings(puzzles: Sequence[Puzzle | Cover]) -> list[Puzzle]:
+    if packings := [puzzle for puzzle in puzzles if isinstance(puzzle, Puzzle)]:
+        return packings
+    raise InputError("an exact cover has no board or pieces, so only DLX can express it")
+
+
+def _described(puzzles: Sequence[Puzzle | Cover], form: str) -> bytes:
+    from gpusolve.formats import burrtools_write, dlx_write, polysolve_write
+
+    if form == "dlx" and isinstance(puzzles[0], Cover):
+        return dlx_write.dumps(puzzles[0]).encode(errors="replace")
+    first, *others = packings = _packings(puzzles)
     if form == "toml":
         from gpusolve.formats import toml_write
 
-        return toml_write.dumps(packings)
-    first, *others = packings
-    if others:
+        return toml_write.dumps(packings).encode(errors="replace")
+    if others and form not in SEVERAL_BOARDS:
         raise InputError("this format cannot express several boards; choose one with --board, or write TOML")
-    if first.board.labels and not first.board.opened:
+    for puzzle in packings:
+        _check_opened(puzzle)
+    if form == "burrtools":
+        return burrtools_write.dumps(packings)
+    return (dlx_write if form == "dlx" else polysolve_write).dumps(first).encode(errors="replace")
+
+
+def _check_opened(puzzle: Puzzle) -> None:
+    """Other formats hold one challenge of a labelled board, so the whole of one must have been chosen."""
+    board = puzzle.board
+    if board.labels and not board.opened:
         raise InputError("this format cannot express labelled cells; choose some with --open, or write TOML")
-    return dlx_write.dumps(first) if form == "dlx" else polysolve_write.dumps(first)
+    if unchosen := [group[0] for group in board.groups if not set(group) & set(board.opened)]:
+        raise InputError(
+            "this format cannot express a choice of labelled cells; "
+            f"finish it, as with --open {','.join([*board.opened, *unchosen])}, or write TOML"
+        )
+
+
+def _printed(
+    puzzles: Sequence[Puzzle], form: str, cell: float, clearance: float, thickness: float | None
+) -> bytes:
+    first, *others = puzzles
+    if any((other.grid, other.pieces) != (first.grid, first.pieces) for other in others):
+        raise InputError("these boards have different pieces; choose one with --board")
+    if not importlib.util.find_spec("manifold3d"):
+        raise InputError("printing needs manifold3d; install it with: pip install 'gpusolve[print]'")
+    from gpusolve.formats import plate, stl_write, threemf_write
+
+    largest = max(puzzles, key=lambda puzzle: len(puzzle.board.shape.cells))
+    bodies = plate.plate(largest, cell, clearance, thickness)
+    return stl_write.dumps(bodies) if form == "stl" else threemf_write.dumps(bodies, first.name)

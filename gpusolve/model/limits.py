@@ -9,6 +9,9 @@ LIMITS = {
     "placements": 2_000_000,
     "placement cells": 100_000_000,  # summed over all placements
     "symmetry cells": 50_000_000,  # symmetries times cells, for a distinct count on a board that wraps
+    "printed cells": 20_000,  # of the different shapes in an STL or 3MF file
+    "printed pieces": 2_000,
+    "printed triangles": 2_000_000,
     "file bytes": 64 * 2**20,  # after decompression
     "TOML keys": 100_000,
     "coordinate": 10**15,  # in size, of either sign
