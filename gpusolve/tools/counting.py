@@ -1,42 +1,17 @@
 """Proofs by counting, which need no placements: the pieces have too many or too few cells, or marks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 
 from gpusolve.model import Piece, Puzzle, printable
+from gpusolve.search.problem.sums import Supply, reachable
+from gpusolve.search.problem.sums import extremes as extremes
 from gpusolve.tools.position import most_gaps, remainder
 from gpusolve.tools.wording import many
-
-Supply = tuple[Collection[int], int, int]  # what one copy of a piece may add; the fewest and most copies
-
-
-def reachable(supplies: Iterable[Supply], least: int, most: int, bound: int) -> bool:
-    """Whether the copies can add up to between `least` and `most`, no part of the sum passing ±`bound`."""
-    every = (1 << 2 * bound + 1) - 1
-    sums = 1 << bound  # bit `bound` + n stands for the sum n
-    for values, low, high in supplies:
-        shifts = [value for value in values if abs(value) <= bound]
-        for copy in range(min(high, bound + 1)):
-            grown = 0 if copy < low else sums
-            for shift in shifts:
-                grown |= sums << shift if shift > 0 else sums >> -shift
-            if grown & every == sums:
-                break
-            sums = grown & every
-    least = max(least, -bound)
-    return least <= most and bool(sums >> bound + least & (1 << most - least + 1) - 1)
 
 
 def sizes(piece: Piece) -> set[int]:
     return {len(shape.cells) for shape in piece.shapes if shape.cells}
-
-
-def extremes(supplies: Collection[Supply]) -> tuple[int, int]:
-    """The least and the greatest sum of values that are never negative."""
-    return (
-        sum(min(values, default=0) * low for values, low, _ in supplies),
-        sum(max(values, default=0) * high for values, _, high in supplies),
-    )
 
 
 def areas(rest: Puzzle) -> list[Supply]:

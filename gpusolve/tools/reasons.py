@@ -1,4 +1,4 @@
-"""Cheap proofs that a puzzle has no solution. Each is a sentence, with no capital and no full stop.
+"""Why a puzzle has no solution: the cheap proofs, each as a sentence with no capital and no full stop.
 
 They look at the remainder: the free cells and the unused pieces. None is ever given for a puzzle that
 has a solution, and none is promised for one that has not.
@@ -7,9 +7,9 @@ has a solution, and none is promised for one that has not.
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 
@@ -19,17 +19,26 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import validate
 from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
-from gpusolve.tools import colourings, counting
-from gpusolve.tools.position import most_gaps, parts, reading_order, remainder
+from gpusolve.search.problem.proofs import Bare, Proof, Prover, Scarce, Unbalanced
+from gpusolve.tools import counting
+from gpusolve.tools.position import parts, reading_order, remainder
 from gpusolve.tools.wording import at, listed, many
 
 if TYPE_CHECKING:
     from gpusolve.solver import Solver
 
 QUICK_SECONDS = 2.0
+CONGRUENCE_WORK = 0.3  # nominal seconds; most covers have no such proof, and a search may settle them sooner
 MOST_OF_A_KIND = 3
+FAMILIAR = {  # the names of some patterns of colouring on some grids
+    ("tiles", "octagon"): "colouring the octagons dark and the squares light",
+    **{("tiles", grid): "chessboard colouring of the triangles" for grid in ("triangle", "tan", "prism")},
+    **{("chessboard", grid): "chessboard colouring" for grid in ("square", "cube")},
+}
 FLIPPING = "flipping would solve it: the pieces may not turn over now (--flip lets them)"
 REFLECTING = "flipping pieces into their mirror images would solve it (--flip), so one may be drawn mirrored"
+
+Found = TypeVar("Found", bound=Proof)
 
 
 def quick_reasons(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
@@ -59,8 +68,9 @@ def flipping(puzzle: Puzzle) -> str:
 def proofs(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
     """The proofs that are found before the solver's time is up."""
     found: list[str] = []
+    steps = _cover_proofs(puzzle, solver) if isinstance(puzzle, Cover) else _proofs(puzzle, solver)
     with contextlib.suppress(SearchTimeout):
-        for sentence in _cover_proofs(puzzle) if isinstance(puzzle, Cover) else _proofs(puzzle, solver):
+        for sentence in steps:
             found.append(sentence)  # one by one, so that a timeout loses none
     return found
 
@@ -72,23 +82,39 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
     solver.check()
     rest, left = remainder(puzzle), " left" if puzzle.placed else ""
     compiled = compile_puzzle(rest)
-    misfits = [*_homeless(rest, compiled, left), *_uncovered(compiled, left)]
-    yield from misfits
+    prover = Prover(compiled.problem)
+    misfits = list(_found(prover.misfits(), None))
+    yield from _homeless(rest, [proof for proof in misfits if isinstance(proof, Scarce)], left)
+    yield from (_uncovered(proof, compiled, left) for proof in misfits if isinstance(proof, Bare))
     if counts:  # the other proofs count too, and would only say the same less plainly
         return
-    sealed = list(islice(_sealed(rest, compiled, solver), MOST_OF_A_KIND))
-    yield from sealed
-    if not misfits and not sealed and compiled.problem.placements:
-        for sentence in colourings.attempts(rest, compiled.problem, compiled.cells, left):
-            if sentence:
-                yield sentence
-                return
+    sealed = None
+    for sealed in islice(_found(prover.regions(_touching(rest, compiled)), solver), MOST_OF_A_KIND):
+        first = min((compiled.cells[item] for item in sealed.cells), key=reading_order)
+        yield (
+            f"a region of {many(len(sealed.cells), 'cell')} at {at(first)} is sealed off, "
+            "and no choice of the pieces that fit there can fill it"
+        )
+    if not misfits and not sealed:
+        for proof in islice(_found(prover.colourings(), solver), 1):
+            yield _unbalanced(proof, rest.grid, left)
+
+
+def _found(
+    steps: Iterable[Found | float], solver: "Solver | None", work: float = math.inf
+) -> Iterator[Found]:
+    """The proofs that a search finds within the solver's time and so much work."""
+    for step in steps:
+        if not isinstance(step, float):
+            yield cast(Found, step)
+        elif (work := work - step) < 0:
+            return
+        elif solver:
             solver.check()
 
 
-def _homeless(rest: Puzzle, compiled: Compiled, left: str) -> Iterator[str]:
-    places = np.bincount(compiled.problem.kind, minlength=len(rest.pieces)).tolist()
-    short = [(piece, count) for piece, count in zip(rest.pieces, places) if piece.low > count]
+def _homeless(rest: Puzzle, scarce: list[Scarce], left: str) -> Iterator[str]:
+    short = [(rest.pieces[proof.counter], proof.available) for proof in scarce]
     if names := [printable(piece.name) for piece, count in short if not count]:
         subject = f"pieces {listed(names)} fit" if names[1:] else f"piece {names[0]} fits"
         yield f"{subject} nowhere {'in the space left' if left else 'on the board'}"
@@ -97,62 +123,52 @@ def _homeless(rest: Puzzle, compiled: Compiled, left: str) -> Iterator[str]:
         yield f"piece {name} has {piece.low:,} copies{left}, but only {many(count, 'placement')}"
 
 
-def _uncovered(compiled: Compiled, left: str) -> Iterator[str]:
-    problem = compiled.problem
-    bare = np.ones(problem.cells, bool)
-    bare[problem.covers] = False
-    cells = sorted((compiled.cells[i] for i in np.flatnonzero(bare & problem.required)), key=reading_order)
-    if cells:
-        yield f"no piece{left} can cover cell{'s' * (len(cells) > 1)} {listed(list(map(at, cells)))}"
-    elif problem.max_gaps is not None and bare.sum() > problem.max_gaps:
-        count = many(int(bare.sum()), "cell")
-        yield f"no piece{left} can cover {count} of the board, and only {problem.max_gaps:,} may stay empty"
+def _uncovered(proof: Bare, compiled: Compiled, left: str) -> str:
+    cells = sorted((compiled.cells[item] for item in proof.cells), key=reading_order)
+    if proof.required:
+        return f"no piece{left} can cover cell{'s' * (len(cells) > 1)} {listed(list(map(at, cells)))}"
+    count, allowed = many(len(cells), "cell"), compiled.problem.max_gaps
+    return f"no piece{left} can cover {count} of the board, and only {allowed:,} may stay empty"
 
 
-def _sealed(rest: Puzzle, compiled: Compiled, solver: "Solver") -> Iterator[str]:
-    problem, region = compiled.problem, _regions(rest, compiled)
-    names, areas = np.unique(region, return_counts=True)
-    if len(names) < 2:
-        return
-    home, sizes, gaps = region[problem.covers[problem.starts[:-1]]], np.diff(problem.starts), most_gaps(rest)
-    regions, proved = sorted(zip(areas.tolist(), names.tolist())), False
-    for area, name in regions:
-        if proved and name == regions[-1][1]:  # the largest is just what the others leave
-            return
-        solver.check()
-        inside = np.flatnonzero(region == name)
-        fitting = colourings.kind_values(problem, sizes, home == name)
-        needed = max(int(problem.required[inside].sum()), area - gaps)
-        if not counting.reachable([(values, 0, high) for values, _, high in fitting], needed, area, area):
-            proved, first = True, min((compiled.cells[i] for i in inside), key=reading_order)
+def _touching(rest: Puzzle, compiled: Compiled) -> Array:
+    """For each cell, the first of those that it hangs together with."""
+    index = {cell: item for item, cell in enumerate(compiled.cells)}
+    first = np.zeros(len(index), np.intp)
+    for part in parts(rest.grid, compiled.cells):
+        first[[index[cell] for cell in part]] = index[part[0]]
+    return first
+
+
+def _unbalanced(proof: Unbalanced, grid: str, left: str) -> str:
+    pattern, rule, shades = proof.colouring
+    dark, light = int((shades > 0).sum()), int((shades < 0).sum())
+    name = FAMILIAR.get((pattern, grid), f"colouring {'in stripes, ' * (pattern == 'stripes')}{rule}")
+    if proof.neutral:
+        pieces = "every piece covers as many dark as light"
+    elif dark == light:
+        pieces = "the pieces cannot cover as many dark as light"
+    else:
+        more, fewer = ("dark", "light") if dark > light else ("light", "dark")
+        pieces = f"the pieces cannot cover just {abs(dark - light):,} more {more} than {fewer}"
+    spare = f", and {many(proof.gaps, 'gap')} cannot make up for it" if proof.gaps else ""
+    board = f"the board has {many(dark, 'dark cell')} and {light:,} light{left}"
+    return f"by {name}, {board}, but {pieces}{spare}"
+
+
+def _cover_proofs(cover: Cover, solver: "Solver") -> Iterator[str]:
+    counts = list(_cover_counts(cover))
+    yield from counts
+    if not counts:
+        search = Prover(compile_puzzle(cover).problem).congruences(solver.resources.memory)
+        for proof in islice(_found(search, solver, CONGRUENCE_WORK), 1):
             yield (
-                f"a region of {many(area, 'cell')} at {at(first)} is sealed off, "
-                "and no choice of the pieces that fit there can fill it"
+                "the items can be given weights such that every option weighs a multiple of "
+                f"{proof.prime}, but all that is to be covered does not"
             )
 
 
-def _regions(rest: Puzzle, compiled: Compiled) -> Array:
-    """A number for each cell, shared by cells that touch or that a piece in separate parts can link."""
-    problem, index = compiled.problem, {cell: item for item, cell in enumerate(compiled.cells)}
-    region = np.zeros(problem.cells, np.int16)
-    for number, part in enumerate(parts(rest.grid, compiled.cells)):
-        region[[index[cell] for cell in part]] = number
-    if region.any():
-        under = region[problem.covers]
-        bridges = under[1:] != under[:-1]
-        bridges[problem.starts[1:-1] - 1] = False
-        pairs = np.unique(under[1:][bridges].astype(np.int32) * problem.cells + under[:-1][bridges])
-        ends, joined = np.divmod(pairs, problem.cells), np.arange(problem.cells)
-        while (joined[ends[0]] != joined[ends[1]]).any():
-            a, b = joined[ends[0]], joined[ends[1]]
-            np.minimum.at(joined, np.maximum(a, b), np.minimum(a, b))
-            while (joined != joined[joined]).any():
-                joined = joined[joined]
-        return joined[region]
-    return region
-
-
-def _cover_proofs(cover: Cover) -> Iterator[str]:
+def _cover_counts(cover: Cover) -> Iterator[str]:
     holders = Counter(chain.from_iterable(cover.options))
     primary = {number: item for number, item in enumerate(cover.items) if not item.secondary}
     short = [(item, holders[number]) for number, item in primary.items() if holders[number] < item.low]

@@ -12,8 +12,8 @@ from slips import UUX, copies, slipped, toml
 
 from gpusolve.formats import catalogue, parse, read
 from gpusolve.model import Board, Piece, Puzzle, Shape
+from gpusolve.search.problem.sums import reachable
 from gpusolve.solver import Solver
-from gpusolve.tools.counting import reachable
 from gpusolve.tools.reasons import proofs, quick_reasons
 
 

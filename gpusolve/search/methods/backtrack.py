@@ -9,7 +9,7 @@ import numpy as np
 
 from gpusolve.backends.backtrack import EXCLUDED, OPEN, ROOT, TAKEN, Searches, searches
 from gpusolve.model import Array, Problem
-from gpusolve.search.methods import numbers as tuning
+from gpusolve.search import numbers as tuning
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.problem.bounds import depth_bound, slack
 from gpusolve.search.resources import Resources

@@ -9,3 +9,10 @@ BACKTRACK_LAUNCH = 0.02  # seconds at most in one launch; threads that run out o
 BACKTRACK_ALONE = 0.002  # seconds of work before a count starts more threads
 RESTART_DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
 RESTART_ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
+
+# ---- The proofs. Costs are in seconds.
+PROOF_CALL = 6e-5  # for the NumPy calls of one attempt
+PROOF_ENTRY = 4e-9  # for one entry of one array
+PROOF_ROW = 1e-5  # for reading one placement into an elimination
+PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a small board
+PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items

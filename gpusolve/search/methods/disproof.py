@@ -1,0 +1,25 @@
+"""The proofs that a problem has no solution, as an entrant in the race."""
+
+from collections.abc import Iterator
+
+from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.problem.proofs import Proof, Prover
+
+BYTES_OF_AN_ENTRY = 32  # in the arrays that the proofs make on the way
+
+
+class Disproof(Method):
+    """It ends as exhaustive if it has found a proof. Otherwise its end says nothing."""
+
+    name = "proofs"
+    exhaustive = False
+    proof: Proof | None = None
+
+    def steps(self) -> Iterator[Batch | float]:
+        if BYTES_OF_AN_ENTRY * len(self.problem.covers) > self.resources.memory:
+            raise MemoryError
+        for step in Prover(self.problem).everything(self.resources.memory):
+            if isinstance(step, Proof):
+                self.proof, self.exhaustive = step, True
+                return
+            yield step

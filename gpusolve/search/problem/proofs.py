@@ -1,0 +1,190 @@
+"""Proofs that a problem has no solution. None is ever given for one that has, and none is promised.
+
+Each search for proofs is a generator. It yields those that it finds, and between them its work in nominal
+seconds. Work is yielded before it is done, so a caller with little time need not go on.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gpusolve.model import Array, Problem
+from gpusolve.search import numbers as tuning
+from gpusolve.search.problem.colourings import Colouring, colourings
+from gpusolve.search.problem.congruences import weighting
+from gpusolve.search.problem.sums import Supply, extremes, kind_bounds, reachable, supplies
+
+PRIMES = (2, 3, 5, 7)  # a product of two remainders must fit in a byte
+
+
+@dataclass(frozen=True)
+class Scarce:
+    """All the placements together add only `available` to a counter, which is less than its lower bound."""
+
+    counter: int
+    available: int
+
+
+@dataclass(frozen=True)
+class Bare:
+    """No placement covers these cells. Either they are `required`, or they are more than may stay empty."""
+
+    cells: Array
+    required: bool
+
+
+@dataclass(frozen=True)
+class Unfillable:
+    """No placement leaves this region, and no choice of those inside it has the right area."""
+
+    cells: Array
+
+
+@dataclass(frozen=True)
+class Unbalanced:
+    """The pieces cannot cover the board's excess of dark cells over light, even with `gaps` left empty."""
+
+    colouring: Colouring
+    gaps: int
+    neutral: bool  # every placement covers as many dark cells as light
+
+
+@dataclass(frozen=True)
+class Indivisible:
+    """See congruences.py."""
+
+    prime: int
+    weights: Array
+
+
+Proof = Scarce | Bare | Unfillable | Unbalanced | Indivisible
+
+
+class Prover:
+    """The searches for proofs of one problem, and the figures that they share."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.one_pass = tuning.PROOF_CALL + tuning.PROOF_ENTRY * len(problem.covers)
+
+    @cached_property
+    def _packing(self) -> Problem:
+        """The problem without its secondary items."""
+        problem = self.problem
+        if problem.items == problem.cells:
+            return problem
+        is_cell = problem.covers < problem.cells
+        starts = np.append(0, is_cell.cumsum())[problem.starts]
+        return replace(
+            problem, items=problem.cells, starts=starts, covers=problem.covers[is_cell], colours=None
+        )
+
+    @cached_property
+    def _bounds(self) -> list[tuple[int, int]]:
+        return kind_bounds(self.problem)
+
+    @cached_property
+    def _areas(self) -> list[Supply]:
+        return supplies(self._bounds, self.problem.kind, np.diff(self._packing.starts))
+
+    @cached_property
+    def _allowed_gaps(self) -> int:
+        optional = self.problem.cells - int(self.problem.required.sum())
+        return optional if self.problem.max_gaps is None else min(optional, self.problem.max_gaps)
+
+    @cached_property
+    def _gaps(self) -> int:
+        """The most cells that can stay empty, given the least that the pieces cover."""
+        return max(0, min(self._allowed_gaps, self.problem.cells - extremes(self._areas)[0]))
+
+    def everything(self, memory: int) -> Iterator[Proof | float]:
+        """The cheapest first."""
+        yield from self.misfits()
+        yield from self.area()
+        yield from self.colourings(patterns=("tiles", "chessboard"))
+        yield from self.regions()
+        yield from self.colourings(patterns=("stripes", "dots"))
+        yield from self.congruences(memory, PRIMES[:2])
+        yield from self.colourings(patterns=("diagonals",))
+        yield from self.congruences(memory, PRIMES[2:])
+
+    def misfits(self) -> Iterator[Scarce | Bare | float]:
+        problem = self.problem
+        yield self.one_pass
+        available = np.bincount(problem.kind, minlength=len(problem.uses)) @ problem.uses
+        for counter in np.flatnonzero(available < problem.low).tolist():
+            yield Scarce(counter, int(available[counter]))
+        bare = np.ones(problem.items, bool)
+        bare[problem.covers] = False
+        bare = bare[: problem.cells]
+        if (bare & problem.required).any():
+            yield Bare(np.flatnonzero(bare & problem.required), True)
+        elif bare.sum() > self._allowed_gaps:
+            yield Bare(np.flatnonzero(bare), False)
+
+    def area(self) -> Iterator[Unfillable | float]:
+        cells = self.problem.cells
+        yield self.one_pass + self._sum_cost(cells)
+        if not reachable(self._areas, cells - self._allowed_gaps, cells, cells):
+            yield Unfillable(np.arange(cells))
+
+    def _sum_cost(self, cells: int) -> float:
+        return tuning.PROOF_COPY * (1 + cells / 1000) * min(sum(high for _, high in self._bounds), 4 * cells)
+
+    def regions(self, touching: Array | None = None) -> Iterator[Unfillable | float]:
+        """The smallest first. `touching` gives each cell the least cell that must be in its region."""
+        problem = self._packing
+        region = np.arange(problem.cells) if touching is None else touching.copy()
+        firsts, sizes = problem.starts[:-1], np.diff(problem.starts)
+        while problem.placements and region.any():
+            yield 4 * self.one_pass
+            under = region[problem.covers]
+            least = np.minimum.reduceat(under, firsts).repeat(sizes)
+            if not (apart := under != least).any():
+                break
+            np.minimum.at(region, under[apart], least[apart])
+            while (region != region[region]).any():
+                region = region[region]
+        names, areas = np.unique(region, return_counts=True)
+        if len(names) < 2:
+            return
+        home, proved = region[problem.covers[firsts]], False
+        by_size = sorted(zip(areas.tolist(), names.tolist()))
+        for area, name in by_size:
+            if proved and name == by_size[-1][1]:  # the largest is just what the others leave
+                return
+            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * problem.placements + self._sum_cost(area)
+            inside, here = np.flatnonzero(region == name), home == name
+            fitting = supplies([(0, high) for _, high in self._bounds], problem.kind[here], sizes[here])
+            needed = max(int(problem.required[inside].sum()), area - self._allowed_gaps)
+            if not reachable(fitting, needed, area, area):
+                proved = True
+                yield Unfillable(inside)
+
+    def colourings(self, patterns: tuple[str, ...] = ()) -> Iterator[Unbalanced | float]:
+        """Of these patterns, or of all. What a piece can cover is read from its placements on this board."""
+        problem = self._packing
+        if problem.points is None or len(problem.points) != problem.cells or not problem.placements:
+            return
+        for colouring in colourings(problem.points, {size for sizes, _, _ in self._areas for size in sizes}):
+            if patterns and colouring.pattern not in patterns:
+                continue
+            yield self.one_pass + self._sum_cost(problem.cells)
+            shades = colouring.shades
+            covered = np.add.reduceat(shades[problem.covers], problem.starts[:-1], dtype=np.int32)
+            excess, optional = int(shades.sum()), shades[~problem.required]
+            least = excess - min(self._gaps, int((optional > 0).sum()))
+            most = excess + min(self._gaps, int((optional < 0).sum()))
+            if not reachable(supplies(self._bounds, problem.kind, covered), least, most, problem.cells):
+                yield Unbalanced(colouring, self._gaps, not covered.any())
+
+    def congruences(self, memory: int, primes: tuple[int, ...] = PRIMES) -> Iterator[Indivisible | float]:
+        problem = self.problem
+        size = (problem.items + len(problem.low)) * (problem.cells + len(problem.low))
+        if problem.placements and size <= min(tuning.PROOF_BASIS, memory // 8):
+            for prime in primes:
+                weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
+                if weights is not None:
+                    yield Indivisible(prime, weights)

@@ -1,0 +1,101 @@
+"""The proofs as an entrant: they find the famous arguments, and never deny a solution."""
+
+from collections import Counter
+from dataclasses import replace
+
+import brute
+import numpy as np
+import pytest
+from random_puzzles import random_cover, random_puzzle
+from sketches import problem_of, sketch
+from slips import slipped
+
+from gpusolve.formats import parse
+from gpusolve.model import Cover, Item, Problem
+from gpusolve.search.methods.disproof import Disproof
+from gpusolve.search.problem.proofs import Indivisible, Proof, Prover, Unbalanced, Unfillable
+from gpusolve.search.resources import Resources
+
+RESOURCES = Resources("numpy")
+MUTILATED = "/".join([".#######", *["########"] * 6, "#######."])
+
+
+def proof_of(problem):
+    method = Disproof(problem, RESOURCES)
+    assert list(method.run(60)) == [] and method.ended
+    assert method.exhaustive == (method.proof is not None)
+    return method.proof
+
+
+def every_proof(problem):
+    return [step for step in Prover(problem).everything(2**30) if isinstance(step, Proof)]
+
+
+def langford(n):
+    options = [(d, n + i, n + i + d + 2) for d in range(n) for i in range(2 * n - d - 2)]
+    return Cover("langford", tuple(Item(str(i)) for i in range(3 * n)), tuple(options))
+
+
+@pytest.mark.parametrize(
+    "puzzle",
+    [
+        sketch(MUTILATED, ("##", 31)),
+        sketch("10x10", ("###/.#.", 25)),
+        sketch("10x10", ("####", 25)),
+        sketch(".#######" + "/########" * 7, ("###", 21)),
+        parse(b'board = "5x4"\npieces = "tetrominoes"', "sketch.toml")[0],
+        pytest.param(parse(b'board = "15x14"\npieces = "hexominoes"', "a.toml")[0], marks=pytest.mark.slow),
+    ],
+)
+def test_a_colouring_is_found_with_the_geometry_and_without(puzzle):
+    problem = problem_of(puzzle)
+    assert any(isinstance(step, Unbalanced) for step in Prover(problem).colourings())
+    assert isinstance(proof_of(replace(problem, points=None)), Indivisible)
+
+
+@pytest.mark.parametrize("n", range(3, 15))
+def test_langford_pairs_need_a_remainder_of_0_or_3(n):
+    assert (proof_of(problem_of(langford(n))) is None) == (n % 4 in (0, 3))
+
+
+def test_regions_are_found_from_the_placements():
+    proof = proof_of(replace(problem_of(sketch("####.#####", ("###", 3))), points=None))
+    assert isinstance(proof, Unfillable) and proof.cells.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.slow
+def test_no_proof_for_a_puzzle_or_a_cover_that_can_be_solved():
+    kinds = Counter()
+    for seed in range(160):
+        plain = [(puzzle, brute.count(puzzle) > 0) for puzzle in (random_puzzle(seed), random_cover(seed))]
+        for puzzle, solvable in (slipped(seed), *plain):
+            found = every_proof(problem_of(puzzle))
+            assert not (found and solvable), (seed, found)
+            kinds.update(map(type, found))
+    assert kinds.keys() == set(Proof.__args__)
+
+
+@pytest.mark.slow
+def test_no_proof_for_a_problem_with_a_planted_solution():
+    """With counters that kinds share, and amounts above one, as in a count of symmetric solutions."""
+    random = np.random.default_rng(0)
+    for _ in range(150):
+        cuts = np.flatnonzero(random.random(9) < 0.5) + 1
+        planted = np.split(random.permutation(10), cuts)[: len(cuts) + random.integers(2) or 1]
+        others = [random.permutation(10)[: random.integers(1, 4)] for _ in range(random.integers(4))]
+        rows = [np.sort(row) for row in planted + others]
+        kind, uses = random.integers(0, 3, len(rows), np.int32), random.integers(0, 3, (3, 2), np.int32)
+        used, covered = uses[kind[: len(planted)]].sum(axis=0), np.isin(range(10), np.concatenate(planted))
+        problem = Problem(
+            items=10,
+            required=covered & (random.random(10) < 0.8),
+            starts=np.cumsum([0, *map(len, rows)]),
+            covers=np.concatenate(rows).astype(np.int32),
+            kind=kind,
+            uses=uses,
+            low=np.maximum(used - random.integers(0, 2, 2), 0),
+            high=used + random.integers(0, 2, 2),
+            max_gaps=10 - int(covered.sum()),
+            points=random.integers(0, 2, (10, 3)),
+        )
+        assert every_proof(problem) == []
