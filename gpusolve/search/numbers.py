@@ -16,3 +16,11 @@ PROOF_ENTRY = 4e-9  # for one entry of one array
 PROOF_ROW = 1e-5  # for reading one placement into an elimination
 PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a small board
 PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items
+
+# ---- The skyline. A step is about a look at one shape or one segment.
+SKYLINE_STEP = 4e-9  # seconds
+SKYLINE_NUMPY_STEP = 1e-7  # seconds, on the numpy backend
+SKYLINE_PLACEMENT = 3e-7  # seconds to put one placement in its tables
+# Its restarts take these in turn: a liking for pieces that line up, and the dead ends of the shortest run.
+# A strong liking suits rectangles cut from a whole, and a weak one many copies of a few squares.
+SKYLINE_RUNS = ((8, 400), (64, 400), (3, 1_000))

@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import validate
 from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
+from gpusolve.search.problem.colourings import Colouring
 from gpusolve.search.problem.proofs import Bare, Proof, Prover, Scarce, Unbalanced
 from gpusolve.tools import counting
 from gpusolve.tools.position import parts, reading_order, remainder
@@ -30,11 +31,6 @@ if TYPE_CHECKING:
 QUICK_SECONDS = 2.0
 CONGRUENCE_WORK = 0.3  # nominal seconds; most covers have no such proof, and a search may settle them sooner
 MOST_OF_A_KIND = 3
-FAMILIAR = {  # the names of some patterns of colouring on some grids
-    ("tiles", "octagon"): "colouring the octagons dark and the squares light",
-    **{("tiles", grid): "chessboard colouring of the triangles" for grid in ("triangle", "tan", "prism")},
-    **{("chessboard", grid): "chessboard colouring" for grid in ("square", "cube")},
-}
 FLIPPING = "flipping would solve it: the pieces may not turn over now (--flip lets them)"
 REFLECTING = "flipping pieces into their mirror images would solve it (--flip), so one may be drawn mirrored"
 
@@ -96,8 +92,9 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
             "and no choice of the pieces that fit there can fill it"
         )
     if not misfits and not sealed:
-        for proof in islice(_found(prover.colourings(), solver), 1):
-            yield _unbalanced(proof, rest.grid, left)
+        attempts = chain(prover.balance(_chessboard(rest, compiled)), prover.colourings())
+        for proof in islice(_found(attempts, solver), 1):
+            yield _unbalanced(proof, left)
 
 
 def _found(
@@ -106,7 +103,7 @@ def _found(
     """The proofs that a search finds within the solver's time and so much work."""
     for step in steps:
         if not isinstance(step, float):
-            yield cast(Found, step)
+            yield step
         elif (work := work - step) < 0:
             return
         elif solver:
@@ -140,10 +137,17 @@ def _touching(rest: Puzzle, compiled: Compiled) -> Array:
     return first
 
 
-def _unbalanced(proof: Unbalanced, grid: str, left: str) -> str:
-    pattern, rule, shades = proof.colouring
+def _chessboard(rest: Puzzle, compiled: Compiled) -> Iterator[Colouring]:
+    """The grid's own colouring, which people know by name."""
+    points = compiled.problem.points
+    if (chessboard := GRIDS[rest.grid].chessboard) and points is not None:
+        parity = (np.array(chessboard.tiles)[points[:, 0]] + points[:, 1:] @ chessboard.axes) % 2
+        yield Colouring("chessboard", chessboard.name, (1 - 2 * parity).astype(np.int8))
+
+
+def _unbalanced(proof: Unbalanced, left: str) -> str:
+    _, name, shades = proof.colouring
     dark, light = int((shades > 0).sum()), int((shades < 0).sum())
-    name = FAMILIAR.get((pattern, grid), f"colouring {'in stripes, ' * (pattern == 'stripes')}{rule}")
     if proof.neutral:
         pieces = "every piece covers as many dark as light"
     elif dark == light:

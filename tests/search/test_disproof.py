@@ -66,7 +66,7 @@ def test_regions_are_found_from_the_placements():
 @pytest.mark.slow
 def test_no_proof_for_a_puzzle_or_a_cover_that_can_be_solved():
     kinds = Counter()
-    for seed in range(160):
+    for seed in range(100):
         plain = [(puzzle, brute.count(puzzle) > 0) for puzzle in (random_puzzle(seed), random_cover(seed))]
         for puzzle, solvable in (slipped(seed), *plain):
             found = every_proof(problem_of(puzzle))

@@ -13,7 +13,7 @@ LONGEST_PERIOD = 8
 
 class Colouring(NamedTuple):
     pattern: str  # "tiles", "chessboard", "stripes", "dots" or "diagonals"
-    rule: str  # such as "dark where x is even"
+    name: str  # completes "by ..." in a proof
     shades: Array  # int8[cells]: 1 for dark, -1 for light, 0 for neither
 
 
@@ -23,7 +23,8 @@ def colourings(points: Array, sizes: set[int]) -> Iterator[Colouring]:
     axes, total = dict(zip("xyz", coordinates.T)), coordinates.sum(axis=1)
 
     def halves(pattern: str, where: str, dark: Array) -> Colouring:
-        return Colouring(pattern, f"dark where {where}", np.where(dark, 1, -1).astype(np.int8))
+        name = f"colouring {'in stripes, ' * (pattern == 'stripes')}dark where {where}"
+        return Colouring(pattern, name, np.where(dark, 1, -1).astype(np.int8))
 
     if tile.any():
         yield halves("tiles", f"t{' + z' * ('z' in axes)} is even", (tile + axes.get("z", 0)) % 2 == 0)
@@ -38,4 +39,4 @@ def colourings(points: Array, sizes: set[int]) -> Iterator[Colouring]:
             for dark, light in combinations(range(period), 2):
                 rule = f"dark where ({name}) mod {period} is {dark} and light where it is {light}"
                 shades = (values % period == dark).astype(np.int8) - (values % period == light)
-                yield Colouring("diagonals", rule, shades)
+                yield Colouring("diagonals", f"colouring {rule}", shades)

@@ -4,7 +4,7 @@ Each search for proofs is a generator. It yields those that it finds, and betwee
 seconds. Work is yielded before it is done, so a caller with little time need not go on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -164,13 +164,17 @@ class Prover:
                 yield Unfillable(inside)
 
     def colourings(self, patterns: tuple[str, ...] = ()) -> Iterator[Unbalanced | float]:
-        """Of these patterns, or of all. What a piece can cover is read from its placements on this board."""
-        problem = self._packing
-        if problem.points is None or len(problem.points) != problem.cells or not problem.placements:
+        """Of these patterns, or of all."""
+        problem = self.problem
+        if problem.points is None or len(problem.points) != problem.cells:
             return
-        for colouring in colourings(problem.points, {size for sizes, _, _ in self._areas for size in sizes}):
-            if patterns and colouring.pattern not in patterns:
-                continue
+        every = colourings(problem.points, {size for sizes, _, _ in self._areas for size in sizes})
+        yield from self.balance(each for each in every if each.pattern in patterns or not patterns)
+
+    def balance(self, tried: Iterable[Colouring]) -> Iterator[Unbalanced | float]:
+        """What a piece can cover is read from its placements on this board, so any colouring is sound."""
+        problem = self._packing
+        for colouring in tried if problem.placements else ():
             yield self.one_pass + self._sum_cost(problem.cells)
             shades = colouring.shades
             covered = np.add.reduceat(shades[problem.covers], problem.starts[:-1], dtype=np.int32)
