@@ -57,8 +57,7 @@ def application(jobs: Jobs) -> FastAPI:
         return facts
 
     @app.post("/api/{task}")
-    async def run(task: Task, seconds: Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
-Seconds = bounds.DEFAULT_SECONDS) -> Response:
+    async def run(task: Task, seconds: Seconds = bounds.DEFAULT_SECONDS) -> Response:
         return Job(jobs, task.value, seconds)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which stops modules

@@ -1,4 +1,4 @@
-"""Grids and plans as the scripts know them. The offline file needs these too, so no web library is imported."""
+"""Grids and plans as the scripts know them. The offline file uses this, so it imports no web library."""
 
 import math
 from dataclasses import asdict

@@ -1,7 +1,6 @@
 """The tasks that open puzzles and that write files of them."""
 
 import base64
-from dataclasses import replace
 
 from gpusolve import formats
 from gpusolve.formats import catalogue
@@ -102,4 +101,6 @@ def _plan_file(request: Request, puzzle: Puzzle | Cover, solution: Solution) -> 
         replay(puzzle, plan)
     except (AssertionError, LookupError):
         raise InputError("Those moves do not take this puzzle apart.") from None
-    return plan_page(puzzle, [plan]) if request.suffix == ".html" else plan_picture(request.suffix, puzzle, plan)
+    return (
+        plan_page(puzzle, [plan]) if request.suffix == ".html" else plan_picture(request.suffix, puzzle, plan)
+    )

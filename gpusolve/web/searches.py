@@ -2,11 +2,9 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from gpusolve.formats.adjust import adjust
 from gpusolve.model import Cover, Level, Puzzle, Solution
 from gpusolve.model.disassembly import SeparabilityTimeout
 from gpusolve.render import palette, pictures

@@ -9,7 +9,10 @@ const MOST_LAYERS = 100;
 
 /** `pieces` come from `dressed`. They may have been slid off the board. */
 export function boardTiles({ board }, pieces) {
-  const [labels, optional] = [new Map(board.labels.map(([label, cell]) => [cell, label])), new Set(board.optional)];
+  const [labels, optional] = [
+    new Map(board.labels.map(([label, cell]) => [cell, label])),
+    new Set(board.optional),
+  ];
   const opened = openedCells(board);
   const tiles = new Map();
   for (const [cell, mark] of Object.entries(board.cells)) {

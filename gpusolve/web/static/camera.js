@@ -14,12 +14,21 @@ export function showingWhole([left, top, right, bottom], [width, height]) {
   return { left: left - indent / scale, top: top - (MARGINS[1] + spare[1] / 2) / scale, scale };
 }
 
-export const visible = ({ left, top, scale }, [width, height]) => [left, top, left + width / scale, top + height / scale];
+export const visible = ({ left, top, scale }, [width, height]) => [
+  left,
+  top,
+  left + width / scale,
+  top + height / scale,
+];
 
 /** The same, less what the zoom buttons cover. */
 export const uncovered = (camera, [width, height]) => visible(camera, [width - MARGINS[2] + 4, height]);
 
-export const panned = ({ left, top, scale }, [dx, dy]) => ({ left: left - dx / scale, top: top - dy / scale, scale });
+export const panned = ({ left, top, scale }, [dx, dy]) => ({
+  left: left - dx / scale,
+  top: top - dy / scale,
+  scale,
+});
 
 /** Zoomed about a pixel of the canvas. */
 export function zoomed({ left, top, scale }, factor, [x, y], least) {
@@ -30,7 +39,9 @@ export function zoomed({ left, top, scale }, factor, [x, y], least) {
 /** Moved no further than it takes to show a box. */
 export function reaching(camera, box, room) {
   const seen = uncovered(camera, room);
-  const [dx, dy] = [0, 1].map((axis) => Math.min(0, box[axis] - seen[axis]) + Math.max(0, box[axis + 2] - seen[axis + 2]));
+  const [dx, dy] = [0, 1].map(
+    (axis) => Math.min(0, box[axis] - seen[axis]) + Math.max(0, box[axis + 2] - seen[axis + 2]),
+  );
   return { ...camera, left: camera.left + dx, top: camera.top + dy };
 }
 

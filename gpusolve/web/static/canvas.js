@@ -53,8 +53,11 @@ function draw() {
     for (const tile of tiles) if (depth(grid, tile.cell) === z) shown.tiles.set(tile.cell, tile);
     const overlay = graphic("g");
     const under = gap && [(scene.box[0] + scene.box[2]) / 2, scene.box[3] + 0.42 * gap];
-    const caption = gap && graphic("g", { class: "caption" }, writing(under, `Layer ${z}`, 0.5 * gap, undefined, 12));
-    picture.append(graphic("g", { transform: `translate(${offsets[at]})` }, layerParts(grid, tiles), caption, overlay));
+    const caption =
+      gap && graphic("g", { class: "caption" }, writing(under, `Layer ${z}`, 0.5 * gap, undefined, 12));
+    picture.append(
+      graphic("g", { transform: `translate(${offsets[at]})` }, layerParts(grid, tiles), caption, overlay),
+    );
     shown.layers.set(z, { offset: offsets[at], overlay });
   });
   canvas.replaceChildren(picture);
@@ -81,7 +84,12 @@ function zoom(factor, place) {
   const { left, top, width, height } = canvas.getBoundingClientRect();
   const about = place ? [place[0] - left, place[1] - top] : [width / 2, height / 2];
   const { endless } = shown.scene;
-  const next = zoomed(camera(), factor, about, endless ? Math.min(LEAST_SCALE, shown.whole.scale) : shown.whole.scale);
+  const next = zoomed(
+    camera(),
+    factor,
+    about,
+    endless ? Math.min(LEAST_SCALE, shown.whole.scale) : shown.whole.scale,
+  );
   moveCamera(endless || next.scale > shown.whole.scale ? next : null);
 }
 
@@ -100,7 +108,8 @@ function drawOverlay() {
   if (!shown) return;
   const grid = gridOf(state.puzzle);
   const add = (cell, ...parts) => shown.layers.get(depth(grid, cell))?.overlay.append(...parts);
-  const ring = (cell, look) => ["halo", "line"].map((part) => outline(grid, cell, { class: `${look} ${part}` }));
+  const ring = (cell, look) =>
+    ["halo", "line"].map((part) => outline(grid, cell, { class: `${look} ${part}` }));
   for (const { overlay } of shown.layers.values()) overlay.replaceChildren();
   if (state.mode !== "draw" || state.piece < 0) drawMarked(grid, add, ring);
   if (!cursor) return;
@@ -128,7 +137,9 @@ function describe() {
   const { look, piece, mark, text } = shown.tiles.get(cursor);
   const words = { blank: "no cell", cell: "empty cell", opened: "open cell", piece: piece ?? "cell" };
   const [kind, optional] = look.split(" ");
-  speak([cursor, words[kind], optional, mark && `mark ${mark}`, text !== "?" && text].filter(Boolean).join("; "));
+  speak(
+    [cursor, words[kind], optional, mark && `mark ${mark}`, text !== "?" && text].filter(Boolean).join("; "),
+  );
 }
 
 /** Keep the cursor in view, with a cell beyond it where the scene has no end. */
@@ -148,7 +159,12 @@ function moveCursor(name) {
   else {
     const layers = [...shown.layers.keys()];
     const z = layers[layers.indexOf(depth(grid, cursor)) + (name === "PageUp" ? 1 : -1)];
-    cursor = nearest(grid, cells.filter((cell) => depth(grid, cell) === z), cursor) ?? cursor;
+    cursor =
+      nearest(
+        grid,
+        cells.filter((cell) => depth(grid, cell) === z),
+        cursor,
+      ) ?? cursor;
   }
   followCursor();
 }

@@ -47,7 +47,8 @@ watch("stale", () => {
 function draw() {
   const { levels = [], status } = shown ?? {};
   $("chart").hidden = !levels.length && status !== "running";
-  if (!levels.length) return $("chart").replaceChildren(element("figcaption", { class: "quiet" }, "Charting…"));
+  if (!levels.length)
+    return $("chart").replaceChildren(element("figcaption", { class: "quiet" }, "Charting…"));
   const peak = levels.reduce((best, level) => (Number(level.states) > Number(best.states) ? level : best));
   const most = Math.max(Number(peak.states), 1);
   const unit = 10 ** Math.floor(Math.log10(most));
@@ -64,7 +65,11 @@ function draw() {
   const bars = levels.flatMap(({ level, states, ways }) => {
     const x = LEFT + (level - 0.5) * pitch;
     const height = Math.max(y(0) - y(Number(states)), states === "0" ? 0 : 1);
-    const title = graphic("title", {}, `Level ${level}: ${several(states, "state")}, ${several(ways, "way")}`);
+    const title = graphic(
+      "title",
+      {},
+      `Level ${level}: ${several(states, "state")}, ${several(ways, "way")}`,
+    );
     return [
       graphic("rect", { x: x - 0.4 * pitch, y: y(0) - height, width: 0.8 * pitch, height }, title),
       level % every === 0 && graphic("text", { x, y: HEIGHT - 4, "text-anchor": "middle" }, String(level)),

@@ -12,7 +12,8 @@ import { state } from "./store.js";
 
 const QUICK = 2; // seconds
 const UNASKED = 8; // seconds for each search that follows unasked
-const ADVICE = "Raise the limit, place a piece or two first, or download the puzzle for gpusolve count, which can resume.";
+const ADVICE =
+  "Raise the limit, place a piece or two first, or download the puzzle for gpusolve count, which can resume.";
 
 const counting = (distinct) => async (job) => {
   const { puzzle } = state;
@@ -27,7 +28,13 @@ const counting = (distinct) => async (job) => {
     const none = event.count === "0";
     const title = [wholeNumber(event.count), ` solution${event.count === "1" ? "" : "s"} in total`];
     const onward = none ? button("Find out why", solve) : button("Step through them", stepThrough);
-    job.answer(none ? "bad" : "good", title, ...conditions(), classes, element("div", { class: "row spread" }, timing(event), onward));
+    job.answer(
+      none ? "bad" : "good",
+      title,
+      ...conditions(),
+      classes,
+      element("div", { class: "row spread" }, timing(event), onward),
+    );
     if (event.distinct && !none) showDistinct(event);
     setTotal(event.count);
   };
@@ -39,14 +46,18 @@ const counting = (distinct) => async (job) => {
     const outOfTime = (error) => {
       if (!(error instanceof OutOfTime)) throw error;
     };
-    if (quick) await job.run("total", { puzzle, distinct: true }, { count: showDistinct }, UNASKED).catch(outOfTime);
-    if (classes.hidden) job.add(quiet("Turns and reflections count separately. More has the distinct count."));
+    if (quick)
+      await job.run("total", { puzzle, distinct: true }, { count: showDistinct }, UNASKED).catch(outOfTime);
+    if (classes.hidden)
+      job.add(quiet("Turns and reflections count separately. More has the distinct count."));
   }
   if (quick) chart(UNASKED);
 };
 
 const counter = (distinct) =>
-  whenReady(() => start("count", { title: "Counting…", doing: "the count", advice: ADVICE }, counting(distinct)));
+  whenReady(() =>
+    start("count", { title: "Counting…", doing: "the count", advice: ADVICE }, counting(distinct)),
+  );
 
 $("count").onclick = counter(false);
 $("distinct").onclick = counter(true);

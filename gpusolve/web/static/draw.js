@@ -43,7 +43,12 @@ function scene() {
   const guide = matchMedia("(pointer: coarse)").matches
     ? `Tap to draw ${what}, and again to erase. Hold, then drag, for a stroke. Pinch for more room.`
     : `Click or drag to draw ${what}, and again to erase. Scroll or zoom out for more room. Keys: arrows, Space.`;
-  const box = union(padded(drawn, grid.step * 1.01), [drawn[0], drawn[1], drawn[0] + width, drawn[1] + height]);
+  const box = union(padded(drawn, grid.step * 1.01), [
+    drawn[0],
+    drawn[1],
+    drawn[0] + width,
+    drawn[1] + height,
+  ]);
   return { box, layers: [layer], tiles, guide, endless: true };
 }
 
@@ -84,7 +89,8 @@ function key(name) {
 function clearLayer() {
   edit((puzzle) => {
     const shape = target(puzzle);
-    for (const cell of Object.keys(shape)) if (depth(gridOf(puzzle), cell) === state.layer) delete shape[cell];
+    for (const cell of Object.keys(shape))
+      if (depth(gridOf(puzzle), cell) === state.layer) delete shape[cell];
   });
 }
 

@@ -105,7 +105,9 @@ subscribe(
     if (!piece) return;
     $("piece-mobility").value = piece.mobility;
     $("shape-field").hidden = piece.shapes.length < 2;
-    $("piece-shape").replaceChildren(...piece.shapes.map((_, at) => new Option(at + 1, at, false, at === state.shape)));
+    $("piece-shape").replaceChildren(
+      ...piece.shapes.map((_, at) => new Option(at + 1, at, false, at === state.shape)),
+    );
   },
   () => [state.puzzle, state.mode, state.piece, state.shape],
 );

@@ -24,9 +24,17 @@ watch("stale", () => {
   total = null;
 });
 
-export const newGallery = (task, request = {}) => ({ task, request, items: [], shown: 0, wanted: 0, complete: false });
+export const newGallery = (task, request = {}) => ({
+  task,
+  request,
+  items: [],
+  shown: 0,
+  wanted: 0,
+  complete: false,
+});
 
-export const current = () => (state.mode === "solution" ? state.gallery.items[state.gallery.shown] : undefined);
+export const current = () =>
+  state.mode === "solution" ? state.gallery.items[state.gallery.shown] : undefined;
 
 /** The part of a request that says how the page will show solutions. */
 export const showing = () => ({ puzzle: state.puzzle, overview: gridOf(state.puzzle).solid && !hasWebGL() });
@@ -58,7 +66,11 @@ export async function fill(gallery, job, handlers) {
   let more = false;
   gallery.job = job;
   try {
-    await job.run(gallery.task, { ...showing(), ...gallery.request, limit }, { solution, exhausted, ...handlers });
+    await job.run(
+      gallery.task,
+      { ...showing(), ...gallery.request, limit },
+      { solution, exhausted, ...handlers },
+    );
     more = items.length > 0 && !gallery.complete && gallery.wanted >= items.length;
   } finally {
     if (gallery.job === job) {
@@ -85,7 +97,9 @@ function next() {
   const { gallery } = state;
   if (gallery.wanted + 1 >= Number(extentOf(gallery) ?? Infinity)) return;
   if (gallery.wanted + 1 >= facts.mostSolutions)
-    return notify(`The page shows ${number(facts.mostSolutions)} solutions at most. The command line lists them all.`);
+    return notify(
+      `The page shows ${number(facts.mostSolutions)} solutions at most. The command line lists them all.`,
+    );
   gallery.wanted += 1;
   gallery.shown = Math.min(gallery.wanted, gallery.items.length - 1);
   if (gallery.wanted > gallery.shown) seek(gallery);
@@ -107,7 +121,9 @@ subscribe(() => {
   if (!gallery) return;
   const { task, shown, wanted } = gallery;
   const extent = extentOf(gallery);
-  const of = extent ? ` of ${extent.length > 12 ? Number(extent).toPrecision(3).replace("e+", " × 10^") : number(extent)}` : "";
+  const of = extent
+    ? ` of ${extent.length > 12 ? Number(extent).toPrecision(3).replace("e+", " × 10^") : number(extent)}`
+    : "";
   const position = `${NOUNS[task]} ${number(shown + 1)}${of}`;
   const seeking = `${NOUNS[task]} ${number(shown + 1)}; finding ${number(wanted + 1)}…`;
   $("position").textContent = task === "fullest" ? "The fullest found" : wanted > shown ? seeking : position;

@@ -60,8 +60,13 @@ export function listenForGestures(surface, handlers, active = () => true) {
     if (!active()) return;
     const unit = event.deltaMode ? 30 : 1;
     event.preventDefault();
-    if (handlers.wheel && !event.ctrlKey && !event.metaKey) handlers.wheel([-event.deltaX * unit, -event.deltaY * unit]);
-    else handlers.zoom(Math.exp(-Math.sign(event.deltaY) * Math.min(0.2, Math.abs(event.deltaY * unit) / 100)), placeOf(event));
+    if (handlers.wheel && !event.ctrlKey && !event.metaKey)
+      handlers.wheel([-event.deltaX * unit, -event.deltaY * unit]);
+    else
+      handlers.zoom(
+        Math.exp(-Math.sign(event.deltaY) * Math.min(0.2, Math.abs(event.deltaY * unit) / 100)),
+        placeOf(event),
+      );
   }
 
   surface.addEventListener("pointerdown", onDown);
@@ -70,7 +75,10 @@ export function listenForGestures(surface, handlers, active = () => true) {
   surface.addEventListener("pointercancel", onUp);
   surface.addEventListener("wheel", onWheel, { passive: false });
   // Only mousedown and click tell the second press of a double click from the first.
-  surface.addEventListener("mousedown", (event) => gesture.mouse && !event.button && beginStroke(placeOf(event)));
+  surface.addEventListener(
+    "mousedown",
+    (event) => gesture.mouse && !event.button && beginStroke(placeOf(event)),
+  );
   surface.addEventListener("click", (event) => gesture.used || handlers.tap(placeOf(event)));
   surface.addEventListener("contextmenu", (event) => active() && event.preventDefault());
 }

@@ -43,14 +43,18 @@ class Job {
 
   showProgress({ stage, fraction }) {
     const now = performance.now() / 1000;
-    if (this.began?.stage !== stage || fraction < this.began.fraction) this.began = { stage, now, fraction: fraction ?? 0 };
+    if (this.began?.stage !== stage || fraction < this.began.fraction)
+      this.began = { stage, now, fraction: fraction ?? 0 };
     const [spent, gained] = [now - this.began.now, fraction - this.began.fraction];
     const left = spent > ESTIMATE_AFTER && gained > 0 ? (spent * (1 - fraction)) / gained : 0;
     this.estimate = left > 1 && left < 1e15 && `At this pace it needs about ${duration(left)} more.`;
-    const advice = left + spent > seconds && this.estimate && `That is past the time limit. ${this.advice ?? ""}`;
+    const advice =
+      left + spent > seconds && this.estimate && `That is past the time limit. ${this.advice ?? ""}`;
     if (fraction) this.bar.value = fraction;
     else this.bar.removeAttribute("value");
-    this.stage.textContent = [`${stage[0].toUpperCase()}${stage.slice(1)}…`, this.estimate, advice].filter(Boolean).join(" ");
+    this.stage.textContent = [`${stage[0].toUpperCase()}${stage.slice(1)}…`, this.estimate, advice]
+      .filter(Boolean)
+      .join(" ");
   }
 
   answer(tone, title, ...parts) {
@@ -98,7 +102,13 @@ function report(job, error) {
   if (!(error instanceof OutOfTime)) return job.fallShort("No answer", error.message, error.message);
   const explanation = "The search did not finish, which says nothing about what it would have found.";
   const advice = job.estimate && `${job.estimate} ${job.advice ?? ""}`;
-  job.fallShort("Out of time", explanation, `The time ran out during ${job.doing}.`, advice, timing(error.event));
+  job.fallShort(
+    "Out of time",
+    explanation,
+    `The time ran out during ${job.doing}.`,
+    advice,
+    timing(error.event),
+  );
 }
 
 /** Run `body(job)` in a lane. Resolves to whether it came to its end. */
@@ -124,7 +134,8 @@ export async function start(lane, description, body) {
 export const whenReady =
   (action) =>
   async (...args) => {
-    if (!limitIsValid()) notify(`The time limit must be from 0.1 to ${number(facts.mostSeconds)} seconds.`, "bad");
+    if (!limitIsValid())
+      notify(`The time limit must be from 0.1 to ${number(facts.mostSeconds)} seconds.`, "bad");
     else if (await arrival()) action(...args);
   };
 

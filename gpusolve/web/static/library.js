@@ -74,7 +74,9 @@ export function keep(slot, whole, { changed = Date.now(), received = false } = {
 
 /** The same, unless the list already has this very puzzle, whose record the slot then shares. */
 export function keepOnce(slot, work, options) {
-  const twin = records().find(({ work: { puzzle } }) => puzzle.name === work.puzzle.name && same(puzzle, work.puzzle));
+  const twin = records().find(
+    ({ work: { puzzle } }) => puzzle.name === work.puzzle.name && same(puzzle, work.puzzle),
+  );
   return twin ? Boolean(Object.assign(slot, slotOf(twin))) : keep(slot, work, options);
 }
 

@@ -27,7 +27,8 @@ export async function puzzleIn(fragment) {
   let total = 0;
   const bounded = new TransformStream({
     transform(chunk, output) {
-      if ((total += chunk.length) > facts.mostBytes) throw new RangeError();
+      total += chunk.length;
+      if (total > facts.mostBytes) throw new RangeError();
       output.enqueue(chunk);
     },
   });

@@ -13,7 +13,9 @@ const subscript = (count) => String(count).replace(/\d/g, (digit) => "₀₁₂�
 /** A short name is its own tag. "Piece 7" is P7, and names that would share a tag are numbered. */
 function tags(names) {
   const initial = (name) => [...name][0]?.toUpperCase() ?? "";
-  const wanted = names.map((name) => ([...name].length > 3 ? initial(name) + name.match(/\d{0,3}'?$/)[0] : name));
+  const wanted = names.map((name) =>
+    [...name].length > 3 ? initial(name) + name.match(/\d{0,3}'?$/)[0] : name,
+  );
   const taken = new Set(wanted);
   return wanted.map((tag, kind) => {
     if (tag === names[kind] || wanted.indexOf(tag) === wanted.lastIndexOf(tag)) return tag;
@@ -28,10 +30,7 @@ function tags(names) {
 export function looks({ pieces }) {
   if (!known.has(pieces)) {
     const short = tags(pieces.map((piece) => piece.name));
-    const look = ({ name, colour }, kind) => [
-      name,
-      { tag: short[kind], fill: colour ?? usual(kind) },
-    ];
+    const look = ({ name, colour }, kind) => [name, { tag: short[kind], fill: colour ?? usual(kind) }];
     known.set(pieces, new Map(pieces.map(look)));
   }
   return known.get(pieces);

@@ -19,16 +19,23 @@ import { redo, restore, state, subscribe, undo, update } from "./store.js";
 /** Keys work wherever the focus is, except in a dialog, or in a control that has a use for them. */
 function onKey(event) {
   const { target, key = "" } = event;
-  if (document.querySelector("dialog[open]") || target.matches("textarea, input:not([type=checkbox], [type=range])")) return;
+  if (
+    document.querySelector("dialog[open]") ||
+    target.matches("textarea, input:not([type=checkbox], [type=range])")
+  )
+    return;
   if (event.ctrlKey || event.metaKey) {
     const action = { z: event.shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
     action?.();
     if (action) event.preventDefault();
-  } else if (event.altKey || (target.matches("select, [type=range]") && /^(Arrow|Page|Home|End)/.test(key))) return;
-  else if (pressSolidKey(event) || pressKey(event) || (key === "Escape" && !event.repeat && cancel())) event.preventDefault();
+  } else if (event.altKey || (target.matches("select, [type=range]") && /^(Arrow|Page|Home|End)/.test(key)))
+    return;
+  else if (pressSolidKey(event) || pressKey(event) || (key === "Escape" && !event.repeat && cancel()))
+    event.preventDefault();
 }
 
-for (const button of $("modes").children) button.onclick = () => update({ mode: button.dataset.mode, held: null });
+for (const button of $("modes").children)
+  button.onclick = () => update({ mode: button.dataset.mode, held: null });
 $("undo").onclick = undo;
 $("redo").onclick = redo;
 addEventListener("keydown", onKey);

@@ -20,7 +20,9 @@ function show(plan) {
 
 if (viewer) $("solid").replaceChildren(viewer.element);
 else $("list").open = $("solid").hidden = true;
-$("plans").replaceChildren(...plans.map((plan, at) => new Option(`Assembly ${at + 1}, level ${plan.notation}`)));
+$("plans").replaceChildren(
+  ...plans.map((plan, at) => new Option(`Assembly ${at + 1}, level ${plan.notation}`)),
+);
 $("plans").hidden = plans.length < 2;
 $("plans").onchange = () => show(plans[$("plans").selectedIndex]);
 addEventListener("keydown", (event) => {

@@ -74,7 +74,11 @@ export function openLink() {
 function changeBoard(at) {
   const { source } = state;
   fetching(`Opening board ${source.boards[at]}…`, async (signal) => {
-    const { puzzle, shared, notes } = await ask("open", { ...source.request, board: at, leaving: source.at }, { signal });
+    const { puzzle, shared, notes } = await ask(
+      "open",
+      { ...source.request, board: at, leaving: source.at },
+      { signal },
+    );
     const { [at]: resumed = puzzle, ...left } = { ...source.left, [source.at]: state.puzzle };
     const mine = Object.fromEntries(shared.map((field) => [field, state.puzzle[field]]));
     const changes = { source: { ...source, at, left }, piece: -1, layer: 0, camera: null };
@@ -91,7 +95,12 @@ function gridChoice(grid) {
     focusCanvas(!event.detail);
   };
   const name = GRID_NAMES[grid.name] ?? `${grid.name[0].toUpperCase()}${grid.name.slice(1)}s`;
-  return element("button", { onclick }, thumbnail(grid, Object.fromEntries(cells.map((cell) => [cell, ""]))), name);
+  return element(
+    "button",
+    { onclick },
+    thumbnail(grid, Object.fromEntries(cells.map((cell) => [cell, ""]))),
+    name,
+  );
 }
 
 let entries = null;
@@ -101,8 +110,11 @@ function matches() {
   const typed = $("filter").value.trim().toLowerCase();
   const words = typed.split(/\s+/);
   const has = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const rank = ({ name }) => [name === words.join("-"), name.startsWith(words[0]), has(name), true].indexOf(true);
-  return entries.filter(({ name, description }) => has(`${name} ${description}`)).sort((a, b) => rank(a) - rank(b));
+  const rank = ({ name }) =>
+    [name === words.join("-"), name.startsWith(words[0]), has(name), true].indexOf(true);
+  return entries
+    .filter(({ name, description }) => has(`${name} ${description}`))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function openEntry(name) {
@@ -119,7 +131,9 @@ function showEntries() {
       element("span", { class: "quiet" }, description),
     );
   const found = entries ? matches().map(entry) : [];
-  $("entries").replaceChildren(...(found.length ? found : [quiet(entries ? "Nothing matches." : "Loading…")]));
+  $("entries").replaceChildren(
+    ...(found.length ? found : [quiet(entries ? "Nothing matches." : "Loading…")]),
+  );
   $("entries").scrollTop = 0;
 }
 
@@ -135,7 +149,11 @@ async function listCatalogue() {
 }
 
 $("new").onclick = () => $("new-dialog").showModal();
-$("grids").replaceChildren(...Object.values(facts.grids).filter((grid) => grid.layered).map(gridChoice));
+$("grids").replaceChildren(
+  ...Object.values(facts.grids)
+    .filter((grid) => grid.layered)
+    .map(gridChoice),
+);
 
 $("catalogue").onclick = () => {
   $("filter").value = "";

@@ -23,7 +23,8 @@ function pointAt(cell) {
 }
 
 /** The cells that a sentence names. */
-export const cellsIn = (text) => text.split(CELL).filter((cell, at) => at % 2 && cell in state.puzzle.board.cells);
+export const cellsIn = (text) =>
+  text.split(CELL).filter((cell, at) => at % 2 && cell in state.puzzle.board.cells);
 
 /** A paragraph in which each cell that is named can be pointed at, to light it up on the board. */
 export function sentence(text) {
@@ -31,12 +32,17 @@ export function sentence(text) {
     if (!(at % 2)) return words;
     if (!(words in state.puzzle.board.cells)) return `(${words})`;
     const onpointerenter = () => update({ marked: [words] });
-    return button(`(${words})`, () => pointAt(words), { class: "cell", title: "Show this cell", onpointerenter });
+    return button(`(${words})`, () => pointAt(words), {
+      class: "cell",
+      title: "Show this cell",
+      onpointerenter,
+    });
   };
   return element("p", {}, text.split(CELL).map(part));
 }
 
-const nodes = (parts) => parts.filter(Boolean).map((part) => (typeof part === "string" ? sentence(part) : part));
+const nodes = (parts) =>
+  parts.filter(Boolean).map((part) => (typeof part === "string" ? sentence(part) : part));
 
 /** Put a card on top, in place of its lane's last. */
 export function showCard(lane, tone, title, ...parts) {
@@ -60,7 +66,9 @@ export const wholeNumber = (value) =>
   element(
     "span",
     { class: String(value).length > 12 ? "number long" : "number" },
-    number(value).split(/(?<=,)/).flatMap((group) => [group, element("wbr")]),
+    number(value)
+      .split(/(?<=,)/)
+      .flatMap((group) => [group, element("wbr")]),
   );
 
 export function duration(seconds) {

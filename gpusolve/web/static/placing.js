@@ -26,7 +26,9 @@ export function carrier(puzzle) {
   return (shape, from, to) => {
     const start = split(grid, from)[1];
     const by = split(grid, to)[1].map((value, axis) => value - start[axis]);
-    return Object.fromEntries(Object.keys(shape).map((cell) => [wrapped(shift(grid, cell, by)), shape[cell]]));
+    return Object.fromEntries(
+      Object.keys(shape).map((cell) => [wrapped(shift(grid, cell, by)), shape[cell]]),
+    );
   };
 }
 
@@ -40,7 +42,8 @@ export function liesOnBoard({ board, fits }, shape) {
 function* orientations(grid, piece) {
   const count = { mirror: undefined, rotate: grid.rotations }[piece.mobility];
   const transforms = grid.transforms.slice(0, piece.mobility === "translate" ? 1 : count);
-  for (const shape of piece.shapes.filter(size)) for (const each of transforms) yield transformed(grid, shape, each);
+  for (const shape of piece.shapes.filter(size))
+    for (const each of transforms) yield transformed(grid, shape, each);
 }
 
 /** The orientation in which a piece may lie on just these cells, or undefined if there is none. */
@@ -61,5 +64,10 @@ export function orientationOn(puzzle, piece, cells, carry = carrier(puzzle)) {
 
 function comesBefore(a, b) {
   const others = b.split(",");
-  return a.split(",").map((value, axis) => value - others[axis]).find(Boolean) < 0;
+  return (
+    a
+      .split(",")
+      .map((value, axis) => value - others[axis])
+      .find(Boolean) < 0
+  );
 }

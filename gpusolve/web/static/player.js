@@ -18,9 +18,16 @@ function stagesOf(grid, parts, moves) {
   const stages = moves.map((move, at) => {
     const inHand = setOf[move.pieces[0]];
     run ??= { balls: [] };
-    const stage = { move, run, offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)) };
+    const stage = {
+      move,
+      run,
+      offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)),
+    };
     for (const [piece, offset] of stage.offsets)
-      run.balls.push({ centre: plus(balls[piece].centre, inSpace(grid, offset)), radius: balls[piece].radius });
+      run.balls.push({
+        centre: plus(balls[piece].centre, inSpace(grid, offset)),
+        radius: balls[piece].radius,
+      });
     for (const piece of move.pieces) {
       offsets[piece] = plus(offsets[piece], move.by);
       if (move.removes) setOf[piece] = at + 1;
@@ -38,14 +45,31 @@ class Player {
   direction = 1; // in which the latest move was made
   playing = false;
   words = element("p", { class: "move", "aria-live": "polite" });
-  slider = element("input", { type: "range", min: 0, value: 0, "aria-label": "Moves made", oninput: () => this.jump(this.slider.valueAsNumber) });
+  slider = element("input", {
+    type: "range",
+    min: 0,
+    value: 0,
+    "aria-label": "Moves made",
+    oninput: () => this.jump(this.slider.valueAsNumber),
+  });
   buttons = {
     rewind: button("Assemble", () => this.play(-1), { title: "Play backwards" }),
     back: button("‹ Back", () => this.step(-1), { "aria-label": "Move back", title: ",", "data-repeat": "" }),
-    forward: button("Move ›", () => this.step(1), { "aria-label": "Next move", title: ".", "data-repeat": "", class: "primary" }),
+    forward: button("Move ›", () => this.step(1), {
+      "aria-label": "Next move",
+      title: ".",
+      "data-repeat": "",
+      class: "primary",
+    }),
     play: button("Play", () => this.play(1), { title: "Play forwards" }),
   };
-  element = element("div", { class: "player" }, this.words, this.slider, element("div", { class: "buttons" }, Object.values(this.buttons)));
+  element = element(
+    "div",
+    { class: "player" },
+    this.words,
+    this.slider,
+    element("div", { class: "buttons" }, Object.values(this.buttons)),
+  );
 
   /** Without WebGL there is no `viewer`. `onStep` gets the lattice offsets in hand after each whole move. */
   constructor(grid, plan, parts, viewer, onStep) {
@@ -72,7 +96,8 @@ class Player {
   step(direction, playing = false) {
     this.stop();
     const target = clamp(this.target + direction, 0, this.stages.length);
-    if (target !== this.time) Object.assign(this, { target, playing, direction: Math.sign(target - this.time) });
+    if (target !== this.time)
+      Object.assign(this, { target, playing, direction: Math.sign(target - this.time) });
     const instant = !this.viewer || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const [from, began] = [this.time, performance.now()];
     const slide = () => {
@@ -114,7 +139,8 @@ class Player {
   offsets() {
     const at = Math.max(this.indexAt(this.time), 0);
     const { move, offsets } = this.stages[at];
-    const slid = (piece, offset) => (move.pieces.includes(piece) ? plus(offset, times(move.by, this.time - at)) : offset);
+    const slid = (piece, offset) =>
+      move.pieces.includes(piece) ? plus(offset, times(move.by, this.time - at)) : offset;
     return new Map([...offsets].map(([piece, offset]) => [piece, slid(piece, offset)]));
   }
 
@@ -122,8 +148,13 @@ class Player {
     if (!this.viewer || !this.stages.length) return;
     const at = this.indexAt(this.time);
     const { move, run } = this.stages[Math.max(at, 0)];
-    const offsets = new Map([...this.offsets()].map(([piece, offset]) => [piece, inSpace(this.grid, offset)]));
-    const movers = move.pieces.map((piece) => ({ ...this.balls[piece], centre: plus(this.balls[piece].centre, offsets.get(piece)) }));
+    const offsets = new Map(
+      [...this.offsets()].map(([piece, offset]) => [piece, inSpace(this.grid, offset)]),
+    );
+    const movers = move.pieces.map((piece) => ({
+      ...this.balls[piece],
+      centre: plus(this.balls[piece].centre, offsets.get(piece)),
+    }));
     const frame = move.removes && this.time > at ? enclosing([run.frame, ...movers]) : run.frame;
     const way = inSpace(this.grid, times(move.by, this.direction));
     this.viewer.setPose({ offsets, frame, way, moving: at < 0 ? [] : move.pieces });
@@ -134,13 +165,28 @@ class Player {
     if (at < 0) return [`Assembled. Level ${this.plan.notation}: ${several(total, "move")} in all.`];
     const { pieces, by, removes } = this.stages[at].move;
     const distance = Math.max(...by.map(Math.abs));
-    const { name } = this.grid.ways.find((way) => way.by.every((value, axis) => value * distance === by[axis] * this.direction));
+    const { name } = this.grid.ways.find((way) =>
+      way.by.every((value, axis) => value * distance === by[axis] * this.direction),
+    );
     const towards = ["up", "down"].includes(name) ? `${name}wards` : `to the ${name}`;
-    const chips = pieces.flatMap((piece) => [tinted(element("b", {}, this.parts[piece].tag), this.parts[piece].fill), " "]);
-    const [verb, how] = !removes ? ["Slide", `${towards} by ${distance}`] : this.direction > 0 ? ["Take", `out ${towards}`] : ["Put", `in, moving ${towards}`];
+    const chips = pieces.flatMap((piece) => [
+      tinted(element("b", {}, this.parts[piece].tag), this.parts[piece].fill),
+      " ",
+    ]);
+    const [verb, how] = !removes
+      ? ["Slide", `${towards} by ${distance}`]
+      : this.direction > 0
+        ? ["Take", `out ${towards}`]
+        : ["Put", `in, moving ${towards}`];
     const count = `${this.direction > 0 ? "Move" : "Undo move"} ${number(at + 1)} of ${number(total)}. `;
     const ends = { 0: " It is assembled.", [total]: ` ${this.plan.ending}` };
-    return [element("span", { class: "quiet" }, count), `${verb} `, ...chips, `${how}.`, ends[this.target] ?? ""];
+    return [
+      element("span", { class: "quiet" }, count),
+      `${verb} `,
+      ...chips,
+      `${how}.`,
+      ends[this.target] ?? "",
+    ];
   }
 
   showControls() {
@@ -170,4 +216,5 @@ class Player {
 }
 
 /** A plan with no moves, of pieces that are all one group, has no player. */
-export const createPlayer = (grid, plan, ...rest) => (plan.moves.length ? new Player(grid, plan, ...rest) : null);
+export const createPlayer = (grid, plan, ...rest) =>
+  plan.moves.length ? new Player(grid, plan, ...rest) : null;

@@ -7,7 +7,14 @@ const UNNAMED = "My puzzle";
 
 export const gridOf = (puzzle) => facts.grids[puzzle.grid];
 
-export const plainBoard = (cells = {}) => ({ name: "1", cells, optional: [], labels: [], opened: [], groups: [] });
+export const plainBoard = (cells = {}) => ({
+  name: "1",
+  cells,
+  optional: [],
+  labels: [],
+  opened: [],
+  groups: [],
+});
 
 export const blankPuzzle = (grid) => ({
   version: VERSION,
@@ -39,7 +46,9 @@ export const equal = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b
 
 /** Whether two puzzles have the same solutions for certain: they differ at most in name and description. */
 export const sameRules = (a, b) =>
-  ["grid", "gaps", "max_gaps", "placed", "pieces", "board", "fits", "cover"].every((key) => equal(a[key], b[key]));
+  ["grid", "gaps", "max_gaps", "placed", "pieces", "board", "fits", "cover"].every((key) =>
+    equal(a[key], b[key]),
+  );
 
 export const turnable = (piece) => piece.mobility === "mirror" || piece.mobility === "rotate";
 
@@ -81,7 +90,8 @@ export function areas(puzzle) {
 /** How many cells the placed pieces leave empty, if they are a solution; else null. */
 export function gapsIfSolved(puzzle) {
   const { board, placed, pieces } = puzzle;
-  if (!placed.length || pieces.some((piece) => piece.high - copiesLeft(puzzle, piece) < piece.low)) return null;
+  if (!placed.length || pieces.some((piece) => piece.high - copiesLeft(puzzle, piece) < piece.low))
+    return null;
   const taken = new Set([...openedCells(board), ...placed.flatMap(({ cells }) => cells)]);
   const empty = Object.keys(board.cells).filter((cell) => !taken.has(cell));
   const optional = new Set(board.optional);

@@ -15,7 +15,12 @@ const generate = whenReady((task, request) =>
       job.answered = true;
       load({ puzzle: { ...event.puzzle, name: state.puzzle.name } });
       const short = event.reached === false;
-      job.answer(short ? "warn" : "good", short ? "The level was not reached" : "A new puzzle", event.text, timing(event));
+      job.answer(
+        short ? "warn" : "good",
+        short ? "The level was not reached" : "A new puzzle",
+        event.text,
+        timing(event),
+      );
     };
     return job.run(task, { puzzle: state.puzzle, ...request }, { answer });
   }),
@@ -40,6 +45,7 @@ $("random-form").onsubmit = (event) => {
   closeDialogs();
   const { kind, unique, level, pieces } = elements;
   const seed = elements.seed.value ? elements.seed.valueAsNumber : randomSeed();
-  if (kind.value === "design") generate("design", { seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
+  if (kind.value === "design")
+    generate("design", { seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
   else generate("generate", { seed, kind: kind.value, unique: unique.checked });
 };

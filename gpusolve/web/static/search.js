@@ -103,7 +103,13 @@ const fullest = whenReady(() =>
       const { gaps, least, proved, final } = event;
       const title = gaps ? `${several(gaps, "cell")} left empty` : "The board is full";
       const open = `${final ? "The time ran out" : "So far"}: no packing leaves fewer than ${number(least)}.`;
-      job.answer(proved ? "good" : "warn", title, proved ? "No packing is fuller." : open, ...conditions(), timing(event));
+      job.answer(
+        proved ? "good" : "warn",
+        title,
+        proved ? "No packing is fuller." : open,
+        ...conditions(),
+        timing(event),
+      );
       const watching = !gallery.items.length || (state.gallery === gallery && state.mode === "solution");
       gallery.items = [event];
       if (watching) showGallery(gallery);
@@ -121,9 +127,14 @@ const takeApart = whenReady(() =>
       const choices = element("div", { class: "row" }, plans.map(choice));
       const among = `${number(assemblies)} ${assemblies === 1 ? "assembly" : "assemblies"}`;
       const share = `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart`;
-      const more = plans.length < separable && quiet(`These are the hardest. In all: ${levels.map(([level, count]) => `${number(count)} at level ${level}`).join(", ")}.`);
+      const more =
+        plans.length < separable &&
+        quiet(
+          `These are the hardest. In all: ${levels.map(([level, count]) => `${number(count)} at level ${level}`).join(", ")}.`,
+        );
       const rest = [...conditions(), plans.length && choices, more, timing(event)];
-      if (!finished) job.answer("warn", "Out of time", `${share} so far. That says nothing about the rest.`, ...rest);
+      if (!finished)
+        job.answer("warn", "Out of time", `${share} so far. That says nothing about the rest.`, ...rest);
       else if (assemblies) job.answer(separable ? "good" : "bad", share, ...rest);
       else job.answer("bad", "There is no assembly", ...rest, button("Find out why", solve));
       if (plans.length) showGallery(gallery);
@@ -140,7 +151,13 @@ const hint = whenReady(() =>
       if (pieces.length) edit((puzzle) => puzzle.placed.push(...pieces));
       const label = lift?.label;
       const mend = lift && mendButton(label, lift.puzzle, lift.text);
-      job.answer(possible ? "good" : "bad", possible ? "Hint" : "Cannot be finished", text, mend, timing(event));
+      job.answer(
+        possible ? "good" : "bad",
+        possible ? "Hint" : "Cannot be finished",
+        text,
+        mend,
+        timing(event),
+      );
       update({ mode: "play", marked: cellsIn(text) });
     };
     return job.run("hint", { puzzle: state.puzzle }, { answer });

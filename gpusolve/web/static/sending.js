@@ -33,7 +33,8 @@ function download(suffix) {
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     const undrawn = puzzle.pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
-    if (undrawn.length && suffix !== ".toml") notify(`Left out, since not yet drawn: ${listed(undrawn)}. TOML keeps all.`);
+    if (undrawn.length && suffix !== ".toml")
+      notify(`Left out, since not yet drawn: ${listed(undrawn)}. TOML keeps all.`);
   });
 }
 
@@ -43,7 +44,8 @@ async function chooseDownload() {
   const subject = shown?.moves ? "this plan" : shown ? "this solution" : "the board and the pieces";
   $("picture-title").textContent = `A picture of ${subject}`;
   $("plan-page").hidden = !shown?.moves;
-  for (const part of $("download-dialog").querySelectorAll(".packing")) part.hidden = Boolean(state.puzzle.cover);
+  for (const part of $("download-dialog").querySelectorAll(".packing"))
+    part.hidden = Boolean(state.puzzle.cover);
   $("download-dialog").showModal();
 }
 
@@ -54,14 +56,17 @@ async function share() {
     return notify("This puzzle is too large for a link. Download it, and send the file.", "bad");
   $("link").value = link;
   $("link-remark").textContent =
-    link.length > LONG_LINK ? `It has ${number(link.length)} characters, so a mail program may cut it. A file is safer.` : "";
+    link.length > LONG_LINK
+      ? `It has ${number(link.length)} characters, so a mail program may cut it. A file is safer.`
+      : "";
   $("copy").textContent = "Copy";
   $("share-dialog").showModal();
   $("link").select();
 }
 
 $("download").onclick = chooseDownload;
-for (const button of document.querySelectorAll("[data-suffix]")) button.onclick = () => download(button.dataset.suffix);
+for (const button of document.querySelectorAll("[data-suffix]"))
+  button.onclick = () => download(button.dataset.suffix);
 $("printing").onsubmit = (event) => event.preventDefault();
 $("share").onclick = share;
 $("copy").onclick = async () => {
@@ -70,6 +75,7 @@ $("copy").onclick = async () => {
     $("copy").textContent = "Copied";
   } catch {
     $("link").select();
-    $("link-remark").textContent = "The browser does not let the page copy. The link is selected: copy it yourself.";
+    $("link-remark").textContent =
+      "The browser does not let the page copy. The link is selected: copy it yourself.";
   }
 };

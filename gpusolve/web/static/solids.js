@@ -21,7 +21,9 @@ export function centreOf(grid, cell) {
 export function enclosing(balls) {
   const edge = (pick, sign) => (axis) =>
     balls.reduce((best, { centre, radius }) => pick(best, centre[axis] + sign * radius), -sign * Infinity);
-  const centre = balls.length ? mean([[0, 1, 2].map(edge(Math.min, -1)), [0, 1, 2].map(edge(Math.max, 1))]) : [0, 0, 0];
+  const centre = balls.length
+    ? mean([[0, 1, 2].map(edge(Math.min, -1)), [0, 1, 2].map(edge(Math.max, 1))])
+    : [0, 0, 0];
   const reach = (ball) => Math.hypot(...minus(ball.centre, centre)) + ball.radius;
   return { centre, radius: balls.reduce((most, ball) => Math.max(most, reach(ball)), 0.5) };
 }
@@ -67,7 +69,20 @@ function facets(grid, cells) {
     const [along, inward] = [minus(b, a), minus(middle, a)];
     const depth = Math.sqrt(dot(inward, inward) - dot(inward, along) ** 2 / dot(along, along));
     const strength = faces.get(key) > 1 ? 0.14 : 0.75;
-    return [...a, ...normal, 0, strength, ...b, ...normal, 0, strength, ...middle, ...normal, depth, strength];
+    return [
+      ...a,
+      ...normal,
+      0,
+      strength,
+      ...b,
+      ...normal,
+      0,
+      strength,
+      ...middle,
+      ...normal,
+      depth,
+      strength,
+    ];
   });
 }
 
@@ -79,10 +94,19 @@ function balls(grid, cells, rings) {
   const normals = [];
   for (let i = 0; i < rings; i++) {
     for (let j = 0; j < 2 * rings; j++)
-      normals.push(point(i, j), point(i + 1, j), point(i + 1, j + 1), point(i, j), point(i + 1, j + 1), point(i, j + 1));
+      normals.push(
+        point(i, j),
+        point(i + 1, j),
+        point(i + 1, j + 1),
+        point(i, j),
+        point(i + 1, j + 1),
+        point(i, j + 1),
+      );
   }
   const centres = cells.map((cell) => centreOf(grid, cell));
-  return centres.flatMap((centre) => normals.flatMap((normal) => [...plus(centre, times(normal, grid.radius)), ...normal, 1, 0]));
+  return centres.flatMap((centre) =>
+    normals.flatMap((normal) => [...plus(centre, times(normal, grid.radius)), ...normal, 1, 0]),
+  );
 }
 
 /**
@@ -90,14 +114,18 @@ function balls(grid, cells, rings) {
  * how dark that edge is. Balls are rougher where a scene has many `sceneCells`.
  */
 export const meshOf = (grid, cells, sceneCells) =>
-  new Float32Array(grid.radius ? balls(grid, cells, sceneCells > 2000 ? 3 : sceneCells > 200 ? 7 : 14) : facets(grid, cells));
+  new Float32Array(
+    grid.radius ? balls(grid, cells, sceneCells > 2000 ? 3 : sceneCells > 200 ? 7 : 14) : facets(grid, cells),
+  );
 
 /** A small SVG of a shape, for grids whose layers cannot be drawn. Far faces are painted first. */
 export function sketch(grid, cells, fill) {
   const [across, up, near] = axesOf(FIRST_VIEW);
   const faces = outerFaces(grid, cells).filter(({ normal }) => dot(normal, near) > 0);
   faces.sort((a, b) => dot(mean(a.corners), near) - dot(mean(b.corners), near));
-  const { centre, radius } = enclosing(faces.flatMap(({ corners }) => corners.map((each) => ({ centre: each, radius: 0 }))));
+  const { centre, radius } = enclosing(
+    faces.flatMap(({ corners }) => corners.map((each) => ({ centre: each, radius: 0 }))),
+  );
   const polygons = faces.flatMap(({ corners, normal }) => {
     const points = corners.map((corner) => `${dot(corner, across)},${-dot(corner, up)}`).join(" ");
     const shade = { points, "fill-opacity": 0.25 - 0.2 * dot(normal, up) + 0.1 * dot(normal, across) };

@@ -25,12 +25,17 @@ function scene() {
   if (puzzle.cover) {
     const { items, options } = puzzle.cover;
     if (solution) return { extra: element("pre", {}, solution.text) };
-    return remark(`An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`);
+    return remark(
+      `An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`,
+    );
   }
   const grid = gridOf(puzzle);
   const pieces = dressed(puzzle, solution.pieces);
   if (offsets) {
-    const slid = (piece, at) => ({ ...piece, cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [] });
+    const slid = (piece, at) => ({
+      ...piece,
+      cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [],
+    });
     return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid));
   }
   return solution.picture && !grid.solid ? { extra: image(solution.picture) } : boardScene(puzzle, pieces);
@@ -73,7 +78,9 @@ function showSolid() {
 }
 
 function key(name) {
-  const id = { PageUp: "previous", p: "previous", P: "previous", PageDown: "next", n: "next", N: "next" }[name];
+  const id = { PageUp: "previous", p: "previous", P: "previous", PageDown: "next", n: "next", N: "next" }[
+    name
+  ];
   if (id && state.mode === "solution") $(id).click();
   return Boolean(id);
 }

@@ -66,7 +66,9 @@ function frame([left, top, right, bottom], scale, ...parts) {
 }
 
 export const layerParts = (grid, tiles) => [
-  ...tiles.map(({ cell, look, fill }) => outline(grid, cell, { class: look, fill, "data-cell": cell })),
+  ...tiles.map(({ cell, look, fill }) =>
+    outline(grid, cell, { class: look, fill, "data-cell": look === "below" ? undefined : cell }),
+  ),
   walls(grid, tiles),
   ...tiles.flatMap(({ cell, mark, text }) =>
     text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),

@@ -83,23 +83,29 @@ function showTray() {
   }
   if ((state.mode === "draw" || !cards.length) && gridOf(puzzle).layered) {
     cards.push(button("Add piece", addPiece, { class: "add" }));
-    if (gridOf(puzzle).sets.length) cards.push(button("Add a set", () => chooseSet(flipping()), { class: "add" }));
+    if (gridOf(puzzle).sets.length)
+      cards.push(button("Add a set", () => chooseSet(flipping()), { class: "add" }));
   }
   refill($("tray"), cards);
 }
 
 function showAreas() {
   const { pieces, board } = areas(state.puzzle);
-  const range = ([low, high]) => (low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`);
+  const range = ([low, high]) =>
+    low === high ? several(low, "cell") : `${number(low)} to ${several(high, "cell")}`;
   const unbounded = state.puzzle.pieces.filter(drawn).some(endless);
   const supply = unbounded ? `${number(pieces[0])} or more cells` : range(pieces);
-  let [tone, verdict] = ["good", pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match."];
+  let [tone, verdict] = [
+    "good",
+    pieces[0] === pieces[1] && board[0] === board[1] ? "They match." : "They can match.",
+  ];
   if (!pieces[1] || !board[1]) [tone, verdict] = ["plain", ""];
   else if (pieces[0] > board[1]) [tone, verdict] = ["bad", `${number(pieces[0] - board[1])} too many.`];
   else if (pieces[1] < board[0]) [tone, verdict] = ["warn", `${number(board[0] - pieces[1])} too few.`];
   $("area").textContent = `Pieces: ${supply}. Board: ${range(board)}. ${verdict}`;
   $("area").className = $("area-bar").className = tone;
-  $("area-bar").style.width = `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
+  $("area-bar").style.width =
+    `${board[1] ? Math.min(100, (100 * Number(pieces[1])) / Number(board[1])) : 0}%`;
 }
 
 function showSwitches() {

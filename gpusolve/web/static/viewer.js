@@ -8,13 +8,26 @@
 import { channels, tinted } from "./colour.js";
 import { button, clamp, element, graphic } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
-import { axesOf, centreOf, dot, enclosing, FIRST_VIEW, inSpace, mean, meshOf, minus, plus, times } from "./solids.js";
+import {
+  axesOf,
+  centreOf,
+  dot,
+  enclosing,
+  FIRST_VIEW,
+  inSpace,
+  mean,
+  meshOf,
+  minus,
+  plus,
+  times,
+} from "./solids.js";
 import { createPainter, webGLCanvas } from "./webgl.js";
 
 const MOST_CHIPS = 200;
 const TURNS = { ArrowLeft: [-24, 0], ArrowRight: [24, 0], ArrowUp: [0, -24], ArrowDown: [0, 24] }; // as drags
 const ZOOMS = { "+": 1.25, "=": 1.25, "-": 0.8 };
-const HELP = "Drag or use the arrows to turn. Pinch, scroll, + or − to zoom. E explodes. Click a piece to hide it.";
+const HELP =
+  "Drag or use the arrows to turn. Pinch, scroll, + or − to zoom. E explodes. Click a piece to hide it.";
 
 /** The ball round each part. */
 export const ballsOf = (grid, parts) =>
@@ -25,8 +38,20 @@ export const ballsOf = (grid, parts) =>
 class Viewer {
   canvas = webGLCanvas();
   overlay = graphic("svg", { "aria-hidden": true });
-  surface = element("div", { class: "surface", tabindex: 0, role: "application", "aria-label": `3D view. ${HELP}`, title: HELP }, this.canvas, this.overlay);
-  explosion = element("input", { type: "range", min: 0, max: 1, step: 0.02, value: 0, oninput: () => this.redraw() });
+  surface = element(
+    "div",
+    { class: "surface", tabindex: 0, role: "application", "aria-label": `3D view. ${HELP}`, title: HELP },
+    this.canvas,
+    this.overlay,
+  );
+  explosion = element("input", {
+    type: "range",
+    min: 0,
+    max: 1,
+    step: 0.02,
+    value: 0,
+    oninput: () => this.redraw(),
+  });
   seeThrough = button("See through", () => this.toggleSeeThrough(), { "aria-pressed": false, title: "S" });
   chips = element("div", { class: "chips", role: "group", "aria-label": "Pieces shown" });
   element = element(
@@ -40,7 +65,13 @@ class Viewer {
       button("−", () => this.zoom(ZOOMS["-"]), { "aria-label": "Further", "data-repeat": "" }),
       button("↺", () => this.reset(), { "aria-label": "Reset the view", title: "0" }),
     ),
-    element("div", { class: "under" }, element("label", {}, "Explode", this.explosion), this.seeThrough, this.chips),
+    element(
+      "div",
+      { class: "under" },
+      element("label", {}, "Explode", this.explosion),
+      this.seeThrough,
+      this.chips,
+    ),
   );
   view = { ...FIRST_VIEW, zoom: 1 };
   hidden = new Set();
@@ -65,9 +96,18 @@ class Viewer {
     this.frame = enclosing(centres.flat().map((centre) => ({ centre, radius: grid.reach })));
     const sceneCells = centres.flat().length;
     this.meshes = parts.map(({ cells }) => meshOf(grid, cells, sceneCells));
-    const chip = ({ piece, tag, fill }) => tinted(button(tag, () => this.toggle(tag), { title: piece, "aria-label": `Show ${tag}` }), fill);
+    const chip = ({ piece, tag, fill }) =>
+      tinted(
+        button(tag, () => this.toggle(tag), { title: piece, "aria-label": `Show ${tag}` }),
+        fill,
+      );
     const byTag = new Intl.Collator("en", { numeric: true });
-    this.chips.replaceChildren(...[...parts].sort((a, b) => byTag.compare(a.tag, b.tag)).slice(0, MOST_CHIPS).map(chip));
+    this.chips.replaceChildren(
+      ...[...parts]
+        .sort((a, b) => byTag.compare(a.tag, b.tag))
+        .slice(0, MOST_CHIPS)
+        .map(chip),
+    );
     this.seeThrough.hidden = true;
     this.upload();
   }
@@ -145,25 +185,40 @@ class Viewer {
       const thrown = times(minus(plus(hearts[mesh], slid), heart), blast);
       furthest = Math.max(furthest, Math.hypot(...thrown));
       const alpha = faint && !pose.moving.includes(mesh) ? 0.12 : 1;
-      return { mesh, offset: minus(plus(slid, thrown), centre), colour: [...channels(this.parts[mesh].fill), alpha] };
+      return {
+        mesh,
+        offset: minus(plus(slid, thrown), centre),
+        colour: [...channels(this.parts[mesh].fill), alpha],
+      };
     });
     const shown = items.filter(({ mesh }) => !this.hidden.has(this.parts[mesh].tag));
-    const depth = shown.reduce((most, { mesh, offset }) => Math.max(most, Math.hypot(...plus(balls[mesh].centre, offset)) + balls[mesh].radius), 1);
+    const depth = shown.reduce(
+      (most, { mesh, offset }) =>
+        Math.max(most, Math.hypot(...plus(balls[mesh].centre, offset)) + balls[mesh].radius),
+      1,
+    );
     const room = Math.min(this.canvas.clientWidth, this.canvas.clientHeight) / 2;
-    const view = { axes: axesOf(this.view), pixels: (room * this.view.zoom) / (radius + furthest), depth: 1.01 * depth };
+    const view = {
+      axes: axesOf(this.view),
+      pixels: (room * this.view.zoom) / (radius + furthest),
+      depth: 1.01 * depth,
+    };
     return [view, shown.sort((a, b) => b.colour[3] - a.colour[3])];
   }
 
   redraw() {
     cancelAnimationFrame(this.request);
     this.request = requestAnimationFrame(() => this.paint());
-    for (const chip of this.chips.children) chip.setAttribute("aria-pressed", !this.hidden.has(chip.textContent));
+    for (const chip of this.chips.children)
+      chip.setAttribute("aria-pressed", !this.hidden.has(chip.textContent));
   }
 
   paint() {
     const { canvas } = this;
     if (!this.painter || !canvas.clientWidth || !canvas.clientHeight) return;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * Math.min(devicePixelRatio, 2)),
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const [view, items] = this.scene();
     this.painter.paint(view, items);
@@ -172,22 +227,31 @@ class Viewer {
 
   /** The names of the directions, which turn with the pieces. */
   compass({ axes }) {
-    const spokes = this.grid.ways.filter(({ by }) => by.every((value) => value >= 0)).flatMap(({ by, name }) => {
-      const [x, y] = onScreen(axes, inSpace(this.grid, by));
-      const anchor = Math.abs(x) < 0.3 ? "middle" : x > 0 ? "start" : "end";
-      return [
-        graphic("line", { x2: 22 * x, y2: 22 * y }),
-        graphic("text", { x: 26 * x, y: 30 * y + 4, "text-anchor": anchor }, name),
-      ];
-    });
-    return graphic("g", { class: "compass", transform: `translate(${this.grid.ways.length > 6 ? 84 : 56} 42)` }, spokes);
+    const spokes = this.grid.ways
+      .filter(({ by }) => by.every((value) => value >= 0))
+      .flatMap(({ by, name }) => {
+        const [x, y] = onScreen(axes, inSpace(this.grid, by));
+        const anchor = Math.abs(x) < 0.3 ? "middle" : x > 0 ? "start" : "end";
+        return [
+          graphic("line", { x2: 22 * x, y2: 22 * y }),
+          graphic("text", { x: 26 * x, y: 30 * y + 4, "text-anchor": anchor }, name),
+        ];
+      });
+    return graphic(
+      "g",
+      { class: "compass", transform: `translate(${this.grid.ways.length > 6 ? 84 : 56} 42)` },
+      spokes,
+    );
   }
 
   /** An arrow on the pieces that move, in their direction. */
   arrow({ axes, pixels }, items) {
     const movers = items.filter(({ mesh }) => this.pose.moving.includes(mesh));
     if (!movers.length) return "";
-    const [x, y] = times(onScreen(axes, mean(movers.map(({ mesh, offset }) => plus(this.hearts[mesh], offset)))), pixels);
+    const [x, y] = times(
+      onScreen(axes, mean(movers.map(({ mesh, offset }) => plus(this.hearts[mesh], offset)))),
+      pixels,
+    );
     const [dx, dy] = onScreen(axes, this.pose.way);
     const middle = [x + this.canvas.clientWidth / 2, y + this.canvas.clientHeight / 2];
     const transform = `translate(${middle}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;

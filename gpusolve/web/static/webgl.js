@@ -46,7 +46,10 @@ export const hasWebGL = () => Boolean(webGLCanvas());
 
 function link(gl) {
   const program = gl.createProgram();
-  for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX], [gl.FRAGMENT_SHADER, FRAGMENT]]) {
+  for (const [kind, source] of [
+    [gl.VERTEX_SHADER, VERTEX],
+    [gl.FRAGMENT_SHADER, FRAGMENT],
+  ]) {
     const shader = gl.createShader(kind);
     gl.shaderSource(shader, source);
     gl.compileShader(shader);
@@ -71,7 +74,11 @@ export function createPainter(meshes) {
   gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
   gl.bufferData(gl.ARRAY_BUFFER, 32 * starts.at(-1), gl.STATIC_DRAW);
   for (const [at, mesh] of meshes.entries()) gl.bufferSubData(gl.ARRAY_BUFFER, 32 * starts[at], mesh);
-  for (const [name, size, first] of [["place", 3, 0], ["normal", 3, 12], ["edge", 2, 24]]) {
+  for (const [name, size, first] of [
+    ["place", 3, 0],
+    ["normal", 3, 12],
+    ["edge", 2, 24],
+  ]) {
     const location = gl.getAttribLocation(program, name);
     gl.enableVertexAttribArray(location);
     gl.vertexAttribPointer(location, size, gl.FLOAT, false, 32, first);
@@ -86,7 +93,12 @@ export function createPainter(meshes) {
     gl.depthMask(true);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.uniformMatrix3fv(uniform.turn, false, axes.flat());
-    gl.uniform3f(uniform.scale, (2 * pixels) / canvas.clientWidth, (2 * pixels) / canvas.clientHeight, -1 / depth);
+    gl.uniform3f(
+      uniform.scale,
+      (2 * pixels) / canvas.clientWidth,
+      (2 * pixels) / canvas.clientHeight,
+      -1 / depth,
+    );
     gl.uniform1f(uniform.line, line);
     for (const { mesh, offset, colour } of items) {
       gl.depthMask(colour[3] === 1);
@@ -99,11 +111,17 @@ export function createPainter(meshes) {
   /** The mesh at a place on the canvas, if any, found by painting each in a colour that spells its number. */
   function meshAt(view, items, [x, y]) {
     const spell = ({ mesh }) => [(mesh & 255) / 255, (mesh >> 8) / 255, 1, 1];
-    paint(view, items.map((item) => ({ ...item, colour: spell(item) })), 0);
+    paint(
+      view,
+      items.map((item) => ({ ...item, colour: spell(item) })),
+      0,
+    );
     const [block, ratio] = [new Uint8Array(4 * 4), canvas.width / canvas.clientWidth];
     gl.readPixels(x * ratio - 1, canvas.height - y * ratio - 1, 2, 2, gl.RGBA, gl.UNSIGNED_BYTE, block);
     const pixels = new Uint32Array(block.buffer); // along an outline, smoothing mixes two numbers
-    return block[2] === 255 && pixels.every((pixel) => pixel === pixels[0]) ? block[0] + 256 * block[1] : undefined;
+    return block[2] === 255 && pixels.every((pixel) => pixel === pixels[0])
+      ? block[0] + 256 * block[1]
+      : undefined;
   }
 
   function release() {
