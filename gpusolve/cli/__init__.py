@@ -15,7 +15,7 @@ from gpusolve.version import VERSION
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 COMMANDS = (
-    *("solve", "count", "trace", "show", "list", "explain", "hint", "generate", "orchard"),
+    *("solve", "apart", "count", "trace", "show", "list", "explain", "hint", "generate", "orchard"),
     *("convert", "polysolve", "serve", "doctor", "bench"),
 )
 

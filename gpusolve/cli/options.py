@@ -190,7 +190,7 @@ def with_position(command: Command) -> Command:
         if picture is None:
             return command(puzzles=puzzles, **rest)
         from gpusolve.formats import decode, load_bytes
-        from gpusolve.formats.picture import with_placed
+        from gpusolve.formats.position import with_placed
 
         puzzle, *others = puzzles
         if others:

@@ -8,7 +8,7 @@ import click
 
 from gpusolve.cli.options import json_option, picture_option, with_puzzles
 from gpusolve.cli.report import board_name, colourful, say
-from gpusolve.model import Cover, InputError, Piece, Puzzle, Shape, printable
+from gpusolve.model import ANY, Cover, InputError, Piece, Puzzle, Shape, printable
 
 MOVES = {
     "mirror": "turns and flips",
@@ -68,6 +68,8 @@ def _say_board(puzzle: Puzzle | Cover) -> None:
             facts.append(f"{'any' if puzzle.gaps else f'{len(board.optional):,}'} may stay empty")
         if puzzle.max_gaps is not None:
             facts.append(f"at most {_many(puzzle.max_gaps, 'gap')}")
+        if board.wrap:
+            facts.append("a torus" if board.wrap == "xy" else f"a cylinder that wraps along {board.wrap}")
         if board.opened:
             facts.append(f"{' and '.join(board.opened)} open")
         say(printable(f"{puzzle.name}, board {board.name}: {', '.join(facts)}"))
@@ -90,7 +92,7 @@ def _say_pieces(puzzle: Puzzle, brief: bool) -> None:
         say(f"\n{printable(piece.name)}: {facts}, {_many(len(held), 'orientation')}")
         if shapes := [shape for shape in piece.shapes if shape.cells] if brief else held:
             titled = [(str(number), shape) for number, shape in enumerate(shapes, 1)]
-            say(draw_shapes(puzzle.grid, titled, colourful()))
+            say(draw_shapes(puzzle.grid, titled, colourful(), piece.colour))
 
 
 def _solid(puzzle: Puzzle) -> bool:
@@ -100,6 +102,8 @@ def _solid(puzzle: Puzzle) -> bool:
 
 
 def _amount(piece: Piece) -> str:
+    if piece.high >= ANY:
+        return f"{piece.low:,} or more copies" if piece.low else "any number of copies"
     if piece.low != piece.high:
         return f"{piece.low:,} to {piece.high:,} copies"
     return "1 copy" if piece.low == 1 else f"{piece.low:,} copies"
@@ -124,6 +128,7 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
         **_shape_facts(board.shape),
         "gaps": puzzle.gaps,
         "max_gaps": puzzle.max_gaps,
+        "wrap": board.wrap or None,
         "optional": sorted(board.optional),
         "labels": dict(board.labels),
         "open": board.opened,
@@ -133,6 +138,7 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
                 "name": piece.name,
                 "amount": [piece.low, piece.high],
                 "mobility": piece.mobility,
+                "colour": piece.colour,
                 "orientations": [_shape_facts(shape) for shape in orientations(puzzle.grid, piece)],
             }
             for piece in puzzle.pieces

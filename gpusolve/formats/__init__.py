@@ -7,20 +7,11 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from gpusolve.formats.registry import FORMATS
+from gpusolve.formats.spelling import suggest
 from gpusolve.formats.waiting import wait_for
-from gpusolve.model import Cover, InputError, Puzzle, limits
+from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, limits
 from gpusolve.model.allowance import reserve
-
-READERS = {
-    "toml": "toml_read",
-    "text": "text",
-    "polysolve": "polysolve",
-    "psv": "psv",
-    "polycube": "polycube",
-    "burrtools": "burrtools",
-    "dlx": "dlx",
-}
-ALIASES = {"txt": "text", "json": "polysolve", "xmpuzzle": "burrtools"}  # what users know a format by
 
 
 def read(
@@ -33,8 +24,8 @@ def read(
     if isinstance(source, str) and source != "-" and (os.path.isdir(source) or not os.path.exists(source)):
         from gpusolve.formats import catalogue
 
-        if source.lower() in catalogue.names():
-            return catalogue.load(source.lower())
+        if entry := catalogue.entry_for(source):
+            return catalogue.load(entry)
         if not os.path.isdir(source):
             raise InputError(f"{source}: {catalogue.not_found(source)}")
     return parse(
@@ -55,6 +46,8 @@ def load_bytes(source: str | Path) -> bytes:
         limits.check("file bytes", size := os.path.getsize(source), str(source))
         reserve(size, f"reading {source}")
         return _read_file(source)
+    except SearchTimeout:  # it is an OSError too
+        raise
     except OSError as error:
         raise InputError(f"{source}: cannot read: {error.strerror}") from None
 
@@ -95,10 +88,9 @@ def parse(
         from gpusolve.formats.detect import detect
 
         format = detect(data, filename)
-    name = ALIASES.get(format.lower(), format.lower())
-    if name not in READERS:
-        raise InputError(f"{filename}: unknown format {format!r}; the formats are {', '.join(READERS)}")
-    reader = importlib.import_module(f"gpusolve.formats.{READERS[name]}")
-    content = data if name == "burrtools" else decode(data, filename)
-    options = {"polysolve": {"placed": placed}, "toml": {"draft": draft}}.get(name, {})
-    return reader.parse(content, filename, **options)
+    named = {name: each for key, each in FORMATS.items() for name in (key, *each.aliases)}
+    if not (chosen := named.get(format.lower())):
+        raise InputError(f"{filename}: unknown format {format!r}; {suggest(format, FORMATS)}")
+    reader = importlib.import_module(f"gpusolve.formats.{chosen.module}")
+    options = {key: value for key, value in (("placed", placed), ("draft", draft)) if key in chosen.options}
+    return reader.parse(data if chosen.binary else decode(data, filename), filename, **options)

@@ -1,6 +1,8 @@
 """The puzzles that ship with gpusolve: one TOML file each, named for its entry."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from gpusolve.formats.spelling import nearest
@@ -21,7 +23,8 @@ def load(name: str) -> tuple[Puzzle, ...]:
     """The boards of one of `names()`."""
     from gpusolve.formats.toml_read import parse
 
-    return parse((folder() / f"{name}.toml").read_text(encoding="utf-8"), f"{name}.toml")
+    puzzles = parse((folder() / f"{name}.toml").read_text(encoding="utf-8"), f"{name}.toml")
+    return tuple(replace(puzzle, notes=()) for puzzle in puzzles)  # how our own files are read is no news
 
 
 def bare_set(name: str | Path) -> tuple[Puzzle, ...]:
@@ -39,7 +42,33 @@ def bare_set(name: str | Path) -> tuple[Puzzle, ...]:
     return from_keys({"grid": SETS[name.lower()].grids[0], "pieces": name}, name, draft=True)
 
 
+def entry_for(word: str) -> str | None:
+    """The entry that a word names, whatever its capitals, spaces and hyphens: "IQ Puzzler Pro"."""
+    return next((name for name in names() if _letters(name) == _letters(word)), None)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"^the\b|[\s_-]", "", name.lower())
+
+
 def not_found(name: str) -> str:
-    match = nearest(name, names())
-    advice = f"did you mean '{match}'?" if match else "`gpusolve list` shows the catalogue"
+    """The end of a message about a name that is neither a file nor an entry: what may have been meant."""
+    from gpusolve.formats.sets import SETS
+
+    path, entries = Path(name), [*names(), "orchard"]
+    if name.lower() in SETS:
+        return f"this is a set of pieces and has no board; give it one, as in `{name} --size 10x6`"
+    try:
+        files = [str(path.with_name(each)) for each in os.listdir(path.parent) if "." in each[1:]]
+    except (OSError, ValueError):
+        files = []
+    stem = _letters(path.stem)
+    matches = (
+        [file for file in files if Path(file).stem.lower() == path.stem.lower()]
+        or [entry for entry in entries if _letters(entry) == stem]
+        or [entry for entry in entries if len(stem) > 1 and stem in _letters(entry)][:6]
+        or [match for match in [nearest(name, [*files, *entries])] if match]
+    )
+    listed = " or ".join(f"'{match}'" for match in sorted(matches))
+    advice = f"did you mean {listed}?" if matches else "`gpusolve list` shows the catalogue"
     return f"no such file, and no such puzzle in the catalogue; {advice}"

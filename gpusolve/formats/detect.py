@@ -3,57 +3,81 @@
 import re
 from pathlib import PurePath
 
+from gpusolve.formats.registry import FORMATS
+
 HEAD = 2**20
-SUFFIXES = {".toml": "toml", ".json": "polysolve", ".psv": "psv", ".xmpuzzle": "burrtools"}
-# These beat the file's name. Those of LINES are weaker, because a title or an item might look like them.
-STARTS = {
-    "burrtools": r"<(\?xml|puzzle\b|!doctype|!--)",
-    "polysolve": r"\{\s*[\"}]",
-}
-LINES = {
-    "polycube": r"^[ \t]*d[ \t]*:[ \t]*([xyz]dim|oneside)|^~d\s*?$",
-    "toml": r"^[ \t]*((grid|boards?|pieces)[ \t]*=[ \t]*[\"'\[{]|\[[ \t]*(pieces|boards)\b)",
-    "psv": r"^[^|/#\n]*?\bboard\s*+\(\s*+(\(|\d++[\s,]++\d)|^[ \t]*tile\b[\w ,\t]*+\(\s*+\(",
-}
+SHORT_HEAD = 2**14
+COVER_SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")  # each is used for several notations
 
 
 def detect(data: bytes | str, filename: str = "") -> str:
-    """One of toml, text, polysolve, psv, polycube, burrtools and dlx."""
+    """The name of one of FORMATS."""
     if isinstance(data, bytes):
         if data.startswith(b"\x1f\x8b"):
             return "burrtools"
         data = data.lstrip()[:HEAD].decode("utf-8-sig", "replace")
-    head = "\n".join(data.lstrip()[:HEAD].splitlines())
-    for name, start in STARTS.items():
-        if re.match(start, head, re.IGNORECASE):
+    head = "\n".join(data.lstrip()[:HEAD].splitlines()).lstrip()
+    for name, each in FORMATS.items():
+        if each.start and re.match(each.start, head, re.IGNORECASE):
             return name
     suffix = PurePath(filename).suffix.lower()
-    if suffix in SUFFIXES:
-        return SUFFIXES[suffix]
-    for name, line in LINES.items():
-        if re.search(line, head, re.IGNORECASE | re.MULTILINE):
+    for name, each in FORMATS.items():
+        if suffix in each.suffixes:
             return name
-    return "dlx" if suffix == ".dlx" or _lists_options(head) else "text"
+    # A long file of options has no other format's lines further down, and searching it all would be slow.
+    searched = head[:SHORT_HEAD] if suffix in COVER_SUFFIXES else head
+    for name, each in FORMATS.items():
+        if each.line and re.search(each.line, searched, re.IGNORECASE | re.MULTILINE):
+            return name
+    if re.search(r"[01][\s,;.]*+[01][\s,;.\])}\"]*+$|\A\d", searched[:SHORT_HEAD], re.MULTILINE):
+        from gpusolve.formats.matrix_text import recognises
+
+        if recognises(head) and not _uses_its_items(head, suffix in COVER_SUFFIXES):
+            return "matrix"
+    return "dlx" if suffix in COVER_SUFFIXES or _lists_options(head) else "text"
+
+
+def _uses_its_items(head: str, named_dlx: bool) -> bool:
+    """Whether the lines after the first hold nothing but its words, which no matrix with headings does."""
+    lines = [line for line in head.split("\n", 50)[:50] if not line.lstrip().startswith(("|", "//"))]
+    first, *rows = [words for line in lines if (words := line.split())] or [[]]
+    items = {word.rpartition("|")[2] for word in first}
+    is_row = not named_dlx and (len(first) == 1 or all(re.fullmatch(r"\W*[01]\W*", word) for word in first))
+    return not is_row and all(items.issuperset(row) and len(set(row)) == len(row) for row in rows)
 
 
 def _lists_options(head: str) -> bool:
     """Whether this is a line of items and then options, rather than pictures. Neither has a signature."""
-    first, *rest = [line.split() for line in head.rstrip().splitlines()[:200]] or [[]]
+    head = "\n".join(head.split("\n", 200)[:200])
+    commented = head.startswith("//")
+    head = re.sub(r"(?m)^[ \t]*+(?://|[#%] \w\w).*\n?|[ \t]//.*", "", head)  # comments, in either format
+    lines = re.sub(r"[ \t]\\[ \t]*+\n", " ", head).strip().split("\n")
+    first, *rest = [line.split() for line in lines]
+    rest = [row for row in rest if not "".join(row).startswith("|")]
     rows = [row for row in rest if row]
     if not first or any(
         re.fullmatch(r"\d+[x×]\d+([x×]\d+)?", "".join(row), re.I) for row in [first, *rows[:1]]
     ):
         return False
-    if first[0].startswith(("|", "//")) or any(re.fullmatch(r"(\d+:)?\d+\|.+", word) for word in first):
+    if first[0].startswith("|") or any(re.fullmatch(r"(\d+:)?\d+\|.+", word) for word in first):
         return True
-    items = set(first) - {"|"}
+    names = [
+        name for word in first for name in re.sub(r"\[\d+:\d+\]$|:\d+(;\d+)?$", "", word).split("|") if name
+    ]
+    items = set(names)
     words = [word.partition(":")[0] for row in rows for word in row]
     known = sum(word in items for word in words)
-    if "|" in first:
-        return known > 0 or not rows
-    if len(items) < 2 or not all(re.search(r"\w", item) for item in items):
+    if names != first:  # it has a bar or bounds
+        return known > 0 or ("|" in first and not rows)
+    if len(items) < 2:
+        return commented and known == len(words) and len(rows) == len(rest)
+    if not commented and not all(re.search(r"\w", item) for item in items):
         return False
-    if len(rows) == len(rest):  # pictures have blank lines between them
-        return known > 0
     repeats = any(len(set(row)) < len(row) for row in [first, *rows])
+    if not repeats and known == len(words) > 0:
+        return True
+    if len(first) < 5 and all(map(str.isdigit, first)) and not all(map(str.isdigit, words)):
+        return False  # the size of a board
+    if len(rows) == len(rest):  # pictures have blank lines between them, or stand apart side by side
+        return known > 0 and not any("  " in line.strip() for line in lines)
     return not repeats and 2 * known > len(words)

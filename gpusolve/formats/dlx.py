@@ -1,31 +1,74 @@
-"""Reading the exact covers that Knuth's DLX1, DLX2 and DLX3 take.
+"""Reading the exact covers that Knuth's DLX1, DLX2 and DLX3 take, and the dialects of other programs.
 
-Names and colours may have any length, and `//` starts a comment as `|` does: real files have all three.
+Names and colours may have any length. `//` starts a comment, and a final backslash continues a line.
+Bounds may be written `1:2|name`, `name[1:2]` or `name:1;2`.
 """
 
 import re
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import PurePath
 
 from gpusolve.formats import fields
 from gpusolve.formats.fields import quoted
 from gpusolve.model import Cover, InputError, Item, limits
+from gpusolve.model.allowance import reserve, tick
 
 COMMENTS = ("|", "//")
+OTHER_COMMENTS = ("#", "%")  # unless an item starts so
+BOUNDS_AFTER = re.compile(r"([^:|]+?)(?:\[([0-9]+):([0-9]+)\]|:([0-9]+)(?:;([0-9]+))?)")
+
+Line = tuple[int, str]
 
 
 def parse(text: str, filename: str) -> tuple[Cover, ...]:
     _check_size(text, filename)
-    lines = ((number, line) for number, line in fields.lines(text) if not line.startswith(COMMENTS))
+    lines = _lines(text)
     number, line = next(lines, (0, ""))
+    while line.startswith(OTHER_COMMENTS) and (following := next(lines, None)):
+        if {word.partition(":")[0] for word in following[1].split()} <= set(line.split()):
+            lines = chain([following], lines)
+            break
+        number, line = following
     if not line:
         raise InputError(f"{filename}: there is no line of items")
-    items = _items(line, f"{filename}, line {number}")
+    items = read_items(line, f"{filename}, line {number}")
+    if comments := tuple(sign for sign in OTHER_COMMENTS if sign not in line and sign in text):
+        lines = (each for each in lines if not each[1].startswith(comments))
+    return (cover_of(items, lines, text, filename),)
+
+
+def _lines(text: str) -> Iterator[Line]:
+    """The lines that are not comments, with the number of the first where several are joined."""
+    lines = (each for each in fields.lines(text) if not each[1].startswith(COMMENTS))
+    if "\\" not in text and "//" not in text:
+        yield from lines
+        return
+    start, parts = 0, list[str]()
+    for number, line in lines:
+        line = re.split(r"\s//", line, maxsplit=1)[0].rstrip()
+        start = start if parts else number
+        continued = line == "\\" or line.endswith((" \\", "\t\\"))
+        parts.append(line[:-1] if continued else line)
+        if not continued:
+            yield start, " ".join(parts).strip()
+            parts = []
+    if "".join(parts).strip():
+        yield start, " ".join(parts).strip()
+
+
+def cover_of(items: tuple[Item, ...], lines: Iterable[Line], text: str, filename: str) -> Cover:
+    """The exact cover with an option for each of these lines of a file's text. Primary items come first."""
+    words_in_text, lines_in_text = text.count(" ") + text.count("\t"), text.count("\n")
+    reserve(2 * len(text) + 16 * words_in_text + 80 * lines_in_text, f"reading {filename}")
     index = {item.name: i for i, item in enumerate(items)}
     primaries = sum(not item.secondary for item in items)
     coloured = ":" in text
-    options, colours, idle = [], [], []
+    options, colours, idle = list[tuple[int, ...]](), [], []
     for number, line in lines:
+        if len(options) % 4096 == 4095:
+            tick()
+            limits.check("placements", len(options), f"{filename}: options")
         words = line.split(None, len(items))  # any more would repeat an item
         shades = ("",) * len(words) if coloured else ()
         try:
@@ -46,7 +89,7 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
         more = f" and {len(idle) - 1:,} more" if idle[1:] else ""
         notes = (f"{filename}, line {idle[0]}{more}: an option with no primary item is dropped.",)
     used = tuple(colours) if any(map(any, colours)) else ()
-    return (Cover(PurePath(filename).stem, items, tuple(options), used, notes),)
+    return Cover(PurePath(filename).stem, items, tuple(options), used, notes)
 
 
 def _check_size(text: str, filename: str) -> None:
@@ -57,10 +100,10 @@ def _check_size(text: str, filename: str) -> None:
         limits.check("placements", sum(1 for line in found if line[1]) - 1, f"{filename}: options")
 
 
-def _items(line: str, where: str) -> tuple[Item, ...]:
+def read_items(line: str, where: str) -> tuple[Item, ...]:
     items: dict[str, Item] = {}
     secondary = False
-    for word in line.split(None, limits.LIMITS["cells"] + 2):
+    for word in chain.from_iterable(map(_around_bar, line.split(None, limits.LIMITS["cells"] + 2))):
         if word == "|":
             if secondary:
                 raise InputError(f"{where}: a second | in the line of items")
@@ -73,7 +116,17 @@ def _items(line: str, where: str) -> tuple[Item, ...]:
     return tuple(items.values())
 
 
+def _around_bar(word: str) -> list[str]:
+    """The bar before the secondary items needs no space beside it. One after bounds is another bar."""
+    before, bar, after = word.partition("|")
+    if not bar or re.fullmatch("[0-9:]+", before):
+        return [word]
+    return [part for part in (before, bar, after) if part]
+
+
 def _item(word: str, secondary: bool, where: str) -> Item:
+    if written := BOUNDS_AFTER.fullmatch(word):
+        word = f"{':'.join(filter(None, written.groups()[1:]))}|{written[1]}"
     bounds, bar, name = word.rpartition("|")
     if not name or ":" in name:
         raise InputError(f"{where}: {quoted(word)} is not an item: a name is not empty, and has no : or |")

@@ -62,6 +62,6 @@ def _short(wishes: Sequence[str]) -> Iterator[str]:
     wished, taken = set(wishes), set()
     spare = (name for n in count(1) if (name := f"_{n}") not in wished)
     for wish in wishes:
-        allowed = re.fullmatch(r"[^\s:|/]{1,8}", wish) and wish.isascii() and wish.isprintable()
+        allowed = re.fullmatch(r"[^\s:|/\\]{1,8}", wish) and wish.isascii() and wish.isprintable()
         yield wish if allowed and wish not in taken else next(spare)
         taken.add(wish)

@@ -9,6 +9,7 @@ from itertools import count
 
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, InputError, LimitError, Placed, Puzzle, Shape, limits, printable
+from gpusolve.model.allowance import tick
 
 DIGITS = 30  # no number of a real puzzle has more, and Python converts long ones in quadratic time
 
@@ -22,7 +23,9 @@ def quoted(value: object) -> str:
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers from 1."""
     number, last = 1, 0
-    for match in re.finditer(r"\S.*", text):
+    for index, match in enumerate(re.finditer(r"\S.*", text), 1):
+        if not index % 1024:
+            tick()
         number += text.count("\n", last, match.start())
         last = match.end()
         yield number, match[0].rstrip()
@@ -58,6 +61,8 @@ def shape_of(cells: Iterable[Cell], where: str) -> Shape:
             raise InputError(f"{where}: the cell {cell} is listed twice")
         seen[cell] = None
         limits.check("cells", len(seen), where)
+        if not len(seen) % 1024:
+            tick()
     return Shape(tuple(seen))
 
 

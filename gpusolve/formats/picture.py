@@ -1,4 +1,4 @@
-"""Shapes, labels and placed pieces drawn as rows of characters.
+"""Shapes and labels drawn as rows of characters.
 
 A spot is a place in a picture: (column, row, layer). `cell_at` and `spot_of` relate it to a grid.
 """
@@ -8,20 +8,17 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 
+from gpusolve.formats import spheres
 from gpusolve.formats.fields import quoted
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.geometry.orientations import orientations
-from gpusolve.geometry.validate import check_placed, may_lie
-from gpusolve.model import Cell, InputError, Piece, Placed, Puzzle, Shape, limits
+from gpusolve.model import Cell, InputError, Shape, limits
 
 PLAIN = "#*x"
 OPTIONAL = "?"
 SIZE = re.compile(r"\s*+([0-9]++)\s*+[xX×]\s*+([0-9]++)(?:\s*+[xX×]\s*+([0-9]++))?\s*+")
 PICTURE = re.compile(r"[xo./\s]+|.*[#*].*", re.DOTALL)  # rather than a name
-SPLIT_STEPS = 5_000  # spent on telling apart copies that share a letter, before the user is asked to
 
 Spot = tuple[int, int, int]
 
@@ -70,8 +67,12 @@ def _rows(layers: Sequence[str], grid: Grid, where: str) -> Iterator[tuple[int, 
     return ((layer, number, row) for (layer, number), row in zip(numbers, dedent(rows)))
 
 
-def _symbols(layers: Sequence[str], grid: Grid, where: str, words: bool = False) -> dict[Spot, str]:
+def symbols_in(layers: Sequence[str], grid: Grid, where: str, words: bool = False) -> dict[Spot, str]:
     """Each character, or each word, other than `.`."""
+    if not grid.pictured:
+        raise InputError(
+            f"{where}: the {grid.name} grid has no pictures; list the cells, as [[t, x, y, z], ...]"
+        )
     found: dict[Spot, str] = {}
     for layer, number, row in _rows(layers, grid, where):
         if "\t" in row and not words:
@@ -84,7 +85,7 @@ def _symbols(layers: Sequence[str], grid: Grid, where: str, words: bool = False)
 
 
 def _cells(symbols: dict[Spot, str], grid: Grid, where: str) -> dict[Cell, str]:
-    if grid.name == "hexagon" and len({(column + row) % 2 for column, row, _ in symbols}) > 1:
+    if grid.spaced and len({(column + row) % 2 for column, row, _ in symbols}) > 1:
         raise InputError(f"{where}: draw hexagons with a space between them, and each row offset by one")
     return {cell_at(grid, *spot): symbol for spot, symbol in symbols.items()}
 
@@ -111,7 +112,9 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
     """A picture or a size as a shape, and the cells that are drawn as optional."""
     if len(layers) == 1 and (size := SIZE.fullmatch(layers[0])):
         return read_size(size, grid, where), frozenset()
-    symbols = _symbols(layers, grid, where)
+    if grid.even:
+        layers = [_drawn_out(layer, where) for layer in layers]
+    symbols = symbols_in(layers, grid, where)
     for (column, row, _), symbol in symbols.items():
         if symbol not in PLAIN + OPTIONAL and not symbol.isalpha():
             raise InputError(
@@ -120,129 +123,53 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
             )
     if not symbols:
         raise InputError(f"{where}: the picture has no cells; draw them with '#'")
-    cells = _cells(symbols, grid, where)
+    cells = _square_layers(symbols, layers, grid, where) or _cells(symbols, grid, where)
     marks = {cell: symbol for cell, symbol in cells.items() if symbol not in PLAIN + OPTIONAL}
     return Shape(tuple(cells), marks), frozenset(cell for cell, symbol in cells.items() if symbol == OPTIONAL)
 
 
+def _drawn_out(layer: str, where: str) -> str:
+    """A layer of spheres that is given as a size, as a picture."""
+    if not (size := SIZE.fullmatch(layer)):
+        return layer
+    width, height = sides(size, GRIDS["square"], where)
+    return "/".join(["#" * width] * height)
+
+
+def _square_layers(
+    symbols: dict[Spot, str], layers: Sequence[str], grid: Grid, where: str
+) -> dict[Cell, str]:
+    """The cells of a picture of spheres that is drawn in square layers. Nothing for any other picture."""
+    if not grid.even or not any(sum(spot) % 2 for spot in symbols):
+        return {}
+    drawn = [
+        [row for _, _, row in _rows([layer], grid, where)] for layer in layers
+    ]  # each without its margin
+    if not any(row[1::2].strip() for rows in drawn for row in rows):  # a space between every two spheres
+        drawn = [[row[::2] for row in rows] for rows in drawn]
+    found = {
+        (column, number, layer): symbol
+        for layer, rows in enumerate(drawn)
+        for number, row in enumerate(rows)
+        for column, symbol in enumerate(row)
+        if symbol != "." and not symbol.isspace()
+    }
+    if not spheres.side_by_side(found):
+        return {}
+    frames = [(0, 0, max(map(len, rows)), len(rows)) for rows in drawn]
+    return dict(zip(spheres.centred(found, frames, where), found.values()))
+
+
+def in_square_layers(layers: Sequence[str], grid: Grid) -> bool:
+    """Whether `read_picture` has read this as square layers of spheres, not in the grid's own coordinates."""
+    if not grid.even or (len(layers) == 1 and SIZE.fullmatch(layers[0])):
+        return False
+    return any(sum(spot) % 2 for spot in symbols_in([_drawn_out(each, "") for each in layers], grid, ""))
+
+
 def read_labels(layers: Sequence[str], grid: Grid, where: str) -> dict[str, Cell]:
-    cells = _cells(_symbols(layers, grid, where, words=True), grid, where)
+    cells = _cells(symbols_in(layers, grid, where, words=True), grid, where)
     for label, times in Counter(cells.values()).items():
         if times > 1:
             raise InputError(f"{where}: {times} cells are labelled {quoted(label)}")
     return {label: cell for cell, label in cells.items()}
-
-
-def with_placed(puzzle: Puzzle, picture: str | Sequence[str], where: str) -> Puzzle:
-    """The puzzle with more pieces placed, from a picture of its board with a letter per piece.
-
-    Layers are a list, or are separated by blank lines or `|`. A letter that is no piece's name stands
-    for whichever piece fits it. Pieces that were placed before may be drawn again, or left out.
-    """
-    grid, pieces = GRIDS[puzzle.grid], {piece.name: piece for piece in puzzle.pieces}
-    if isinstance(picture, str):
-        picture = re.split(r"\n\s*\n|\|", picture.strip("\n")) if grid.solid else [picture]
-    regions = _regions(puzzle, picture, where)
-    placed = list(puzzle.placed)
-    for symbol in sorted(regions, key=lambda symbol: symbol not in pieces):
-        region = regions[symbol]
-        region = region.difference(*(each.cells for each in puzzle.placed if region.issuperset(each.cells)))
-        if not region:
-            continue
-        place = f"{where}: {quoted(symbol)}"
-        splits = ((p, _split(puzzle, p, region, most, place)) for p, most in _guesses(puzzle, placed, symbol))
-        piece, copies = next(((piece, copies) for piece, copies in splits if copies), (None, []))
-        if piece is None or (symbol in pieces and piece.name != symbol):
-            wanted = f"piece {symbol} does not fit" if symbol in pieces else "no piece fits"
-            other = f"; piece {piece.name} does" if piece else ""
-            raise InputError(f"{where}: {wanted} the {len(region)} cells drawn as {quoted(symbol)}{other}")
-        placed += [Placed(piece.name, cells) for cells in copies]
-    puzzle = replace(puzzle, placed=tuple(placed))
-    check_placed(puzzle, where)
-    return puzzle
-
-
-def _guesses(puzzle: Puzzle, placed: Sequence[Placed], symbol: str) -> list[tuple[Piece, int]]:
-    """What a letter may stand for, the likeliest first: a piece, and at most how many copies of it."""
-    used = Counter(each.piece for each in placed)
-    pieces = sorted(
-        puzzle.pieces,
-        key=lambda p: (p.name.lower() != symbol.lower(), not p.name.lower().startswith(symbol.lower())),
-    )
-    left = [(piece, piece.high - used[piece.name]) for piece in pieces]
-    return [
-        *((piece, max(most, 1)) for piece, most in left if piece.name == symbol),
-        *((piece, 1) for piece, most in left if most > 0),
-        *((piece, most) for piece, most in left if most > 1),
-        *((piece, 1) for piece, most in left if most < 1),  # so that the message can say that none is left
-    ]
-
-
-def _regions(puzzle: Puzzle, layers: Sequence[str], where: str) -> dict[str, frozenset[Cell]]:
-    """The board's cells under each letter. The picture may start at the board's corner, or at the origin."""
-    grid, board = GRIDS[puzzle.grid], puzzle.board
-    names = {piece.name for piece in puzzle.pieces}
-    cell_of = {spot_of(grid, cell): cell for cell in board.shape.cells}
-    corner = [min((spot[axis] for spot in cell_of), default=0) for axis in range(3)]
-    words = {word for text in layers for word in text.replace("/", " ").split()}
-    by_word = any(len(word) > 1 and (word in names or word in board.labels) for word in words)
-    # Alone, a word such as AB may be two letters; it is a name only in a picture with spaces.
-    by_word = by_word and any(re.search(r"\S[ \t]+\S", text) for text in layers)
-    symbols = _symbols(layers, grid, where, by_word or any(re.search(r"\S\t", text) for text in layers))
-    spaced = not by_word and not grid.skewed and max(map(len, words), default=0) == 1
-    spaced = spaced and not any(column % 2 for column, _, _ in symbols) and not any("\t" in t for t in layers)
-    strays: list[Spot] = []
-    for step, start in product((2, 1) if spaced else (1,), (corner, (0, 0, 0))):
-        under = {
-            (c, r, z): cell_of.get((c // step + start[0], r + start[1], z + start[2])) for c, r, z in symbols
-        }
-        if None not in under.values():
-            break
-        strays = strays or [spot for spot, cell in under.items() if cell is None]
-    else:
-        column, row, _ = strays[0]
-        raise InputError(f"{where}, row {row + 1}, column {column + 1}: this is outside the board")
-    regions: dict[str, set[Cell]] = {}
-    for spot, symbol in symbols.items():
-        cell = under[spot]
-        assert cell is not None
-        bare = symbol in (*PLAIN, OPTIONAL, "-", "_", "·", board.shape.marks.get(cell))
-        if symbol in names or not (bare or board.labels.get(symbol) == cell):
-            regions.setdefault(symbol, set()).add(cell)
-    return {symbol: frozenset(cells) for symbol, cells in regions.items()}
-
-
-def _split(
-    puzzle: Puzzle, piece: Piece, region: frozenset[Cell], most: int, where: str
-) -> list[tuple[Cell, ...]]:
-    """The one way in which at most `most` copies of a piece make up a region, or [] if there is none."""
-    grid, marks = GRIDS[puzzle.grid], puzzle.board.shape.marks
-    held = orientations(grid, piece)
-    ways: list[list[tuple[Cell, ...]]] = []
-    stack: list[tuple[frozenset[Cell], list[tuple[Cell, ...]]]] = [(region, [])]
-    for _ in range(SPLIT_STEPS):
-        if not stack or len(ways) > 1:
-            break
-        left, copies = stack.pop()
-        if not left:
-            ways.append(copies)
-        elif len(copies) < most:
-            first, found = min(left), set()
-            for image in held:
-                by = [a - b for a, b in zip(grid.split(first)[1], grid.split(image.cells[0])[1])]
-                cells = (
-                    image.cells
-                    if piece.mobility == "stationary"
-                    else tuple(grid.shift(c, by) for c in image.cells)
-                )
-                pairs = ((image.marks.get(a, ""), marks.get(b, "")) for a, b in zip(image.cells, cells))
-                if (
-                    cells[0] == first
-                    and left.issuperset(cells)
-                    and all(may_lie(puzzle, *pair) for pair in pairs)
-                ):
-                    found.add(cells)
-            stack += [(left.difference(cells), [*copies, cells]) for cells in found]
-    if stack or len(ways) > 1:
-        raise InputError(f"{where} could be copies of {piece.name} in several ways; give each its own letter")
-    return ways[0] if ways else []

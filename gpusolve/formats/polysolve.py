@@ -16,6 +16,7 @@ from gpusolve.formats import fields
 from gpusolve.formats.fields import quoted
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Board, Cell, InputError, LimitError, Mobility, Piece, Placed, Puzzle, Shape, limits
+from gpusolve.model.allowance import reserve
 
 GRID_NAMES = ("square", "cube", "hexagon", "triangle", "tan", "octagon")
 PIECE_KEYS = ("morphs", "mobility", "amount", "name", "color")
@@ -51,6 +52,7 @@ def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ..
 def _load(text: str, filename: str) -> Any:
     if len(text) > 2**20:
         _check_size(text, filename)
+    reserve(2 * len(text) + 100 * text.count("[") + 8 * text.count(","), f"reading {filename}")
     try:
         return json.loads(text, parse_int=_integer)
     except json.JSONDecodeError as error:
@@ -133,7 +135,7 @@ def _tiles(value: Any, depth: int, outer: Cell, grid: Grid, where: str) -> Itera
     for i, entry in enumerate(value):
         if depth > 1:
             yield from _tiles(entry, depth - 1, (i, *outer), grid, f"{where}[{i}]")
-        elif not isinstance(entry, int | float):
+        elif not isinstance(entry, int | float) or entry != entry:
             raise InputError(f"{where}[{i}]: expected a number, found {_kind(entry)}")
         elif entry > 0:
             yield fields.grid_cell(grid, (i, *outer), f"{where}[{i}]")

@@ -34,6 +34,8 @@ def _inexpressible(puzzle: Puzzle) -> Iterator[str]:
         yield "marks" if puzzle.fits is None else "colours"
     if (puzzle.gaps or puzzle.board.optional) and puzzle.max_gaps != 0:
         yield "gaps (cells that may stay empty)"
+    if puzzle.board.wrap:
+        yield "a board that wraps"
     if not puzzle.pieces:
         yield "a puzzle with no pieces"
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from gpusolve.formats.fields import integer, piece_names, quoted
-from gpusolve.formats.picture import PICTURE, SIZE, read_labels, read_picture, with_placed
+from gpusolve.formats.picture import PICTURE, SIZE, in_square_layers, read_labels, read_picture
 from gpusolve.formats.sets import piece_set
 from gpusolve.formats.spelling import suggest
 from gpusolve.formats.toml_values import Value, from_python, load
@@ -14,9 +14,10 @@ from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import MOBILITIES, check_board, check_placed, check_shape
 from gpusolve.model import ANY, Board, Cell, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
+from gpusolve.model.allowance import reserve, tick
 
 VERSION = 1
-LATER_KEYS = ("wrap",)  # older files may have pieces or boards of these names
+LATER_KEYS = ("wrap", "unreal")  # older files may have pieces or boards of these names
 PER_BOARD = (
     *("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits"),
     *LATER_KEYS,
@@ -29,6 +30,8 @@ PIECE_KEYS = (
 )
 WRAPS = ("x", "y", "xy", "")
 
+MANY_CELLS = 10_000  # fewer are read in no time
+
 Fields = dict[str, Value]
 
 
@@ -39,6 +42,7 @@ class Reading:
     grid: Grid
     mobility: Mobility | None  # if the file sets one
     draft: bool  # whether the board, the pieces or a piece's shape may be missing
+    square_layers: bool = False  # some picture of spheres is drawn in them
     cells: int = 0  # read so far
     pieces: dict[str, tuple[Piece, ...]] = field(default_factory=dict)  # by their path, for boards to share
 
@@ -77,7 +81,7 @@ def _puzzles(root: Value, draft: bool) -> tuple[Puzzle, ...]:
     if not draft:
         _check_marks(root, puzzles)
     notes = tuple(f"{filename}: {note}" for note in _notes(puzzles, reading))
-    return tuple(replace(puzzle, notes=notes) for puzzle in puzzles)
+    return tuple(replace(puzzle, notes=(*notes, *puzzle.notes)) for puzzle in puzzles)
 
 
 def _boards(root: Value, top: Fields) -> Fields:
@@ -136,6 +140,8 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: Reading) -> Puzzle:
         return puzzle
     placed = keys["placed"]
     if (layers := _layers(placed)) is not None:
+        from gpusolve.formats.position import with_placed
+
         return with_placed(puzzle, layers, placed.where)
     puzzle = replace(puzzle, placed=tuple(map(_placed, placed.items("a picture or a list of tables"))))
     check_placed(puzzle, placed.where)
@@ -175,7 +181,8 @@ def _board(value: Value, name: str, keys: Fields, reading: Reading) -> Board:
         labels,
         tuple(dict.fromkeys(_names(keys["open"]))) if "open" in keys else (),
         _label_lists(keys.get("groups")),
-        wrap,
+        wrap=wrap,
+        unreal=_label_lists(keys.get("unreal")),
     )
     check_board(board, value.where)
     return board
@@ -208,6 +215,7 @@ def _shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozens
         return Shape(()), frozenset()
     if (layers := _layers(value)) is not None:
         shape, optional = read_picture(layers, reading.grid, value.where)
+        reading.square_layers |= in_square_layers(layers, reading.grid)
     else:
         value.expect(list, 'a picture such as "##/#.", a size or a list of cells')
         shape, optional = Shape(value.cells()), frozenset()
@@ -220,6 +228,9 @@ def _shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozens
         check_shape(reading.grid, shape, value.where)
     reading.cells += len(shape.cells)
     limits.check("cells in a file", reading.cells, value.where)
+    if reading.cells > MANY_CELLS:
+        tick()
+        reserve(150 * reading.cells, f"reading {value.filename}")
     return shape, optional
 
 
@@ -343,6 +354,8 @@ def _check_marks(root: Value, puzzles: list[Puzzle]) -> None:
 
 
 def _notes(puzzles: list[Puzzle], reading: Reading) -> Iterator[str]:
+    if reading.square_layers:
+        yield "spheres drawn side by side are read as square layers, each in the hollows of the one before"
     if reading.grid.solid and reading.mobility is None:
         for piece in puzzles[0].pieces:
             turned = replace(piece, mobility="rotate")

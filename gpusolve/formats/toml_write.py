@@ -70,6 +70,7 @@ def _board(puzzle: Puzzle) -> Table:
         "placed": [{"piece": placed.piece, "cells": placed.cells} for placed in puzzle.placed],
         "labels": dict(board.labels),
         "groups": board.groups,
+        "unreal": board.unreal,
         "open": board.opened,
         "wrap": board.wrap,
     }
@@ -145,14 +146,14 @@ def _shape(grid: Grid, shape: Shape, optional: Collection[Cell] = ()) -> Table:
 def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
     """A picture or its layers; None if the cells are too far apart, or start before its first column."""
     spots = {spot_of(grid, cell): symbol for cell, symbol in symbols.items()}
-    if not spots or min(map(min, spots)) < 0:
+    if not spots or not grid.pictured or min(map(min, spots)) < 0:
         return None
     width, height, depth = (max(axis) + 1 for axis in zip(*spots))
     if width > WIDEST or width * height * depth > 20 * len(spots) + 400:
         return None
 
     def draw(row: int, layer: int) -> str:
-        blanks = (" " if grid.name == "hexagon" and (column + row) % 2 else "." for column in range(width))
+        blanks = (" " if grid.spaced and (column + row) % 2 else "." for column in range(width))
         return "".join(spots.get((column, row, layer), blank) for column, blank in enumerate(blanks)).rstrip()
 
     layers = [[draw(row, layer) or "." for row in range(height)] for layer in range(depth)]

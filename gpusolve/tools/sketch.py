@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from string import ascii_letters
 
-from gpusolve.formats.picture import OPTIONAL, PLAIN, Spot, spot_of, with_placed
+from gpusolve.formats.picture import OPTIONAL, PLAIN, Spot, spot_of
+from gpusolve.formats.position import with_placed
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, Puzzle, Shape
 from gpusolve.render.figure import piece_letters

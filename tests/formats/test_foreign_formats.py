@@ -344,14 +344,13 @@ def test_burrtools_problems_keep_their_positions_beside_an_unfinished_one(xml, c
     assert [Solver().count(select(puzzles, board)[0]).count for board in ("2", "3", "few")] == [3, 0, 0]
     with pytest.raises(InputError, match="no result shape"):
         select(puzzles, "1")
-    assert "taken apart" in cli("count", "-", input=burrtools()).stderr
 
 
 @pytest.mark.parametrize(
     ("old", "new", "parts"),
     [
-        ('Type type="0"', 'Type type="3"', ["line 3", "rhombic"]),
-        ('Type type="0"', 'Type type="4"', ["line 3", "tetrahedra"]),
+        ('Type type="0"', 'Type type="3"', ["line 5", "rhombic grid has no cell"]),
+        ('Type type="0"', 'Type type="5"', ["line 3", "unknown grid"]),
         ('version="2"', 'version="3"', ["line 2", "version 3"]),
         (' version="2"', "", ["line 2", "version"]),
         (">##<", ">#+<", ["line 6", "variable"]),

@@ -11,7 +11,6 @@ from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import select
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.verify import verify
-from gpusolve.model import InputError
 from gpusolve.solver import Solver
 
 TABLE = ROOT.parent / "shared" / "samples" / "expected.tsv"
@@ -94,8 +93,3 @@ def test_sizes_of_exact_covers(samples, name, primary, secondary, options):
     (cover,) = parse((samples / "dlx" / name).read_bytes(), "-")
     assert [item.secondary for item in cover.items] == [False] * primary + [True] * secondary
     assert len(cover.options) == options
-
-
-def test_rhombic_grid_is_refused_by_name(samples):
-    with pytest.raises(InputError, match="rhombic"):
-        read(samples / "burrtools" / "DiagonalCube.xmpuzzle")

@@ -109,7 +109,7 @@ def test_a_box_holds_flat_pieces():
         ("0x2\n\n#\n", "line 1: a side of 0"),
         ("...\n...\n\n##\n", "line 1: this picture has no cells"),
         ("3x2\n\n##\n\nxo\n", "line 5: this picture mixes 'o' and 'x'"),
-        ("3x2\n\nAA B\n", "line 3: this picture mixes 'A' and 'B'"),
+        ("3x2\n\nAAB\n", "line 3: this picture mixes 'A' and 'B'"),
         ("#@\n##\n\n##\n", "line 1: this picture mixes '#' and '@'"),
         ("xo\n\nAA\n", "line 3: the board has marks, so 'A' is read as one"),
         ("2x1\n\n#?\n", "line 3: '.' is a cell that may stay empty"),

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import adjust, select
-from gpusolve.formats.picture import cell_at, spot_of, with_placed
+from gpusolve.formats.picture import cell_at, spot_of
+from gpusolve.formats.position import with_placed
 from gpusolve.formats.toml_read import FILE_KEYS, PIECE_KEYS
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
@@ -99,7 +100,8 @@ def test_each_key(text, total):
         ("board = [[0, 0], [0, 0]]\n" + DOMINOES, r"cell \[0, 0\] is given twice"),
         ("board = [[0, 0.5]]\n" + DOMINOES, r"board\[0\]: expected a cell"),
         ('grid = "tan"\nboard = [[4, 0, 0]]\n' + DOMINOES, "with t from 0 to 3"),
-        ('grid = "sphere"\nboard = "##"\n' + DOMINOES, "with an even sum"),
+        ('grid = "sphere"\nboard = "#.#./.#.#/#.##"\n' + DOMINOES, "with an even sum"),
+        ('grid = "sphere"\nboard = ["##/##", "##/##"]\n' + DOMINOES, "unclear in which hollows"),
         ('grid = "hexagon"\nboard = "##"\n' + DOMINOES, "draw hexagons with a space between them"),
         ('labels = "a a"\nboard = "2x1"\n' + DOMINOES, "2 cells are labelled 'a'"),
         ('labels = "a b"\nopen = "c"\nboard = "2x1"\n' + DOMINOES, "no cell is labelled c"),
@@ -190,7 +192,6 @@ def test_placed_pieces_by_word_by_marks_in_layers_and_away_from_the_origin():
     ("text", "picture", "message"),
     [
         (CUPS, "UU/U", "piece U does not fit the 3 cells"),
-        (CUPS, ".U/UUU/.U", "piece U does not fit.*piece X does"),
         (CUPS, "QQ", "no piece fits the 2 cells drawn as 'Q'"),
         (CUPS, "....UU", "row 1, column 6: this is outside the board"),
         ('board = "2x2"\n' + DOMINOES, "DD/DD", "give each its own letter"),

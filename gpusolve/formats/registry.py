@@ -1,0 +1,54 @@
+"""The formats that can be read. A new one is a module with `parse(text, filename)`, and a row here.
+
+A module is imported only when its format is met, so the signs by which a format is known stand in its row.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str
+    suffixes: tuple[str, ...] = ()  # these decide, unless the content starts as another format does
+    start: str = ""  # a pattern for the start of the content
+    line: str = (
+        ""  # a pattern for any line. It is weaker than a suffix, as a title or an item may look like it
+    )
+    aliases: tuple[str, ...] = ()  # other names for --format
+    options: tuple[str, ...] = ()  # the keywords of `formats.parse` that its own `parse` takes
+    binary: bool = False  # its `parse` takes bytes
+
+
+FORMATS = {  # the first whose sign is found wins
+    "polycube": Format("polycube", line=r"^[ \t]*d[ \t]*:[ \t]*([xyz]dim|oneside)|^~d\s*?$"),
+    "toml": Format(
+        "toml_read",
+        (".toml",),
+        line=r"^[ \t]*((grid|boards?|pieces)[ \t]*=[ \t]*[\"'\[{]|\[[ \t]*(pieces|boards)\b"
+        r"|(pieces|boards)\.[\w.]++[ \t]*=)",
+        options=("draft",),
+    ),
+    "text": Format("text", aliases=("txt",)),
+    "polysolve": Format("polysolve", (".json",), start=r"\{\s*[\"}]", aliases=("json",), options=("placed",)),
+    "psv": Format(
+        "psv",
+        (".psv",),
+        line=r"^[^|/#\n]*?\bboard\s*+\(\s*+(\(|\d++[\s,]++\d)|^[ \t]*tile\b[\w ,\t]*+\(\s*+\(",
+    ),
+    "burrtools": Format(
+        "burrtools",
+        (".xmpuzzle",),
+        start=r"<(\?xml|puzzle\b|!doctype|!--)",
+        aliases=("xmpuzzle",),
+        binary=True,
+    ),
+    "dlx": Format("dlx", aliases=("xc",)),
+    "miniexact": Format(
+        "miniexact",
+        line=r"\A(?:(?:\||//|# ).*+\s*+)*+<[^<>]*+>(?=[^;]*+;|\s*+\[)"
+        r"|^p[ \t]++xcc?[ \t]++\d++[ \t]++\d++[ \t]*+$",
+    ),
+    "matrix": Format("matrix_text", aliases=("csv",)),
+    "regions": Format("regions", line=r"^[ \t]*+\d++ ?[x×] ?\d++ ?:[ \t]*+\d[\d \t,]*+$"),
+    "lettered": Format("lettered", line=r"\A\d++[ \t]++\d++[ \t]++\d++\s++(default|custom|pyramid)[ \t]*+$"),
+}
