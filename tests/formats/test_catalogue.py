@@ -14,6 +14,8 @@ from gpusolve.solver import Solver
 with (catalogue.folder() / "answers.tsv").open(encoding="utf-8") as file:
     ANSWERS = list(csv.DictReader(file, delimiter="\t"))
 
+LABELLED = ("calendar", "calendar-weekdays", "genius-square")  # their answers are for chosen open cells
+
 
 def rows(speed):
     return [
@@ -51,7 +53,7 @@ def test_the_chocolates_with_flips(backend, name, total):
 
 def test_every_board_has_an_answer():
     boards = {(name, each.board.name) for name in catalogue.names() for each in catalogue.load(name)}
-    assert boards == {(row["puzzle"], row["board"]) for row in ANSWERS} | {("calendar", "1")}
+    assert boards == {(row["puzzle"], row["board"]) for row in ANSWERS} | {(name, "1") for name in LABELLED}
     assert {row["speed"] for row in ANSWERS} == {"quick", "slow", "stretch"}
 
 
