@@ -1,147 +1,167 @@
-"""Time gpusolve beside xcover and miniexact, and beside polysolve if it is on the PATH. One thread each.
+"""Time gpusolve beside those of polysolve, polycube and BurrTools' burrTxt that are on the PATH.
 
-    pip install . xcover miniexact
-    python benchmarks/rivals.py [--timeout 60] [CASE...]
+    python benchmarks/rivals.py [--timeout 40] [--budget 240] [CASE | FILE.xmpuzzle ...]
 
-Each solver runs in a process of its own, is warmed up on a tiny problem, and is then timed from a problem
-in memory to its total. The rivals are given the placements ready made; gpusolve has to find them.
-polysolve is timed as a whole command, since it is no library.
+Every time is of a whole command on one thread, start-up included, and the best of three if it is under a
+second. Each count is checked against gpusolve's. A BurrTools file is taken apart, where a case is counted.
+Once one rival has finished a case, the others get twice its time, or five seconds.
 """
 
 import argparse
-import itertools
-import multiprocessing
+import json
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import gpusolve
 from gpusolve.formats.write import encode
-from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.problem.bounds import single, without_idle_counters
-from gpusolve.tools.bench import CASES, known_answer
-
-Cover = tuple[list[list[str]], list[str]]  # options, and the items that are secondary
+from gpusolve.model import Puzzle
 
 
-def queens(size: int) -> Cover:
-    options = [[f"r{r}", f"c{c}", f"a{r + c}", f"b{r - c}"] for r in range(size) for c in range(size)]
-    return options, sorted({item for option in options for item in option[2:]})
+@dataclass(frozen=True)
+class Case:
+    puzzle: str
+    question: str  # total, distinct or apart
+    flags: dict[str, str]  # the rivals that can answer it, the likely fastest first, with their best flags
 
 
-def latin_squares(size: int) -> Cover:
-    """Those whose first row is in order."""
-    cube = itertools.product(range(size), repeat=3)
-    return [[f"p{r},{c}", f"r{r},{n}", f"c{c},{n}"] for r, c, n in cube if r or c == n], []
-
-
-COVERS = {
-    "queens-6": (queens(6), 4),
-    "queens-13": (queens(13), 73712),
-    "latin-6": (latin_squares(6), 1128960),
+# polysolve knows no symmetry, and burrTxt always uses it. Polycube's -r removes the rotations of the box,
+# which is gpusolve's distinct count on a flat board, or if the pieces have no mirror images among them.
+CASES = {
+    "soma": Case("soma", "total", {"polycube": "-b7", "polysolve": ""}),
+    "soma-apart": Case("soma", "apart", {"burrTxt": "-d -r"}),
+    "pentominoes": Case("pentominoes-6x10", "total", {"polycube": "-V -b12", "polysolve": ""}),
+    "pentominoes-distinct": Case("pentominoes-6x10", "distinct", {"polycube": "-r -V -b11", "burrTxt": "-r"}),
+    "kanoodle": Case("kanoodle-5x11", "total", {"polycube": "-V -b12", "polysolve": ""}),
+    "n-5x5x5": Case("n-5x5x5", "total", {"polysolve": ""}),
+    "bedlam-distinct": Case("bedlam", "distinct", {"polycube": "-r -V -F -m12 -e6 -b4", "burrTxt": "-r"}),
 }
 
 
-def cover_of(name: str) -> Cover:
-    if name in COVERS:
-        return COVERS[name][0]
-    problem = without_idle_counters(compile_puzzle(known_answer(name)[0]).problem)[0]
-    assert single(problem).all(), f"{name} has copies, which a plain exact cover cannot count"
-    cells = (problem.covers[a:b] for a, b in itertools.pairwise(problem.starts))
-    pieces = (problem.uses[kind].nonzero()[0] for kind in problem.kind)
-    return [[f"c{c}" for c in some] + [f"p{p}" for p in piece] for some, piece in zip(cells, pieces)], []
+def polycube_text(puzzle: Puzzle) -> bytes:
+    """A full box, with its longest side along x, where Polycube's fixed order of cells does best."""
+    sides = sorted([*(max(axis) + 1 for axis in zip(*puzzle.board.shape.cells)), 1][:3], reverse=True)
+    lines = ["D:xDim={}:yDim={}:zDim={}".format(*sides)]
+    for number, piece in enumerate(puzzle.pieces):
+        layout = ", ".join(" ".join(map(str, (*cell, 0)[:3])) for cell in piece.shapes[0].cells)
+        lines += [f"C:name=p{number}c{copy}:layout={layout}" for copy in range(piece.high)]
+    return "\n".join([*lines, "~D", ""]).encode()
 
 
-def by_gpusolve(name: str) -> Callable[[], int]:
-    given: Any = COVERS[name][0] if name in COVERS else (known_answer(name)[0], None)
-    return lambda: gpusolve.count(given[0], optional=given[1], threads=1)
+@dataclass(frozen=True)
+class Rival:
+    suffix: str
+    write: Callable[[Puzzle], bytes]
+    always: str  # flags that only make it quiet
+    counts: dict[str, str]  # for each question, where its counts are in its output
 
 
-def by_xcover(name: str) -> Callable[[], int]:
-    from xcover import covers
+RIVALS = {
+    "polycube": Rival(
+        ".txt", polycube_text, "-i -q", dict.fromkeys(["total", "distinct"], r"(?m)^SOLUTIONS=\s*(\d+)")
+    ),
+    "polysolve": Rival(
+        ".json",
+        lambda puzzle: encode([puzzle], "p.json"),
+        "--discard-solution -pl 0",
+        {"total": r"number of solutions = (\d+)"},
+    ),
+    "burrTxt": Rival(
+        ".xmpuzzle",
+        lambda puzzle: encode([puzzle], "p.xmpuzzle"),
+        "-q",
+        {"distinct": r"(\d+) assemblies", "apart": r"(\d+) assemblies and (\d+) solutions"},
+    ),
+}
+OURS = {  # for each question: the arguments, and the keys of the answer
+    "total": (["count"], ["count"]),
+    "distinct": (["count", "--distinct"], ["distinct"]),
+    "apart": (["apart"], ["assemblies", "separable"]),
+}
 
-    options, secondary = cover_of(name)
-    return lambda: sum(1 for _ in covers(options, secondary=secondary or None))
 
-
-def by_miniexact(name: str) -> Callable[[], int]:
-    from miniexact import miniexacts_x
-
-    options, secondary = cover_of(name)
-
-    def count() -> int:
-        solver, items = miniexacts_x(), dict.fromkeys(item for option in options for item in option)
-        number = {item: solver.primary(item) for item in items if item not in secondary}
-        number |= {item: solver.secondary(item) for item in secondary}
-        for option in options:
-            solver.add([number[item] for item in option])
-        return sum(1 for _ in iter(solver.solve, 20))
-
-    return count
-
-
-def by_polysolve(name: str, timeout: float) -> tuple[int, float] | None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "puzzle.json")
-        path.write_bytes(encode([known_answer(name)[0]], path.name))
-        began, command = time.perf_counter(), ["polysolve", "--discard-solution", str(path)]
+def timed(command: list[str], limit: float) -> tuple[float, str] | None:
+    """The seconds and the output, or None if the limit cut it off."""
+    times: list[float] = []
+    while len(times) < 3 and min(times, default=0) < 1:
+        began = time.perf_counter()
         try:
-            output = subprocess.check_output(command, text=True, timeout=timeout)
+            done = subprocess.run(command, capture_output=True, text=True, timeout=limit, check=False)
         except subprocess.TimeoutExpired:
             return None
-        return int(re.findall(r"number of solutions = (\d+)", output)[0]), time.perf_counter() - began
+        times.append(time.perf_counter() - began)
+        if done.returncode and not done.stdout:
+            raise SystemExit(f"{' '.join(command)} failed: {done.stderr}")
+    return min(times), done.stdout
 
 
-SOLVERS = {"gpusolve": by_gpusolve, "xcover": by_xcover, "miniexact": by_miniexact}
-
-
-def measure(solver: str, name: str, pipe: Any) -> None:
-    SOLVERS[solver]("queens-6")()
-    count = SOLVERS[solver](name)
-    pipe.send("ready")
-    began = time.perf_counter()
-    pipe.send((count(), time.perf_counter() - began))
-
-
-def in_a_process(solver: str, name: str, timeout: float) -> tuple[int, float] | None:
-    mine, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=measure, args=(solver, name, theirs))
-    process.start()
-    theirs.close()
-    mine.recv()
-    outcome = mine.recv() if mine.poll(timeout) else None
-    process.kill()
-    process.join()
-    return outcome
+def row(case: Case, rivals: list[str], limits: Iterator[float], folder: Path) -> list[str]:
+    """The cells of one row of the table. `limits` gives the most seconds that the next run may take."""
+    arguments, keys = OURS[case.question]
+    command = [sys.executable, "-m", "gpusolve", *arguments, case.puzzle, "--threads", "1", "--json"]
+    ours = timed(command, limit := next(limits))
+    answer = ours and [json.loads(ours[1])[key] for key in keys]
+    cells, best = {"gpusolve": f"{ours[0]:.3g}" if ours else f"over {limit:.3g}"}, float("inf")
+    for name in (name for name in case.flags if name in rivals):
+        rival, path = RIVALS[name], Path(case.puzzle)
+        if path.suffix != rival.suffix:
+            puzzle, path = gpusolve.load(case.puzzle), folder / f"puzzle{rival.suffix}"
+            assert isinstance(puzzle, Puzzle)
+            path.write_bytes(rival.write(puzzle))
+        limit = min(next(limits), max(2 * best, 5))
+        theirs = timed([name, *rival.always.split(), *case.flags[name].split(), str(path)], limit)
+        flags = f" `{case.flags[name]}`" if case.flags[name] else ""
+        cells[name] = (f"{theirs[0]:.3g}" if theirs else f"over {limit:.3g}") + flags
+        if theirs:
+            found = re.search(rival.counts[case.question], theirs[1])
+            counts = found and list(map(int, found.groups()))
+            if not counts or counts != (answer := answer or counts):
+                raise SystemExit(f"{case.puzzle}: {name} found {counts}, and gpusolve {answer}")
+            best = min(best, theirs[0])
+    finished = ours and best < float("inf")
+    ratio = f"{best / ours[0]:.2f}" if ours and finished else ""
+    if ours and finished and best < ours[0]:
+        ratio = f"**{ratio}**"
+    shown = " / ".join(f"{count:,}" for count in answer or ())
+    return [
+        f"{Path(case.puzzle).stem}, {case.question}",
+        shown,
+        *(cells.get(name, "") for name in ["gpusolve", *rivals]),
+        ratio,
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--timeout", type=float, default=60)
-    parser.add_argument("cases", nargs="*", default=["soma", *CASES, *COVERS])
+    parser.add_argument("--timeout", type=float, default=40, help="seconds for one run")
+    parser.add_argument("--budget", type=float, default=240, help="seconds for the whole table")
+    parser.add_argument(
+        "cases", nargs="*", help=f"BurrTools files, to be added to all of or some of: {', '.join(CASES)}"
+    )
     args = parser.parse_args()
-    solvers = [name for name in SOLVERS if find_spec(name)] + ["polysolve"] * bool(shutil.which("polysolve"))
-    print("| case |", " | ".join(solvers), "|\n|---|" + "--:|" * len(solvers))
-    for name in args.cases:
-        total, cells = COVERS[name][1] if name in COVERS else known_answer(name)[1], []
-        for solver in solvers:
-            if solver == "polysolve" and name in COVERS:
-                cells.append("")
-                continue
-            outcome = (
-                by_polysolve(name, args.timeout)
-                if solver == "polysolve"
-                else in_a_process(solver, name, args.timeout)
-            )
-            assert outcome is None or outcome[0] == total, f"{solver} counted {outcome} for {name}"
-            cells.append(f"{outcome[1]:.3g}" if outcome else f"over {args.timeout:g}")
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+    files = [name for name in args.cases if name.endswith(".xmpuzzle")]
+    if unknown := set(args.cases) - {*CASES, *files}:
+        parser.error(f"no case is named {min(unknown)}; the cases are {', '.join(CASES)}")
+    cases = [Case(name, "apart", {"burrTxt": "-d -r"}) for name in files]
+    cases += [CASES[name] for name in [name for name in args.cases if name in CASES] or CASES]
+    if not (rivals := [name for name in RIVALS if shutil.which(name)]):
+        parser.error(f"none of {', '.join(RIVALS)} is on the PATH")
+    end = time.monotonic() + args.budget
+    limits = iter(lambda: max(0.1, min(args.timeout, end - time.monotonic())), None)
+    print(f"| case | count | gpusolve | {' | '.join(rivals)} | fastest rival / gpusolve |")
+    print("|---|" + "--:|" * (len(rivals) + 3))
+    with tempfile.TemporaryDirectory() as folder:
+        for case in cases:
+            if time.monotonic() < end and set(case.flags) & set(rivals):
+                print(f"| {' | '.join(row(case, rivals, limits, Path(folder)))} |", flush=True)
+    if time.monotonic() >= end:
+        print("The budget ran out, and any later cases were left out.", file=sys.stderr)
 
 
 if __name__ == "__main__":
