@@ -5,6 +5,8 @@
 #include "machine.h"
 #include "threads.h"
 
+static_assert(sizeof(void*) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "as the launchers pack arguments");
+
 // Run work(from, to) over [begin, end) in batches, on up to `threads` threads.
 template <typename Work>
 static void share_out(i64 begin, i64 end, i64 batch, i64 threads, Work work) {

@@ -1,7 +1,11 @@
 import importlib
 import os
+import platform
+import runpy
 import signal
+import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -15,6 +19,18 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Build the host library if it is missing or out of date, so that `cpu` is tested wherever it can be."""
+    script = runpy.run_path(str(ROOT / "kernels" / "compile.py"))
+    builds = script["builds_for"](platform.machine()) if os.environ.get("GPUSOLVE_STRICT") else []
+    if script["is_current"](builds) or not (script["system_compiler"]() or find_spec("ziglang")):
+        return
+    try:
+        script["compile_in_place"](builds)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise pytest.UsageError(f"the kernels do not compile: {error}") from error
 
 
 def missing(what):
