@@ -211,7 +211,9 @@ def check_teams(kernel, args, teams, shared_bytes):
     else:
         return
     resident = 4 * resident_blocks(kernel, 128, shared_bytes)
-    assert teams <= resident or kernel == "dive", f"{kernel}: {teams} teams, of which only {resident} run at once"
+    assert teams <= resident or kernel == "dive", (
+        f"{kernel}: {teams} teams, of which only {resident} run at once"
+    )
     wanted = min(jobs, resident, MEMORY // 16 // (8 * words))
     assert teams >= wanted, f"{kernel}: {teams} teams for {jobs} jobs leave the device idle"
 
@@ -249,7 +251,9 @@ class RawModule:
             compiler = shutil.which(os.environ.get("CXX", "c++")) or missing("a C++ compiler")
             flags = ["-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing", "-w"]
             fresh = library.with_suffix(f".{os.getpid()}")
-            subprocess.run([compiler, *flags, *self.options, "-xc++", "-", "-o", fresh], input=text, check=True)
+            subprocess.run(
+                [compiler, *flags, *self.options, "-xc++", "-", "-o", fresh], input=text, check=True
+            )
             fresh.replace(library)
         self.library = ctypes.CDLL(str(library))
 
@@ -269,7 +273,12 @@ def cupy(folder):
     runtime = Names(
         getDevice=lambda: 0,
         getDeviceCount=lambda: 1,
-        getDeviceProperties=lambda device: {"name": b"emulated", "multiProcessorCount": 1, "major": 9, "minor": 0},
+        getDeviceProperties=lambda device: {
+            "name": b"emulated",
+            "multiProcessorCount": 1,
+            "major": 9,
+            "minor": 0,
+        },
         driverGetVersion=lambda: 13000,
         runtimeGetVersion=lambda: 13000,
         CUDARuntimeError=CUDARuntimeError,
@@ -279,12 +288,16 @@ def cupy(folder):
         __version__="14.1.0",
         ndarray=DeviceArray,
         RawModule=partial(RawModule, folder),
-        get_default_memory_pool=lambda: Names(free_bytes=lambda: 0, used_bytes=lambda: 0, get_limit=lambda: 0),
+        get_default_memory_pool=lambda: Names(
+            free_bytes=lambda: 0, used_bytes=lambda: 0, get_limit=lambda: 0
+        ),
         cuda=Names(
             runtime=runtime,
             Device=lambda: Names(mem_info=(MEMORY, MEMORY), pci_bus_id="0000:01:00.0"),
             get_current_stream=lambda: Names(synchronize=card.wait),
-            driver=Names(CUDADriverError=CUDADriverError, occupancyMaxActiveBlocksPerMultiprocessor=resident_blocks),
+            driver=Names(
+                CUDADriverError=CUDADriverError, occupancyMaxActiveBlocksPerMultiprocessor=resident_blocks
+            ),
             compiler=Names(CompileException=subprocess.CalledProcessError),
         ),
     )

@@ -45,7 +45,7 @@ class CompiledBackend(Backend):
     def launch_teams(self, kernel: str, args: Array, teams: int, shared_words: int = 0) -> None: ...
 
     def resident_teams(self, kernel: str, shared_words: int = 0) -> int:
-        """The teams of a kernel that run at once. More would have to wait, and fewer leave the device idle."""
+        """The teams of a kernel that run at once. More would wait, and fewer leave the device idle."""
         return self.teams
 
     def args(self, kernel: str, values: dict[str, Any]) -> Array:

@@ -65,16 +65,14 @@ class CudaBackend(CompiledBackend):
         self.teams = self._multiprocessors * 32
         self.about = f"{device['name'].decode()}, CuPy {self.xp.__version__}"
         with self.guard():
-            try:
-                self.scratch_room = self.free_memory() // 16
-                _compiled(self.xp)
-            except (ImportError, OSError, RuntimeError) as error:
-                if self._is_failure(error):
-                    raise
-                raise BackendError(
-                    "the cuda backend could not compile its kernels. It needs NVRTC and the CUDA headers, "
-                    f"which come with gpusolve's extra cuda12 or cuda13: {error}"
-                ) from error
+            self.scratch_room = self.free_memory() // 16
+        try:
+            _compiled(self.xp)
+        except (ImportError, OSError, RuntimeError, self.xp.cuda.compiler.CompileException) as error:
+            raise BackendError(
+                "the cuda backend could not compile and load its kernels. That needs NVRTC and the CUDA "
+                f"headers, which come with gpusolve's extra cuda12 or cuda13: {error}"
+            ) from error
 
     @property
     def host(self) -> Backend:
