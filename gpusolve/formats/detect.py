@@ -29,7 +29,7 @@ def detect(data: bytes | str, filename: str = "") -> str:
     for name, each in FORMATS.items():
         if each.line and re.search(each.line, searched, re.IGNORECASE | re.MULTILINE):
             return name
-    if re.search(r"[01][\s,;.]*+[01][\s,;.\])}\"]*+$|\A\d", searched[:SHORT_HEAD], re.MULTILINE):
+    if re.search(r"[01][ \t,;.\"]*+[01][ \t,;.\])}\"]*+$|\A\d|[eE]\+00", searched[:SHORT_HEAD], re.MULTILINE):
         from gpusolve.formats.matrix_text import recognises
 
         if recognises(head) and not _uses_its_items(head, suffix in COVER_SUFFIXES):

@@ -21,6 +21,7 @@ Line = tuple[int, str]
 
 def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
     limits.check("cells in a file", len(text), filename)
+    limits.check("cells", text.count("\n") // 2, f"{filename}: rows")
     lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     (number, header), (_, word), *rest = lines + [(1, "")] * (2 - len(lines))
     where, kind = f"{filename}, line {number}", word.strip().upper()

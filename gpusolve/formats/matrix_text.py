@@ -4,6 +4,7 @@ Above the rows there may be a title, a line of sizes, and a line of names for th
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, compress, islice, pairwise
@@ -17,8 +18,9 @@ from gpusolve.model.allowance import reserve
 SEPARATORS = " \t,;[](){}\"'"
 NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
 WORD = re.compile(f"[^{re.escape(SEPARATORS)}]+")
-DECIMALS = re.compile(r"(?<=[01])\.0*+(?:[eE][-+]?0++)?(?![0-9])")  # as numpy.savetxt writes them
-COMMENT = re.compile(r"//|[#%|]++ *+\w{2}")
+DECIMALS = re.compile(r"(?<=[01])(?:\.0*+)?(?:[eE][-+]?0++)?(?![0-9])")  # as numpy.savetxt writes them
+COMMENT = re.compile(r"//|```|[#%|]++ *+\w{2}(?!.*[,;\t][01]$)")
+EMPTY_FIELD = re.compile(r"(?:^|[,;]) *+[,;] *+[01]|\t\t")
 SIZES = re.compile(r"([0-9]{1,9})(?:[\s,;]++([0-9]{1,9})( secondary)?)?[\s,;]*+")
 BITS = bytes.maketrans(b"01", b"\0\1")
 MOST_ABOVE = 4  # lines before the first row
@@ -35,26 +37,31 @@ class Table:
 
 
 def recognises(head: str) -> bool:
-    """Whether the start of a file is one matrix, rather than pictures or a list of options."""
+    """Whether the start of a file is one matrix, perhaps with a slip, rather than pictures or options."""
     if _sparse_sizes(head):
         return True
-    if not (table := _table(head)):
+    table = _table(head[: head.rfind("\n", 10**5) + 1 or None])  # the last line of a long head is cut short
+    if not table or not all(_may_head(line) for _, line in table.above):
         return False
-    rows = list(islice(table.rows, 200))
-    rows = rows[
-        : len(rows) - (len(rows) > 2 and not head.endswith("\n") and len(head) > 10**5)
-    ]  # it may be cut short
-    bits = [_bits(line, table.labelled) for _, line in rows]
-    if None in bits or any(not _may_head(line) for _, line in table.above):
-        return False
-    steps = {b - a for (a, _), (b, _) in pairwise(rows)}
-    widths = {len(row or "") for row in bits}
-    if len(widths) > 1:  # a slip in a matrix, if it is wide enough not to be options over the items 0 and 1
-        return steps == {1} and min(widths) > 2 and all(re.search("[ ,\t]", line) for _, line in rows)
-    first, *others = [(row or "").count("1") for row in bits]  # as pictures, a board and its pieces
-    spaced_out = len(rows) > 2 and 1 not in steps and table.width > first != sum(others)
-    lines = head.split("\n", rows[-1][0])[rows[0][0] : rows[-1][0]]
-    return table.width > 1 and (spaced_out or all(line.strip(SEPARATORS[:4]) for line in lines))
+    numbers, lines = zip(*islice(table.rows, 200))
+    rows = [_bits(line, table.labelled) or "" for line in lines]
+    width, usual = Counter(map(len, rows)).most_common(1)[0]
+    if any(_headings(line) > 2 for _, line in table.above):
+        return True
+    if usual < len(rows):
+        separated = all(re.search("[ ,;\t]", line) for line in lines)
+        return width > 2 and separated and 2 * usual > len(rows) > numbers[-1] - numbers[0]
+    between = head.split("\n", numbers[-1])[numbers[0] : numbers[-1]]
+    if all(line.strip(" \t,;") for line in between):
+        return width > 1
+    first, *others = (row.count("1") for row in rows)  # as pictures, these would be a board and its pieces
+    return len(rows) > 2 and all(b > a + 1 for a, b in pairwise(numbers)) and width > first != sum(others)
+
+
+def _headings(line: str) -> int:
+    """How many different names a line has with commas or tabs between them, and nothing else."""
+    names = [name for field in re.split("[,;\t]", line) if (name := field.strip(' "'))]
+    return len(names) if len(set(names)) == len(names) and not any(" " in name for name in names) else 0
 
 
 def _may_head(line: str) -> bool:
@@ -75,29 +82,28 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
     limits.check("cells", table.width, f"{filename}: columns")
     columns, options = list(range(table.width)), list[tuple[int, ...]]()
     for number, line in table.rows:
-        if (bits := _bits(line, table.labelled)) is None or len(bits) != table.width:
-            fault = (
-                "holds more than 0 and 1"
-                if bits is None
-                else f"has {len(bits)} columns, and the first has {table.width}"
-            )
-            raise InputError(f"{filename}, line {number}: this row of the matrix {fault}")
+        bits, where = _bits(line, table.labelled), f"{filename}, line {number}: this row of the matrix"
+        if bits is None:
+            raise InputError(f"{where} holds more than 0 and 1")
+        if EMPTY_FIELD.search(line):
+            raise InputError(f"{where} has an empty field; write 0")
+        if len(bits) != table.width:
+            raise InputError(f"{where} has {len(bits)} columns, and the first has {table.width}")
         options.append(tuple(compress(columns, bits.encode().translate(BITS))))
         limits.check("placements", len(options), f"{filename}: rows")
     names, secondary = list(map(str, columns)), range(0)
     for number, line in table.above:
-        words = WORD.findall(line.replace("|", " | "))
+        where, words = f"{filename}, line {number}", WORD.findall(line.replace("|", " | "))
         named = [word for word in words if word != "|"]
         sizes = SIZES.fullmatch(line)
         if sizes and (table.width != len(named) or str(len(options)) in named or sizes[3]):
-            secondary = _secondary(sizes, table.width, options, f"{filename}, line {number}")
+            secondary = _secondary(sizes, table.width, options, where)
         elif len(named) - table.width in (0, table.labelled) and len(set(named)) == len(named):
             names = named[-table.width :]
-            secondary = (
-                range(table.width - (len(words) - 1 - words.index("|")), table.width)
-                if "|" in words
-                else secondary
-            )
+            if "|" in words:
+                secondary = range(table.width - words[::-1].index("|"), table.width)
+        elif _headings(line) > 1:
+            raise InputError(f"{where}: there are {len(named)} headings for {table.width} columns")
     note = f"read as a 0/1 matrix of {len(options):,} rows and {table.width:,} columns"
     return (_cover(names, secondary, options, note, filename),)
 
@@ -118,26 +124,32 @@ def _lines(text: str) -> Iterator[Line]:
 def _bits(line: str, labelled: bool) -> str | None:
     if labelled:
         line = WORD.sub("", line, 1)
-    if "." in line and re.search(r"\.0|\.[ ,\]]", line):
+    if re.search(r"\.0|\.[ ,\]]|[eE]", line):
         line = DECIMALS.sub("", line)
     bits = line.translate(NO_SEPARATORS)
     return None if bits.strip("01") or not bits else bits
 
 
 def _table(text: str) -> Table | None:
-    """Find the first row. A line of sizes such as `10` looks like one, but is shorter than the next."""
     lines = _lines(text)
     start = list(islice(lines, MOST_ABOVE + 2))
-    for labelled in (False, True):
-        bits = [_bits(line, labelled) for _, line in start]
-        for at, row in enumerate(bits[: MOST_ABOVE + 1]):
-            following = bits[at + 1] if bits[at + 1 :] else row
-            if row is None or following is None or (labelled and len(row) < 2):
-                continue
-            if len(row) != len(following) and str(len(following)) in start[at][1].split()[:2]:
-                continue
-            return Table(start[:at], chain(start[at:], lines), len(row), labelled)
+    for at, (_, line) in enumerate(start[: MOST_ABOVE + 1]):
+        below = start[at + 1][1] if start[at + 1 :] else line
+        if _is_row(line, below):
+            labels = [WORD.findall(each)[0] for _, each in start[at:]]
+            labelled = len(set(labels)) == len(labels) > 1 and not any(_bits(each, False) for each in labels)
+            width = len(_bits(line, labelled) or _bits(below, labelled) or "")
+            return Table(start[:at], chain(start[at:], lines), width, labelled)
     return None
+
+
+def _is_row(line: str, below: str) -> bool:
+    """A line of mostly 0 and 1 is a row, unless it gives the width of the next or numbers the columns."""
+    words, bits, next_bits = WORD.findall(line), _bits(line, False), _bits(below, False)
+    if bits:
+        return not next_bits or len(bits) == len(next_bits) or str(len(next_bits)) not in words[:2]
+    ones_and_zeros = sum(word in ("0", "1") for word in words)
+    return 2 * ones_and_zeros > len(words) > 2 and words != list(map(str, range(len(words))))
 
 
 def _secondary(sizes: re.Match[str], width: int, options: list[tuple[int, ...]], where: str) -> range:

@@ -22,6 +22,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
     first = REGION.search(text)
     if not first:
         raise InputError(f"{filename}: there is no line with a size and amounts, such as 12x5: 1 0 2")
+    limits.check("cells", text.count(":", first.start()), f"{filename}: boards")
     pieces = _pieces(text[: first.start()], filename)
     example = quoted(first[0].strip())
     note = f"{filename}: each line such as {example} is read as a board, on which cells may stay empty"
