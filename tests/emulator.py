@@ -31,11 +31,9 @@ from conftest import missing
 from gpusolve.backends.signatures import DTYPES, kernels, length, members
 
 REAL = import_module("cupy") if find_spec("cupy") else None
-FUNCTIONS = (
-    "arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted where zeros"
-)
+FUNCTIONS = "arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted sort where zeros"
 METHODS = "all any argmax astype copy sum view"
-OPERATORS = "add sub mul and or eq ne le invert getitem setitem"
+OPERATORS = "add sub mul and or xor lshift rshift eq ne le lt ge gt invert getitem setitem"
 FAULTS = {
     1: "the lanes of a warp parted ways",
     2: "shared memory was overrun",
@@ -267,6 +265,7 @@ def cupy(folder):
     functions = {name: partial(on_device, getattr(np, name)) for name in FUNCTIONS.split()}
     functions |= {
         "empty": empty,
+        "concatenate": lambda arrays, **kwargs: on_device(np.concatenate, tuple(arrays), **kwargs),
         "asnumpy": asnumpy,
         "asarray": lambda array: array if isinstance(array, DeviceArray) else DeviceArray(np.array(array)),
     }

@@ -3,17 +3,21 @@
 Ways are uint32[states, limbs], least significant limb first, and gain a limb whenever they need one.
 """
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gpusolve.model import Array, BackendError
+from gpusolve.backends.machine import host_memory
+from gpusolve.model import Array, BackendError, Problem
 from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
+
+if TYPE_CHECKING:
+    from gpusolve.backends.backtrack import Searches
+    from gpusolve.backends.skyline import Filler, Rectangles
+    from gpusolve.backends.sliding import Sliding
 
 
 class DeviceError(BackendError):
@@ -55,13 +59,7 @@ class Backend(ABC):
         return array
 
     def free_memory(self) -> int:
-        if not hasattr(os, "sysconf"):
-            return 4 * 2**30
-        sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-        for limit in map(Path, ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]):
-            if limit.exists() and (text := limit.read_text().strip()).isdigit():
-                sizes.append(int(text))
-        return min(sizes)
+        return host_memory()
 
     # The search uses these in place of the reductions of `xp`, for which CuPy compiles kernels in mid-count.
 
@@ -131,3 +129,24 @@ class Backend(ABC):
         length of each launch. With `first`, the search below a state stops at its first solution.
         """
         raise NotImplementedError(f"the {self.name} backend has no teams to dive with")
+
+    # Each of the families below has its launcher and its twin in NumPy in modules that load on first use.
+
+    def searches(self, problem: Problem, gaps: int, memory: int, width: int = 0) -> "Searches":
+        """Backtracking searches on the host."""
+        from gpusolve.backends.backtrack import searches
+
+        return searches(self, problem, gaps, memory, width)
+
+    def filler(self, rectangles: "Rectangles", listing: bool) -> "Filler":
+        """A search on the host that packs rectangles."""
+        from gpusolve.backends.skyline import filler
+
+        return filler(self, rectangles, listing)
+
+    @property
+    def sliding(self) -> "Sliding":
+        """Operations on assemblies of pieces that slide."""
+        from gpusolve.backends.sliding import Sliding
+
+        return Sliding(self)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from gpusolve.backends.compiled import CompiledBackend
+from gpusolve.backends.machine import cores
 from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
 
@@ -43,10 +44,6 @@ def entry_point(loaded: ctypes.CDLL, kernel: str) -> Callable[[bytes, int, int, 
     function = loaded[f"gpusolve_{kernel}"]
     function.argtypes, function.restype = [ctypes.c_void_p, *[ctypes.c_int64] * 3], None
     return function
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class CpuBackend(CompiledBackend):
