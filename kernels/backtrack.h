@@ -403,7 +403,7 @@ struct Search : Control {
             float score = 0;
             for (i32 e = first[p]; e < first[p + 1]; e++) {
                 const Set& set = sets[entries[e].item];
-                const i32 wanted = set.least - set.start + is_optional(entries[e].item);
+                const i32 wanted = entries[e].item < a.items ? 1 : set.least - set.start;
                 if (entries[e].item != item) score += float(wanted) / (set.end - set.start);
             }
             score *= 1000 + draw(200);
@@ -451,8 +451,8 @@ struct Search : Control {
         before[depth++] = now, steps += STEPS_OF_A_MOVE;
         if (is_given && !is_live(move.placement)) return best = NONE, move.verb == EXCLUDED;
         if (bool completes; move.verb != EXCLUDED && is_last(move.placement, completes)) {
-            if (completes) record(move.placement);
-            return false;
+            if (completes) return record(move.placement), false;
+            if (style != WEIGHTED) return false;  // that style goes on, to learn which item is to blame
         }
         if (move.verb == EXCLUDED ? remove(move.placement) : take(move.placement)) return review_changes();
         if (style == WEIGHTED) blame();

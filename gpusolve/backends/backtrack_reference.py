@@ -31,7 +31,7 @@ class NumpySearches(Searches):
     def __init__(self, problem: Problem, gaps: int, memory: int, width: int) -> None:
         if BYTES_OF_AN_ENTRY * (len(problem.covers) + problem.placements) > memory:
             raise MemoryError
-        self.gaps, self.width, self.cells = gaps, width, problem.cells
+        self.gaps, self.width, self.items = gaps, width, problem.items
         self._make_entries(problem)
         secondary = problem.items - problem.cells
         self.low = np.concatenate([problem.required, np.zeros(secondary, np.int64), problem.low])
@@ -141,7 +141,7 @@ class NumpySearches(Searches):
             choices = self.random.sample(choices, min(len(choices), MOST_COMPARED if self.snug else 1))
         if self.snug and degree > 1:
             scarcity = np.maximum(needed, 0) / np.maximum(self.sizes, 1)
-            scarcity[self.optional] = 1 / np.maximum(self.sizes[self.optional], 1)
+            scarcity[: self.items] = 1 / np.maximum(self.sizes[: self.items], 1)
             scarcity[item] = 0
             rows = np.array(choices)
             lengths = self.starts[rows + 1] - self.starts[rows]

@@ -141,5 +141,14 @@ def test_restarts_place_sixty_queens(resources):
     assert all(len({a * r + b * c for r, c in spots}) == 60 for a, b in [(1, 0), (0, 1), (1, 1), (1, -1)])
 
 
+def test_weights_find_a_small_contradiction_behind_many_choices(resources):
+    # Twenty items with two options each, and four pigeons (items 20 to 23) for three holes.
+    items = tuple(Item(str(n), secondary=n >= 24) for n in range(27))
+    options = [(n,) for n in range(20)] * 2 + [(p, hole) for p in range(20, 24) for hole in range(24, 27)]
+    method = Restarts(problem_of(Cover("pigeons", items, tuple(options))), resources)
+    assert list(method.run(1e-3 * (1 if resources.backend.teams else 300))) == []
+    assert method.ended and method.exhaustive
+
+
 def test_luby():
     assert list(islice(luby(), 15)) == [1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 1, 1, 2, 4, 8]

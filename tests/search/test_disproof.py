@@ -50,7 +50,13 @@ def langford(n):
 def test_a_colouring_is_found_with_the_geometry_and_without(puzzle):
     problem = problem_of(puzzle)
     assert any(isinstance(step, Unbalanced) for step in Prover(problem).colourings())
-    assert isinstance(proof_of(replace(problem, points=None)), Indivisible)
+    assert proof_of(replace(problem, points=None))
+    assert any(isinstance(step, Indivisible) for step in Prover(problem).congruences(2**30))
+
+
+def test_pairs_give_a_chessboard_to_a_problem_without_geometry():
+    proof = proof_of(replace(problem_of(sketch(MUTILATED, ("##", 31))), points=None))
+    assert proof.colouring.pattern == "pairs" and abs(proof.colouring.shades.sum()) == 2
 
 
 @pytest.mark.parametrize("n", range(3, 15))

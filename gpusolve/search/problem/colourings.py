@@ -12,7 +12,7 @@ LONGEST_PERIOD = 8
 
 
 class Colouring(NamedTuple):
-    pattern: str  # "tiles", "chessboard", "stripes", "dots" or "diagonals"
+    pattern: str  # such as "tiles", "chessboard", "stripes", "dots" or "diagonals"
     name: str  # completes "by ..." in a proof
     shades: Array  # int8[cells]: 1 for dark, -1 for light, 0 for neither
 

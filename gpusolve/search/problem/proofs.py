@@ -4,7 +4,7 @@ Each search for proofs is a generator. It yields those that it finds, and betwee
 seconds. Work is yielded before it is done, so a caller with little time need not go on.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -104,6 +104,7 @@ class Prover:
         yield from self.misfits()
         yield from self.area()
         yield from self.colourings(patterns=("tiles", "chessboard"))
+        yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
         yield from self.congruences(memory, PRIMES[:2])
@@ -138,15 +139,7 @@ class Prover:
         problem = self._packing
         region = np.arange(problem.cells) if touching is None else touching.copy()
         firsts, sizes = problem.starts[:-1], np.diff(problem.starts)
-        while problem.placements and region.any():
-            yield 4 * self.one_pass
-            under = region[problem.covers]
-            least = np.minimum.reduceat(under, firsts).repeat(sizes)
-            if not (apart := under != least).any():
-                break
-            np.minimum.at(region, under[apart], least[apart])
-            while (region != region[region]).any():
-                region = region[region]
+        region = yield from _joined(region, problem.covers, problem.starts)
         names, areas = np.unique(region, return_counts=True)
         if len(names) < 2:
             return
@@ -171,6 +164,18 @@ class Prover:
         every = colourings(problem.points, {size for sizes, _, _ in self._areas for size in sizes})
         yield from self.balance(each for each in every if each.pattern in patterns or not patterns)
 
+    def pairs(self) -> Iterator[Unbalanced | float]:
+        """By the colouring, if there is one, in which each placement of two cells has one of either shade."""
+        problem = self._packing
+        firsts = problem.starts[:-1][np.diff(problem.starts) == 2]
+        if len(firsts):
+            # Node 2c says that cell c is dark, and node 2c + 1 that it is light. Linked nodes hold together.
+            one, other = 2 * problem.covers[firsts], 2 * problem.covers[firsts + 1]
+            links = np.column_stack([one, other + 1, one + 1, other]).ravel()
+            part = yield from _joined(np.arange(2 * problem.cells), links, np.arange(0, len(links) + 1, 2))
+            shades = np.sign(part[1::2] - part[::2]).astype(np.int8)
+            yield from self.balance([Colouring("pairs", "colouring the cells of each pair unlike", shades)])
+
     def balance(self, tried: Iterable[Colouring]) -> Iterator[Unbalanced | float]:
         """What a piece can cover is read from its placements on this board, so any colouring is sound."""
         problem = self._packing
@@ -192,3 +197,20 @@ class Prover:
                 weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
                 if weights is not None:
                     yield Indivisible(prime, weights)
+
+
+def _joined(part: Array, members: Array, starts: Array) -> Generator[float, None, Array]:
+    """The least node that each node is linked with. `part` has the links known before, and is overwritten.
+
+    Each run of `members` between two `starts` is linked.
+    """
+    while len(members) and part.any():
+        yield tuning.PROOF_CALL + 4 * tuning.PROOF_ENTRY * len(members)
+        under = part[members]
+        least = np.minimum.reduceat(under, starts[:-1]).repeat(np.diff(starts))
+        if not (apart := under != least).any():
+            break
+        np.minimum.at(part, under[apart], least[apart])
+        while (part != part[part]).any():
+            part = part[part]
+    return part
