@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gpusolve.backends.backtrack import EXCLUDED, OPEN, ROOT, TAKEN, Searches, searches
+from gpusolve.backends.backtrack import EXCLUDED, OPEN, ROOT, TAKEN, Searches
 from gpusolve.model import Array, Problem
 from gpusolve.search import numbers as tuning
 from gpusolve.search.methods.base import Batch, Method
@@ -35,7 +35,7 @@ class Backtracking(Method):
         if gaps < 0:
             return None
         width = max(1, depth_bound(problem)) if listing else 0
-        return searches(resources.backend, problem, gaps, resources.memory, width)
+        return resources.backend.searches(problem, gaps, resources.memory, width)
 
     def launch_steps(self, threads: int = 1) -> int:
         """The steps for each thread in the next launch."""

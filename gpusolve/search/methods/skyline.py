@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from gpusolve.backends.skyline import Filler, Rectangles, filler
+from gpusolve.backends.skyline import Filler, Rectangles
 from gpusolve.model import Array, Problem
 from gpusolve.search import numbers as tuning
 from gpusolve.search.methods.base import Batch, Method
@@ -65,7 +65,7 @@ class Skyline(Method):
     def steps(self) -> Iterator[Batch | float]:
         rectangles = yield from self._rectangles()
         if rectangles and (self.listing or not rectangles.gaps):
-            search = filler(self.resources.backend, rectangles, self.listing)
+            search = self.resources.backend.filler(rectangles, self.listing)
             search.start()
             yield from self._fill(search)
             self.exhaustive = not rectangles.gaps
@@ -125,7 +125,7 @@ class SkylineRestarts(Skyline):
 
     def steps(self) -> Iterator[Batch | float]:
         if rectangles := (yield from self._rectangles()):
-            search = filler(self.resources.backend, rectangles, True)
+            search = self.resources.backend.filler(rectangles, True)
             runs = ((liking, length * n) for length in luby() for liking, n in tuning.SKYLINE_RUNS)
             for run, (liking, dead_ends) in enumerate(runs):
                 search.start(liking, (self.seed * 1_000_003 + run) % 2**63)
