@@ -1,5 +1,6 @@
 """The command line. Each command is a module of its own, imported only when it is run."""
 
+import errno
 import importlib
 import os
 import sys
@@ -72,6 +73,8 @@ def _failures_reported() -> Iterator[None]:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         _leave(0)
     except OSError as error:  # such as a full disk under `> FILE`
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            _leave(0)  # this is how Windows reports a broken pipe
         _leave(2, f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
 
 

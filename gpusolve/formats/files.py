@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import time
 from pathlib import Path
 
 from gpusolve.model import InputError
@@ -26,8 +27,16 @@ def _replace(target: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
+        if os.name == "nt":
+            # A virus scanner or an indexer opens a file just after it is written, which blocks replacing it.
+            for pause in (0.01, 0.05, 0.25, 1.0):
+                with contextlib.suppress(PermissionError):
+                    draft.replace(target)
+                    return
+                time.sleep(pause)
+        else:  # on Windows the only mode is read-only, and such a draft could not be removed
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

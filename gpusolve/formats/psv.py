@@ -16,6 +16,7 @@ from gpusolve.formats.polysolve import GRID_NAMES
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Board, Cell, InputError, Mobility, Piece, Placed, Puzzle, Shape, limits
+from gpusolve.model.allowance import tick
 
 TOKEN = re.compile(r"(?:[\s,]++|#.*+)*+([():|+;]|[^\s,#():|+;]++|\Z)")
 OLD_BOARD = re.compile(r"^[^#\n]*?\bboard\s*+\(\s*+\d++[\s,]++\d", re.IGNORECASE | re.MULTILINE)
@@ -41,6 +42,8 @@ class Tokens:
     def take(self) -> str:
         match = TOKEN.match(self.text, self.end)
         assert match
+        if match.end() >> 14 != self.end >> 14:  # once in every 16,384 characters
+            tick()
         if match[1]:
             self.line += self.text.count("\n", self.start, match.start(1))
         taken, self.word = self.word, match[1].lower()
