@@ -29,6 +29,9 @@ def _straight_sweeps(grid: Grid, rows: Array) -> list[Array]:
         slopes = [a - b, a + b, *([2 * a - b, a - 2 * b] if grid.skewed else [])]
         bases += [(slope, a) for slope in slopes]
     signs = np.array(list(product((1, -1), repeat=len(axes))))
+    if not grid.pictured:  # tetrahedra are many, so judging an order is dear: only the slowest axis reverses
+        signs = signs[(signs[:, 1:] == 1).all(axis=1)]
+        bases = list({base[0].tobytes(): base for base in reversed(bases)}.values())[::-1]
     forms = (np.array(bases)[:, None] * signs[None, :, :, None]).reshape(-1, len(axes), len(widths))
     if grid.tiles == 1 and points.size < 4096:  # one call for all is quicker on a small board
         return list(np.lexsort((forms @ points.T).transpose(1, 0, 2)[::-1]).astype(np.int32))

@@ -1,5 +1,6 @@
 """What a drawing shows on each cell, whatever it is drawn with."""
 
+import math
 import os
 import string
 import unicodedata
@@ -171,6 +172,19 @@ def squeeze(grid: Grid, cells: Sequence[Cell]) -> tuple[list[Cell], bool]:
             moved[value] = moved[before] + (4 + step % 2 if step > FAR else step)
         columns[axis] = [moved[value] for value in columns[axis]]
     return list(zip(*columns)), shortened
+
+
+def in_rows(grid: Grid, cells: Sequence[Cell]) -> list[tuple[int, int]] | None:
+    """Spheres turned by 45 degrees, so that those which touch lie in rows, if they then take less room.
+
+    A toy's pyramid is shown so. The result is each one's place across and down, in radii.
+    """
+    if not grid.round or not cells:
+        return None
+    turned = [(x - y, x + y) for x, y, _ in cells]
+    plain = [(x / grid.radius, y / grid.radius) for x, y, _ in cells]
+    before, after = (math.prod(max(axis) - min(axis) + 2 for axis in zip(*each)) for each in (plain, turned))
+    return turned if after < before - 0.01 else None
 
 
 def text_width(text: str) -> int:

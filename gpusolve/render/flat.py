@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
-from gpusolve.render.figure import OPENED, Figure, cut_titles, shorten, squeeze
+from gpusolve.render.figure import OPENED, Figure, cut_titles, in_rows, shorten, squeeze
 from gpusolve.render.palette import BLANK, INK, PAPER, QUIET, RULE, ink_on, mix
 from gpusolve.render.scene import (
     Circle,
@@ -25,8 +24,6 @@ from gpusolve.render.scene import (
     fitted,
     flow,
 )
-
-STEP = {name: grid.magnification for name, grid in GRIDS.items()}
 
 Side = tuple[Point, Point]
 
@@ -87,8 +84,9 @@ def _tiling(surface: Surface, cells: tuple[Cell, ...], size: float) -> Tiling:
     grid = surface.grid
     near = squeeze(grid, cells)[0]
     cuts: dict[tuple[int, int], dict[int, list[Point]]] = defaultdict(dict)
+    rows = in_rows(grid, near)
     for at, (tile, point) in enumerate(map(grid.split, near)):
-        left, top, _ = grid.place(point)
+        left, top = [grid.radius * value for value in rows[at]] if rows else grid.place(point)[:2]
         for number, cut in enumerate(grid.cuts):
             if outline := cut.outlines.get(tile):
                 cuts[cells[at][-1] if grid.solid else 0, number][at] = [

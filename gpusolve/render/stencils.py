@@ -10,7 +10,7 @@ from functools import lru_cache
 from gpusolve.geometry.grids.base import Stencil
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
-from gpusolve.render.figure import cut_titles, squeeze
+from gpusolve.render.figure import cut_titles, in_rows, squeeze
 
 Spot = tuple[int, int]
 Line = tuple[int, int, int, int]
@@ -69,6 +69,8 @@ def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> Layout
         )
         for t, (x, y, *z) in map(grid.split, near)
     ]
+    if rows := in_rows(grid, near):
+        origins = [(across * stretch, down // 2, tiles[0]) for across, down in rows]
     left, top = min(x + t.box[0] for x, _, t in origins), min(y + t.box[1] for _, y, t in origins)
     width = max(x + t.box[2] for x, _, t in origins) - left + 1
     height = max(y + t.box[3] for _, y, t in origins) - top + 1

@@ -161,3 +161,8 @@ def test_a_piece_that_goes_round_the_board_has_no_wall_there():
     lines = draw_solution(*laid([("A", [(0, 0), (2, 0)]), ("B", [(1, 0)])], wrap="x")).split("\n")
     assert lines[1::2] == [" A│B│A", "The left and right edges are joined."]
     assert "│· · ·│" in draw_board(laid([("A", [(0, 0), (1, 0), (2, 0)])], wrap="x")[0])
+
+
+def test_a_pyramid_of_spheres_is_drawn_in_square_layers():
+    lines = draw_board(catalogue.load("lonpos-pyramid")[0]).split("\n")
+    assert [line[:9] for line in lines[1:]] == ["· · · · ·"] * 5
