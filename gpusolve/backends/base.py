@@ -16,8 +16,10 @@ from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 if TYPE_CHECKING:
     from gpusolve.backends.backtrack import Searches
+    from gpusolve.backends.beam_reference import BeamSteps
     from gpusolve.backends.skyline import Filler, Rectangles
     from gpusolve.backends.sliding import Sliding
+    from gpusolve.model.beam_tensors import BeamTables
 
 
 class DeviceError(BackendError):
@@ -150,3 +152,9 @@ class Backend(ABC):
         from gpusolve.backends.sliding import Sliding
 
         return Sliding(self)
+
+    def beam(self, tables: "BeamTables") -> "BeamSteps":
+        """The two steps of a level of the beam, for these tables on the host."""
+        from gpusolve.backends.beam import beam_steps
+
+        return beam_steps(self, tables)

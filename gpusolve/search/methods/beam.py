@@ -1,0 +1,81 @@
+"""The beam: breadth-first passes that keep only the best states of each level. docs/beam.md explains it.
+
+It finds solutions where there are many different pieces, and proves nothing when it does not. Its choices
+depend on the problem, the seed and the memory budget, but not on the backend or the number of threads.
+"""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from gpusolve.model import Problem
+from gpusolve.search.encoding.beam_packing import Packing, as_packing, counters
+from gpusolve.search.encoding.beam_tables import encode
+from gpusolve.search.methods import beam_tuning as tuning
+from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.methods.beam_course import Course
+from gpusolve.search.problem.nearness import Nearness, nearness
+
+NEARNESS_COST = 2.5e-5  # seconds for each cell
+
+
+def suits(problem: Problem) -> bool:
+    """Whether the problem is a packing of small pieces, which could cover most of the board."""
+    if (counter := counters(problem)) is None:
+        return False
+    sizes = np.zeros(len(problem.low))
+    sizes[counter[problem.kind]] = np.diff(problem.starts)
+    return bool(sizes @ problem.high >= tuning.LEAST_COVER * problem.cells)
+
+
+class Beam(Method):
+    """Passes grow wider on the best course so far. Now and then a rival course gets one pass to beat it."""
+
+    name = "beam"
+    exhaustive = False
+
+    def steps(self) -> Iterator[Batch | float]:
+        if (packing := as_packing(self.problem)) is None:
+            return
+        self._random, self._most_covered = np.random.default_rng(self.seed), 0
+        near = nearness(packing.covers, packing.kind, packing.cells)
+        yield NEARNESS_COST * packing.cells
+        memory = self.resources.memory - packing.covers.nbytes
+        best = yield from self._new_course(packing, near, tuning.ROOMINESS[0], memory * 3 // 4)
+        # Another order can need larger tables, so a rival is allowed twice the room of the first.
+        rival_memory = 2 * best.encoded.size if 8 * best.encoded.size <= memory else 0
+        memory -= 2 * rival_memory or best.encoded.size
+        width, states = tuning.FIRST_WIDTH, 0
+        while True:
+            self.held = best.encoded.size
+            states += yield from self._attempt(best, width, memory)
+            if rival_memory and states >= tuning.RIVAL_AFTER:
+                states, roominess = 0, self._random.uniform(tuning.ROOMINESS[1], 1)
+                try:
+                    rival = yield from self._new_course(packing, near, roominess, rival_memory)
+                except MemoryError:
+                    continue
+                yield from self._attempt(rival, width, memory)
+                best = max(best, rival, key=lambda course: course.promise)
+                del rival
+            width = min(int(width * tuning.GROWTH), 1 << 24)
+
+    def _new_course(
+        self, packing: Packing, near: Nearness, roominess: float, memory: int
+    ) -> Generator[float, None, Course]:
+        order = near.inward(near.last_cell(int(self._random.integers(packing.cells)), roominess))
+        encoded = yield from encode(packing, order, near.neighbours, memory)
+        course = Course(encoded, self.resources.backend, self._random)
+        yield from course.survey()
+        return course
+
+    def _attempt(self, course: Course, width: int, memory: int) -> Generator[Batch | float, None, int]:
+        """Make one pass. Returns the number of states in it."""
+        run = yield from course.run(course.widths(width, memory))
+        placements, starts = course.placements(run), self.problem.starts
+        covered = int((starts[placements + 1] - starts[placements]).sum())
+        if covered > self._most_covered:
+            self.nearest, self._most_covered = placements, covered
+        if run.finished is not None:
+            yield placements[None]
+        return sum(map(len, run.trails))
