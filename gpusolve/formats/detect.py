@@ -7,6 +7,7 @@ from gpusolve.formats.registry import FORMATS
 
 HEAD = 2**20
 SHORT_HEAD = 2**14
+BITS = r"[01][ \t,;.\"]*+[01][ \t,;.\])}\"]*+$|\A\d|[eE]\+00"  # a matrix has this, and so do many other files
 COVER_SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")  # each is used for several notations
 
 
@@ -29,10 +30,12 @@ def detect(data: bytes | str, filename: str = "") -> str:
     for name, each in FORMATS.items():
         if each.line and re.search(each.line, searched, re.IGNORECASE | re.MULTILINE):
             return name
-    if re.search(r"[01][ \t,;.\"]*+[01][ \t,;.\])}\"]*+$|\A\d|[eE]\+00", searched[:SHORT_HEAD], re.MULTILINE):
+    if re.search(BITS, head[:SHORT_HEAD], re.MULTILINE) and not _uses_its_items(
+        head, suffix in COVER_SUFFIXES
+    ):
         from gpusolve.formats.matrix_text import recognises
 
-        if recognises(head) and not _uses_its_items(head, suffix in COVER_SUFFIXES):
+        if recognises(head):
             return "matrix"
     return "dlx" if suffix in COVER_SUFFIXES or _lists_options(head) else "text"
 

@@ -6,12 +6,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
+from operator import itemgetter
 
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, InputError, LimitError, Placed, Puzzle, Shape, limits, printable
 from gpusolve.model.allowance import tick
 
 DIGITS = 30  # no number of a real puzzle has more, and Python converts long ones in quadratic time
+BLOCK = 2**14  # characters split into lines at a time
 
 
 def quoted(value: object) -> str:
@@ -22,13 +24,14 @@ def quoted(value: object) -> str:
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers from 1."""
-    number, last = 1, 0
-    for index, match in enumerate(re.finditer(r"\S.*", text), 1):
-        if not index % 1024:
+    start, first = 0, 1
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        block = text[start:end].split("\n")
+        yield from filter(itemgetter(1), enumerate(map(str.strip, block), first))
+        start, first = end, first + len(block) - 1
+        if start < len(text):
             tick()
-        number += text.count("\n", last, match.start())
-        last = match.end()
-        yield number, match[0].rstrip()
 
 
 def integer(word: str, where: str, what: str, least: int | None = None) -> int:
