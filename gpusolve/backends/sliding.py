@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from gpusolve.backends.base import Backend
 from gpusolve.backends.compiled import CompiledBackend
-from gpusolve.model.sliding import Assemblies, Verdicts
+from gpusolve.model import Array
+from gpusolve.model.sliding import Assemblies, Chains, Target, Verdicts
 
 
 class Sliding:
@@ -23,3 +24,13 @@ class Sliding:
         from gpusolve.backends import reference_apart
 
         return reference_apart.take_apart(self.backend, assemblies, memory)
+
+    def anneal(self, target: Target, owners: Array, seeds: Array, budget: int, memory: int) -> Chains:
+        """Run a chain from each design, on a uint64 seed, for so much work. This is always done on the host."""
+        if isinstance(host := self.backend.host, CompiledBackend):
+            from gpusolve.backends import design
+
+            return design.anneal(host, target, owners, seeds, budget, memory)
+        from gpusolve.backends import reference_design
+
+        return reference_design.anneal(host, target, owners, seeds, budget)

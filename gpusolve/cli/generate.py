@@ -1,57 +1,45 @@
 """`gpusolve generate`: new puzzles from a seed."""
 
-import functools
 import os
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from gpusolve.cli.options import Command, json_option, with_puzzles, with_solver
+from gpusolve.cli.options import json_option, puzzle_options, with_solver
 from gpusolve.cli.report import note, say, say_json
-from gpusolve.model import Board, Cover, InputError, Piece, Puzzle, SearchTimeout, printable
+from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, printable
+from gpusolve.tools.bare import bare_board
 
 if TYPE_CHECKING:
+    from gpusolve.model.disassembly import Design
     from gpusolve.solver import Solver
     from gpusolve.tools.generate import Generated, Kind
 
-BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")
+DESIGNED_PIECES = 4
 
 
-def with_puzzles_or_board(command: Command) -> Command:
-    """As `with_puzzles`, but PUZZLE may also be a board that has no pieces yet: a size, or a picture."""
-    from_file = with_puzzles(command)
-
-    @functools.wraps(from_file)
-    def wrapper(source: str, **rest: Any) -> Any:
-        if os.path.isfile(source) or not BARE_BOARD.fullmatch(source):
-            return from_file(source=source, **rest)
-        from gpusolve.formats.adjust import adjust, select
-
-        (puzzle,) = select([_bare(source)], rest.pop("board"))
-        puzzle = adjust(puzzle, flip=rest.pop("flip"), gaps=rest.pop("gaps"), opened=rest.pop("opened"))
-        del rest["form"], rest["keep_placed"]
-        return command(puzzles=(puzzle,), **rest)
-
-    return wrapper
-
-
-def _bare(source: str) -> Puzzle:
-    from gpusolve.formats.picture import SIZE, read_picture
-    from gpusolve.geometry.grids import GRIDS
-
-    size = SIZE.fullmatch(source)
-    grid = "cube" if size and size[3] else "square"
-    shape, optional = read_picture([source], GRIDS[grid], "PUZZLE")
-    template = Piece("", (), 0, 0, "rotate" if grid == "cube" else "mirror")  # holds what --flip sets
-    return Puzzle(source if size else "board", grid, Board(shape, optional=optional), (template,))
+def _level(ctx: click.Context, param: click.Parameter, text: str | None) -> int | str | None:
+    if text is None or text.lower() == "max":
+        return text and "max"
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise click.BadParameter(f"{text!r} is neither a number nor max")
+    return int(text)
 
 
 @click.command("generate")
-@with_puzzles_or_board
+@puzzle_options(bare=bare_board)
 @with_solver
 @click.option("--pieces", type=click.IntRange(1), metavar="N", help="Cut the board into N new pieces.")
+@click.option(
+    "--level",
+    metavar="N|max",
+    callback=_level,
+    help="Design an interlocking solid of at least this level. It has --timeout to do so, or else 60 s.",
+)
+@click.option(
+    "--holes", type=click.IntRange(0), metavar="N", help="With --level: leave N cells empty. [default: 1]"
+)
 @click.option("--any", "free", is_flag=True, help="Make the pieces freely, so that they may not fit.")
 @click.option("--challenge", is_flag=True, help="Keep board and pieces, and place some of them.")
 @click.option("--placed", type=click.IntRange(0), metavar="N", help="A challenge with N more pieces placed.")
@@ -66,6 +54,8 @@ def command(
     puzzles: tuple[Puzzle | Cover, ...],
     solver: "Solver",
     pieces: int | None,
+    level: int | str | None,
+    holes: int | None,
     free: bool,
     challenge: bool,
     placed: int | None,
@@ -79,7 +69,8 @@ def command(
 
     For pieces with marks, such as coincidix, this makes a new board. For other puzzles it makes a
     challenge: the same puzzle with some pieces placed. For a bare board, such as 6x5, 3x3x3 or
-    '####/####/##', or with --pieces, it makes new pieces.
+    '####/####/##', or with --pieces, it makes new pieces. With --level they interlock: see
+    `gpusolve apart`.
     """
     from gpusolve.formats.write import target_format, write
     from gpusolve.tools.generate import generate
@@ -91,12 +82,20 @@ def command(
         )
     if output:
         target_format(output)
+    seed = int.from_bytes(os.urandom(3)) if seed is None else seed
+    if level is not None:
+        if free or challenge or placed is not None or count > 1:
+            raise click.UsageError("--level does not go with --any, --challenge, --placed or --count")
+        goal = level if isinstance(level, int) else None
+        _design(puzzle, solver, pieces or DESIGNED_PIECES, goal, seed, holes, unique, output, as_json)
+        return
+    if holes is not None:
+        raise click.UsageError("--holes goes with --level")
     bare = isinstance(puzzle, Puzzle) and not any(piece.shapes for piece in puzzle.pieces)
     new_pieces, challenge = bool(pieces or free or bare), challenge or placed is not None
     if new_pieces and challenge:
         raise InputError("make the pieces first, and then a challenge from their file")
     kind: Kind | None = "pieces" if new_pieces else "challenge" if challenge else None
-    seed = int.from_bytes(os.urandom(3)) if seed is None else seed
     try:
         made = generate(
             puzzle, solver, seed, kind, number=pieces or placed, unique=unique, free=free, count=count
@@ -108,6 +107,55 @@ def command(
     if output:
         write([each.puzzle for each in made], output)
     _report(made, solver, seed, output, as_json)
+
+
+def _design(
+    puzzle: Puzzle | Cover,
+    solver: "Solver",
+    pieces: int,
+    level: int | None,
+    seed: int,
+    holes: int | None,
+    unique: bool,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """However the search ends, even by Ctrl-C, the best design so far is given."""
+    from gpusolve.tools.design import designs
+
+    best = None
+    try:
+        for best in designs(puzzle, solver, pieces, level, seed, holes, unique):  # noqa: B007
+            pass
+    except SearchTimeout:
+        if as_json:
+            say_json(puzzle, solver, "timeout", seed=seed)
+        raise
+    finally:
+        if best:
+            _report_design(best, solver, output, as_json)
+    if best and not best.reached:
+        raise SearchTimeout(
+            f"Level {level} was not reached in {solver.seconds:.1f} s. This is the best design found, of level "
+            f"{best.level}. A longer --timeout, more --holes or a larger solid may do better."
+        )
+
+
+def _report_design(best: "Design", solver: "Solver", output: Path | None, as_json: bool) -> None:
+    from gpusolve.formats.toml_write import dumps
+    from gpusolve.formats.write import write
+
+    if output:
+        write([best.puzzle], output)
+    if as_json:
+        status = "solved" if best.reached else "timeout"
+        say_json(best.puzzle, solver, status, seed=best.seed, level=best.level, toml=dumps([best.puzzle]))
+    elif output:
+        for line in best.puzzle.description.split("\n"):
+            say(printable(line))
+        note(f"Wrote {output}.")
+    else:
+        say(dumps([best.puzzle]), nl=False)
 
 
 def _report(

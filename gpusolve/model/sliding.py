@@ -10,6 +10,8 @@ from gpusolve.model.problem import Array
 
 MOST_PIECES = 64  # in one assembly; also the most groups
 MOST_SHAPES = 1 << 17  # different orientations, over all pieces
+MOST_DESIGNED = 32  # pieces in a design
+DESIGN_STATES = 2048  # a design in which the pieces can take more positions is passed over
 LONGEST_LINE = 64  # cells, from one end of a piece to the other
 FARTHEST = 120  # steps between two pieces that are still joined, along x, y or z
 
@@ -55,3 +57,39 @@ class Verdicts:
     levels: Array  # int32[n]
     lengths: Array  # int32[n], the entries of each plan
     plans: Array  # uint64[n, longest, 2]
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A solid to be cut into pieces. A design is a uint8 owner for each cell, where `pieces` means a hole.
+
+    The offsets between two pieces are the entries of a flat table, with no offset in its middle. They are
+    measured between the centres of cells, so on prisms a step is three entries long.
+    """
+
+    pieces: int
+    least: int  # cells in a piece
+    spot: Array  # int32[cells]; the difference between two is the offset between their cells
+    neighbours: Array  # int32[cells, 6]; the number of cells, where there is none
+    may_be_hole: Array  # uint8[cells]
+    border: Array  # uint8[offsets], 1 at the table's edges, where two pieces are well clear of each other
+    slides: Array  # int32[axes, 2]: the offset of one step, and of a cell passed on the way, or 0 if none is
+    # uint32[goal + 1]: at each level, the chance of accepting each level lost, out of 2**32
+    downhill: Array
+
+    @property
+    def goal(self) -> int:
+        return len(self.downhill) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """Designs and their scores. A score is a level, up to the goal, or else minus the number of faults.
+
+    A fault is a cell that a piece lacks to be of the least size, or a removal that cannot be made.
+    """
+
+    owners: Array  # uint8[chains, cells], where each chain has got to
+    scores: Array  # int32[chains]
+    best_owners: Array  # the first design on its way to have its best score
+    best_scores: Array

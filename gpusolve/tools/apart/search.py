@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gpusolve.backends.sliding import Sliding
 from gpusolve.geometry.replay import replay
 from gpusolve.model import Array, Cover, InputError, Puzzle, SearchTimeout, Solution
 from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTimeout
@@ -47,7 +46,7 @@ class Tally:
         resources, batch = self.solver.resources, self.placements.largest_first(batch)
         assemblies = self.placements.assemblies(batch)
         with resources.backend.guard():
-            for verdicts in Sliding(resources.backend).take_apart(assemblies, resources.memory // 2):
+            for verdicts in resources.backend.sliding.take_apart(assemblies, resources.memory // 2):
                 self._add(batch, verdicts)
                 resources.report(
                     f"taking apart: {self.levels.total():,} of {self.decided:,} assemblies so far"
@@ -132,6 +131,22 @@ def disassemble(puzzle: Puzzle | Cover, solution: Solution, solver: "Solver") ->
         replay(puzzle, plan)
         return plan
     return None
+
+
+def easiest_level(puzzle: Puzzle, solver: "Solver", floor: int, unique: bool) -> int:
+    """The lowest level of any assembly that comes apart. The plan of one such assembly is checked.
+
+    Returns 0 as soon as that is known to be at most `floor` or, with `unique`, there are two assemblies.
+    """
+    placements, batches = listed(puzzle, solver)
+    tally = Tally(placements, solver, 1)
+    for batch in batches:
+        tally.decide(batch)
+        if min(tally.levels, default=floor + 1) <= floor or (unique and tally.decided > 1):
+            return 0
+    for found in tally.best:
+        tally.plan(found)
+    return min(tally.levels, default=0)
 
 
 def listed(puzzle: Puzzle, solver: "Solver") -> tuple[Placements, Iterator[Array]]:

@@ -1,0 +1,185 @@
+"""The NumPy twin of kernels/design.h. It draws the same numbers and counts the same work, so it makes the
+same designs.
+"""
+
+from collections.abc import Callable
+from itertools import permutations
+
+import numpy as np
+
+from gpusolve.backends.base import Backend
+from gpusolve.backends.reference_apart import members, movable
+from gpusolve.model import Array
+from gpusolve.model.sliding import DESIGN_STATES, Chains, Target
+
+TRIES = 20  # to find a second change near the first
+WORST = -(1 << 30)
+FOR_EVER = 1 << 30
+
+Part = dict[int, int]  # some pieces, and the offset of each
+
+
+def anneal(backend: Backend, target: Target, owners: Array, seeds: Array, budget: int) -> Chains:
+    """See `Sliding.anneal`."""
+    ends = [
+        _Chain(target, each.tolist(), int(seed), backend.tick).run(budget)
+        for each, seed in zip(owners, seeds)
+    ]
+    types = (np.uint8, np.int32, np.uint8, np.int32)
+    return Chains(*(np.array(column, kind) for column, kind in zip(zip(*ends), types)))
+
+
+class _Judge:
+    """Scores one design, and counts the work."""
+
+    def __init__(self, target: Target, owner: list[int]) -> None:
+        self.target, self.work = target, 0
+        spots = [target.spot[np.equal(owner, piece)] for piece in range(target.pieces)]
+        # The offsets of piece i from piece j at which they overlap.
+        self.overlaps = {
+            (i, j): set(np.subtract.outer(spots[j], spots[i]).ravel().tolist())
+            for i, j in permutations(range(target.pieces), 2)
+        }
+
+    def score(self, faults: int, needed: int) -> int:
+        found = self.first_removal(dict.fromkeys(range(self.target.pieces), 0))
+        if needed > 0 and (not found or found[0] < needed):
+            return WORST
+        if not found:
+            return -faults - (self.target.pieces - 1)
+        faults += sum(map(self.stuck, found[1]))
+        return -faults if faults else min(found[0], self.target.goal)
+
+    def stuck(self, part: Part) -> int:
+        found = self.first_removal(part) if len(part) > 1 else None
+        return sum(map(self.stuck, found[1])) if found else len(part) - 1
+
+    def first_removal(self, part: Part) -> tuple[int, list[Part]] | None:
+        """The level and the two halves; None if there is no removal, or if the search is given up."""
+        pieces, everything = list(part), (1 << len(part)) - 1
+        level = {tuple(part.values()): 1}
+        queue = list(level)
+        for state in queue:
+            self.work += len(part) ** 2
+            for step, passed in self.target.slides.tolist():
+                rooms = {
+                    (i, j): self.room(self.overlaps[pieces[i], pieces[j]], state[i] - state[j], step, passed)
+                    for i, j in permutations(range(len(part)), 2)
+                }
+                ahead, behind = (dict.fromkeys(range(len(part)), 0) for _ in range(2))
+                for i, j in (pair for pair, (free, _) in rooms.items() if not free):
+                    ahead[i] |= 1 << j
+                    behind[j] |= 1 << i
+                for movers in movable(ahead, behind, everything, 0, 0):
+                    self.work += 4 * len(part)
+                    sides = members(everything ^ movers), members(movers)
+                    free, inside = map(min, zip(*(rooms[i, j] for i in sides[1] for j in sides[0])))
+                    if free == FOR_EVER:
+                        return level[state], [{pieces[i]: state[i] for i in side} for side in sides]
+                    if free > inside:
+                        return None
+                    for distance in range(1, free + 1):  # the first piece is held still
+                        shifts = [
+                            distance * step * ((movers >> i & 1) - (movers & 1)) for i in range(len(part))
+                        ]
+                        if (child := tuple(at + by for at, by in zip(state, shifts))) not in level:
+                            if len(queue) == DESIGN_STATES:
+                                return None
+                            level[child] = level[state] + 1
+                            queue.append(child)
+        return None
+
+    def room(self, overlaps: set[int], offset: int, step: int, passed: int) -> tuple[int, int]:
+        """The steps before two pieces meet, and those before they reach the border. One is FOR_EVER."""
+        border, free = self.target.border, 0
+        ways = (step, passed, step - passed) if passed else (step,)
+        while overlaps.isdisjoint(offset + way for way in ways):
+            offset += step
+            if border[len(border) // 2 + offset]:
+                return FOR_EVER, free
+            free += 1
+        return free, FOR_EVER
+
+
+class _Chain:
+    def __init__(self, target: Target, owner: list[int], seed: int, tick: Callable[[], None]) -> None:
+        self.target, self.owner, self.random, self.tick = target, owner, seed, tick
+        self.neighbours: list[list[int]] = target.neighbours.tolist()
+        self.work = 0
+
+    def run(self, budget: int) -> tuple[list[int], int, list[int], int]:
+        score = best = self.score(self.owner, WORST)
+        best_owner = self.owner
+        while self.work < budget:
+            self.tick()
+            owner, givers = self.choose()
+            if givers:
+                needed = score
+                while needed > 1 and self.below(1 << 32) < self.target.downhill[score]:
+                    needed -= 1
+                fresh = self.score(owner, needed)
+                self.work += len(givers) * (len(owner) // 4) * (1 if fresh >= needed else 2)
+                if fresh >= needed:
+                    self.owner, score = owner, fresh
+            self.work += 1
+            if score > best:
+                best_owner, best = self.owner, score
+        return self.owner, score, best_owner, best
+
+    def score(self, owner: list[int], needed: int) -> int:
+        judge = _Judge(self.target, owner)
+        score = judge.score(self.shortfall(owner), needed)
+        self.work += judge.work
+        return score
+
+    def below(self, bound: int) -> int:
+        self.random = (self.random * 6364136223846793005 + 1442695040888963407) % 2**64
+        return (self.random >> 32) * bound >> 32
+
+    def neighbour(self, cell: int) -> int:
+        return self.neighbours[cell][self.below(6)]
+
+    def shortfall(self, owner: list[int]) -> int:
+        return sum(max(0, self.target.least - owner.count(piece)) for piece in range(self.target.pieces))
+
+    def choose(self) -> tuple[list[int], list[tuple[int, int]]]:
+        """A changed design, and each cell given away with its old owner; none if the change is unsound."""
+        cells, owner = len(self.owner), self.owner.copy()
+        givers: list[tuple[int, int]] = []
+        if not self.propose(cell := self.below(cells), owner, givers):
+            return owner, []
+        for _ in range(TRIES if self.below(5) < 2 else 0):
+            near = cell
+            for _ in range(1 + self.below(3)):
+                near = self.neighbour(near) if near < cells else near
+            if near < cells and near != cell and self.propose(near, owner, givers):
+                break
+        sound = self.shortfall(owner) <= self.shortfall(self.owner) and all(
+            piece == self.target.pieces or self.connected(owner, piece, lost) for lost, piece in givers
+        )
+        return owner, givers if sound else []
+
+    def propose(self, cell: int, owner: list[int], givers: list[tuple[int, int]]) -> bool:
+        """Give a cell to the piece beside it. If it was a hole, another cell becomes one."""
+        empty, near = self.target.pieces, self.neighbour(cell)
+        if near == len(owner) or (to := owner[near]) in (owner[cell], empty):
+            return False
+        if owner[cell] == empty:
+            hole = self.neighbour(cell) if self.below(2) else self.below(len(owner))
+            if hole == len(owner) or owner[hole] == empty or not self.target.may_be_hole[hole]:
+                return False
+            givers.append((hole, owner[hole]))
+            owner[hole] = empty
+        givers.append((cell, owner[cell]))
+        owner[cell] = to
+        return True
+
+    def connected(self, owner: list[int], piece: int, lost: int) -> bool:
+        left = {cell for cell, each in enumerate(owner) if each == piece}
+        reached = [near for near in self.neighbours[lost] if near in left][:1]
+        left.difference_update(reached)
+        for cell in reached:
+            reached += left.intersection(self.neighbours[cell])
+            left.difference_update(self.neighbours[cell])
+        self.work += len(reached)
+        return bool(reached) and not left

@@ -1,0 +1,191 @@
+"""Interlocking puzzles of a chosen level.
+
+Chains of small changes climb towards designs that are hard to take apart. After each round the better chains
+replace the worse, and when they all stop climbing a larger population starts afresh. A chain knows only the
+assembly that it is changing, so no level is claimed until all the assemblies of its pieces have been tried.
+
+Nothing depends on the clock or the threads, so a seed that reaches its level always gives the same puzzle.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.model import Array, Board, Cell, Cover, InputError, LimitError, Puzzle, SearchTimeout, Shape
+from gpusolve.model.allowance import limited_by
+from gpusolve.model.disassembly import Design
+from gpusolve.model.sliding import LONGEST_LINE, MOST_DESIGNED, Chains, Target
+from gpusolve.tools import cutting
+from gpusolve.tools.apart.axes import as_rows, axes_of, can_take_apart, require_sliding
+from gpusolve.tools.apart.search import easiest_level
+from gpusolve.tools.apart.target import make_target
+from gpusolve.tools.position import connected
+from gpusolve.tools.wording import many
+
+if TYPE_CHECKING:
+    from gpusolve.solver import Solver
+
+SECONDS = 60  # for a solver that has no timeout
+HIGHEST = 2_000  # level; the kernel follows no longer search
+MOST_CELLS = 4_096
+FEWEST_CHAINS, MOST_CHAINS = 8, 64
+FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes about 15 ms
+FAVOUR = 0.75  # a chain one level behind another has this share of its offspring
+PATIENCE = 60  # rounds with no gain after which a population ends, beyond as many as its last gain took
+CHECKS = 2  # designs whose other assemblies are tried, in a round
+
+
+def design(
+    puzzle: Puzzle | Cover,
+    solver: "Solver",
+    pieces: int,
+    level: int | None,
+    seed: int,
+    holes: int | None = None,
+    unique: bool = False,
+) -> Design:
+    """Pieces for the puzzle's board whose easiest assembly has at least this level, or else the best found.
+
+    With no level, the search takes all the solver's time. `holes` cells stay empty: one, unless the level
+    is 1. With `unique` the pieces have only one distinct assembly. Raises SearchTimeout if nothing was found.
+    """
+    *_, best = designs(puzzle, solver, pieces, level, seed, holes, unique)
+    return best
+
+
+def designs(
+    puzzle: Puzzle | Cover,
+    solver: "Solver",
+    pieces: int,
+    level: int | None,
+    seed: int,
+    holes: int | None = None,
+    unique: bool = False,
+) -> Iterator[Design]:
+    """As `design`, but each design that is better than the last, as it is found."""
+    holes = int(level != 1) if holes is None else holes
+    empty = _empty_puzzle(puzzle, pieces, level, holes)
+    solver = solver.limited(SECONDS) if solver.remaining is None else solver
+    cells, best, tried = empty.board.shape.cells, 0, set()
+    with suppress(SearchTimeout):
+        with limited_by(solver.check, solver.resources.memory):
+            target = make_target(
+                empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST
+            )
+        for chains in _rounds(empty, target, holes, Random(seed), solver):
+            for at in np.argsort(-chains.best_scores, kind="stable")[:CHECKS]:
+                if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
+                    continue
+                tried.add(key)
+                made = _with_pieces(empty, chains.best_owners[at], pieces)
+                if (found := easiest_level(made, _quiet(solver), best, unique)) > best:
+                    best, reached = found, level is None or found >= level
+                    about = _description(made, pieces, holes, found, seed, unique)
+                    yield Design(replace(made, description=about), found, reached, seed)
+                    if level and reached:
+                        return
+            stage = f"designing: level {best} so far" if best else "designing"
+            solver.resources.report(
+                stage, None if level else solver.seconds / (solver.seconds + (solver.remaining or 0))
+            )
+    if not best:
+        raise SearchTimeout(f"Out of time after {solver.seconds:.1f} s, with no design that comes apart.")
+
+
+def _quiet(solver: "Solver") -> "Solver":
+    """The same solver, but for its reports of progress."""
+    other = solver.limited(solver.remaining or 0)
+    other.resources.progress = None
+    return other
+
+
+def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes: int) -> Puzzle:
+    """The plain solid with no pieces, or an error if they cannot be designed."""
+    if not can_take_apart(puzzle):
+        raise InputError(f"{puzzle.name}: only a solid of cubes or prisms, such as 5x5x5, can have a level")
+    puzzle = require_sliding(puzzle)
+    board, where = puzzle.board, puzzle.name
+    cells = tuple(sorted(set(board.shape.cells) - {board.labels[label] for label in board.opened}))
+    if level is not None and not 1 <= level <= HIGHEST:
+        raise InputError(f"the level must be from 1 to {HIGHEST:,}, not {level}")
+    if not 2 <= pieces <= MOST_DESIGNED:
+        raise InputError(f"an interlocking puzzle is designed with 2 to {MOST_DESIGNED} pieces, not {pieces}")
+    if holes < 0 or pieces + holes > len(cells):
+        raise InputError(
+            f"{where}: {many(len(cells), 'cell')} cannot hold {pieces} pieces and {many(holes, 'hole')}"
+        )
+    longest = 1 + np.ptp(as_rows(cells) @ axes_of(puzzle.grid).views[:, 2].T, axis=0).max()
+    if len(cells) > MOST_CELLS or longest > LONGEST_LINE:
+        raise LimitError(
+            f"{where}: the limit for a design is {MOST_CELLS:,} cells, and {LONGEST_LINE} in a line"
+        )
+    if not connected(puzzle.grid, cells):
+        raise InputError(f"{where}: the solid is in separate parts; design each by itself")
+    optional = board.optional.intersection(cells) if holes else frozenset()
+    if 0 < len(optional) < holes:
+        raise InputError(f"{where}: holes lie in the optional cells, and there are only {len(optional):,}")
+    return Puzzle(
+        where, puzzle.grid, Board(Shape(cells), optional=optional), (), gaps=bool(holes and not optional)
+    )
+
+
+def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
+    """The optional cells; or those that cannot be seen from outside; or, if they are too few, any."""
+    cells = frozenset(empty.board.shape.cells)
+    inner = frozenset(cell for cell in cells if cells.issuperset(GRIDS[empty.grid].neighbours(cell)))
+    return empty.board.optional or (inner if len(inner) >= holes else cells)
+
+
+def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Iterator[Chains]:
+    resources, size = solver.resources, FEWEST_CHAINS
+    while True:
+        owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
+        top, gained = -np.inf, 0
+        for number in count():
+            seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
+            budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
+            chains = resources.backend.sliding.anneal(target, owners, seeds, budget, resources.memory)
+            yield chains
+            if chains.best_scores.max() > top:
+                top, gained = chains.best_scores.max(), number
+            elif number > 2 * gained + PATIENCE:
+                break
+            shares = np.cumsum(FAVOUR ** (chains.scores.max() - chains.scores))
+            owners = chains.owners[
+                np.searchsorted(shares, (np.arange(size) + random.random()) / size * shares[-1])
+            ]
+        size = min(2 * size, MOST_CHAINS)
+
+
+def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Array:
+    """Round patches, which usually come apart, around holes that leave the solid in one part."""
+    cells = empty.board.shape.cells
+    solid, choices = set(cells), [cell for cell, may in zip(cells, target.may_be_hole) if may]
+    for cell in random.sample(choices, len(choices)):
+        solver.check()
+        if len(cells) - len(solid) < holes and connected(empty.grid, solid - {cell}):
+            solid.remove(cell)
+    if len(cells) - len(solid) < holes:
+        raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
+    patches = cutting.patches(empty.grid, solid, target.pieces, random)
+    owner = {cell: piece for piece, patch in enumerate(patches) for cell in patch}
+    return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
+
+
+def _with_pieces(empty: Puzzle, owners: Array, pieces: int) -> Puzzle:
+    cells = empty.board.shape.cells
+    shapes = [Shape(tuple(cells[at] for at in np.flatnonzero(owners == piece))) for piece in range(pieces)]
+    return replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+
+
+def _description(made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool) -> str:
+    return (
+        f"An interlocking puzzle of level {level}, with {pieces} pieces and {many(holes, 'empty cell')}.\n"
+        f"Generated from {made.name} with seed {seed}{', to have one distinct assembly' * unique}."
+    )
