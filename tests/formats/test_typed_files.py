@@ -128,6 +128,13 @@ def test_square_layers_of_spheres(layers):
         ("10 1\n\n#####\n\n#####\n", 1, "10 wide"),
         ("2 2 2\n" + "\n##\n" * 4, 9, "a box of 2x2x2"),
         ("3 2\n\n11\n10\n\n11\n01\n", 2, "3 wide"),
+        ("3x2\n2\n\n##\n#\n\n##\n#\n", 2, "captions"),
+        ("3x2\n\n1\n\n##\n#\n\n2\n\n##\n#\n", 2, "captions"),
+        ("3x2\n\nA   B\n##  ##\n#   #\n", 2, "captions"),
+        ("3x2\n\n0:  1:\n##  ##\n#   #\n", 2, "captions"),
+        ("3x2\n\n1\n11\n10\n\n2\n11\n10\n", 2, "captions"),
+        ("3 2\n##\n#\n---\n##\n#\n", 2, "a rule"),
+        ("##\n#\n\n##\n#\n\n...\n...\n", 2, "dots"),
         ("22\n22\n\n11\n\n33\n", 2, ""),
         ("2 3 2\nDEFAULT\nA\nAA\n X\nXX\n", 2, "2 rows, 3 columns"),
         ("2 3 2\nCUSTOM\nXXX\nX..\nX\nBBB\n", 1, ""),
@@ -147,6 +154,7 @@ def test_other_layouts_of_pictures(text, total, note):
         ("5x1\n\n##.##\n\n#\n\n#\n", 3),
         ("###  ###\n\n##\n\n##\n\n##\n", 3),
         ("2x2\n\n####\n", 1),
+        ("1111\n\n1111\n\n1\n", 2),
     ],
 )
 def test_an_impossible_puzzle_is_not_read_as_another(text, pieces):

@@ -14,6 +14,7 @@ from gpusolve.formats.text.headers import Header, headers
 from gpusolve.formats.text.layouts import Layout, layouts
 from gpusolve.formats.text.sense import Sense, area_of_pieces, sense_of
 from gpusolve.formats.text.shapes import puzzle_of
+from gpusolve.formats.text.trimmings import second_looks
 from gpusolve.model import InputError, LimitError, Puzzle
 
 
@@ -60,12 +61,7 @@ def _readings(
     drawings: list[Drawing], header: Header | None, filename: str, notes: Notes, faults: list[InputError]
 ) -> Iterator[Reading]:
     """The layouts that are puzzles at all. Why the others are not is added to `faults`."""
-    try:
-        drawings = tidied(drawings, filename, notes)
-    except InputError as fault:
-        faults.append(fault)
-        return
-    for layout in layouts(drawings) if drawings else ():
+    for layout, found_notes in _layouts(drawings, filename, notes, faults):
         if header:
             rows = layout.board.rows
             drawn = sorted([len(rows), max(map(len, rows), default=0)])
@@ -75,10 +71,28 @@ def _readings(
             layout = replace(layout, notes=(header.note, *layout.notes), needs_exact=needs_exact)
         try:
             yield Reading(
-                layout, puzzle_of(layout.board, layout.pieces, filename, dict.fromkeys(layout.notes) | notes)
+                layout,
+                puzzle_of(layout.board, layout.pieces, filename, dict.fromkeys(layout.notes) | found_notes),
             )
         except InputError as fault:
             faults.append(fault)
+
+
+def _layouts(
+    drawings: list[Drawing], filename: str, notes: Notes, faults: list[InputError]
+) -> Iterator[tuple[Layout, Notes]]:
+    for version, remark in [(drawings, ""), *second_looks(drawings)]:
+        found_notes = dict(notes)
+        try:
+            version = tidied(version, filename, found_notes)
+        except InputError as fault:
+            faults.append(fault)
+            continue
+        for layout in layouts(version) if version else ():
+            yield (
+                replace(layout, notes=(remark, *layout.notes), needs_exact=True) if remark else layout,
+                found_notes,
+            )
 
 
 def _best(readings: list[Reading], filename: str) -> Puzzle | None:
