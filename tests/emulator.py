@@ -31,7 +31,9 @@ from conftest import missing
 from gpusolve.backends.signatures import DTYPES, kernels, length, members
 
 REAL = import_module("cupy") if find_spec("cupy") else None
-FUNCTIONS = "arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted sort where zeros"
+FUNCTIONS = """
+    arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted sort where zeros
+"""
 METHODS = "all any argmax astype copy sum view"
 OPERATORS = "add sub mul and or xor lshift rshift eq ne le lt ge gt invert getitem setitem"
 FAULTS = {
@@ -292,6 +294,7 @@ def cupy(folder):
         ),
         cuda=Names(
             runtime=runtime,
+            set_allocator=lambda allocator: None,
             Device=lambda: Names(mem_info=(MEMORY, MEMORY), pci_bus_id="0000:01:00.0"),
             get_current_stream=lambda: Names(synchronize=card.wait),
             driver=Names(
