@@ -47,6 +47,20 @@ def need(module):
         missing(module)
 
 
+@pytest.hookimpl(wrapper=True)
+def _skip_for_want_of_a_dependency():
+    """gpusolve imports these only on the paths that need them, and a bare checkout may lack them."""
+    try:
+        return (yield)
+    except ModuleNotFoundError as error:
+        if error.name in ("tomli_w", "defusedxml", "PIL") and not find_spec(error.name):
+            missing(error.name)
+        raise
+
+
+pytest_runtest_setup = pytest_runtest_call = _skip_for_want_of_a_dependency
+
+
 @pytest.fixture(params=["numpy", "cpu", "cuda"])
 def backend(request):
     from gpusolve.backends import trouble
