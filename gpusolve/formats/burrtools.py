@@ -119,7 +119,7 @@ def parse(data: bytes, filename: str) -> tuple[Puzzle, ...]:
 def _unzipped(data: bytes, filename: str) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         try:
-            file, parts = gzip.GzipFile(fileobj=io.BytesIO(data)), []
+            file, parts = gzip.GzipFile(fileobj=io.BytesIO(data)), list[bytes]()
             while len(parts) << 20 <= limits.LIMITS["file bytes"] and (part := file.read(1 << 20)):
                 parts.append(part)
                 reserve(3 * (len(parts) - 1) << 20, f"reading {filename}")

@@ -105,7 +105,7 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
         high=np.array([high for _, high in bounds], np.int64),
         colours=colours,
         max_gaps=puzzle.max_gaps if bounded else None,
-        orders=sweeps(on, rows),
+        orders=sweeps(on.grid, rows),
         symmetries=turns,
         points=rows,
     )

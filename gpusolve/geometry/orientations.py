@@ -87,9 +87,12 @@ def ascending(rows: Array) -> Array:
     return np.lexsort(rows.transpose(2, 0, 1)[::-1])
 
 
-def turned(grid: Grid, rows: Array, mobility: Mobility) -> Array:
-    """Some cells under each allowed transform that keeps them on the grid, normalised but not sorted."""
-    matrices, tiles, offsets, divisors = _tables(grid, mobility)
+def turned(grid: Grid, rows: Array, mobility: Mobility, part: slice = slice(None)) -> Array:
+    """Some cells under each allowed transform that keeps them on the grid, normalised but not sorted.
+
+    `part` picks some of the transforms.
+    """
+    matrices, tiles, offsets, divisors = [table[part] for table in _tables(grid, mobility)]
     reserve(24 * len(matrices) * rows.size, "turning a shape")
     tick()
     points = (rows[:, 1:] - rows[0, 1:]) @ matrices

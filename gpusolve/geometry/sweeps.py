@@ -1,23 +1,24 @@
-"""Orders of a board's cells in which a sweep might do well. The planner picks among them."""
+"""Orders of a board's cells in which a sweep might do well. The planner picks among them.
+
+Cylinders and tori get the same orders as other boards. Going round both ways at once, or along a spiral, was
+no quicker. Going outward from one cell of a torus halved the time for dominoes, but was slower for trominoes.
+"""
 
 from itertools import permutations, product
 
 import numpy as np
 
 from gpusolve.geometry.grids import Grid
-from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Array
 from gpusolve.model.allowance import tick
 
 
-def sweeps(surface: Surface, rows: Array) -> Array:
+def sweeps(grid: Grid, rows: Array) -> Array:
     """int32[n, cells]: different lists of all the cells. The first goes along the board's short side."""
-    orders = _folded_sweeps(surface, rows) if surface.wraps else []
-    orders += _straight_sweeps(surface.grid, rows)
-    return np.array(list({order.tobytes(): order for order in orders}.values()))
+    return np.array(list({order.tobytes(): order for order in _orders(grid, rows)}.values()))
 
 
-def _straight_sweeps(grid: Grid, rows: Array) -> list[Array]:
+def _orders(grid: Grid, rows: Array) -> list[Array]:
     points = rows[:, 1:]
     widths = [len(set(column)) for column in points.T.tolist()]
     varying = sorted((axis for axis, width in enumerate(widths) if width > 1), key=lambda a: -widths[a])
@@ -56,22 +57,3 @@ def _centres(grid: Grid, dimensions: int) -> Array:
     if dimensions == 3 and grid.pictured:  # its tiles are all as high as the layer, so z cannot order them
         centres[:, 2] = 0
     return centres
-
-
-def _folded_sweeps(surface: Surface, rows: Array) -> list[Array]:
-    """Sweeps that go round both ways at once, so that cells which touch stay close in the order.
-
-    Going round leaves two fronts open, so an axis that wraps counts as half as long.
-    """
-    wrapped = np.array([*surface.periods, 0][: rows.shape[1] - 1])
-    points = rows[:, 1:] - rows[:, 1:].min(axis=0, initial=np.iinfo(np.int64).max)
-    folded = np.where(wrapped > 0, np.minimum(2 * points, 2 * (wrapped - points) - 1), points)
-    fronts = [
-        (1 + (period > 0)) / (len(set(column)) or 1) for period, column in zip(wrapped, points.T.tolist())
-    ]
-    return [
-        np.lexsort((rows[:, 0], *(points[:, axis] for axis in others[::-1]), folded[:, slowest])).astype(
-            np.int32
-        )
-        for slowest, *others in permutations(np.argsort(fronts, kind="stable"))
-    ]

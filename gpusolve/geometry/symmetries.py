@@ -8,7 +8,7 @@ import numpy as np
 
 from gpusolve.geometry.grids import Grid
 from gpusolve.geometry.orientations import ascending, turned
-from gpusolve.geometry.placements import WrappedIndex
+from gpusolve.geometry.placements import BLOCK, WrappedIndex
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Array, Mobility, limits
 from gpusolve.model.allowance import reserve, tick
@@ -18,17 +18,19 @@ def symmetries(grid: Grid, rows: Array, traits: Array, mobility: Mobility = "mir
     """Those of a board that does not wrap. With the mobility "rotate", reflections are left out."""
     if not len(rows):
         return np.zeros((1, 0), np.int32)
-    moved = turned(grid, rows, mobility)
-    sums = moved.sum(axis=1)  # a quick test that spares most of the sorting; wrapping does it no harm
-    moved = moved[(sums == sums[0]).all(axis=1)]
-    orders = ascending(moved)
-    home = moved[0, orders[0]]
+    home = turned(grid, rows, "translate")
+    home_order = ascending(home)[0]
     found: dict[bytes, Array] = {}
-    for image, order in zip(moved, orders):
-        permutation = np.empty(len(rows), np.int32)
-        permutation[order] = orders[0]
-        if (image[order] == home).all() and (traits[permutation] == traits).all():
-            found.setdefault(permutation.tobytes(), permutation)
+    step = max(BLOCK // rows.size, 1)
+    for first in range(0, len(grid.allowed(mobility)), step):
+        moved = turned(grid, rows, mobility, slice(first, first + step))
+        # Equal sums are a quick test that spares most of the sorting. Overflow does it no harm.
+        moved = moved[(moved.sum(axis=1) == home.sum(axis=1)).all(axis=1)]
+        for image, order in zip(moved, ascending(moved)):
+            permutation = np.empty(len(rows), np.int32)
+            permutation[order] = home_order
+            if (image[order] == home[0, home_order]).all() and (traits[permutation] == traits).all():
+                found.setdefault(permutation.tobytes(), permutation)
     if grid.even:
         _close(found)
     return np.array(list(found.values()))
