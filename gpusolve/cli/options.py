@@ -58,10 +58,6 @@ def memory_size(ctx: click.Context, param: click.Parameter, text: str | None) ->
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
 
 
-def _keep(ctx: click.Context, param: click.Parameter, value: Any) -> None:
-    ctx.meta[f"gpusolve.{param.name}"] = value
-
-
 def puzzle_options(
     *, size_ranges: bool = False, bare: Callable[[str], Puzzle | None] | None = None
 ) -> Command:
@@ -78,15 +74,8 @@ def puzzle_options(
         @click.option(
             "--board", metavar="NAME|all", help="Which board or problem of the file. [default: first]"
         )
-        @click.option("--size", metavar="5x4", help=size_help, expose_value=False, callback=_keep)
-        @click.option(
-            "--only",
-            metavar="PIECES",
-            multiple=True,
-            help="Use only these pieces, such as L,Y,T.",
-            expose_value=False,
-            callback=_keep,
-        )
+        @click.option("--size", metavar="5x4", help=size_help)
+        @click.option("--only", metavar="PIECES", multiple=True, help="Use only these pieces, such as L,Y,T.")
         @click.option("--flip/--no-flip", default=None, help="Let the pieces turn over, or forbid it.")
         @click.option("--gaps", is_flag=True, help="Let any cell stay empty.")
         @click.option(
@@ -104,6 +93,8 @@ def puzzle_options(
         def wrapper(
             source: str,
             board: str | None,
+            size: str | None,
+            only: tuple[str, ...],
             flip: bool | None,
             gaps: bool,
             opened: tuple[str, ...],
@@ -114,7 +105,6 @@ def puzzle_options(
             from gpusolve.formats.adjust import adjust, select
             from gpusolve.tools.sources import read, read_pieces
 
-            size, only = (click.get_current_context().meta[f"gpusolve.{key}"] for key in ("size", "only"))
             refuse_overwrite(source, rest.get("output") or rest.get("target"))
             is_range = size_ranges and size is not None and ".." in size
             with _reading(source, board):
@@ -123,7 +113,7 @@ def puzzle_options(
                 elif size is None:
                     chosen = select(read(source, form, placed=keep_placed), board)
                 else:
-                    chosen = read_pieces(source, form, board)
+                    chosen = read_pieces(source, form, board, size)
                 puzzles = tuple(
                     adjust(
                         each, flip=flip, gaps=gaps, opened=opened, size=None if is_range else size, only=only

@@ -15,7 +15,12 @@ from gpusolve.model.allowance import reserve
 
 
 def read(
-    source: str | Path, format: str | None = None, *, placed: bool = False, draft: bool = False
+    source: str | Path,
+    format: str | None = None,
+    *,
+    placed: bool = False,
+    draft: bool = False,
+    size: str | None = None,
 ) -> tuple[Puzzle | Cover, ...]:
     """The puzzles in a file, on standard input ("-"), or under a name in the catalogue.
 
@@ -28,9 +33,8 @@ def read(
             return catalogue.load(entry)
         if not os.path.isdir(source):
             raise InputError(f"{source}: {catalogue.not_found(source)}")
-    return parse(
-        load_bytes(source), "stdin" if source == "-" else str(source), format, placed=placed, draft=draft
-    )
+    filename = "stdin" if source == "-" else str(source)
+    return parse(load_bytes(source), filename, format, placed=placed, draft=draft, size=size)
 
 
 def load_bytes(source: str | Path) -> bytes:
@@ -76,12 +80,19 @@ def decode(data: bytes, filename: str) -> str:
 
 
 def parse(
-    data: bytes, filename: str, format: str | None = None, *, placed: bool = False, draft: bool = False
+    data: bytes,
+    filename: str,
+    format: str | None = None,
+    *,
+    placed: bool = False,
+    draft: bool = False,
+    size: str | None = None,
 ) -> tuple[Puzzle | Cover, ...]:
     """The puzzles in a file's content.
 
     `placed` honours the placed pieces of polysolve JSON. With `draft`, a TOML file may be unfinished: its
     board may have no cells, it may have no pieces, and a piece may have no cells or a mark of its own.
+    `size` says that the board will be replaced by one of this size, so plain text need not draw one.
     """
     limits.check("file bytes", len(data), filename)
     if format is None:
@@ -92,5 +103,9 @@ def parse(
     if not (chosen := named.get(format.lower())):
         raise InputError(f"{filename}: unknown format {format!r}; {suggest(format, FORMATS)}")
     reader = importlib.import_module(f"gpusolve.formats.{chosen.module}")
-    options = {key: value for key, value in (("placed", placed), ("draft", draft)) if key in chosen.options}
+    options = {
+        key: value
+        for key, value in (("placed", placed), ("draft", draft), ("size", size))
+        if key in chosen.options
+    }
     return reader.parse(data if chosen.binary else decode(data, filename), filename, **options)

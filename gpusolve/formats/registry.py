@@ -28,7 +28,7 @@ FORMATS = {  # the first whose sign is found wins
         r"|(pieces|boards)\.[\w.]++[ \t]*=)",
         options=("draft",),
     ),
-    "text": Format("text", aliases=("txt",)),
+    "text": Format("text", aliases=("txt",), options=("size",)),
     "polysolve": Format("polysolve", (".json",), start=r"\{\s*[\"}]", aliases=("json",), options=("placed",)),
     "psv": Format(
         "psv",

@@ -10,16 +10,23 @@ ORCHARD = "Dr Wood's Orchard: four varieties of tree, each in five lines of four
 
 
 def read(
-    source: str | Path, format: str | None = None, *, placed: bool = False, draft: bool = False
+    source: str | Path,
+    format: str | None = None,
+    *,
+    placed: bool = False,
+    draft: bool = False,
+    size: str | None = None,
 ) -> tuple[Puzzle | Cover, ...]:
     if isinstance(source, str) and source.lower() == "orchard" and not os.path.isfile(source):
         from gpusolve.tools.orchard import orchard_puzzle
 
         return (orchard_puzzle(),)
-    return formats.read(source, format, placed=placed, draft=draft)
+    return formats.read(source, format, placed=placed, draft=draft, size=size)
 
 
-def read_pieces(source: str | Path, format: str | None, board: str | None) -> tuple[Puzzle | Cover, ...]:
+def read_pieces(
+    source: str | Path, format: str | None, board: str | None, size: str | None = None
+) -> tuple[Puzzle | Cover, ...]:
     """The chosen puzzles of a source whose board is about to be replaced, and so may be missing.
 
     The name of a set of pieces, such as "hexominoes", is such a source.
@@ -27,7 +34,7 @@ def read_pieces(source: str | Path, format: str | None, board: str | None) -> tu
     from gpusolve.formats import catalogue
     from gpusolve.formats.adjust import select
 
-    puzzles = catalogue.bare_set(source) or read(source, format, draft=True)
+    puzzles = catalogue.bare_set(source) or read(source, format, draft=True, size=size)
     packings = [puzzle for puzzle in puzzles if isinstance(puzzle, Puzzle)]
     if board is None and packings and all(puzzle.pieces == packings[0].pieces for puzzle in packings):
         board = packings[0].board.name  # there is no choice to tell of

@@ -29,6 +29,13 @@ def test_size_replaces_the_board_or_supplies_one(cli):
 
 
 @pytest.mark.parametrize(
+    "text", ["##\n#\n\n##\n#\n", "##  ##\n#   #\n", "######\n\n##\n#\n\n##\n#\n", "6x1\n##\n#\n\n##\n#\n"]
+)
+def test_size_on_plain_text_with_a_board_or_without(cli, text):
+    assert count(cli, "-", "--size", "3x2", input=text)["count"] == 2
+
+
+@pytest.mark.parametrize(
     ("args", "message"),
     [
         (["solve", "soma", "--size", "big"], "'big' is not a size"),

@@ -6,9 +6,11 @@ wins. A reading that the author may not have meant gets a note, and one that can
 an error that names both.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from gpusolve.formats.picture import SIZE
 from gpusolve.formats.text.drawings import Drawing, Notes, find_drawings, tidied
 from gpusolve.formats.text.headers import Header, headers
 from gpusolve.formats.text.layouts import Layout, layouts
@@ -24,7 +26,30 @@ class Reading:
     puzzle: Puzzle
 
 
-def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
+def parse(text: str, filename: str, *, size: str | None = None) -> tuple[Puzzle, ...]:
+    """`size` is that of a board which will replace the file's, so that the file may hold only pieces."""
+    sides = SIZE.fullmatch(size or "")
+    return ((sides and _pieces_alone(text, filename, sides)) or _read(text, filename),)
+
+
+def _pieces_alone(text: str, filename: str, size: re.Match[str]) -> Puzzle | None:
+    """Every picture as a piece, if they fill a board of this size or none can be the file's board."""
+    notes: Notes = {}
+    drawings = find_drawings(text, filename, notes)
+    if not drawings or drawings[0].size or any(each.called_board for each in drawings):
+        return None
+    notes["every picture is read as a piece, since the board is given by its size"] = None
+    puzzle = _best(list(_readings([Drawing(0, size=size), *drawings], None, filename, notes, [])), filename)
+    if puzzle is None or area_of_pieces(puzzle) == len(puzzle.board.shape.cells):
+        return puzzle
+    try:
+        own = _read(text, filename)
+    except InputError:
+        return puzzle
+    return puzzle if area_of_pieces(own) > len(own.board.shape.cells) else None
+
+
+def _read(text: str, filename: str) -> Puzzle:
     notes: Notes = {}
     drawings = find_drawings(text, filename, notes)
     if not drawings:
@@ -54,7 +79,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
         raise faults[0]
     if area_of_pieces(puzzle) > len(puzzle.board.shape.cells) and all(piece.low for piece in puzzle.pieces):
         puzzle = replace(puzzle, notes=(*puzzle.notes, f"{filename}: as it is read, it has {_areas(puzzle)}"))
-    return (puzzle,)
+    return puzzle
 
 
 def _readings(

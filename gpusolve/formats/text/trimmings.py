@@ -17,7 +17,10 @@ def second_looks(drawings: list[Drawing]) -> Iterator[tuple[list[Drawing], str]]
     if len(ruled) > len(drawings):
         yield ruled, "a rule is read as the end of a picture"
     symbols = set().union(*(each.symbols() for each in ruled))
-    in_bits = "1" in symbols and symbols.isdisjoint("23456789")  # a 1 is then a cell, not a number
+    # Where pictures are drawn in 0 and 1 and no other number occurs, a lone 1 is a cell.
+    in_bits = "2" not in symbols and any(
+        each.area() > 1 and each.symbols() <= set("01") for each in ruled if each.rows
+    )
     numbered = "2" in symbols and all(NUMBERS.fullmatch(each.rows[0]) for each in ruled[1:] if each.rows[1:])
     rests = {each: _without_label(each, numbered and each is not ruled[0]) for each in ruled}
     if not in_bits and any(rest is not each for each, rest in rests.items()):
@@ -46,8 +49,6 @@ def _without_label(drawing: Drawing, numbered: bool) -> Drawing:
         return drawing
     label, rest = drawing.rows[0], replace(drawing, line=drawing.line + 1, rows=drawing.rows[1:])
     if not rest.rows:
-        is_label = NUMBERS.fullmatch(label) and not re.search(r"([0-9])\1", label)
-    else:
-        apart = NAMES.fullmatch(label) and rest.symbols().isdisjoint(label)
-        is_label = apart or (numbered and NUMBERS.fullmatch(label))
-    return rest if is_label else drawing
+        return rest if NUMBERS.fullmatch(label) and not re.search(r"([0-9])\1", label) else drawing
+    apart = NAMES.fullmatch(label) and rest.symbols().isdisjoint(label)
+    return rest if apart or (numbered and NUMBERS.fullmatch(label)) else drawing
