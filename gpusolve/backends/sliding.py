@@ -26,7 +26,7 @@ class Sliding:
         return reference_apart.take_apart(self.backend, assemblies, memory)
 
     def anneal(self, target: Target, owners: Array, seeds: Array, budget: int, memory: int) -> Chains:
-        """Run a chain from each design, on a uint64 seed, for so much work. This is always done on the host."""
+        """Run a chain from each design, on a uint64 seed, for so much work. The host does this."""
         if isinstance(host := self.backend.host, CompiledBackend):
             from gpusolve.backends import design
 

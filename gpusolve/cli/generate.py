@@ -136,8 +136,8 @@ def _design(
             _report_design(best, solver, output, as_json)
     if best and not best.reached:
         raise SearchTimeout(
-            f"Level {level} was not reached in {solver.seconds:.1f} s. This is the best design found, of level "
-            f"{best.level}. A longer --timeout, more --holes or a larger solid may do better."
+            f"Level {level} was not reached in {solver.seconds:.1f} s. The best design found has "
+            f"level {best.level}. A longer --timeout, more --holes or a larger solid may do better."
         )
 
 

@@ -1,10 +1,11 @@
 """Interlocking puzzles of a chosen level.
 
-Chains of small changes climb towards designs that are hard to take apart. After each round the better chains
-replace the worse, and when they all stop climbing a larger population starts afresh. A chain knows only the
-assembly that it is changing, so no level is claimed until all the assemblies of its pieces have been tried.
+Chains of small changes climb towards designs that are hard to take apart. A chain that has stopped climbing
+starts again, from a new cut or from the best design so far. (Letting good chains replace worse ones after each
+round was slower: they all end in one dead end.) A chain knows only the assembly that it is changing, so no
+level is claimed until all the assemblies of its pieces have been tried.
 
-Nothing depends on the clock or the threads, so a seed that reaches its level always gives the same puzzle.
+Nothing depends on the clock, so a seed that reaches its level gives the same puzzle with as many chains.
 """
 
 from collections.abc import Iterator
@@ -34,10 +35,10 @@ if TYPE_CHECKING:
 SECONDS = 60  # for a solver that has no timeout
 HIGHEST = 2_000  # level; the kernel follows no longer search
 MOST_CELLS = 4_096
-FEWEST_CHAINS, MOST_CHAINS = 8, 64
-FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes about 15 ms
-FAVOUR = 0.75  # a chain one level behind another has this share of its offspring
-PATIENCE = 60  # rounds with no gain after which a population ends, beyond as many as its last gain took
+FEWEST_CHAINS = 4  # there is one for each thread, if that is more
+FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes about 10 ms
+PATIENCE = 30  # rounds with no gain after which a chain ends, beyond as many as its last gain took
+FROM_BEST = 0.3  # the share of new chains that start from the best design
 CHECKS = 2  # designs whose other assemblies are tried, in a round
 
 
@@ -143,24 +144,28 @@ def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
 
 
 def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Iterator[Chains]:
-    resources, size = solver.resources, FEWEST_CHAINS
-    while True:
-        owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
-        top, gained = -np.inf, 0
-        for number in count():
-            seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
-            budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
-            chains = resources.backend.sliding.anneal(target, owners, seeds, budget, resources.memory)
-            yield chains
-            if chains.best_scores.max() > top:
-                top, gained = chains.best_scores.max(), number
-            elif number > 2 * gained + PATIENCE:
-                break
-            shares = np.cumsum(FAVOUR ** (chains.scores.max() - chains.scores))
-            owners = chains.owners[
-                np.searchsorted(shares, (np.arange(size) + random.random()) / size * shares[-1])
-            ]
-        size = min(2 * size, MOST_CHAINS)
+    resources = solver.resources
+    size = max(FEWEST_CHAINS, resources.backend.host.teams)
+    owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
+    # For each chain: its best score, the rounds that it took to reach that, and the rounds since.
+    records, climbs, idle = np.full(size, -np.inf), np.zeros(size, int), np.zeros(size, int)
+    best = (-np.inf, 0, owners[0])
+    for number in count():
+        seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
+        budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
+        chains = resources.backend.sliding.anneal(target, owners, seeds, budget, resources.memory)
+        yield chains
+        owners = chains.owners
+        for at, score in enumerate(chains.best_scores):
+            idle[at] += 1
+            if score > records[at]:
+                records[at], climbs[at], idle[at] = score, climbs[at] + idle[at], 0
+                if score > best[0]:
+                    best = (score, climbs[at], chains.best_owners[at])
+            elif idle[at] > climbs[at] + PATIENCE:
+                again = random.random() < FROM_BEST
+                start = best if again else (-np.inf, 0, _first_cut(empty, target, holes, random, solver))
+                (records[at], climbs[at], owners[at]), idle[at] = start, 0
 
 
 def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Array:
