@@ -143,6 +143,10 @@ class Grid:
         tile, point = self.split(cell)
         return [self.shift(step, point) for step in self.steps[tile]]
 
+    def units(self, cell: Cell) -> list[tuple[Cell, ...]]:
+        """The units that hold this cell. A grid's polyforms are made of these, and usually one is a cell."""
+        return [(cell,)]
+
     def place(self, point: Sequence[float]) -> Corner:
         """Where a lattice point, or a translation, lies in space."""
         x = y = z = 0.0

@@ -2,6 +2,7 @@
 
 from gpusolve.geometry.grids.base import Chessboard, Grid, Stencil
 from gpusolve.geometry.grids.transforms import NEGATE_X, QUARTER_TURN, Transform, in_the_plane
+from gpusolve.model import Cell
 
 CORNERS = ((0, 0), (0, 1), (1, 1), (1, 0))
 
@@ -24,6 +25,10 @@ class Tan(Grid):
     stencil = _stencil()
     chessboard = Chessboard("chessboard colouring of the triangles", (0, 1, 0, 1), (0, 0))
     magnification = 1.9
+
+    def units(self, cell: Cell) -> list[tuple[Cell, ...]]:
+        """Polytans are made of half squares."""
+        return [(cell, ((cell[0] + turn) % 4, *cell[1:])) for turn in (1, 3)]
 
     def list_transforms(self) -> list[Transform]:
         still = ((0, 0),) * 4
