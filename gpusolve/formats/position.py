@@ -115,7 +115,8 @@ def _views(puzzle: Puzzle, drawn: set[Spot], height: int) -> Iterator[tuple[dict
     left, top, front = (min((spot[axis] for spot in plain), default=0) for axis in range(3))
     from_corner = {(c - left, r - top, z - front): cell for (c, r, z), cell in plain.items()}
     across, down, _ = (max((spot[axis] + 1 for spot in from_corner), default=0) for axis in range(3))
-    if grid.name == "square" and height == across > down and len(cells) == across * down:
+    of_squares = grid.axes == "xy" and not grid.skewed
+    if of_squares and height == across > down and len(cells) == across * down:
         turned = {(down - 1 - r, c, z): cell for (c, r, z), cell in from_corner.items()}
         yield turned, "the picture is read as the board turned by a quarter"
     if not grid.even or not spheres.side_by_side(drawn):

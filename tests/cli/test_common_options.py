@@ -84,6 +84,7 @@ LONG = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LONG)
 def test_the_limits_hold_while_reading(cli, tmp_path, name):
     (tmp_path / name).write_text(LONG[name]())

@@ -18,6 +18,7 @@ def opened(name, *words):
     return adjust(read(name)[0], opened=words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "labels", "total"),
     [
