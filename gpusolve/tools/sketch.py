@@ -6,8 +6,9 @@ from string import ascii_letters
 
 from gpusolve.formats.picture import OPTIONAL, PLAIN, Spot, spot_of
 from gpusolve.formats.position import with_placed
+from gpusolve.formats.spheres import square_spots
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import InputError, Puzzle, Shape
+from gpusolve.model import Cell, InputError, Puzzle, Shape
 from gpusolve.render.figure import piece_letters
 
 MOST_SPOTS = 10_000
@@ -28,14 +29,22 @@ def shape_picture(grid: str, shape: Shape) -> str | list[str] | None:
 
 def position_picture(puzzle: Puzzle) -> str | None:
     """The board with a letter for each placed piece, if that reads back as this very position."""
+    grid, cells = GRIDS[puzzle.grid], puzzle.board.shape.cells
+    if grid.even and cells:  # square layers, as a toy shows them
+        square = {cell: spot for spot, cell in square_spots(cells).items()}
+        if picture := _position_at(puzzle, square):
+            return picture
+    return _position_at(puzzle, {cell: spot_of(grid, cell) for cell in cells})
+
+
+def _position_at(puzzle: Puzzle, spots: Mapping[Cell, Spot]) -> str | None:
     names = tuple(piece.name for piece in puzzle.pieces)
     usual, marks = piece_letters(names), set(puzzle.board.shape.marks.values())
     barred = {*PLAIN, OPTIONAL, *marks, *puzzle.board.labels}
     spare = [
         letter for letter in ascii_letters.swapcase() if letter not in {*barred, *names, *usual.values()}
     ]
-    grid, used = GRIDS[puzzle.grid], set[str]()
-    symbols = dict.fromkeys((spot_of(grid, cell) for cell in puzzle.board.shape.cells), ".")
+    symbols, used = dict.fromkeys(spots.values(), "."), set[str]()
     for placed in puzzle.placed:
         letter = usual[placed.piece]
         if letter in used or len(letter) > 1 or (letter in barred and letter != placed.piece):
@@ -43,7 +52,7 @@ def position_picture(puzzle: Puzzle) -> str | None:
                 return None
             letter = spare.pop(0)
         used.add(letter)
-        symbols.update((spot_of(grid, cell), letter) for cell in placed.cells)
+        symbols.update((spots[cell], letter) for cell in placed.cells)
     left, top, front = map(min, zip(*symbols))
     if not (layers := _layers(symbols, (left, top, front))):
         return None

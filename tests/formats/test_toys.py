@@ -12,6 +12,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import InputError
 from gpusolve.solver import open_groups
+from gpusolve.tools.sketch import position_picture
 
 
 def opened(name, *words):
@@ -97,6 +98,7 @@ def test_a_pyramid_is_typed_in_square_layers_from_either_end():
     layers = ["JJJJ./KK.../KK.../.F.../F....", "..../..../..../F...", "...", "..", "."]
     upwards, downwards = (with_placed(pyramid, "|".join(each), "").placed for each in (layers, layers[::-1]))
     assert upwards == downwards and {placed.piece for placed in upwards} == {"F", "J", "K"}
+    assert position_picture(with_placed(pyramid, layers, "")).startswith(layers[0])
 
 
 def test_katamino_with_chosen_pieces(cli):
