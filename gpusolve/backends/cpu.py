@@ -61,6 +61,8 @@ class CpuBackend(CompiledBackend):
         self.about = f"{self.teams} thread{'s' * (self.teams > 1)}, {build} instructions"
 
     def address(self, array: Array) -> int:
+        if array.size and array.flags.writeable:  # three times as quick, which shows on small puzzles
+            return ctypes.addressof(ctypes.c_char.from_buffer(array))
         return array.ctypes.data
 
     def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
