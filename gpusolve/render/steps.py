@@ -73,7 +73,7 @@ class _Drawing:
         home = [-at for at in self.grid.split(plan.solution[0].cells[0])[1]]
         self.cells = [[self.grid.shift(cell, home) for cell in placed.cells] for placed in plan.solution]
         self.faces = dict(enumerate(blocks.faces_of(self.grid, cells) for cells in self.cells))
-        fills = _different(palette.colours(figure), figure.colours)
+        fills = palette.colours(figure)
         self.strong = {at: Paint(fill, INK, figure.letters[at]) for at, fill in enumerate(fills)}
         self.pale = {at: Paint(mix(fill, PAPER, 0.78), mix(INK, PAPER, 0.5)) for at, fill in enumerate(fills)}
         left, _, right, _ = _bounds(_points(self.faces))
@@ -161,14 +161,6 @@ class _Drawing:
                 Text(at, name, 12, QUIET, "middle" if abs(dx) < 0.2 else "start" if dx > 0 else "end")
             )
         return fitted(items, [(-125, -70), (125, 70)])
-
-
-def _different(fills: Sequence[str], own: Sequence[str | None]) -> list[str]:
-    """Pieces that do not touch may come to, so repeats take the colours that are left, while they last."""
-    spare = (colour for colour in (*palette.COLOURS, *palette.RESERVE) if colour not in fills)
-    return [
-        next(spare, fill) if fill in fills[:at] and not own[at] else fill for at, fill in enumerate(fills)
-    ]
 
 
 def _panel(words: str, scene: Scene) -> Scene:

@@ -18,5 +18,5 @@ def bare_board(source: str) -> Puzzle | None:
     size = SIZE.fullmatch(source)
     grid = "cube" if size and size[3] else "square"
     shape, optional = read_picture([source], GRIDS[grid], "PUZZLE")
-    template = Piece("", (), 0, 0, "rotate" if grid == "cube" else "mirror")  # holds what --flip sets
+    template = Piece("", (), 0, 0, "rotate" if GRIDS[grid].solid else "mirror")  # holds what --flip sets
     return Puzzle(source if size else "board", grid, Board(shape, optional=optional), (template,))
