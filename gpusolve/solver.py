@@ -2,18 +2,38 @@
 
 import copy
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.geometry.compile import Compiled, compile_puzzle
 from gpusolve.geometry.verify import Verifier
-from gpusolve.model import Cover, InputError, Level, Progress, Puzzle, Result, Solution
+from gpusolve.geometry.verify_batch import BatchVerifier
+from gpusolve.model import (
+    Array,
+    Cover,
+    InputError,
+    Level,
+    Problem,
+    Progress,
+    Puzzle,
+    Result,
+    Solution,
+    allowance,
+)
+from gpusolve.search.methods.base import Method
+from gpusolve.search.queries.count import Totals
+from gpusolve.search.queries.listing import List, streamed
 from gpusolve.search.resources import Resources
 
 ORDERS = ("auto", "pieces", "sweep", "tightest")
+CHALLENGE_BYTES = 200  # that the answer to one takes, with its labels
+
+T = TypeVar("T")
 
 
 class Solver:
@@ -34,7 +54,7 @@ class Solver:
     @property
     def backend(self) -> str:
         workers = self._cluster.backends if self._cluster else ()
-        return "+".join(sorted(workers)) or self.resources.backend.name
+        return "+".join(sorted(workers)) or self.resources.backend_name
 
     @property
     def seconds(self) -> float:
@@ -56,18 +76,26 @@ class Solver:
         other.resources = self.resources.until(time.monotonic() + seconds)
         return other
 
+    def compile(self, puzzle: Puzzle | Cover, distinct: bool = False) -> Compiled:
+        with self.resources.limits():
+            return compile_puzzle(puzzle, distinct=distinct)
+
+    def listing(self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None) -> "Listing":
+        """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
+        compiled = self.compile(puzzle, distinct)
+        return Listing(puzzle, compiled, List(compiled.problem, self.resources, distinct, seed))
+
+    def batches(
+        self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None
+    ) -> tuple[Compiled, Iterator[Array]]:
+        """The same as int32[solutions, width]: placements of the compiled puzzle, padded with -1."""
+        listing = self.listing(puzzle, distinct, seed)
+        return listing.compiled, (batch for batch, _ in listing.batches())
+
     def solutions(
         self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None
     ) -> Iterator[Solution]:
-        """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
-        from gpusolve.search.queries.listing import solutions
-
-        compiled, verify = compile_puzzle(puzzle), None
-        for placements in solutions(compiled.problem, self.resources, distinct, seed):
-            solution = compiled.solution(placements.tolist())
-            verify = verify or Verifier(puzzle)
-            verify(solution)
-            yield solution
+        yield from self.listing(puzzle, distinct, seed)
 
     def solve(self, puzzle: Puzzle | Cover) -> Solution | None:
         return next(self.solutions(puzzle), None)
@@ -76,7 +104,7 @@ class Solver:
         """The total, and one solution picked uniformly at random."""
         from gpusolve.search.queries.sample import sample
 
-        compiled = compile_puzzle(puzzle)
+        compiled = self.compile(puzzle)
         total, placements = sample(compiled.problem, self.resources, seed)
         if placements is None:
             return total, None
@@ -85,13 +113,11 @@ class Solver:
         return total, solution
 
     def count(self, puzzle: Puzzle | Cover, distinct: bool = False) -> Result:
-        from gpusolve.search.queries.count import Counter, run_here
-
-        began, problem = self.seconds, compile_puzzle(puzzle).problem
-        counter = Counter(self.resources, self._checkpoint, self._cluster or run_here)
-        total = counter.total(problem)
-        classes = counter.distinct(problem, total) if distinct else None
-        return Result(total, self.backend, self.seconds - began, counter.plan, classes)
+        began, problem = self.seconds, self.compile(puzzle, distinct).problem
+        totals = Totals(self.resources, self._checkpoint, self._cluster and self._cluster.run)
+        total = totals.total(problem)
+        classes = totals.distinct(problem, total) if distinct else None
+        return Result(total, self.backend, self.seconds - began, totals.plan, classes)
 
     @contextmanager
     def checkpoint(self, path: str | Path, puzzles: Sequence[Puzzle | Cover]) -> Iterator[None]:
@@ -99,7 +125,7 @@ class Solver:
         from gpusolve.formats.files import write_atomic
         from gpusolve.search.jobs.checkpoint import Checkpoint, fingerprint
 
-        problems = (compile_puzzle(puzzle).problem for puzzle in puzzles)
+        problems = (self.compile(puzzle).problem for puzzle in puzzles)
         self._checkpoint = checkpoint = Checkpoint(Path(path), fingerprint(problems), write_atomic)
         try:
             yield
@@ -149,26 +175,70 @@ class Solver:
             raise InputError(
                 "the mirror image of a sweep's state is no state of it; use the order pieces or tightest"
             )
-        began, compiled = self.seconds, compile_puzzle(puzzle)
+        began, compiled = self.seconds, self.compile(puzzle)
         tracer = Tracer(self.resources, merge_depth, mirrors, on_plan, on_level)
-        if order == "pieces":
-            total = tracer.by_pieces(compiled.problem, compiled.names)
-        else:
-            total = tracer.by_plan(compiled.problem, order)
+        with self.resources.limits():
+            if order == "pieces":
+                total = tracer.by_pieces(compiled.problem, compiled.names)
+            else:
+                total = tracer.by_plan(compiled.problem, order)
         return Result(total, self.backend, self.seconds - began, tracer.plan, levels=tuple(tracer.levels))
 
     def count_openings(self, puzzle: Puzzle) -> dict[tuple[str, ...], int]:
         """The total for each way to open one label from every group that has none open yet."""
-        from gpusolve.search.queries.challenges import count_openings
+        from gpusolve.search.queries.challenges import count_each
 
-        compiled, board = compile_puzzle(puzzle), puzzle.board
-        groups, item = open_groups(puzzle), {cell: at for at, cell in enumerate(compiled.cells)}
-        if not groups:
-            return {(): self.count(puzzle).count}
-        cells = [[item[board.labels[label]] for label in group] for group in groups]
-        counts = count_openings(compiled.problem, cells, self.resources)
-        choices = zip(itertools.product(*groups), itertools.product(*cells))
-        return {labels: counts.get(choice, 0) for labels, choice in choices}
+        return self._each(puzzle, count_each) if open_groups(puzzle) else {(): self.count(puzzle).count}
+
+    def decide_openings(self, puzzle: Puzzle) -> dict[tuple[str, ...], bool]:
+        """For each such way, whether there is a solution."""
+        from gpusolve.search.queries.challenges import decide_each
+
+        return (
+            self._each(puzzle, decide_each) if open_groups(puzzle) else {(): self.solve(puzzle) is not None}
+        )
+
+    def _each(
+        self, puzzle: Puzzle, query: Callable[[Problem, list[list[int]], Resources], list[T]]
+    ) -> dict[tuple[str, ...], T]:
+        groups = open_groups(puzzle)
+        with self.resources.limits():
+            allowance.reserve(
+                CHALLENGE_BYTES * math.prod(map(len, groups)), f"{puzzle.name}: every challenge"
+            )
+        compiled = self.compile(puzzle)
+        item = {cell: at for at, cell in enumerate(compiled.cells)}
+        cells = [[item[puzzle.board.labels[label]] for label in group] for group in groups]
+        return dict(zip(itertools.product(*groups), query(compiled.problem, cells, self.resources)))
+
+
+class Listing:
+    """A stream of checked solutions. Iterate over it, or over its `batches`."""
+
+    def __init__(self, puzzle: Puzzle | Cover, compiled: Compiled, method: Method) -> None:
+        self.puzzle, self.compiled, self.method = puzzle, compiled, method
+
+    @cached_property
+    def verifier(self) -> BatchVerifier:
+        return BatchVerifier(self.puzzle, self.compiled.problem.placements, self.compiled.describe)
+
+    def batches(self, most: int | None = None) -> Iterator[tuple[Array, Array]]:
+        """Up to `most` solutions. Each batch comes as placements, and as numbers of the verifier's records."""
+        for batch in streamed(self.method):
+            yield batch[:most], self.verifier(batch[:most])
+            if most is not None and (most := most - len(batch)) <= 0:
+                return
+
+    def __iter__(self) -> Iterator[Solution]:
+        for _, numbers in self.batches():
+            for row in numbers.tolist():
+                yield self.verifier.solution(row)
+                self.method.resources.tick()
+
+    @property
+    def nearest(self) -> Solution | None:
+        """The fullest partial packing that the search has met, if it keeps one."""
+        return None if self.method.nearest is None else self.compiled.solution(self.method.nearest.tolist())
 
 
 def open_groups(puzzle: Puzzle | Cover) -> list[tuple[str, ...]]:

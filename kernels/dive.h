@@ -20,6 +20,7 @@ struct DiveArgs {
     u64* arena;  // [teams, arena_words]
     i64 arena_words;
     i64 budget;
+    i64 first;   // whether to leave a state at its first solution
     i32* paths;  // [teams, room, longest], each ending in -1; null when only counting
     i64 room;
     i64 longest;
@@ -138,6 +139,10 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
             if (state >= u64(a.states)) break;
             for (i64 w = team.lane; w < t.words; w += Team::LANES) child[w] = a.keys[state * t.words + w];
         } else {
+            if (a.first && found) {
+                top = bottom, f = empty;
+                continue;
+            }
             while (!f.untried && ++f.word < f.width) f.untried = live[f.word] & f.row[f.word];
             if (!f.untried) {
                 top = f.parent;

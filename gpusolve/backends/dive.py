@@ -1,6 +1,6 @@
 """The launcher of kernels/dive.h."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,13 +22,18 @@ def dive(
     keys: Array,
     found: Array,
     room: int = 0,
-    nodes: int = 0,
-) -> Iterator[tuple[int, list[Array]]]:
+    nodes: Callable[[], int] | None = None,
+    first: bool = False,
+) -> Iterator[tuple[int, Array]]:
     """See `Backend.dive`."""
     xp, words, width = backend.xp, layout.words, matrix.shape[1]
     # Each squeezed matrix is at most half as wide as the one before.
     arena_words = HEADER + (layout.depth + 3) * (FRAME_WORDS + words + width) + (64 * words + 32) * width + 16
-    teams = 1 if room else max(1, min(backend.teams, len(keys), backend.scratch_room // (8 * arena_words)))
+    teams = (
+        1
+        if room
+        else max(1, min(backend.resident_teams("dive"), len(keys), backend.scratch_room // (8 * arena_words)))
+    )
     arena, queue = xp.zeros((teams, arena_words), np.uint64), xp.zeros(1, np.uint64)
     paths = xp.empty((room, layout.depth + 1), np.int32) if room else None
     longest_launch = max(8, backend.batch // backend.teams // (200 + matrix.size // 16))
@@ -42,16 +47,18 @@ def dive(
         "found": found,
         "arena": arena,
         "arena_words": arena_words,
-        "budget": min(nodes, longest_launch) if nodes else longest_launch,
+        "first": int(first),
         "paths": paths,
         "room": room or 1,
         "longest": layout.depth + 1,
     }
-    args = backend.args("dive", values)
     while True:
-        backend.launch_teams("dive", args, teams)
+        budget = min(max(8, nodes()), longest_launch) if nodes else longest_launch
+        backend.launch_teams("dive", backend.args("dive", values | {"budget": budget}), teams)
         header = backend.to_host(arena[:, :HEADER])
-        listed = [] if paths is None else backend.to_host(paths[: int(header[0, LISTED])])
-        yield int(header[:, NODES].sum()), [path[: np.argmax(path < 0)].copy() for path in listed]
+        listed = (
+            np.zeros((0, 0), np.int32) if paths is None else backend.to_host(paths[: int(header[0, LISTED])])
+        )
+        yield int(header[:, NODES].sum()), np.where(np.logical_or.accumulate(listed < 0, axis=1), -1, listed)
         if not header[:, TOP].any() and int(queue[0]) >= len(keys):
             return

@@ -50,6 +50,10 @@ class Problem:
         """The placement that each entry of `covers` belongs to."""
         return np.repeat(np.arange(self.placements, dtype=np.int32), np.diff(self.starts))
 
+    def area(self, chosen: Array) -> int:
+        """The cells that some placements cover."""
+        return int(np.count_nonzero(self.covers[self.entries(chosen)[1]] < self.cells))
+
     def entries(self, chosen: Array) -> tuple[Array, Array]:
         """For some placements: their new `starts`, and where their entries lie in `covers`."""
         sizes = self.starts[chosen + 1] - self.starts[chosen]

@@ -2,16 +2,28 @@
 
 import copy
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from numbers import Real
+from typing import TypeVar
 
 from gpusolve import backends
 from gpusolve.backends.base import Backend
-from gpusolve.model import BackendError, InputError, Progress, SearchTimeout
+from gpusolve.model import BackendError, InputError, Progress, SearchTimeout, allowance
 
+T = TypeVar("T")
 LEAST_MEMORY = 16 * 2**20  # half of what Python itself takes; less would only lose merges
+
+
+@dataclass
+class _Status:
+    """What the progress bar shows, and whether the GPU can be used. The parts of some resources share one."""
+
+    stage: str = "planning"
+    fraction: float | None = None
+    span: float = 0.0
+    gpu_failed: bool = False
 
 
 class Resources:
@@ -36,7 +48,8 @@ class Resources:
             int(memory or 0),
             progress,
         )
-        self.stage, self._span = Progress("planning", None), 0.0
+        self._status = _Status()
+        self.only: str | None = None  # the name of the one method that may race, to test or time it
         self.widest: int | None = None  # a cap on the children of one step, beyond what memory sets
         self._may_move = backend == "auto"
         try:
@@ -56,8 +69,44 @@ class Resources:
         """A copy that stops at this moment at the latest."""
         other = copy.copy(self)
         other.deadline = deadline if self.deadline is None else min(deadline, self.deadline)
-        other.use(copy.copy(self.backend))
+        other.backend = copy.copy(self.backend)
+        other.backend.tick = other.tick
         return other
+
+    def part(self, memory: float) -> "Resources":
+        """For one of several methods that run side by side: this fraction of the memory budget."""
+        other = copy.copy(self)
+        other.memory = int(self.memory * memory)
+        return other
+
+    def on_host(self) -> "Resources":
+        """The same without a GPU: for planning, and for methods that only a CPU has."""
+        if self.backend.host is self.backend:
+            return self
+        other = copy.copy(self)
+        other.use(self.backend.host)
+        return other
+
+    @property
+    def table_room(self) -> int:
+        """The bytes that building a method's tables may take. Unlike a frontier, they cannot be split."""
+        return min(max(self.budget, LEAST_MEMORY) if self.budget else 2**62, self.machine_memory // 2)
+
+    @contextmanager
+    def limits(self) -> Iterator[None]:
+        """A block in which placing and planning keep to the limits, and a GPU's failure is a BackendError."""
+        with allowance.limited_by(self.tick, self.table_room), self.backend.guard():
+            yield
+
+    def within_limits(self, items: Iterator[T]) -> Iterator[T]:
+        """The same for a stream. The caller's code between its items is outside the block."""
+        while True:
+            with self.limits():
+                try:
+                    item = next(items)
+                except StopIteration:
+                    return
+            yield item
 
     def expect_long_work(self) -> bool:
         """Move to the GPU, if there is one and the user left the choice open. Returns whether it moved."""
@@ -68,6 +117,19 @@ class Resources:
                 return True
         return False
 
+    def give_up_gpu(self) -> None:
+        self._status.gpu_failed = True
+
+    def gpu(self) -> "Resources | None":
+        """These resources on the GPU, if the user left the choice open and there is one that works."""
+        self.expect_long_work()
+        moved = self.requested == "auto" and self.backend.host is not self.backend
+        return self if moved and not self._status.gpu_failed else None
+
+    @property
+    def backend_name(self) -> str:
+        return (self.backend.host if self._status.gpu_failed else self.backend).name
+
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.began
@@ -76,10 +138,14 @@ class Resources:
         if self.deadline is not None and time.monotonic() >= self.deadline:
             raise SearchTimeout(f"Out of time after {self.seconds:.1f} s. The search did not finish.")
         if self.progress:
-            fraction = self.stage.fraction
-            self.progress(replace(self.stage, fraction=fraction and fraction + self._span * done))
+            status = self._status
+            self.progress(Progress(status.stage, status.fraction and status.fraction + status.span * done))
+
+    @property
+    def stage(self) -> Progress:
+        return Progress(self._status.stage, self._status.fraction)
 
     def report(self, stage: str, fraction: float | None = None, span: float = 0.0) -> None:
         """Say how far the work is, and how much further the next level of rows will take it."""
-        self.stage, self._span = Progress(stage, fraction), span
+        self._status.stage, self._status.fraction, self._status.span = stage, fraction, span
         self.tick()

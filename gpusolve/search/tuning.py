@@ -1,1 +1,78 @@
-"""Every tuning number of the search. None can change an answer, only how soon it comes."""
+"""Every tuning number of the search. None can change an answer, only how soon it comes.
+
+Times are nominal seconds, which are about those of one core. Unless a line says otherwise, a number was
+chosen with benchmarks/evenness.py and the catalogue's counts, on the `cpu` backend.
+"""
+
+# --- What work costs
+CALL = 60e-6  # a step of the level loop, however few its states
+CHILD = 45e-9  # a child of the level loop, with a key of one or two words
+NODE = 90e-9  # a node of a dive, with a small clash matrix
+NODE_WORD = 0.03e-9  # and more for each word of that matrix
+ENTRY = 60e-9  # building tables, for each item of each placement
+TABLES = 1e-3  # and whatever their size
+ROW_FLOW = 0.06e-9  # a grouped sweep's rows, for each edge times each tally of the middle level
+NUMPY_SLOWNESS = 6  # next to the compiled kernels
+
+# --- The race
+OPENING = 1e-3  # the backtracker runs alone this long: tiny problems then need no tables
+SHORTEST_TURN, LONGEST_TURN = 2e-3, 0.2  # shorter turns waste calls; longer ones are slow to change leader
+HORIZON = (
+    20  # times the work so far. Forecasts beyond it count as equal, which bounds the harm of a wrong one
+)
+LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
+LEAST_PRIOR = 0.1
+MATRIX_WORD = 0.4  # a word of the clash matrix, next to a step of the backtracker
+HEAD_START = 0.03  # the sweep of a count runs alone this long, which is enough for most small boards
+RESUMED_START = 0.25  # likewise the work read from a checkpoint, so that short runs make headway
+DEVICE_START = 1.0  # likewise a GPU that the user asked for, before methods that only a CPU has
+HOPELESS = 10  # times the leader's forecast. Past it, an entrant that holds much memory is dropped
+MUCH_MEMORY = 1 << 27
+WORTH_A_GPU = 5.0  # real seconds still to go. A guess at what starting CuPy costs: not measured on a GPU
+WORTH_A_CLUSTER = 0.3  # real seconds still to go
+
+# --- Planning a count
+SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
+AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
+WALKERS = 512  # states that a sample follows down
+FEWEST_WALKERS = 32  # fewer die out by chance
+LOOK_AHEADS = ((4, 0), (4, 63), (8, 63), (16, 63))  # words of placements, and cells at the most
+WORTH_SAMPLING = 60_000_000  # children; sampling a sweep's options costs about a million
+SWEEP_GROWTH = 1.75  # a sweep's later levels are forecast at its last one times its growth to this power
+ORDER_WORK = 20_000_000  # array elements that judging the orders of the cells may touch
+MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
+FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks
+
+# --- The level loop
+TABLE_BYTES = 32 * 2**20  # of clash tables; past this the digits get shorter
+MATRIX_WORDS = 1 << 23  # the largest clash matrix for a dive
+NARROWEST = 256  # children to a step, however little memory there is
+SLICE = 1 << 16  # children to a step of the tightest rule, whose states seldom merge
+MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later, mirroring costs more than it saves
+MIRROR_WORK = 200_000  # words of keys times symmetries
+PART_WORK = 2 * 10**10  # middle edges times tallies in one chunk of a grouped sweep: a few seconds
+DIVE_NODES = 10_000_000  # in one chunk, for each core
+
+# --- Listing
+BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
+REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
+FLOWING = 16  # solutions, after which the methods that are built for many join the race
+WIDEST_SLICE = 1 << 17  # children to a step
+IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
+
+# --- Tracing
+TRIAL = 3.0  # the longest race for choosing the plan to show
+DEEP = 50_000  # states in a level of the tightest rule, from which they are finished depth-first
+TRACE_PATIENCE = 5.0  # a trace goes on this long after a rival has found the total
+TRACE_RIVAL = 0.05  # the prior of each rival, next to the trace's own
+
+# --- Sequences, samples and the fullest packing
+BIN_CALLS = 4  # a cell of the cell-by-cell sweep costs this many steps of the level loop
+BIN_CHILDREN = 1 << 18  # children to a step of it
+LIMB = 2e-9  # adding one limb of ways along one edge
+STRIP_PRIOR = 4  # of a strip's sweep against counting one board, while it is the one that gives the terms
+PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
+LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
+FEW_TO_LIST = 2_000  # solutions, at which a draw stops counting and lists what is left
+THROWS, FEWEST_HITS = 1 << 16, 4  # random throws of the pieces, and how many must fit for that to be used
+FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass for the fewest gaps, and their growth

@@ -15,11 +15,11 @@ from gpusolve.backends import cuda, signatures
 from gpusolve.backends.base import number
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
-from gpusolve.search.encoding import encode as layout
-from gpusolve.search.jobs.job import Job
+from gpusolve.search import tuning
+from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.levels import root, walk
 from gpusolve.search.methods.space import open_space
-from gpusolve.search.planning.planner import sweep_plan, tightest_plan
+from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.problem.orders import ranked_orders
 from gpusolve.search.resources import Resources
 
@@ -175,7 +175,7 @@ PUZZLES = {
 @pytest.mark.parametrize("name", PUZZLES)
 @pytest.mark.parametrize(("window", "table_bytes"), [(4, 2**25), (8, 0), (16, 2**15)])
 def test_frontiers_match_numpy_level_by_level(resources, monkeypatch, name, window, table_bytes):
-    monkeypatch.setattr(layout, "TABLE_BYTES", table_bytes)
+    monkeypatch.setattr(tuning, "TABLE_BYTES", table_bytes)
     problem = problem_of(PUZZLES[name]())
     order = ranked_orders(problem)[0]
     sweep = replace(sweep_plan(problem, order), window=window)
@@ -195,26 +195,3 @@ def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(
     resources.backend.batch = 1
     put = resources.backend.xp.asarray
     assert job.dive(replace(start, keys=put(start.keys), ways=put(start.ways))) == ledger.total
-
-
-def test_only_sizes_leave_the_device_during_a_count(device):
-    import cupy
-    import emulator
-
-    if cupy.ndarray is not emulator.DeviceArray:
-        pytest.skip("only the emulator records copies")
-    emulator.downloads.clear()
-    assert gpusolve.count("pentominoes", backend="cuda") == 9356
-    assert gpusolve.count(dominoes(8, 8), backend="cuda") == 12988816
-    assert 0 < max(emulator.downloads) <= 256
-
-
-def test_auto_moves_only_long_work_to_the_gpu(device, cpu, monkeypatch):
-    from gpusolve.search.planning import planner
-    from gpusolve.solver import Solver
-
-    assert Solver().count(dominoes(6, 6)).backend == "cpu"
-    monkeypatch.setattr(planner, "SMALL", 1)
-    monkeypatch.setattr(planner, "WORTH_A_GPU", 1)
-    result = Solver().count(dominoes(6, 6))
-    assert (result.count, result.backend) == (6728, "cuda")

@@ -1,3 +1,4 @@
+import csv
 import errno
 import json
 import os
@@ -16,36 +17,38 @@ from sketches import dominoes
 import gpusolve
 from gpusolve.model import InputError, SearchTimeout
 from gpusolve.search.jobs import checkpoint
-from gpusolve.search.planning import planner
+from gpusolve.search.encoding import keys
+from gpusolve.search import tuning
 from gpusolve.solver import Solver
 
-STORED = Path(__file__).parents[1] / "stored"
+STORED = Path(__file__).parents[1] / "stored" / "checkpoints"
 # The command line, made to work in small chunks and to save after each, so that a kill can land anywhere.
 EAGER = """
 import sys
 from gpusolve.cli import main
 from gpusolve.search.jobs import checkpoint
-from gpusolve.search import resources
+from gpusolve.search import resources, tuning
+tuning.LONGEST_TURN = 0
 checkpoint.INTERVAL = checkpoint.PATIENCE = 0
 setup = resources.Resources.use
 def use(self, backend):
     setup(self, backend)
-    self.widest = int(sys.argv[1])
+    self.widest, self.only = int(sys.argv[1]), "sweep"
 resources.Resources.use = use
 main(sys.argv[2:])
 """
 
 
-def outrun(*args):
-    """In place of `Referee.watch`, this leaves the tightest rule as the only plan."""
-    raise planner.Outrun
+@pytest.fixture(autouse=True)
+def one_step_to_a_turn(monkeypatch):
+    monkeypatch.setattr(tuning, "LONGEST_TURN", 0)
 
 
-def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False):
+def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False, only="sweep"):
     """Stop after every few changes to the ledger, and resume on the next backend. Also returns the stops."""
     for stops in range(10_000):
         solver = Solver(backends[stops % len(backends)], threads=1 + stops % 3)
-        solver.resources.widest, left = widest, [changes]
+        solver.resources.widest, solver.resources.only, left = widest, only, [changes]
         try:
             with solver.checkpoint(path, [puzzle]):
                 offer = solver._checkpoint.offer
@@ -74,49 +77,92 @@ def test_parts_resume_on_any_backend(tmp_path, cpu, device):
     assert result.count == 8 and "grouped" in result.plan and stops > 4
 
 
-def test_a_depth_first_count_resumes_on_any_backend(tmp_path, monkeypatch, cpu):
-    monkeypatch.setattr(planner.Referee, "watch", outrun)
+def test_a_depth_first_count_resumes_on_any_backend(tmp_path, cpu):
     result, stops = count_in_stages(
-        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2
+        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2, only="tightest"
     )
     assert result.count == 538 and "tightest" in result.plan and stops > 4
 
 
-def test_a_plan_that_was_on_trial_can_still_be_given_up(tmp_path, cpu):
+def test_the_backtracker_resumes_on_any_backend(tmp_path, cpu):
+    path = tmp_path / "c"
+    result, stops = count_in_stages(dominoes(4, 4), path, [cpu, "numpy"], changes=3, only="backtrack")
+    assert (result.count, result.plan) == (36, "backtrack") and stops > 4
+
+
+def test_a_whole_race_resumes(tmp_path, monkeypatch, cpu):
+    for name in ("HEAD_START", "RESUMED_START", "OPENING"):
+        monkeypatch.setattr(tuning, name, 0)
+    puzzle = gpusolve.load(STORED / "loose.toml")
+    result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu], changes=7, widest=300, only=None)
+    assert result.count == 360090 and stops
+
+
+def test_a_stored_plan_can_still_lose_the_race(tmp_path, monkeypatch, cpu):
     puzzle, solver = gpusolve.load("n-5x5x5"), Solver(cpu)
 
     def stop_early(progress):
         if progress.stage == "counting" and progress.fraction:
             raise SearchTimeout
 
-    solver.resources.progress = stop_early
+    solver.resources.progress, solver.resources.only = stop_early, "sweep"
     with pytest.raises(SearchTimeout), solver.checkpoint(tmp_path / "c", [puzzle]):
         solver.count(puzzle)
+    monkeypatch.undo()
     with (solver := Solver(cpu)).checkpoint(tmp_path / "c", [puzzle]):
-        assert [ledger.plan.rule for ledger in solver._checkpoint.ledgers.values()] == ["sweep"]
+        assert [ledger.plan.rule for ledger in ledgers(solver)] == ["sweep"]
         result = solver.count(puzzle)
     assert result.count == 192 and result.plan.startswith("tightest")
 
 
-@pytest.mark.parametrize(
-    ("name", "puzzle", "total"),
-    [
-        ("sweep-1", ("dominoes", "8x8"), 12988816),
-        ("parts-1", ("pentominoes", "4x15"), 1472),
-        ("tightest-1", ("meiji-white", None), 538),
-    ],
-)
-def test_checkpoints_stored_in_each_format_still_resume(tmp_path, backend, name, puzzle, total):
-    path, loaded = (
-        shutil.copy(STORED / f"{name}.checkpoint", tmp_path),
-        gpusolve.load(puzzle[0], board=puzzle[1]),
-    )
-    solver = Solver(backend)
+def ledgers(solver):
+    return [stored.ledger for record in solver._checkpoint.records.values() for stored in record.ledgers]
+
+
+def stored_cases():
+    yield "sweep-1.checkpoint", ("dominoes", "8x8"), 12988816, None
+    yield "parts-1.checkpoint", ("pentominoes", "4x15"), 1472, None
+    yield "tightest-1.checkpoint", ("meiji-white", None), 538, None
+    with (STORED / "expected.tsv").open() as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            yield row["checkpoint"], (STORED / row["puzzle"], None), int(row["total"]), row["distinct"]
+
+
+@pytest.mark.parametrize(("name", "puzzle", "total", "distinct"), list(stored_cases()))
+def test_checkpoints_stored_in_each_format_still_resume(
+    tmp_path, monkeypatch, backend, name, puzzle, total, distinct
+):
+    monkeypatch.undo()
+    monkeypatch.setattr(tuning, "RESUMED_START", 1e9)
+    path, loaded = shutil.copy(STORED / name, tmp_path), gpusolve.load(puzzle[0], board=puzzle[1])
+    solver, repeats = Solver(backend), 4 if name.startswith("loose") else 1
     with solver.checkpoint(path, [loaded]):
-        (ledger,) = solver._checkpoint.ledgers.values()
-        assert ledger.pending
-        ledger.total += 1  # which would be lost if the count began again
+        if distinct:
+            assert len(ledgers(solver)) > 1 and solver.count(loaded, True).distinct == int(distinct)
+            return
+        (ledger,) = ledgers(solver)
+        solver.resources.only = ledger.plan.rule
+        ledger.total += repeats  # which would be lost if the count began again
         assert solver.count(loaded).count == total + 1
+
+
+def test_keys_of_another_format_are_refused_and_left_alone(tmp_path, monkeypatch):
+    puzzle, path, solver = gpusolve.load(STORED / "copies-gaps.toml"), tmp_path / "c", Solver()
+    solver.resources.only = "sweep"
+
+    def stop(progress):
+        if (progress.fraction or 0) > 0.1:
+            raise SearchTimeout
+
+    solver.resources.progress = stop
+    with pytest.raises(SearchTimeout), solver.checkpoint(path, [puzzle]):
+        solver.count(puzzle)
+    data, pack = path.read_bytes(), keys.CounterFields.__init__
+    with monkeypatch.context() as patch:
+        patch.setattr(keys.CounterFields, "__init__", lambda self, p, soft, bit: pack(self, p, soft, bit + 1))
+        with pytest.raises(InputError, match="keys are of another version"):
+            gpusolve.count(puzzle, checkpoint=path)
+    assert path.read_bytes() == data and gpusolve.count(puzzle, checkpoint=path) == 4001648
 
 
 def start(widest, *args):
@@ -178,7 +224,7 @@ def test_a_timeout_gives_no_count_and_the_same_command_finishes(tmp_path, cli):
     [
         (lambda data: data[:-9], "damaged"),
         (lambda data: data[:300] + bytes([data[300] ^ 1]) + data[301:], "damaged"),
-        (lambda data: data.replace(b"checkpoint 1", b"checkpoint 2"), "later version"),
+        (lambda data: data.replace(b"checkpoint 2", b"checkpoint 3"), "later version"),
         (lambda data: b"my notes\n", "not a gpusolve checkpoint"),
         (lambda data: b"", "not a gpusolve checkpoint"),
     ],
@@ -212,7 +258,7 @@ def test_a_full_disk_is_an_error_that_keeps_the_last_good_file(tmp_path, monkeyp
         patch.setattr(checkpoint, "INTERVAL", 0)
         patch.setattr(checkpoint, "PATIENCE", 0)
         with pytest.raises(InputError, match="cannot write: No space left"):
-            gpusolve.count(dominoes(6, 6), checkpoint=path)
+            count_in_stages(dominoes(6, 6), path, ["numpy"], changes=100)
     assert list(tmp_path.iterdir()) == [path]
     result, stops = count_in_stages(dominoes(6, 6), path, ["numpy"])
     assert (result.count, stops) == (6728, 19 - 4)

@@ -15,12 +15,16 @@ from sketches import domino_tilings, dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Cover
-from gpusolve.search.jobs.job import Job
+from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.space import open_space
-from gpusolve.search.planning import planner
+from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.methods.listing import Listing
+from gpusolve.search.planning.listers import SweepLister, TightestLister
+from gpusolve.search.planning.study import Study, drop_hopeless
 from gpusolve.search.problem.bounds import ruled_out
 from gpusolve.search.problem.symmetry import hold_piece, symmetries
-from gpusolve.search.queries import listing, sample, trace
+from gpusolve.search.queries import sample
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
@@ -51,8 +55,8 @@ def check_every_plan(backend, make, seed):
         assert not solutions
         return
     group = symmetries(problem)
-    tightest = planner.drop_hopeless(problem, planner.tightest_plan(problem, order), resources)
-    sweep = planner.sweep_plan(
+    tightest = drop_hopeless(problem, tightest_plan(problem, order), resources)
+    sweep = sweep_plan(
         problem, order, hold_piece(problem, group).weights(problem, order) * tightest.weights
     )
     needed = np.unpackbits(
@@ -62,10 +66,12 @@ def check_every_plan(backend, make, seed):
     plans = {
         "sweep": sweep,
         "grouped": replace(sweep, grouped=True),
+        "forgetful": replace(sweep, forgets=True),
+        "forgetful and grouped": replace(sweep, forgets=True, grouped=True),
         "tightest": tightest,
         "dive": replace(tightest, below=(1.0,)),
         "dive from a symmetric start": replace(
-            tightest, below=(1e9, 1e9, 1.0), root=start, symmetries=len(group)
+            tightest, below=(1e9, 1e9, 1.0), first_item=start, symmetries=len(group)
         ),
     }
     for resources.widest in (None, 1 + seed % 7) if solutions.total() < 200 else (None, 500):
@@ -76,6 +82,31 @@ def check_every_plan(backend, make, seed):
 @each_case
 def test_every_plan_gives_the_total_whole_and_in_chunks(any_backend, make, seed):
     check_every_plan(any_backend, make, seed)
+
+
+@each_case
+@pytest.mark.parametrize("only", ["backtrack", "sweep", "tightest"])
+def test_each_entrant_answers_alone(backend, only, make, seed):
+    puzzle, solutions = truth(make, seed)
+    solver = Solver(backend)
+    solver.resources.only = only
+    result, listed = solver.count(puzzle, distinct=True), list(solver.solutions(puzzle, distinct=True))
+    assert result.count == solutions.total()
+    assert result.distinct == len(listed) == (result.count if isinstance(puzzle, Cover) else brute.distinct(puzzle))
+    assert Counter(map(brute.key, solver.solutions(puzzle, seed=seed % 2 or None))) == solutions
+
+
+@each_case
+@pytest.mark.parametrize("lister", [SweepLister, TightestLister])
+def test_mirror_images_restore_what_a_hold_leaves_out(lister, make, seed):
+    puzzle, solutions = truth(make, seed)
+    compiled, resources = compile_puzzle(puzzle), Resources()
+    if ruled_out(compiled.problem):
+        assert not solutions
+        return
+    method = lister(Study(compiled.problem, resources), resources, holds=True)
+    found = [compiled.solution(row[row >= 0]) for batch in method.run(np.inf) for row in batch]
+    assert Counter(map(brute.key, found)) == solutions
 
 
 @each_case
@@ -99,11 +130,9 @@ def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
     if ruled_out(compiled.problem):
         assert not solutions
         return
-    for plan in (planner.sweep_plan, planner.tightest_plan):
-        method = listing._by_slices(
-            open_space(compiled.problem, plan(compiled.problem, order), resources), 5, 1
-        )
-        found = [compiled.solution(item) for item in method if isinstance(item, np.ndarray)]
+    for plan in (sweep_plan, tightest_plan):
+        method = Listing(compiled.problem, resources, plan(compiled.problem, order), 5)
+        found = [compiled.solution(row[row >= 0]) for batch in method.run(np.inf) for row in batch]
         assert Counter(map(brute.key, found)) == solutions
 
 
@@ -133,9 +162,8 @@ def test_samples_are_uniform(monkeypatch, puzzle):
 
 
 def test_methods_that_take_turns_repeat_nothing(backend, monkeypatch):
-    methods = listing._methods
-    monkeypatch.setattr(listing, "FLOWING", 300)
-    monkeypatch.setattr(listing, "_methods", lambda *args: ((m, 3000) for m, _ in methods(*args)))
+    for name, value in {"REMEMBERED": 30_000, "LONGEST_TURN": 1e-5, "OPENING": 0, "LEAST_SHARE": 1}.items():
+        monkeypatch.setattr(tuning, name, value)
     found = list(gpusolve.solutions(dominoes(6, 6), backend=backend))
     assert len(found) == len(set(found)) == 6728
 
@@ -177,7 +205,7 @@ def test_more_pieces_than_a_word_has_bits(any_backend):
 @pytest.mark.parametrize("widest", [1, 2, 3, 100])
 def test_work_split_deeper_than_the_search_goes(backend, threads, widest):
     solver = Solver(backend, threads)
-    solver.resources.widest = widest
+    solver.resources.widest, solver.resources.only = widest, "sweep"
     assert solver.count(sketch("3x2", ("##/#.", 2))).count == 2
 
 
@@ -192,14 +220,15 @@ def test_a_small_memory_budget_changes_no_count(backend, name, memory, total):
 
 def test_tables_that_would_not_fit_the_machine_are_refused():
     solver = Solver()
-    solver.resources.machine_memory = 100_000
+    solver.resources.machine_memory, solver.resources.only = 100_000, "sweep"
     with pytest.raises(gpusolve.InputError, match="clash tables"):
         solver.count(gpusolve.load("pentominoes"))
 
 
 def test_rows_that_outgrow_the_budget_are_split(backend):
     problem, resources = problem_of(gpusolve.load("pentominoes")), Resources(backend)
-    job = Job(problem, next(planner.candidates(problem, resources))[0], resources)
+    study = Study(problem, resources)
+    job = Job(problem, study.counting_sweep(study.orders[0], study.usable), resources)
     resources.memory, ledger = 300_000, job.start()
     assert len(list(job.run(ledger))) > 4 and ledger.total == 9356
 
@@ -214,10 +243,11 @@ def test_a_backend_that_runs_out_of_memory_gets_smaller_slices(backend, monkeypa
         return merge(keys, soft)
 
     monkeypatch.setattr(solver.resources.backend, "merge", fragile)
+    solver.resources.only = "sweep"
     assert solver.count(gpusolve.load("soma")).count == 11520
 
 
-def test_the_planner_gives_up_a_sweep_that_merges_badly(cpu):
+def test_the_race_gives_up_a_sweep_that_merges_badly(cpu):
     assert Solver(cpu).count(gpusolve.load("n-5x5x5")).plan.startswith("tightest")
     assert Solver(cpu).count(gpusolve.load("y-15x15")).plan.startswith("sweep")
 
@@ -266,7 +296,7 @@ def test_a_trace_counts_copies_as_combinations(backend):
 
 
 def test_a_deep_trace_ends_with_one_depth_first_row(backend, monkeypatch):
-    monkeypatch.setattr(trace, "DEEP", 50)
+    monkeypatch.setattr(tuning, "DEEP", 50)
     levels = gpusolve.trace("soma", order="tightest", backend=backend)
     assert [level.depth_first for level in levels] == [False] * (len(levels) - 1) + [True]
     assert levels[-1].ways == 11520
@@ -286,8 +316,11 @@ def test_openings_of_any_labelled_board_match_separate_counts(any_backend):
     puzzle = sketch("3x3", ("##", 3))
     labels = dict(zip("abcdefghi", sorted(puzzle.board.shape.cells)))
     board = replace(puzzle.board, labels=labels, groups=(("a", "d"), ("b", "e", "f"), ("c", "i")))
-    for opened in ((), ("e",)):
-        counts = Solver(any_backend).count_openings(replace(puzzle, board=replace(board, opened=opened)))
+    for opened, only in itertools.product([(), ("e",)], [None, "sweep", "tightest", "backtrack"]):
+        solver, challenges = Solver(any_backend), replace(puzzle, board=replace(board, opened=opened))
+        solver.resources.only = only
+        counts = solver.count_openings(challenges)
+        assert solver.decide_openings(challenges) == {labels: n > 0 for labels, n in counts.items()}
         assert len(counts) == (4 if opened else 12)
         assert counts == {
             k: brute.count(replace(puzzle, board=replace(board, opened=k + opened))) for k in counts
@@ -300,5 +333,9 @@ def test_a_packing_given_as_a_matrix_is_grouped_like_one(backend):
     matrix[problem.owners(), problem.covers] = matrix[np.arange(len(matrix)), 60 + problem.kind] = True
     from gpusolve.formats.matrix import cover_of
 
-    result = Solver(backend).count(cover_of(matrix))
-    assert result.count == 8 and "grouped" in result.plan
+    shuffled = np.random.default_rng(0).permutation(72)
+    for columns in (matrix, matrix[:, shuffled]):
+        solver = Solver(backend)
+        solver.resources.only = "sweep"
+        result = solver.count(cover_of(columns))
+        assert result.count == 8 and "grouped" in result.plan

@@ -1,11 +1,12 @@
-"""Checkpoints: the ledgers of a count, in a file that is replaced whole.
+"""Checkpoints: what each method has done of a count, in a file that is replaced whole.
 
-Format 1 is the line "gpusolve checkpoint 1", a line with the SHA-256 of the rest, and a NumPy .npz archive.
-Its member `index` is JSON: the puzzle's fingerprint, and a ledger for each problem met so far, by
-fingerprint. A ledger has its total in hexadecimal, its plan, its referee and its pending chunks, and names
-the members that hold their arrays.
+The file is the line "gpusolve checkpoint 2", a line with the SHA-256 of the rest, and a NumPy .npz archive.
+Its member `index` is JSON: the puzzle's fingerprint, and a record for each problem met so far, by fingerprint.
+A record has the `total` if that is known, the backtracker's `branches`, and the `ledgers`. A ledger has its
+subtotal, its plan, its key format and its pending chunks, and names the members that hold their arrays.
+Totals are in hexadecimal.
 
-Keys and tally codes mean what `open_space` makes of the plan, so a change there needs a new format.
+Format 1 had one ledger in place of each record, and no key format. It is read as format 2.
 """
 
 import hashlib
@@ -13,21 +14,22 @@ import io
 import json
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gpusolve.backends.base import Backend
+from gpusolve.backends.base import DeviceError
 from gpusolve.model import Array, InputError, Problem
-from gpusolve.search.jobs.job import Chunk, Ledger, on_host
+from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.methods.counting import Stored
 from gpusolve.search.methods.graph import Part
+from gpusolve.search.methods.ledger import Chunk, Ledger
 from gpusolve.search.methods.levels import Frontier
-from gpusolve.search.methods.space import Plan
-from gpusolve.search.planning.planner import Referee
 
-MAGIC, VERSION = b"gpusolve checkpoint ", b"1"
+MAGIC, VERSION = b"gpusolve checkpoint ", b"2"
 INTERVAL = 2.0  # seconds between writes, at least
 PATIENCE = 15  # and at least this many times as long as the last write took
 
@@ -40,17 +42,26 @@ def fingerprint(problems: Iterable[Problem]) -> str:
         sizes = [p.items, -1 if p.max_gaps is None else p.max_gaps]
         for part in (sizes, p.required, p.starts, p.covers, p.kind, p.uses, p.low, p.high, colours):
             array = np.ascontiguousarray(part, "<i8")
-            digest.update(str(array.shape).encode() + array.tobytes())
+            digest.update(str(array.shape).encode())
+            digest.update(array.reshape(-1))
     return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Record:
+    """What is known of one problem."""
+
+    total: int | None = None
+    ledgers: tuple[Stored, ...] = ()
+    branches: tuple[int, list[list[int]]] | None = None  # the backtracker's subtotal, and what it saved
 
 
 class Checkpoint:
     def __init__(self, path: Path, puzzle: str, write: Callable[[Path, bytes], None]) -> None:
         """Read the file, or make it. `puzzle` is a fingerprint, and `write` must be atomic."""
         self.path, self.puzzle, self.write = path, puzzle, write
-        self.ledgers: dict[str, Ledger] = {}
-        self.current, self.due = "", 0.0
-        self.unsaved: Backend | None = None  # the backend that holds the newest ledger's arrays
+        self.records: dict[str, Record] = {}
+        self.unsaved: dict[str, Record] = {}
         try:
             self._read()
         except FileNotFoundError:
@@ -59,23 +70,22 @@ class Checkpoint:
             raise InputError(f"{path}: cannot read: {error.strerror}") from None
         self.due = time.monotonic() + INTERVAL
 
-    def begin(self, problem: Problem) -> Ledger | None:
-        """Turn to a problem. Returns what is already known of it."""
-        self.current = fingerprint([problem])
-        known = self.ledgers.get(self.current)
-        return known and replace(known, pending=list(known.pending))
+    def known(self, problem: str) -> Record:
+        return self.unsaved.get(problem) or self.records.get(problem) or Record()
 
-    def offer(self, ledger: Ledger, backend: Backend) -> None:
-        """Note the current problem's ledger, and write the file if that is due."""
-        self.ledgers[self.current], self.unsaved = replace(ledger, pending=list(ledger.pending)), backend
+    def offer(self, records: dict[str, Record]) -> None:
+        """Note what is now known of some problems, and write the file if that is due."""
+        self.unsaved |= records
         if time.monotonic() >= self.due:
             self.flush()
 
     def flush(self) -> None:
-        backend, self.unsaved = self.unsaved, None
-        if backend:
-            began, ledger = time.monotonic(), self.ledgers[self.current]
-            ledger.pending = [on_host(chunk, backend) for chunk in ledger.pending]
+        unsaved, self.unsaved = self.unsaved, {}
+        if unsaved:
+            began = time.monotonic()
+            for key, record in unsaved.items():
+                with suppress(DeviceError):  # what was on a failed GPU is lost, and the last record stands
+                    self.records[key] = replace(record, ledgers=tuple(map(Stored.on_host, record.ledgers)))
             self._write()
             self.due = time.monotonic() + max(INTERVAL, PATIENCE * (time.monotonic() - began))
 
@@ -86,59 +96,83 @@ class Checkpoint:
             arrays[name := f"array{len(arrays)}"] = array
             return name
 
-        def chunk(c: Chunk) -> dict[str, Any]:
-            if isinstance(c, Part):
-                return {"low": c.low, "high": c.high}
-            return {"level": c.level, "keys": store(c.keys), "ways": store(c.ways), "share": c.share}
-
-        ledgers = {
+        records = {
             key: {
-                "total": hex(ledger.total),
-                "plan": vars(ledger.plan)
-                | {name: store(getattr(ledger.plan, name)) for name in ("order", "weights")},
-                "referee": ledger.referee and vars(ledger.referee),
-                "pending": [chunk(c) for c in ledger.pending],
+                "total": None if record.total is None else hex(record.total),
+                "ledgers": [_ledger_json(stored, store) for stored in record.ledgers],
+                "branches": record.branches and [hex(record.branches[0]), record.branches[1]],
             }
-            for key, ledger in self.ledgers.items()
+            for key, record in self.records.items()
         }
-        index = json.dumps({"puzzle": self.puzzle, "ledgers": ledgers}).encode()
+        index = json.dumps({"puzzle": self.puzzle, "records": records}).encode()
         archive = io.BytesIO()
         np.savez(archive, index=np.frombuffer(index, np.uint8), **arrays)
         body = archive.getbuffer()
         self.write(self.path, b"\n".join([MAGIC + VERSION, hashlib.sha256(body).hexdigest().encode(), body]))
 
-    def _refusal(self, cause: str) -> InputError:
+    def refusal(self, cause: str) -> InputError:
+        self.unsaved = {}
         return InputError(f"{self.path}: {cause}. It is left as it is; name another file to start afresh.")
 
     def _read(self) -> None:
         with self.path.open("rb") as file:
             title, digest = file.readline(64), file.readline(80)
             if not title.startswith(MAGIC):
-                raise self._refusal("this is not a gpusolve checkpoint")
+                raise self.refusal("this is not a gpusolve checkpoint")
             body = file.read()
-        if title != MAGIC + VERSION + b"\n":
-            raise self._refusal("this checkpoint is damaged, or is from a later version of gpusolve")
+        if title not in (MAGIC + b"1\n", MAGIC + VERSION + b"\n"):
+            raise self.refusal("this checkpoint is damaged, or is from a later version of gpusolve")
         if digest != hashlib.sha256(body).hexdigest().encode() + b"\n":
-            raise self._refusal("this checkpoint is damaged: its checksum is wrong")
+            raise self.refusal("this checkpoint is damaged: its checksum is wrong")
         arrays = np.load(io.BytesIO(body))
         index = json.loads(arrays["index"].tobytes())
         if index["puzzle"] != self.puzzle:
-            raise self._refusal("this checkpoint is of another puzzle, board or choice of options")
-
-        def chunk(c: dict[str, Any]) -> Chunk:
-            return (
-                Part(**c)
-                if "low" in c
-                else Frontier(c["level"], arrays[c["keys"]], arrays[c["ways"]], c["share"])
+            raise self.refusal("this checkpoint is of another puzzle, board or choice of options")
+        for key, record in (index["records"] if "records" in index else _from_format_1(index)).items():
+            total, branches = record["total"], record["branches"]
+            self.records[key] = Record(
+                total and int(total, 16),
+                tuple(_stored(ledger, arrays) for ledger in record["ledgers"]),
+                branches and (int(branches[0], 16), branches[1]),
             )
 
-        for key, ledger in index["ledgers"].items():
-            plan = ledger["plan"]
-            plan |= {
-                "order": arrays[plan["order"]],
-                "weights": arrays[plan["weights"]],
-                "below": tuple(plan["below"]),
-            }
-            total, pending = int(ledger["total"], 16), [chunk(c) for c in ledger["pending"]]
-            referee = ledger["referee"] and Referee(**ledger["referee"])
-            self.ledgers[key] = Ledger(Plan(**plan), total, pending, referee)
+
+def _from_format_1(index: dict[str, Any]) -> dict[str, Any]:
+    records = {}
+    for key, ledger in index["ledgers"].items():
+        ledger["plan"]["first_item"], ledger["key_format"] = ledger["plan"].pop("root"), None
+        records[key] = {"total": None, "ledgers": [ledger], "branches": None}
+    return records
+
+
+def _ledger_json(stored: Stored, store: Callable[[Array], str]) -> dict[str, Any]:
+    def chunk(c: Chunk) -> dict[str, Any]:
+        if isinstance(c, Part):
+            return {"low": c.low, "high": c.high}
+        return {"level": c.level, "keys": store(c.keys), "ways": store(c.ways), "share": c.share}
+
+    ledger, plan = stored.ledger, stored.ledger.plan
+    return {
+        "total": hex(ledger.total),
+        "plan": vars(plan) | {"order": store(plan.order), "weights": store(plan.weights)},
+        "key_format": stored.key_format,
+        "pending": [chunk(c) for c in ledger.pending],
+    }
+
+
+def _stored(ledger: dict[str, Any], arrays: Any) -> Stored:
+    def chunk(c: dict[str, Any]) -> Chunk:
+        return (
+            Part(**c)
+            if "low" in c
+            else Frontier(c["level"], arrays[c["keys"]], arrays[c["ways"]], c["share"])
+        )
+
+    plan = ledger["plan"]
+    plan |= {
+        "order": arrays[plan["order"]],
+        "weights": arrays[plan["weights"]],
+        "below": tuple(plan["below"]),
+    }
+    pending = [chunk(c) for c in ledger["pending"]]
+    return Stored(Ledger(Plan(**plan), int(ledger["total"], 16), pending), ledger["key_format"])

@@ -23,7 +23,8 @@ from typing import Any
 from gpusolve.backends.cpu import cores
 from gpusolve.backends.cuda import device_count
 from gpusolve.model import BackendError, Error, Problem
-from gpusolve.search.jobs.job import Chunk, Job, Ledger, on_host
+from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.ledger import Chunk, Ledger, on_host
 from gpusolve.search.methods.levels import Frontier
 from gpusolve.search.resources import Resources
 
@@ -58,10 +59,6 @@ class Cluster:
             yield from driver.drive()
         finally:
             driver.dismiss()
-
-    def __call__(self, problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
-        for _ in self.run(problem, job, ledger):
-            changed()
 
 
 @dataclass(eq=False)

@@ -21,9 +21,10 @@ import distributed
 from gpusolve.backends import cuda, signatures
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import BackendError, Problem
-from gpusolve.search.jobs.job import Chunk, Job, Ledger, on_host
+from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.ledger import Chunk, Ledger, on_host
 from gpusolve.search.methods.levels import Frontier
-from gpusolve.search.methods.space import Plan
 from gpusolve.search.resources import Resources
 from gpusolve.version import VERSION
 

@@ -5,7 +5,7 @@ gpusolve/search/tuning.py. No clock is read, so the same problem and seed give t
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import ClassVar
 
 from gpusolve.model import Array, Problem
@@ -35,6 +35,10 @@ class Method(ABC):
         self.held = 0  # the bytes that it keeps between turns, where they are many
         self._steps: Iterator[Batch | float] | None = None
 
+    def __str__(self) -> str:
+        """How it searches, in words for the user."""
+        return self.name
+
     @property
     def remaining(self) -> float | None:
         """A forecast of the work that is left."""
@@ -59,6 +63,11 @@ class Method(ABC):
             if self.budget <= 0:
                 return
         self.ended = True
+
+    def close(self) -> None:
+        """Let go of what it holds, when it is not to run again."""
+        if isinstance(self._steps, Generator):
+            self._steps.close()
 
     def split(self) -> list["Method"]:
         """Methods that share what this one has still to search; or itself, if it cannot split."""

@@ -1,4 +1,4 @@
-"""The grouped sweep. Geometry is done once per shape, and ways flow along the resulting graph in rows.
+"""The grouped sweep. Geometry is done once per footprint, and ways flow along the resulting graph in rows.
 
 A count runs the rows forward from the empty board and backward from the full one, and joins them at a
 middle level, so the widest levels are never made. Any set of the middle level's tallies can be counted on
@@ -12,10 +12,11 @@ import numpy as np
 
 from gpusolve.model import Array
 from gpusolve.model.tensors import Edges, Inflow, Rows
-from gpusolve.search.methods.levels import Step, root, walk
+from gpusolve.search.methods.levels import Step, advance, room_for, root
 from gpusolve.search.methods.space import Space
 from gpusolve.search.methods.tally import Tallies, padded
 
+EDGE_BYTES = 20
 Report = Callable[[float, float], None]  # the fraction of a part that is done, and that the next level adds
 
 
@@ -29,54 +30,62 @@ class Part:
 
 
 class Graph:
-    """The shapes that lie on a path from the empty board to a full one, and the edges between them."""
+    """The footprints that lie on a path from the empty board to a full one, and the edges between them."""
 
-    def __init__(self, space: Space, watch: Callable[[Step], None], bounded: bool = True) -> None:
-        """Raises MemoryError if the graph is `bounded` by the memory budget, and passes it."""
-        assert space.counters is not None
-        self.space, self.backend, xp = space, space.backend, space.backend.xp
+    tallies: Tallies
+    move_of: Array
+
+    def __init__(self, space: Space) -> None:
+        self.space, self.backend = space, space.backend
         self.sizes = [1]  # of each level
         self.links: list[tuple[Array, Array, Array]] = []  # source, target and placement, sorted by source
-        self._explore(watch, bounded)
-
-        alive = xp.ones(self.sizes[-1], bool)
-        for level in reversed(range(len(self.links))):
-            space.resources.tick()
-            source, target, placement = self.links[level]
-            kept = xp.flatnonzero(alive[target])
-            source, target = source[kept], (xp.cumsum(alive, dtype=np.int32) - 1)[target[kept]]
-            alive = xp.zeros(self.sizes[level], bool)
-            alive[source] = True
-            self.sizes[level] = int(xp.count_nonzero(alive))
-            self.links[level] = (xp.cumsum(alive, dtype=np.int32) - 1)[source], target, placement[kept]
-
-        kinds = []
-        for _, _, placement in self.links:
-            present = xp.zeros(len(space.counters.uses), bool)
-            present[space.layout.kind[placement]] = True
-            kinds.append(np.flatnonzero(self.backend.to_host(present)))
-        self.tallies = Tallies(space.counters, kinds)
-        self.move_of = xp.asarray(self.tallies.move_of[space.encoding.layout.kind])
-        self.bytes = 20 * sum(len(source) for source, _, _ in self.links)
+        self.bytes = 0
         self._edges: dict[tuple[int, bool], Edges] = {}
 
-    def _explore(self, watch: Callable[[Step], None], bounded: bool) -> None:
-        resources, budget = self.space.resources, self.space.resources.memory
-        widest, resources.widest = resources.widest, None
-        try:
-            resources.memory = budget if bounded else 1 << 62
-            for step in walk(self.space, [root(self.space, with_ways=False)]):
-                if len(self.links) >= 2 and step.whole and step.children.done.all():
-                    return
-                if not step.whole or resources.memory < (budget // 3 if bounded else 0):
-                    raise MemoryError
-                watch(step)
-                self.links.append((step.children.source, step.target, step.children.placement))
-                self.sizes.append(len(step.after))
-                resources.memory -= 20 * len(step.target)
-                del step
-        finally:
-            resources.memory, resources.widest = budget, widest
+    def build(self, memory: int) -> Iterator[Step]:
+        """Run the level loop on footprints alone. A level must be whole: if one does not fit in `memory`,
+        this raises MemoryError."""
+        space, frontier = self.space, root(self.space, with_ways=False)
+        while len(frontier):
+            space.resources.tick()
+            step = advance(space, frontier, room_for(space, frontier, memory - self.bytes))
+            finished = len(self.links) >= 2 and self.backend.count_nonzero(step.children.done)
+            if step.whole and finished == len(frontier):
+                break
+            if not step.whole or self.bytes > memory * 2 // 3:
+                raise MemoryError
+            self.links.append((step.children.source, step.target, step.children.placement))
+            self.sizes.append(len(frontier := step.after))
+            self.bytes += EDGE_BYTES * len(step.target)
+            yield step
+            del step
+        self._drop_dead_ends()
+        self._find_tallies()
+
+    def _drop_dead_ends(self) -> None:
+        xp = self.backend.xp
+        alive = xp.ones(self.sizes[-1], bool)
+        for level in reversed(range(len(self.links))):
+            self.space.resources.tick()
+            source, target, placement = self.links[level]
+            kept = xp.flatnonzero(alive.take(target))
+            source, target = source[kept], (xp.cumsum(alive, dtype=np.int32) - 1).take(target[kept])
+            alive = xp.zeros(self.sizes[level], bool)
+            alive[source] = True
+            self.sizes[level] = self.backend.count_nonzero(alive)
+            self.links[level] = (xp.cumsum(alive, dtype=np.int32) - 1).take(source), target, placement[kept]
+        self.bytes = EDGE_BYTES * sum(len(source) for source, _, _ in self.links)
+
+    def _find_tallies(self) -> None:
+        space, xp, tally_format = self.space, self.backend.xp, self.space.applied.tally_format
+        assert tally_format is not None
+        kinds = []
+        for _, _, placement in self.links:
+            present = xp.zeros(len(tally_format.uses), bool)
+            present[space.layout.kind.take(placement)] = True
+            kinds.append(np.flatnonzero(self.backend.to_host(present)))
+        self.tallies = Tallies(tally_format, kinds)
+        self.move_of = xp.asarray(self.tallies.move_of[space.encoding.layout.kind])
 
     @property
     def empty(self) -> bool:
@@ -105,10 +114,12 @@ class Graph:
         return Inflow(rows, edges, self.move_of, weights, self.backend.xp.asarray(moves), padded(tallies))
 
     def first_rows(self, level: int, tallies: int) -> Rows:
-        """One way for every shape and tally of an end of the graph."""
-        xp, shapes = self.backend.xp, self.sizes[level]
+        """One way for every footprint and tally of an end of the graph."""
+        xp, footprints = self.backend.xp, self.sizes[level]
         entries = np.column_stack([np.arange(tallies), np.ones(tallies)]).astype(np.uint32)
-        return Rows(xp.zeros(shapes, np.int64), xp.full(shapes, tallies, np.int32), xp.asarray(entries))
+        return Rows(
+            xp.zeros(footprints, np.int64), xp.full(footprints, tallies, np.int32), xp.asarray(entries)
+        )
 
     def codes(self, part: Part, middle: int) -> Array:
         codes = self.tallies.levels[middle]
@@ -156,7 +167,7 @@ class Graph:
 
     def forward_levels(self) -> Iterator[tuple[int, Rows, Rows, bool]]:
         """For a trace, run the rows forward to the end. Yields a level, the rows before and after it, and
-        whether that completes the level. Rows that outgrow the budget are split by shape."""
+        whether that completes the level. Rows that outgrow the budget are split by footprint."""
         xp, levels = self.backend.xp, self.tallies.levels
         stack = [(1, self.first_rows(0, 1))]
         while stack:

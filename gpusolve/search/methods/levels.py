@@ -8,12 +8,11 @@ import numpy as np
 
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, key_bits
-from gpusolve.search.methods.space import Space
+from gpusolve.search import tuning
+from gpusolve.search.methods.space import Space, slowness
 
-NARROWEST = 256  # children to a step, however little memory there is
 
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Frontier:
     """Some states of one level."""
 
@@ -59,16 +58,19 @@ def root(space: Space, with_ways: bool = True) -> Frontier:
 
 def finished_ways(space: Space, step: Step) -> int:
     """The solutions among the states that a step expanded."""
-    done, ways = step.children.done, step.before.ways
-    assert ways is not None
-    return space.backend.total(ways[done != 0]) if done.any() else 0
+    return space.backend.total(step.before.ways, where=step.children.done)
 
 
-def _room(space: Space, frontier: Frontier) -> int:
-    """How many children the memory budget allows."""
+def step_work(space: Space, step: Step) -> float:
+    calls = tuning.CALL * slowness(space.resources)
+    return calls + space.child_work * max(len(step.target), len(step.before))
+
+
+def room_for(space: Space, frontier: Frontier, memory: int) -> int:
+    """How many children of a frontier can be made in so many bytes."""
     words, limbs = space.layout.words, 1 if frontier.ways is None else frontier.ways.shape[1]
-    fits = max(NARROWEST, (space.resources.memory - frontier.held) // (24 * words + 24 * limbs + 96))
-    return min(fits, space.backend.widest, space.resources.widest or fits)
+    fits = max(tuning.NARROWEST, (memory - frontier.held) // (24 * words + 24 * limbs + 96))
+    return min(fits, space.backend.widest)
 
 
 def _least_images(space: Space, keys: Array) -> Array:
@@ -95,6 +97,8 @@ def advance(space: Space, frontier: Frontier, most: int) -> Step:
     children = backend.expand(layout, frontier.keys[:likely], sweep, space.allowed.get(level), most)
     keys = children.keys
     space.fanout[level] = max(len(keys) / children.taken, 0.1)
+    if space.expiry:
+        backend.forget(layout, space.expiry, keys)
 
     if space.merge_depth is not None and level >= space.merge_depth:
         target = backend.xp.arange(len(keys), dtype=np.int32)
@@ -111,25 +115,33 @@ def advance(space: Space, frontier: Frontier, most: int) -> Step:
     return Step(before, whole, children, target, after)
 
 
-def walk(space: Space, stack: list[Frontier], width: Callable[[], int] | None = None) -> Iterator[Step]:
+def walk(
+    space: Space,
+    stack: list[Frontier],
+    width: Callable[[], int] | None = None,
+    rework: Callable[[Step], Step] | None = None,
+) -> Iterator[Step]:
     """Expand the top of the stack until the stack is empty.
 
     A level that fits in memory, and within `width` children, is made whole. A wider one is made a slice at
     a time, and each slice is finished before the next: this loses merges, never solutions. Whenever a step
-    is yielded, or an exception raised, the stack holds exactly the work that is left.
+    is yielded, or an exception raised, the stack holds exactly the work that is left. `rework` may
+    reorder, thin or label the states of each step before they go on the stack.
     """
     shrink = 1
     while stack:
         space.resources.tick()
-        frontier, most = stack[-1], _room(space, stack[-1])
+        frontier, most = stack[-1], room_for(space, stack[-1], space.resources.memory)
+        most = min(most, space.resources.widest or most)
         most = max(1, (min(most, width()) if width else most) // shrink)
         try:
             step = advance(space, frontier, most)
         except MemoryError:
-            if most <= NARROWEST:
+            if most <= tuning.NARROWEST:
                 raise
             shrink *= 2
             continue
+        step = rework(step) if rework else step
         rest = [] if step.whole else [frontier.cut(step.children.taken, len(frontier))]
         stack[-1:] = rest + [step.after] * bool(len(step.after))
         yield step
@@ -138,9 +150,4 @@ def walk(space: Space, stack: list[Frontier], width: Callable[[], int] | None = 
 
 def first_empty(space: Space, keys: Array) -> Array:
     """The cell that a sweep covers next in each state."""
-    xp = space.backend.xp
-    word = (~keys != 0).argmax(axis=1)
-    bits = keys[xp.arange(len(keys)), word]
-    lowest = ~bits & (bits + np.uint64(1))
-    cell = 64 * word + xp.frexp(lowest.astype(np.float64))[1] - 1  # a power of two is exact as a float
-    return xp.where(lowest != 0, xp.minimum(cell, space.layout.cells), space.layout.cells)
+    return space.backend.first_empty(space.layout, keys)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpusolve.model import Problem
-from gpusolve.search.encoding.encode import REGARDLESS, UNLESS, bitset, encode
-from gpusolve.search.methods.space import Plan, Space
+from gpusolve.search.encoding.encode import encode
+from gpusolve.search.encoding.keys import REGARDLESS, UNLESS, bitset
+from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.methods.space import Space
 from gpusolve.search.problem import bounds
 from gpusolve.search.resources import Resources
 
@@ -30,11 +32,11 @@ def pieces_space(problem: Problem, resources: Resources) -> tuple[Space, list[Tu
     kinds, none = len(problem.uses), np.zeros(0, np.int64)
     copies = [(kind, copy) for kind in range(kinds) for copy in range(1, int(problem.high[kind]) + 1)]
     skips = [(kind, copy) for kind, copy in copies if copy > problem.low[kind]]
-    plain = replace(problem, uses=problem.uses[:, :0], low=none, high=none, colours=None)
+    uncounted = replace(problem, uses=problem.uses[:, :0], low=none, high=none, colours=None)
     if skips:
-        plain = _with_skips(plain, skips)
+        uncounted = _with_skips(uncounted, skips)
     plan = Plan("pieces", np.arange(problem.cells), np.ones(problem.placements, np.uint32))
-    space = Space(resources, plan, encode(plain, plan.order, resources.machine_memory // 2))
+    space = Space(resources, plan, encode(uncounted, plan.order, resources.table_room))
     space.depth = len(copies)
 
     place, width = np.argsort(space.encoding.ids), space.layout.width

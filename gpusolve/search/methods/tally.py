@@ -6,7 +6,7 @@ A tally's code packs its counters into bit fields. A move is what one kind of pl
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.search.methods.space import Counters
+from gpusolve.search.encoding.apply import TallyFormat
 
 
 def padded(tallies: int) -> int:
@@ -19,10 +19,8 @@ class Tallies:
     A set of codes is worked on as one Python integer with a bit for each, so that a move is a shift.
     """
 
-    def __init__(self, counters: Counters, kinds_by_level: list[Array]) -> None:
-        widths = np.array([high.bit_length() for high in counters.high.tolist()], np.int64)
-        shifts = np.cumsum(widths) - widths
-        self.size = 1 << int(widths.sum())
+    def __init__(self, counters: TallyFormat, kinds_by_level: list[Array]) -> None:
+        shifts, self.size = counters.shifts, 1 << int(counters.widths.sum())
         # A kind that passes a bound by itself has no placements left, and would not fit in a code.
         uses = counters.uses * (counters.uses <= counters.high).all(axis=1, keepdims=True)
         steps, first, move_of = np.unique(uses @ (1 << shifts), return_index=True, return_inverse=True)

@@ -1,26 +1,33 @@
 """The size of a search, from a seeded sample of it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.search.methods.levels import Step, root, walk
+from gpusolve.search.methods.levels import Step, advance, room_for, root
 from gpusolve.search.methods.space import Space
+from gpusolve.search.problem.symmetry import scramble
 
 
 def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, float]]:
     """Follow a random few states of each level. Yields each step, and the states that each stands for."""
-    random, xp = np.random.default_rng(seed), space.backend.xp
-    stack, scale = [root(space, with_ways=False)], 1.0
-    for step in walk(space, stack):
-        if not step.whole:
-            scale *= (len(step.before) + len(stack.pop(0))) / len(step.before)
+    salt, xp = seed << 32, space.backend.xp
+    frontier, scale = root(space, with_ways=False), 1.0
+    while len(frontier):
+        space.resources.tick()
+        step = advance(space, frontier, room_for(space, frontier, space.resources.memory))
+        scale *= len(frontier) / len(step.before)
         yield step, scale
-        if step.after.level >= space.depth:
+        if (frontier := step.after).level >= space.depth:
             return
-        if (states := len(step.after)) > walkers:
+        if (states := len(frontier)) > walkers:
             scale = min(scale * states / walkers, 1e200)
-            step.after.keys = step.after.keys[xp.asarray(random.choice(states, walkers, replace=False))]
+            # One from each stretch of neighbours, which are alike: this varies less than a free choice.
+            chosen = (np.arange(walkers) + scramble(np.arange(walkers) + salt) / 2.0**64) * (states / walkers)
+            salt += walkers
+            keys = frontier.keys.take(xp.asarray(np.minimum(chosen.astype(np.intp), states - 1)), axis=0)
+            frontier = replace(frontier, keys=keys)
 
 
 def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.search import tuning
 
 
 def areas(problem: Problem) -> Array:
@@ -55,7 +56,9 @@ def slack(problem: Problem) -> int:
 
 
 def ruled_out(problem: Problem) -> bool:
-    return slack(problem.select(usable(problem))) < 0
+    """Whether the areas alone leave no solution."""
+    kept = usable(problem)
+    return slack(problem if len(kept) == problem.placements else problem.select(kept)) < 0
 
 
 def depth_bound(problem: Problem) -> int:
@@ -118,7 +121,7 @@ def wants_blanks(problem: Problem) -> bool:
     reached = problem.uses[:, single(problem)].any(axis=1)[problem.kind]
     required = np.pad(problem.required, (0, problem.items - problem.cells))
     reached[problem.owners()[required[problem.covers]]] = True
-    return problem.max_gaps is not None or not reached.all() or slack(problem) <= 4
+    return problem.max_gaps is not None or not reached.all() or slack(problem) <= tuning.FEW_GAPS
 
 
 def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, allowance
 from gpusolve.search.problem.bounds import single
 
 
@@ -18,7 +18,8 @@ class Symmetry:
     placements: Array
 
 
-def _scramble(values: Array) -> Array:
+def scramble(values: Array) -> Array:
+    """A 64-bit hash of each integer."""
     values = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     for factor in (0xA0761D6478BD642F, 0xE7037ED1A0B428DB):
         values = (values ^ values >> np.uint64(29)) * np.uint64(factor)
@@ -38,11 +39,11 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
     owner, colour = problem.owners().astype(np.int64), problem.colours
     colour = np.zeros(len(owner), np.int64) if colour is None else colour.astype(np.int64)
-    colours, cell_hash = int(colour.max()) + 1, _scramble(np.arange(problem.cells))
-    colour_hash = _scramble(np.arange(colours) + problem.cells)[colour] | np.uint64(1)
+    colours, cell_hash = int(colour.max()) + 1, scramble(np.arange(problem.cells))
+    colour_hash = scramble(np.arange(colours) + problem.cells)[colour] | np.uint64(1)
 
     def classes(cells: Array) -> tuple[Array, dict[tuple[int, int, int], list[int]]]:
-        hashes = _scramble(
+        hashes = scramble(
             np.add.reduceat(cell_hash[cells][problem.covers] * colour_hash, problem.starts[:-1])
         )
         sums = np.zeros(kinds, np.uint64)
@@ -57,6 +58,7 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     entries = (owner * problem.cells + problem.covers) * colours + colour
     group = [identity]
     for cells in problem.symmetries:
+        allowance.tick()
         hashes, alike = classes(cells)
         if (cells == identity.cells).all() or any(
             len(own.get(key, ())) != len(v) for key, v in alike.items()

@@ -1,90 +1,144 @@
 """Totals, and counts of distinct solutions."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gpusolve.model import Problem
-from gpusolve.search.jobs.job import Job, Ledger
-from gpusolve.search.planning.planner import Outrun, candidates
+from gpusolve.search import tuning
+from gpusolve.search.methods.base import Method
+from gpusolve.search.methods.counting import Counting, Runner
+from gpusolve.search.planning.entrants import chosen, counting_field
+from gpusolve.search.planning.race import Race
+from gpusolve.search.planning.shares import by_forecast
+from gpusolve.search.planning.study import Study
 from gpusolve.search.problem import bounds
-from gpusolve.search.problem.recast import label_copies, recast
 from gpusolve.search.problem.symmetry import conjugacy_classes, fixed_by, symmetries
 from gpusolve.search.resources import Resources
 
 if TYPE_CHECKING:
     from gpusolve.search.jobs.checkpoint import Checkpoint
 
-# Works off a ledger, and calls its last argument whenever the ledger has changed.
-Runner = Callable[[Problem, Job, Ledger, Callable[[], None]], None]
 
+class Count(Method):
+    """The counting race. Its leader moves to a GPU or a cluster once it has enough work left to repay that."""
 
-def run_here(problem: Problem, job: Job, ledger: Ledger, changed: Callable[[], None]) -> None:
-    for _ in job.run(ledger):
-        changed()
-
-
-class Counter:
-    """Counts problems on one resources, with a checkpoint and on a cluster if it is given them."""
+    name = "count"
 
     def __init__(
-        self, resources: Resources, checkpoint: "Checkpoint | None" = None, runner: Runner = run_here
+        self,
+        problem: Problem,
+        resources: Resources,
+        checkpoint: "Checkpoint | None" = None,
+        cluster: Runner | None = None,
     ) -> None:
-        self.resources, self.checkpoint, self.runner = resources, checkpoint, runner
+        super().__init__(problem, resources)
+        self.checkpoint, self.cluster = checkpoint, cluster
+        self.plan = ""  # of the winner, in words
+        self._race: Race | None = None
+
+    @property
+    def remaining(self) -> float | None:
+        return self._race.remaining if self._race else None
+
+    def steps(self) -> Iterator[float]:
+        if bounds.ruled_out(self.problem):
+            self.plan = "none: the areas allow no solution"
+            return
+        study, recorder = Study(self.problem, self.resources), None
+        field = counting_field(study, self.resources)
+        if self.checkpoint:
+            from gpusolve.search.jobs.recorder import Recorder
+
+            recorder = Recorder(self.checkpoint, study)
+            if known := recorder.finished():
+                self.total, self.plan = known
+                return
+            field = recorder.resumed(field)
+        self._race = race = Race(
+            self.problem, self.resources, chosen(field, self.resources), by_forecast, True
+        )
+        try:
+            for work in race.steps():
+                if race.winner:
+                    self.work += work
+                    break
+                if recorder:
+                    recorder.after_turn(race)
+                self.done, self.held = race.done, race.held
+                self._speed_up(race)
+                yield work
+        finally:
+            race.close()
+        self.total, self.plan = race.total, str(race.winner)
+        if recorder:
+            recorder.finish(self.total)
+
+    def _speed_up(self, race: Race) -> None:
+        assert race.leader is not None
+        leader, left = race.leader.method, race.leader.standing.remaining
+        # A forecast that the race has acted on for a while, or a count that has gone on long regardless.
+        left = max(min(left or 0.0, tuning.HORIZON * race.elapsed) * (race.lead > 0.6), race.elapsed)
+        if not isinstance(leader, Counting):
+            return
+        if self.cluster:
+            if not leader.runner and (left > tuning.WORTH_A_CLUSTER or self.resources.widest):
+                lent = [e for e in race.entrants if isinstance(e.method, Counting) and e.method.runner]
+                if not lent or race.lead > 0.6:
+                    for entrant in lent:
+                        assert isinstance(entrant.method, Counting)
+                        entrant.method.lend_to(None)
+                    leader.lend_to(self.cluster)
+        elif left > tuning.WORTH_A_GPU and (gpu := self.resources.gpu()):
+            leader.move_to(gpu)
+
+
+def counting(problem: Problem, resources: Resources) -> Count:
+    return Count(problem, resources)
+
+
+def finish(method: Method, stage: str) -> None:
+    """Run a method that lists nothing to its end, with a progress bar."""
+    resources = method.resources
+    resources.report(stage)
+    with resources.limits():
+        while not method.ended:
+            for _ in method.run(0.0):
+                pass
+            if resources.progress and not method.ended:
+                resources.report(stage, method.done)
+
+
+def total(problem: Problem, resources: Resources) -> int:
+    return Totals(resources).total(problem)
+
+
+class Totals:
+    """Counts problems, with a checkpoint and on a cluster if it is given them."""
+
+    def __init__(
+        self, resources: Resources, checkpoint: "Checkpoint | None" = None, cluster: Runner | None = None
+    ) -> None:
+        self.resources, self.checkpoint, self.cluster = resources, checkpoint, cluster
         self.plan = ""  # in words, of the first problem counted
 
     def total(self, problem: Problem, stage: str = "counting") -> int:
-        problem, orderings = label_copies(problem)
-        problem = recast(problem)
-        if bounds.ruled_out(problem):
-            self.plan = self.plan or "none: the areas allow no solution"
-            return 0
-        ledger = self._resume(problem, stage) or self._try_plans(problem, stage)
-        self.plan = self.plan or str(ledger.plan)
-        total, remainder = divmod(ledger.total, orderings)
-        assert not remainder
-        return total
-
-    def _resume(self, problem: Problem, stage: str) -> Ledger | None:
-        ledger = self.checkpoint.begin(problem) if self.checkpoint else None
-        if ledger and ledger.pending:
-            self.resources.expect_long_work()
-            try:
-                self._finish(problem, Job(problem, ledger.plan, self.resources), ledger, stage)
-            except Outrun:
-                return None
-        return ledger
-
-    def _try_plans(self, problem: Problem, stage: str) -> Ledger:
-        for plan, referee in candidates(problem, self.resources):
-            with suppress(Outrun):
-                job = Job(problem, plan, self.resources, referee)
-                ledger = job.start()
-                heavy = job.graph and sum(map(job.work, ledger.pending)) > 0.2
-                if heavy and self.resources.expect_long_work():
-                    job = Job(problem, job.plan, self.resources)
-                self._finish(problem, job, ledger, stage)
-                return ledger
-        raise AssertionError("the last plan has no referee")
-
-    def _finish(self, problem: Problem, job: Job, ledger: Ledger, stage: str) -> None:
-        def changed() -> None:
-            if self.checkpoint:
-                self.checkpoint.offer(ledger, job.space.backend)
-            if self.resources.progress and ledger.pending:
-                self.resources.report(stage, job.done(ledger))
-
-        self.resources.report(stage, 0.0)
-        self.runner(problem, job, ledger, changed)
+        count = Count(problem, self.resources, self.checkpoint, self.cluster)
+        try:
+            finish(count, stage)
+        finally:
+            count.close()
+        self.plan = self.plan or count.plan
+        return count.total
 
     def distinct(self, problem: Problem, total: int) -> int:
         """By Burnside's lemma: the mean, over the symmetries, of the solutions that each one fixes."""
         if not total:
             return 0
-        problem = bounds.with_blanks(problem)
-        group, fixed = symmetries(problem), total
-        for symmetry, size in conjugacy_classes(group):
-            fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
+        with self.resources.limits():
+            problem = bounds.with_blanks(problem)
+            group, fixed = symmetries(problem), total
+            for symmetry, size in conjugacy_classes(group):
+                fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
         classes, remainder = divmod(fixed, len(group))
         assert not remainder, "the solutions fixed by each symmetry do not add up to whole classes"
         return classes

@@ -1,164 +1,117 @@
-"""Solutions, one at a time.
+"""Solutions, in batches.
 
-Depth-first search finds a first solution at once on most puzzles, but is lost where a sweep's merging
-shines, and either may have to prove that there is none. So they take turns, on budgets that grow. Each is a
-complete enumeration by itself: the first to end ends the listing, and once solutions flow, whichever is
-giving them is kept and the other dropped. Until then a small set of those given prevents repeats.
+Each entrant of the race lists by itself, so for a while the solutions that have been given are remembered, to
+prevent repeats. When that memory is full, the race is narrowed to the exhaustive method that has been giving
+them fastest, and from then on a listing takes constant memory.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from collections.abc import Iterator
 
 import numpy as np
 
-from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
-from gpusolve.search.methods.levels import first_empty, root, walk
-from gpusolve.search.methods.space import Space, open_space
-from gpusolve.search.planning.planner import sweep_plan, tightest_plan
+from gpusolve.search import tuning
+from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.methods.relay import Refutation
+from gpusolve.search.planning.entrants import chosen, listing_field
+from gpusolve.search.planning.race import Race
+from gpusolve.search.planning.shares import by_solutions
+from gpusolve.search.planning.study import Study
 from gpusolve.search.problem.bounds import ruled_out
-from gpusolve.search.problem.orders import ranked_orders
-from gpusolve.search.problem.symmetry import symmetries
+from gpusolve.search.problem.images import in_order
 from gpusolve.search.resources import Resources
 
-STEP_COST = 2_000  # what a step of the level loop costs whatever its size, in children
-FLOWING = 2_000  # solutions, after which the method that is giving them is kept
 
-# A method yields solutions, as the problem's placements, and now and then the work that it has done.
-Method = Iterator[Array | float]
+class List(Method):
+    """The listing race. It gives each solution once, with its placements ascending and its padding last.
 
+    With `distinct` it gives the least of each class. A seed shuffles the search.
+    """
 
-@dataclass(eq=False)
-class Trail:
-    """The edges into a frontier, from states of the frontier whose trail is `parent`."""
+    name = "list"
 
-    parent: "Trail | None"
-    source: Array
-    target: Array
-    placement: Array
-    to_host: Callable[[Array], Array]
+    def __init__(
+        self, problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None
+    ) -> None:
+        super().__init__(problem, resources, seed or 0)
+        self.distinct, self.shuffled = distinct, seed is not None
+        self._given: set[bytes] = set()
+        self._entries = 0  # of the solutions in `_given`
+        self._ids: Array | None = None
 
-    @cached_property
-    def grouped(self) -> tuple[Array, Array, Array]:
-        target = self.to_host(self.target)
-        order = np.argsort(target, kind="stable")
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(target))])
-        return offsets, self.to_host(self.source)[order], self.to_host(self.placement)[order]
-
-
-def _paths(last: Trail | None, state: int) -> Iterator[list[int]]:
-    """Every path from the empty board to a state. Followed backwards, none is a dead end."""
-    path: list[int] = []
-    todo = [(last, state, 0, -1)]
-    while todo:
-        trail, state, length, placement = todo.pop()
-        path[length:] = [placement]
-        if trail is None:
-            yield path[1:]
-            continue
-        offsets, sources, placements = trail.grouped
-        for edge in range(offsets[state + 1] - 1, offsets[state] - 1, -1):
-            todo.append((trail.parent, sources[edge], length + 1, placements[edge]))
-
-
-def _placements(space: Space, path: Array | list[int]) -> Array:
-    ids = space.encoding.ids[path]
-    return np.sort(ids[ids >= 0])
-
-
-def _by_slices(space: Space, width: int, cost: float) -> Method:
-    """Follow narrow slices of the levels down, and back up. The slices widen as the search goes on."""
-    backend, xp = space.backend, space.backend.xp
-    widest = max(1, space.resources.memory // (space.depth + 1) // (8 * space.layout.words + 40))
-    stack, steps = [root(space, with_ways=False)], 0
-
-    def now() -> int:
-        return min(widest, max(width, min(steps // (space.depth + 1) * 64, 1 << 15)))
-
-    for steps, step in enumerate(walk(space, stack, now)):  # noqa: B007 - `now` reads it
-        before, after, children, target = step.before, step.after, step.children, step.target
-        if space.plan.rule == "sweep" and len(after) > 1:
-            # A state that has left no early cell empty is the likeliest to be finished.
-            order = xp.argsort(
-                (space.layout.cells - first_empty(space, after.keys)) * len(after) + xp.arange(len(after))
-            )
-            after.keys, target = after.keys[order], xp.argsort(order)[target]
-        source = children.source + before.offset
-        after.trail = Trail(before.trail, source, target, children.placement, backend.to_host)
-        for state in np.flatnonzero(backend.to_host(children.done)).tolist():
-            for path in _paths(before.trail, before.offset + state):
-                yield _placements(space, path)
-        yield STEP_COST + cost * len(target)
-
-
-def _by_diving(space: Space, backend: CompiledBackend, cost: float) -> Method:
-    found, layout = np.zeros(1, np.uint64), space.layout
-    for nodes, paths in backend.dive(layout, space.matrix, layout.root, found, 64, int(20_000 / cost) + 1):
-        for path in paths:
-            yield _placements(space, path)
-        yield nodes * cost
-
-
-def _methods(problem: Problem, resources: Resources) -> Iterator[tuple[Method, float]]:
-    """The method whose turn it is, and its budget."""
-    orders = problem.orders if problem.orders is not None else np.arange(problem.cells)[None]
-    tightest: Method | None = None
-    node = problem.cells * problem.placements / 64 / 4000 + 1  # the cost of a node of the tightest rule
-    if node < 4000:
-        space = open_space(problem, tightest_plan(problem, orders[0]), resources)
-        backend = space.backend
-        if isinstance(backend, CompiledBackend) and backend.lanes == 1 and space.can_dive:
-            tightest = _by_diving(space, backend, node)
-        else:
-            tightest = _by_slices(space, 32, 10 * node)
-        yield tightest, 300_000
-    # A diagonal sweep may merge best, but a plain one meets its mistakes sooner, so that goes first.
-    sweep = open_space(problem, sweep_plan(problem, orders[0]), resources)
-    for turn in count():
-        if turn == 1:
-            sweep = open_space(problem, sweep_plan(problem, ranked_orders(problem)[0]), resources)
-        width = min(64, max(4, 2**24 // (sweep.depth + 1) // sweep.layout.words)) << 2 * min(turn, 20)
-        budget = 3 * (sweep.depth + 1) * (STEP_COST + width)
-        yield _by_slices(sweep, width, 1), budget
-        if tightest:
-            yield tightest, budget
-
-
-def _enumerate(problem: Problem, resources: Resources) -> Iterator[Array]:
-    given: set[bytes] = set()
-    for method, budget in _methods(problem, resources):
-        for item in method:
-            if isinstance(item, np.ndarray):
-                if (key := item.tobytes()) not in given:
-                    if len(given) < FLOWING:
-                        given.add(key)
-                    yield item
-                resources.tick()
-                continue
-            resources.tick()
-            budget -= item
-            if budget <= 0 and len(given) < FLOWING:
-                break
-        else:
+    def steps(self) -> Iterator[Batch | float]:
+        problem = self.problem
+        if ruled_out(problem):
             return
+        if self.shuffled:
+            ids = np.random.default_rng(self.seed).permutation(problem.placements)
+            problem, self._ids = problem.select(ids), np.append(ids, -1).astype(np.int32)
+        field = listing_field(Study(problem, self.resources), self.resources, self.distinct, self.seed)
+        race = Race(problem, self.resources, chosen(field, self.resources), by_solutions)
+        for step in race.steps():
+            if isinstance(step, np.ndarray):
+                assert race.running is not None
+                alone = len(race.entrants) == 1 and race.running.method.exhaustive
+                if len(fresh := self._fresh(self._unshuffled(step), remember=not alone)):
+                    yield fresh
+            elif not race.winner:
+                self._narrow(race)
+                if race.nearest is not None:
+                    self.nearest = self._unshuffled(race.nearest[None])[0]
+                yield step
+
+    def _unshuffled(self, batch: Batch) -> Batch:
+        return in_order(batch if self._ids is None else self._ids.take(batch))
+
+    def _fresh(self, batch: Batch, remember: bool) -> Batch:
+        if not len(batch) or (not remember and not self._given):
+            return batch
+        rows = np.pad(batch, ((0, 0), (0, 1)), constant_values=-1) if not batch.shape[1] else batch
+        keys = [row.rstrip(b"\xff") for row in rows.view(f"V{4 * rows.shape[1]}").ravel().tolist()]
+        new = {key: at for at, key in enumerate(keys) if key not in self._given}
+        if remember:
+            self._given.update(new)
+            self._entries += len(new) * max(8, batch.shape[1])
+        return batch if len(new) == len(keys) else batch[list(new.values())]
+
+    def _narrow(self, race: Race) -> None:
+        if race.solutions:
+            race.entrants = [each for each in race.entrants if not isinstance(each.method, Refutation)]
+        exhaustive = [each for each in race.entrants if each.method.exhaustive]
+        if self._entries > tuning.REMEMBERED and exhaustive:
+            best = max(exhaustive, key=lambda each: each.standing.rate)
+            if 4 * best.standing.rate >= max(each.standing.rate for each in race.entrants):
+                race.entrants = [best]
+
+
+def listing(problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None) -> List:
+    return List(problem, resources, distinct, seed)
+
+
+def streamed(method: Method, stage: str = "searching") -> Iterator[Batch]:
+    """A method's solutions to the end. The progress bar shows how near it has come to the first."""
+    resources, found = method.resources, False
+    resources.report(stage)
+    while not method.ended:
+        for batch in resources.within_limits(method.run(0.0)):
+            found = True
+            yield batch
+            resources.tick()
+        if resources.progress and method.nearest is not None and not method.ended:
+            empty = method.problem.cells - method.problem.area(method.nearest)
+            resources.report(stage if found else f"{stage}; the best packing leaves {empty:,} cells empty")
+
+
+def batches(
+    problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None
+) -> Iterator[Batch]:
+    return streamed(List(problem, resources, distinct, seed))
 
 
 def solutions(
     problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None
 ) -> Iterator[Array]:
-    """Each solution once, as sorted placements. With `distinct`, the least of each class."""
-    if ruled_out(problem):
-        return
-    resources.report("searching")
-    images = np.stack([symmetry.placements for symmetry in symmetries(problem)]) if distinct else None
-    ids = (
-        np.arange(problem.placements)
-        if seed is None
-        else np.random.default_rng(seed).permutation(problem.placements)
-    )
-    for found in _enumerate(problem if seed is None else problem.select(ids), resources):
-        solution = found if seed is None else np.sort(ids[found])
-        if images is None or solution.tolist() <= min(np.sort(images[:, solution]).tolist()):
-            yield solution
+    """The same, one at a time and without the padding."""
+    for batch in batches(problem, resources, distinct, seed):
+        for row in batch:
+            yield row[row >= 0]

@@ -8,7 +8,7 @@ import numpy as np
 from gpusolve.model import Array, Problem
 from gpusolve.search.problem import bounds
 from gpusolve.search.problem.symmetry import hold_cell, hold_piece, symmetries
-from gpusolve.search.queries.count import Counter
+from gpusolve.search.queries.count import Totals
 from gpusolve.search.queries.listing import solutions
 from gpusolve.search.resources import Resources
 
@@ -24,7 +24,7 @@ def sample(problem: Problem, resources: Resources, seed: int | None) -> tuple[in
     """
     if bounds.ruled_out(problem):
         return 0, None
-    dice, counter = random.Random(seed), Counter(resources)
+    dice, counter = random.Random(seed), Totals(resources)
     full = bounds.with_blanks(problem)
     group = symmetries(full)
     hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))

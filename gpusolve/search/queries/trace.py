@@ -1,8 +1,7 @@
 """A count that reports each level as it ends."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from operator import mul
@@ -11,18 +10,24 @@ import numpy as np
 
 from gpusolve.model import Level, Problem
 from gpusolve.model.tensors import key_bits
-from gpusolve.search.jobs.job import Job, Ledger
+from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import tightest_plan
+from gpusolve.search.methods.base import Method
+from gpusolve.search.methods.counting import Counting
 from gpusolve.search.methods.graph import Graph
-from gpusolve.search.methods.levels import Step, finished_ways, first_empty, root, walk
+from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.ledger import Ledger
+from gpusolve.search.methods.levels import Step, finished_ways, root, step_work, walk
 from gpusolve.search.methods.pieces import pieces_space
 from gpusolve.search.methods.space import Space
-from gpusolve.search.planning.planner import TRIAL, Outrun, candidates, tightest_plan
-from gpusolve.search.problem.orders import ranked_orders
-from gpusolve.search.problem.recast import recast
+from gpusolve.search.planning.entrants import counting_field
+from gpusolve.search.planning.race import Entrant, Race
+from gpusolve.search.planning.shares import by_forecast
+from gpusolve.search.planning.study import Study
+from gpusolve.search.planning.sweep import Sweep
+from gpusolve.search.planning.tightest import Tightest
 from gpusolve.search.problem.symmetry import symmetries
 from gpusolve.search.resources import Resources
-
-DEEP = 50_000  # states in a level of the tightest rule, from which they are finished depth-first
 
 
 class Tracer:
@@ -41,7 +46,7 @@ class Tracer:
         self.sums: dict[int, Counter[str]] = defaultdict(Counter)
         self.names: Sequence[str] = ()  # by level, under the pieces rule
         self.repeats: Sequence[int] = ()  # by level, how often the ways count each combination
-        self.plan = ""
+        self.plan, self.total = "", 0
         self.levels: list[Level] = []
 
     def _announce(self, plan: str) -> None:
@@ -93,80 +98,126 @@ class Tracer:
         return total // self.repeats[-1]
 
     def by_plan(self, problem: Problem, rule: str) -> int:
-        job = self._choose(recast(problem), rule)
+        """A short race picks the plan. Its trace then races on, against the methods that could end sooner."""
+        study, altered = Study(problem, self.resources), self.merge_depth is not None or self.mirrors
+        job, rivals = self._choose(study, "tightest" if self.mirrors else rule)
+        job.space.merge_depth = self.merge_depth
+        if self.mirrors:
+            job.space.mirror_always()
         self._announce(str(job.plan))
-        return self._by_rows(job.graph) if job.graph else self._by_states(job)
+        levels = _Levels(
+            problem, self.resources, self._by_rows(job.graph) if job.graph else self._by_states(job)
+        )
+        entrants = [Entrant(levels)]
+        if rule == "auto" and not altered:
+            others = [
+                e for _, e in counting_field(study, self.resources) if not isinstance(e.method, Counting)
+            ]
+            prior, start = tuning.TRACE_RIVAL, tuning.TRACE_PATIENCE / 5
+            entrants += [Entrant(each.method, prior * each.prior, start) for each in [*rivals, *others]]
+        race = Race(problem, self.resources, entrants)
+        for _ in race.steps():
+            if race.winner:
+                break
+        if race.winner is not levels:
+            while not levels.ended and levels.work < tuning.TRACE_PATIENCE:
+                list(levels.run(0.0))
+            if not levels.ended:
+                self._end_with(race.total - self.total)
+        return self.total
 
-    def _choose(self, problem: Problem, rule: str) -> Job:
-        if rule == "tightest" and self.merge_depth is not None and not self.mirrors:
+    def _choose(self, study: Study, rule: str) -> tuple[Job, list[Entrant]]:
+        """The job to trace, and the entrants that it was chosen over."""
+        resources, unmerged = self.resources, self.merge_depth is not None
+        if rule == "tightest" and unmerged and not self.mirrors:
             # The figures then measure the puzzle, so they must owe nothing to a backend's choice of plan.
-            job = Job(problem, tightest_plan(problem, ranked_orders(problem)[0]), self.resources)
-            job.space.merge_depth = self.merge_depth
-            return job
-        for plan, referee in candidates(problem, self.resources, "tightest" if self.mirrors else rule):
-            with suppress(Outrun):
-                plan = replace(plan, grouped=plan.grouped and self.merge_depth is None)
-                if plan.rule == "tightest" and self.merge_depth is not None and not self.mirrors:
-                    plan = replace(plan, symmetries=1)
-                job = Job(problem, plan, self.resources, referee)
-                if not job.graph and referee:
-                    for step in walk(job.space, [root(job.space, with_ways=False)]):
-                        referee.watch(job.space, step)
-                        if referee.spent > TRIAL:
-                            break
-                job.space.merge_depth = self.merge_depth
-                if self.mirrors:
-                    job.space.mirror_always()
-                return job
-        raise AssertionError("the last plan has no referee")
+            return Job(study.problem, tightest_plan(study.problem, study.orders[0]), resources), []
+        sweep = Entrant(Sweep(study, resources, may_group=not unmerged))
+        tightest = Entrant(Tightest(study, resources.part(0.25), labels=False), delay=3 * tuning.HEAD_START)
+        entrants = {"sweep": [sweep], "tightest": [tightest]}.get(rule, [sweep, tightest])
+        race = Race(study.given, resources, entrants, by_forecast)
+        resources.report("planning")
+        for _ in race.steps():
+            method = race.winner or (race.leader and race.leader.method)
+            assert isinstance(method, Counting)
+            clear = race.lead > 0.8 and race.elapsed > 3 * tuning.HEAD_START and (method.done or 0) > 0.01
+            if race.winner or (method.job and (method.job.graph or clear or race.elapsed > tuning.TRIAL)):
+                break
+            if method.job and rule == "tightest":
+                break
+            resources.tick()
+        assert isinstance(method, Counting) and method.job is not None
+        plan = (
+            replace(method.job.plan, symmetries=1)
+            if unmerged and method is tightest.method
+            else method.job.plan
+        )
+        job = Job(method.problem, method.job.plan if self.mirrors else plan, resources, method.job.graph)
+        return job, [each for each in race.entrants if each.method is not method]
 
-    def _by_states(self, job: Job) -> int:
-        space, xp = job.space, job.space.backend.xp
-        stack, total = [root(space)], 0
+    def _end_with(self, ways: int) -> None:
+        """One last row stands for all the levels that are not shown."""
+        self.total += ways
+        self.sums = {len(self.levels) + 1: Counter(ways=ways)}
+        self._report(len(self.levels) + 1, depth_first=True)
+
+    def _by_states(self, job: Job) -> Iterator[float]:
+        space, backend = job.space, job.space.backend
+        stack, finishes_deep = [root(space)], job.plan.rule == "tightest" and self.merge_depth is None
         for step in walk(space, stack):
             self.resources.report("tracing", 1 - sum(map(job.share, stack)))
-            total += finished_ways(space, step)
+            self.total += finished_ways(space, step)
             tests = len(step.before) * space.layout.placements
             if job.plan.rule == "sweep":
-                tests = int(
-                    xp.diff(space.layout.first)[first_empty(space, step.before.keys)].sum(dtype=np.int64)
-                )
-            if len(step.after) or not total:
+                cells = backend.first_empty(space.layout, step.before.keys)
+                tests = backend.sum(backend.xp.diff(space.layout.first)[cells])
+            if len(step.after) or not self.total:
                 self._add(space, step, tests)
             self._report(min((frontier.level for frontier in stack), default=0))
-            if (
-                job.plan.rule == "tightest"
-                and self.merge_depth is None
-                and len(stack) == 1
-                and len(stack[0]) > DEEP
-            ):
-                ledger = Ledger(job.plan, total, list(stack))
-                for _ in job.run(ledger):
+            if finishes_deep and len(stack) == 1 and len(stack[0]) > tuning.DEEP:
+                ledger = Ledger(job.plan, 0, list(stack))
+                for work in job.run(ledger):
                     self.resources.report("finishing depth-first", job.done(ledger))
-                self.sums = {len(self.levels) + 1: Counter(ways=ledger.total - total)}
-                self._report(len(self.levels) + 1, depth_first=True)
-                return ledger.total
-        self._report(
-            max((level for level, sums in self.sums.items() if sums["states"] or not total), default=0)
-        )
-        return total
+                    yield work
+                self._end_with(ledger.total)
+                return
+            yield step_work(space, step)
+        shown = (level for level, sums in self.sums.items() if sums["states"] or not self.total)
+        self._report(max(shown, default=0))
 
-    def _by_rows(self, graph: Graph) -> int:
+    def _by_rows(self, graph: Graph) -> Iterator[float]:
         if graph.empty:
             self._report(1)
-            return 0
-        backend, last, total = graph.backend, len(graph.links), 0
+            return
+        backend, last = graph.backend, len(graph.links)
         for level, before, after, complete in graph.forward_levels():
             self.resources.report("tracing", level / last)
             ways, states = backend.total(after.entries[:, 1:]), len(after.entries)
-            flow = int(before.sizes[graph.edges(level, True).source].sum(dtype=np.int64))
-            shapes = int(backend.xp.count_nonzero(after.sizes))
-            self.sums[level].update(states=states, shapes=shapes, ways=ways, tests=flow)
-            total += ways * (level == last)
+            flow = backend.sum(before.sizes[graph.edges(level, True).source])
+            self.sums[level].update(
+                states=states, shapes=backend.count_nonzero(after.sizes), ways=ways, tests=flow
+            )
+            self.total += ways * (level == last)
             if complete:
                 self._report(level)
+            yield tuning.CALL + flow * tuning.CHILD / 20
         self._report(last)
-        return total
+
+
+class _Levels(Method):
+    """The levels of a trace, as an entrant. Closing the race leaves it able to go on."""
+
+    name = "trace"
+
+    def __init__(self, problem: Problem, resources: Resources, levels: Iterator[float]) -> None:
+        super().__init__(problem, resources)
+        self.levels = levels
+
+    def steps(self) -> Iterator[float]:
+        return self.levels
+
+    def close(self) -> None:
+        pass
 
 
 def _within_gaps(problem: Problem, space: Space, step: Step) -> Step:

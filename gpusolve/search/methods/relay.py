@@ -1,0 +1,40 @@
+"""One method as part of another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gpusolve.search.methods.base import Batch, Method
+
+
+def relayed(outer: Method, inner: Method) -> Iterator[Batch | float]:
+    """The steps of one method, as part of another's."""
+    while not inner.ended:
+        before = inner.work
+        yield from inner.run(outer.budget)
+        outer.done, outer.nearest, outer.held = inner.done, inner.nearest, inner.held
+        outer.next_step = inner.next_step
+        if not inner.ended:
+            yield inner.work - before
+
+
+class Refutation(Method):
+    """Uses a method only to prove that there is no solution, and retires when that method finds one.
+
+    So a count can serve a listing, and a search for first solutions can serve a count.
+    """
+
+    name = "refutation"
+    exhaustive = False
+
+    def __init__(self, inner: Method) -> None:
+        super().__init__(inner.problem, inner.resources)
+        self.inner, self.next_step = inner, inner.next_step
+
+    def steps(self) -> Iterator[float]:
+        for step in relayed(self, self.inner):
+            if isinstance(step, np.ndarray) or self.inner.total:
+                return
+            self.done = None
+            yield step
+        self.exhaustive = self.inner.exhaustive and not self.inner.total

@@ -1,0 +1,55 @@
+"""How the race shares out its work. These functions run no search, so the choice can be tested alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gpusolve.search import tuning
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What is known of one entrant. All work is in seconds."""
+
+    prior: float  # its claim before there is any evidence
+    spent: float = 0.0
+    remaining: float | None = None  # its own forecast, if it has one
+    rate: float = 0.0  # solutions listed in a second, lately
+
+
+def _normalised(standings: Sequence[Standing], merits: list[float]) -> list[float]:
+    """Merits run from 0 to 1. No entrant's share falls to nothing."""
+    weights = [each.prior * max(merit, tuning.LEAST_SHARE) for each, merit in zip(standings, merits)]
+    return [weight / sum(weights) for weight in weights]
+
+
+def trusted(standing: Standing, elapsed: float) -> float:
+    """A forecast, as far as it can be believed.
+
+    One that lies far beyond the work done so far says only "long", and one that keeps saying "soon" is
+    believed less and less.
+    """
+    horizon = tuning.HORIZON * max(elapsed, tuning.SHORTEST_TURN)
+    return (
+        horizon if standing.remaining is None else min(horizon, max(standing.remaining, standing.spent / 2))
+    )
+
+
+def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
+    """For a count: the sooner an entrant should finish, the more it gets."""
+    ends = [max(trusted(each, elapsed), 1e-9) for each in standings]
+    return _normalised(standings, [(min(ends) / end) ** 2 for end in ends])
+
+
+def by_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:
+    """For a listing: by the priors until there are solutions, and then by who gives them fastest.
+
+    An entrant that has hardly run has not had its chance yet.
+    """
+    best = max(each.rate for each in standings)
+    untried = [not best or each.spent < elapsed / 4 / len(standings) * each.prior for each in standings]
+    merits = [1.0 if fresh else (each.rate / best) ** 2 for each, fresh in zip(standings, untried)]
+    return _normalised(standings, merits)
+
+
+def by_priors(standings: Sequence[Standing], elapsed: float) -> list[float]:
+    return _normalised(standings, [1.0] * len(standings))

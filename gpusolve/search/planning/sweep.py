@@ -1,0 +1,75 @@
+"""The sweep as an entrant. It starts on a guess, and plans with more care if it proves long."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.methods.counting import Counting
+from gpusolve.search.methods.growth import Growth
+from gpusolve.search.methods.space import open_space, slowness, table_work
+from gpusolve.search.planning.estimate import sample_sweep
+from gpusolve.search.planning.study import Study
+from gpusolve.search.resources import Resources
+
+
+class Sweep(Counting):
+    name = "sweep"
+
+    def __init__(self, study: Study, resources: Resources, may_group: bool = True) -> None:
+        super().__init__(study.given, resources)
+        self.study, self.may_group = study, may_group
+
+    def steps(self) -> Iterator[float]:
+        study = self.study
+        self.problem = study.problem
+        plan = study.counting_sweep(study.orders[0], study.usable)
+        plan = replace(plan, grouped=plan.grouped and self.may_group)
+        yield table_work(self.problem) * (1 if study.on_grid else 4)
+        try:
+            if (yield from self._try(plan)):
+                return
+            plan = yield from self._sampled(plan)
+            yield from self.follow(plan)
+        except MemoryError:
+            if not plan.grouped or self.job:
+                raise
+            # The graph has to be whole, but a frontier can be cut into slices.
+            yield from self.follow(replace(plan, grouped=False))
+
+    def _try(self, plan: Plan) -> Generator[float, None, bool]:
+        """Follow the first guess to the end, unless it turns out to be worth sampling the options."""
+        for work in self.follow(plan):
+            yield work
+            if worth_sampling(self.growth, self._depth, len(self.problem.covers)) and not self.runner:
+                return False
+        return True
+
+    def _sampled(self, guess: Plan) -> Generator[float, None, Plan]:
+        """Of the likeliest orders, the one that samples smallest; then the least look-ahead that prunes well."""
+        study, sample_work = self.study, 40 * tuning.WALKERS * self._depth * tuning.CHILD
+        self.job = self.ledger = None
+        self.held, self.next_step = 0, (sample_work + table_work(self.problem)) * slowness(self.resources)
+
+        def sizes(plans: list[Plan]) -> Generator[float, None, list[float]]:
+            found = []
+            for plan in plans:
+                yield self.next_step
+                found.append(
+                    sample_sweep(open_space(self.problem, plan, study.resources), 2 * tuning.WALKERS)
+                )
+            return found
+
+        plans = [study.counting_sweep(order, study.hopeful) for order in study.orders[:3]]
+        plans = [replace(plan, grouped=guess.grouped) for plan in plans]
+        found = (yield from sizes(plans)) if len(plans) > 1 else [0.0]
+        best = plans[found.index(min(found))]
+        plans = [replace(best, window=window, ahead=ahead) for window, ahead in tuning.LOOK_AHEADS]
+        found = yield from sizes(plans)
+        return next(plan for plan, size in zip(plans, found) if size <= 1.05 * min(found))
+
+
+def worth_sampling(growth: Growth, depth: int, entries: int) -> bool:
+    """Whether a sweep is long enough to repay sampling, and so young that starting again loses little."""
+    young = tuning.SMALL < growth.next_level and growth.children <= tuning.SMALL
+    return young and growth.to_come(depth) > tuning.WORTH_SAMPLING and depth < 500 and entries < 300_000

@@ -1,0 +1,82 @@
+"""The tightest rule as an entrant. A sample of its tree gives its forecast, and picks its first item."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gpusolve.model.tensors import key_bits
+from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import tightest_plan
+from gpusolve.search.methods.counting import Counting
+from gpusolve.search.methods.space import Space, open_space, table_work
+from gpusolve.search.planning.estimate import sample_tree
+from gpusolve.search.planning.study import Study
+from gpusolve.search.problem.recast import label_copies
+from gpusolve.search.resources import Resources
+
+
+class Tightest(Counting):
+    name = "tightest"
+
+    def __init__(self, study: Study, resources: Resources, labels: bool = True) -> None:
+        """With `labels` it may tell copies apart."""
+        super().__init__(study.given, resources)
+        self.study, self.labels = study, labels
+        self.next_step *= 4
+
+    def steps(self) -> Iterator[float]:
+        study = self.study
+        labelled, self.repeats = label_copies(study.given) if self.labels else (study.given, 1)
+        if self.repeats > 1:
+            study = Study(labelled, study.resources)
+        self.problem = problem = study.problem
+        order = study.orders[0] if study.on_grid else study.first_order
+        plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=len(study.group))
+        space = open_space(problem, plan, study.resources, study.group)
+        self.next_step = 0.0
+        yield 4 * table_work(problem)
+        if _most_walkers(space) >= tuning.FEWEST_WALKERS:
+            sizes = yield from self._sample(space, tuning.WALKERS // 4)
+            self._forecast = sum(sizes) * space.node_work
+            first_item, sizes = yield from self._best_start(space, sizes)
+            below = np.cumsum(sizes[::-1])[::-1] / sizes
+            plan = replace(plan, first_item=first_item, below=tuple(below.tolist()))
+        yield from self.follow(plan)
+
+    def _sample(self, space: Space, walkers: int, seed: int = 0) -> Generator[float, None, list[float]]:
+        walkers = min(walkers, _most_walkers(space))
+        sizes = sample_tree(space, walkers, seed)
+        yield len(sizes) * (tuning.CALL + 2 * walkers * space.child_work)
+        return sizes
+
+    def _best_start(
+        self, space: Space, sizes: list[float]
+    ) -> Generator[float, None, tuple[int, list[float]]]:
+        """The first item that samples best, or -1 for the rule's own choice, which `sizes` samples."""
+        items = _first_items(space)[:32] if space.mirrors else []
+        if len(items) < 2 or sum(sizes) <= 2000 * len(items) * (space.depth + 1):
+            return -1, sizes
+        seen, space.mirror_depth = dict.fromkeys(items, 0.0), 1
+        while len(items) > 1:
+            # A round costs a few hundredths of the search.
+            walkers = int(np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048))
+            for item in items:
+                space.start_with(item)
+                seen[item] += walkers * sum((yield from self._sample(space, walkers, len(items))))
+            items = sorted(items, key=seen.__getitem__)[: -(-len(items) // 3)]
+        # The winner's own samples are the lucky ones, so its size is taken from a new one.
+        space.start_with(items[0])
+        fresh = yield from self._sample(space, tuning.WALKERS, seed=1)
+        return (items[0], fresh) if sum(fresh) < sum(sizes) else (-1, sizes)
+
+
+def _first_items(space: Space) -> list[int]:
+    """One needed bit from each orbit. A central item keeps more symmetry, and a corner leaves less choice."""
+    bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
+    return bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist()
+
+
+def _most_walkers(space: Space) -> int:
+    node = space.matrix_words * space.backend.node_cost
+    return int(tuning.AFFORDABLE / node / (space.depth + 1)) if space.can_dive else 0
