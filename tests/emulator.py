@@ -32,9 +32,10 @@ from gpusolve.backends.signatures import DTYPES, kernels, length, members
 
 REAL = import_module("cupy") if find_spec("cupy") else None
 FUNCTIONS = """
-    arange argsort count_nonzero cumsum diff flatnonzero frexp full minimum ones searchsorted sort where zeros
+    arange argsort cumsum diff flatnonzero full minimum ones searchsorted sort where zeros
 """
-METHODS = "all any argmax astype copy sum view"
+METHODS = "astype copy take view"
+REDUCTIONS = "all any argmax argmin count_nonzero max min prod sum"
 OPERATORS = "add sub mul and or xor lshift rshift eq ne le lt ge gt invert getitem setitem"
 FAULTS = {
     1: "the lanes of a warp parted ways",
@@ -161,6 +162,10 @@ def method(self, function, *args, **kwargs):
     return on_device(function, self, *args, **kwargs)
 
 
+def reduction(*args, **kwargs):
+    raise AssertionError("CuPy would compile a kernel for this reduction: use Backend.sum or its neighbours")
+
+
 def reflected(self, function, other):
     return on_device(function, other, self)
 
@@ -168,6 +173,8 @@ def reflected(self, function, other):
 for name in METHODS.split():
     assert REAL is None or hasattr(REAL.ndarray, name)
     setattr(DeviceArray, name, partialmethod(method, getattr(np.ndarray, name)))
+for name in REDUCTIONS.split():
+    setattr(DeviceArray, name, partialmethod(reduction))
 for name in OPERATORS.split():
     setattr(DeviceArray, f"__{name}__", partialmethod(method, getattr(operator, f"__{name}__")))
 for name in ("add", "sub", "mul"):
@@ -211,9 +218,7 @@ def check_teams(kernel, args, teams, shared_bytes):
     else:
         return
     resident = 4 * resident_blocks(kernel, 128, shared_bytes)
-    assert teams <= resident or kernel == "dive", (
-        f"{kernel}: {teams} teams, of which only {resident} run at once"
-    )
+    assert teams <= resident, f"{kernel}: {teams} teams, of which only {resident} run at once"
     wanted = min(jobs, resident, MEMORY // 16 // (8 * words))
     assert teams >= wanted, f"{kernel}: {teams} teams for {jobs} jobs leave the device idle"
 
@@ -266,6 +271,7 @@ def cupy(folder):
     module = ModuleType("cupy")
     functions = {name: partial(on_device, getattr(np, name)) for name in FUNCTIONS.split()}
     functions |= {
+        **dict.fromkeys(REDUCTIONS.split(), reduction),
         "empty": empty,
         "concatenate": lambda arrays, **kwargs: on_device(np.concatenate, tuple(arrays), **kwargs),
         "asnumpy": asnumpy,

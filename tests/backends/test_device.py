@@ -35,6 +35,13 @@ def test_sums_match_numpy(device, size):
         assert backend.count_nonzero(put(values)) == NUMPY.count_nonzero(values) == np.count_nonzero(values)
 
 
+def test_the_emulator_refuses_cupys_reductions(card):
+    xp = backends.create("cuda").xp
+    for reduce in (xp.count_nonzero, lambda array: array.any(), lambda array: array.sum(dtype=np.int64)):
+        with pytest.raises(AssertionError, match="CuPy would compile"):
+            reduce(xp.ones(3, np.int32))
+
+
 def test_many_light_targets_fill_the_device(card, monkeypatch):
     backend = backends.create("cuda")
     flow = inflow(backend, monkeypatch, 60)
