@@ -21,6 +21,11 @@ DOMINO = Shape(((0, 0), (1, 0)))
 SEEDS = range(240)
 
 
+def seeds(count):
+    """Only the first few are in the quick tier."""
+    return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= 4)) for seed in range(count)]
+
+
 def box(*sides):
     return Shape(tuple(product(*map(range, sides))))
 
@@ -107,17 +112,17 @@ def check_against_brute_force(puzzle, reflections=True):
     )
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(len(SEEDS)))
 def test_placements_and_symmetries_match_brute_force(seed):
     check_against_brute_force(random_puzzle(seed))
 
 
-@pytest.mark.parametrize("seed", range(32))
+@pytest.mark.parametrize("seed", seeds(32))
 def test_without_reflections_only_turns_are_symmetries(seed):
     check_against_brute_force(random_puzzle(seed), reflections=False)
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", seeds(48))
 def test_far_apart_parts_cost_only_their_cells(seed):
     puzzle = random_puzzle(seed)
     grid, board = GRIDS[puzzle.grid], puzzle.board
@@ -134,6 +139,7 @@ def test_far_apart_parts_cost_only_their_cells(seed):
         assert found == Counter(brute.key(brute.as_solution(table, [spot])) for spot in spots)
 
 
+@pytest.mark.slow
 def test_the_random_puzzles_are_varied_and_mostly_solvable():
     puzzles = list(map(random_puzzle, SEEDS))
     counts = [(brute.count(puzzle), brute.distinct(puzzle)) for puzzle in puzzles]
@@ -222,7 +228,7 @@ def passes(check, solution):
     return True
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_the_verifier_passes_exactly_the_solutions(seed):
     check_the_verifier(random_puzzle(seed))
 
@@ -246,7 +252,7 @@ def check_the_verifier(puzzle):
                 assert passes(check, changed) == (whole and once and brute.key(changed) in right)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30))
 def test_the_verifier_passes_exactly_the_covers(seed):
     cover = random_cover(seed)
     right, check = set(brute.covers(cover)), Verifier(cover)

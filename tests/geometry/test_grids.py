@@ -83,6 +83,7 @@ def test_spheres_touch_their_neighbours():
 
 
 @pytest.mark.parametrize(("name", "seed"), list(product(brute.TETRAHEDRA, range(12))))
+@pytest.mark.slow
 def test_tetrahedra_match_brute_force(name, seed):
     puzzle = random_puzzle(seed, name)
     check_against_brute_force(puzzle)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import brute
 import pytest
 from random_puzzles import random_wrapped
-from test_geometry import DOMINO, box, check_against_brute_force, check_the_verifier
+from test_geometry import DOMINO, box, check_against_brute_force, check_the_verifier, seeds
 
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
@@ -18,17 +18,17 @@ def tiled(width, height, wrap, shape=DOMINO):
     return Puzzle("test", "square", Board(box(width, height), wrap=wrap), (Piece("D", (shape,), 0, ANY),))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_placements_and_symmetries_match_brute_force(seed):
     check_against_brute_force(random_wrapped(seed), reflections=seed % 5 > 0)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_the_verifier_passes_exactly_the_solutions(seed):
     check_the_verifier(random_wrapped(seed))
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", seeds(36))
 def test_counts_match_brute_force(seed):
     puzzle = random_wrapped(seed)
     result = Solver(threads=1).count(puzzle, distinct=True)
@@ -88,3 +88,11 @@ def test_a_large_torus_lists_its_shifts_only_for_classes():
 def test_what_cannot_wrap_is_refused(grid, board, message):
     with pytest.raises(InputError, match=message):
         compile_puzzle(Puzzle("test", grid, board, ()))
+
+
+def test_classes_use_all_the_shifts_where_a_total_does_not(monkeypatch):
+    monkeypatch.setattr("gpusolve.geometry.compile.SYMMETRY_CHECKS", 0)
+    puzzle = replace(tiled(5, 5, "xy"), pieces=(Piece("D", (DOMINO,)),), gaps=True)
+    assert len(compile_puzzle(puzzle).problem.symmetries) == 8
+    result = Solver(threads=1).count(puzzle, distinct=True)
+    assert (result.count, result.distinct) == (50, 1)

@@ -105,6 +105,7 @@ def test_a_pyramid_stands_on_its_base():
 
 
 @pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.slow
 def test_svg_and_png_show_every_piece(grid, pixels):
     puzzles = (random_puzzle(seed, grid) for seed in range(50))
     puzzle, solution = next((p, s) for p in puzzles for s in brute.solutions(p) if len(s) > 1)

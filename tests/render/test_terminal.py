@@ -81,6 +81,7 @@ def test_neighbours_agree_on_the_wall_between_them(grid):
 
 
 @pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.slow
 def test_every_cell_is_shown_and_colour_changes_no_character(grid):
     drawn = 0
     for seed in range(12):

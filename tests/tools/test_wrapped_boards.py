@@ -12,6 +12,7 @@ from gpusolve.tools.reasons import proofs
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_the_rest_of_a_solution_is_found_and_never_disproved(seed):
     puzzle = random_wrapped(seed)
     more = [
