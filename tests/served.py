@@ -49,14 +49,36 @@ class Server:
         return [search for helper in helpers for search in helper.children()]
 
 
+# Imported as cupy by the server's jobs. It steps aside, so that the emulator can look for the real one.
+CUPY = """\
+import sys
+from pathlib import Path
+
+folder = Path(__file__).parent
+sys.path[:] = [{tests!r}, *(entry for entry in sys.path if entry != str(folder))]
+del sys.modules["cupy"]
+import emulator
+
+sys.modules["cupy"] = emulator.cupy(folder)
+"""
+
+
 @contextmanager
-def serving(**bounds):
-    """A server in which `bounds` replace those of gpusolve.web.bounds."""
+def serving(emulated_in=None, **bounds):
+    """A server in which `bounds` replace those of gpusolve.web.bounds.
+
+    Given a folder to build the emulator in, it searches with the cuda backend.
+    """
     need("fastapi"), need("uvicorn")
     script = (
         f"from gpusolve.web import bounds; vars(bounds).update({bounds}); import gpusolve.cli as c; c.main()"
     )
-    command = [sys.executable, "-c", script, "serve", "--port", "0", "--threads", "1"]
+    options = ["--port", "0", "--threads", "1"]
+    if emulated_in:
+        (emulated_in / "cupy.py").write_text(CUPY.format(tests=str(ROOT / "tests")))
+        script = f"import sys; sys.path.insert(0, {str(emulated_in)!r}); {script}"
+        options += ["--backend", "cuda"]
+    command = [sys.executable, "-c", script, "serve", *options]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Server(process)

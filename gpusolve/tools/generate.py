@@ -28,6 +28,7 @@ Kind = Literal["board", "pieces", "challenge"]
 Candidates = Iterator[Puzzle | None]
 
 TRIES = {"board": 200, "pieces": 2_000, "challenge": 200}  # for each puzzle, before giving up
+DATES = 5  # drawn for a calendar, so as to find one that leaves the board in one part
 RIVALS = 300  # distinct solutions that are counted to tell a better cut from a worse
 PATIENCE = 150  # changes to one cut that do not help, before another is begun
 MOST_STATES = 1_000_000  # looked at to measure a difficulty
@@ -156,13 +157,22 @@ def _marked(puzzle: Puzzle) -> bool:
     return any(shape.marks for piece in puzzle.pieces for shape in piece.shapes)
 
 
-def _tiling(puzzle: Puzzle, random: Random, solver: "Solver") -> tuple[Puzzle, Solution] | None:
-    """A random solution, after opening a random label of each group that has none open, as a date is."""
+def _with_opened(puzzle: Puzzle, random: Random) -> Puzzle:
+    """Open a random label of each group that has none open, as a date is. No unreal date is chosen."""
     board = puzzle.board
     unopened = [group for group in board.groups if group and set(group).isdisjoint(board.opened)]
-    if unopened and not puzzle.placed:
+    if not unopened or puzzle.placed:
+        return puzzle
+    for _ in range(TRIES["board"]):
         opened = tuple(dict.fromkeys((*board.opened, *map(random.choice, unopened))))
-        puzzle = replace(puzzle, board=replace(board, opened=opened))
+        if not any(set(labels) <= set(opened) for labels in board.unreal):
+            break
+    return replace(puzzle, board=replace(board, opened=opened))
+
+
+def _tiling(puzzle: Puzzle, random: Random, solver: "Solver") -> tuple[Puzzle, Solution] | None:
+    """A random solution, and the puzzle with the labels that were opened for it."""
+    board, puzzle = puzzle.board, _with_opened(puzzle, random)
     reasons = proofs(puzzle, solver)
     solution = None if reasons else random_solution(puzzle, random, solver)
     if solution is None and puzzle.board is board:
@@ -221,11 +231,12 @@ def _challenges(
             yield None
             continue
         random.shuffle(shown)
+        fewest = number if number is not None else 0 if puzzle.placed else min(1, len(shown) - 1)
         if not unique:
-            shown = shown[: len(shown) // 3 if number is None else number]
+            shown = shown[: max(len(shown) // 3, fewest) if number is None else number]
         for placed in list(shown) if unique else ():
             fewer = [each for each in shown if each != placed]
-            if len(shown) != number and count_up_to(_with(start, fewer), 2, solver) == 1:
+            if len(shown) > fewest and count_up_to(_with(start, fewer), 2, solver) == 1:
                 shown = fewer
         good = len(shown) < len(tiling[1]) and number in (None, len(shown))
         yield _with(start, shown) if good else None
@@ -240,7 +251,11 @@ def _with(puzzle: Puzzle, more: list[Placed]) -> Puzzle:
 def _piece_sets(
     puzzle: Puzzle, number: int | None, unique: bool, free: bool, random: Random, solver: "Solver"
 ) -> Candidates:
-    grid, board = puzzle.grid, remainder(replace(puzzle, placed=())).board.shape
+    """On a calendar, the pieces are cut for one date, which the new puzzle keeps open."""
+    grid, bare = puzzle.grid, replace(puzzle, placed=())
+    dates = (_with_opened(bare, random) for _ in range(DATES))
+    puzzle = min(dates, key=lambda each: len(list(parts(grid, remainder(each).board.shape.cells))))
+    board = remainder(puzzle).board.shape
     marks = board.marks if puzzle.fits is None else {}  # under `fits`, plain pieces go anywhere
     fewest = 1 if free else len(list(parts(grid, board.cells)))
     number = max(round(math.sqrt(len(board.cells))), fewest) if number is None else number

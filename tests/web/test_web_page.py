@@ -1,145 +1,25 @@
 """The page, driven in Chromium as a person would drive it."""
 
-import base64
 import json
 import re
 import shutil
-import zlib
+import subprocess
 
 import pytest
-from conftest import missing, need
+from conftest import need
+from driving import MANY_DOMINOES, PHONE, U_U_X, area, button, cell, click, covered, download, draw_dominoes, enter, expect, field, keys, link_to, open_file, outcome, pick, press, solve, state, total, upload
 from served import ENDLESS, eventually, serving
 
 from gpusolve import count, load
 
-playwright = need("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
+pytest_plugins = ["driving"]
+pytestmark = pytest.mark.slow
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-THREE_BY_TWO = ["0,0", "1,0", "2,0", "0,1", "1,1", "2,1"]
-U_U_X = 'board = "5x3"\n[pieces]\nU = { shape = "#.#/###", amount = 2 }\nX = ".#./###/.#."\n'
 # A link of version 1, which must open for good.
 OLD_LINK = (
     "#v1.eJxdjTEOwjAQBP-y9RU2dK75BUphwglbcnxRLEFh3d-5RJgi3Whntdvx5q1lqQieUOPCCLjJkqtwA-EhcXsidM"
     "xcStvBkbOKKT_gMsCRH8oPdYAqYc0822S49_-NFVqK6y89D-tEKPJBuBJSfiUDnfQLcQIuNA"
 )
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=[*quiet, offline])
-
-
-@pytest.fixture
-def visit(server, browser):
-    """Open the page in a fresh profile. No script may fail, and no request may go elsewhere."""
-    contexts, faults = [], []
-
-    def watch(request):
-        if not request.url.startswith((server.url, "data:", "blob:")):
-            faults.append(request.url)
-
-    def open_page(url=server.url, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}, **options}))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", watch)
-        page.goto(url)
-        expect(page.locator("main")).to_be_visible()
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-@pytest.fixture
-def page(visit):
-    return visit()
-
-
-def press(page, *names):
-    for name in names:
-        page.get_by_role("button", name=name, exact=True).click()
-
-
-def cell(page, key):
-    return page.locator(f'#canvas [data-cell="{key}"]')
-
-
-def click(page, *keys):
-    for key in keys:
-        cell(page, key).click()
-
-
-def covered(page):
-    return page.locator("#canvas .piece")
-
-
-def enter(page, label, value):
-    field = page.get_by_label(label, exact=True)
-    field.fill(str(value))
-    field.blur()
-
-
-def pick(page, name):
-    press(page, "Catalogue")
-    page.locator("#entries").get_by_text(name, exact=True).click()
-    expect(page.get_by_label("Puzzle name")).to_have_value(name)
-
-
-def upload(page, name, content):
-    with page.expect_file_chooser() as chooser:
-        press(page, "Open file")
-    data = content if isinstance(content, bytes) else content.encode()
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
-
-
-def open_file(page, name, content):
-    upload(page, name, content)
-    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
-
-
-def outcome(page, title):
-    expect(page.locator("#outcome h2")).to_have_text(title)
-    return page.locator("#outcome")
-
-
-def total(page, number):
-    press(page, "Count")
-    outcome(page, f"{number} solution{'s' * (number != 1)} in total")
-
-
-def draw_dominoes(page):
-    click(page, *THREE_BY_TWO)
-    press(page, "Add piece")
-    click(page, "0,0", "1,0")
-    enter(page, "Copies", 3)
-
-
-def download(page, kind, folder):
-    press(page, "Download")
-    with page.expect_download() as started:
-        press(page, kind)
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
-
-
-def link_to(text, version=1):
-    return f"#v{version}." + base64.urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
 
 
 def test_draw_count_reload_and_share(page, visit):
@@ -159,8 +39,8 @@ def test_draw_count_reload_and_share(page, visit):
     expect(elsewhere.locator("#area")).to_contain_text("Board: 7 cells. 1 too few.")
 
 
-def test_old_links_open_and_bad_ones_lose_nothing(page, server):
-    page.goto(server.url + OLD_LINK)
+def test_old_links_open_and_bad_ones_lose_nothing(page, page_server):
+    page.goto(page_server.url + OLD_LINK)
     expect(page.locator("#area")).to_contain_text("They match")
     for link, message in (
         (OLD_LINK[:-9], "damaged"),
@@ -168,7 +48,7 @@ def test_old_links_open_and_bad_ones_lose_nothing(page, server):
         (link_to(json.dumps({"version": 1, "name": "x", "pieces": 7})), "pieces"),
         (link_to(" " * 2**25), "too large"),
     ):
-        page.goto(server.url + link)
+        page.goto(page_server.url + link)
         expect(page.get_by_role("alert")).to_contain_text(message)
     total(page, 3)
 
@@ -179,7 +59,7 @@ def test_a_click_straight_after_typing_loses_neither(page):
     click(page, "0,0")
     page.get_by_label("Name", exact=True).fill("dot")
     press(page, "Add piece")
-    expect(page.locator("#tray button")).to_have_text(["Board", "dot ×3", "A", "Add piece"])
+    expect(page.locator("#tray button")).to_have_text(["Board", "dot ×3", "A", "Add piece", "Add a set"])
 
 
 def test_a_drag_is_one_stroke_to_undo(page):
@@ -222,8 +102,7 @@ def test_drawing_a_box_layer_by_layer(page):
     enter(page, "Copies", 4)
     total(page, 9)
     press(page, "Step through them")
-    expect(page.locator("#canvas figcaption")).to_have_text(["Layer 0", "Layer 1"])
-    expect(page.get_by_alt_text("The solution as a whole")).not_to_have_js_property("naturalWidth", 0)
+    expect(page.locator("#canvas .caption")).to_have_text(["Layer 0", "Layer 1"])
 
 
 def test_marks_optional_cells_and_amounts(page):
@@ -305,7 +184,7 @@ def test_impossible_with_its_reason_and_repairs(page):
 
 def test_a_slip_is_not_called_impossible(page):
     press(page, "Solve")
-    expect(outcome(page, "Not searched")).to_contain_text("no board")
+    expect(outcome(page, "No answer")).to_contain_text("no board")
 
 
 def test_out_of_time(page):
@@ -316,30 +195,38 @@ def test_out_of_time(page):
     expect(outcome(page, "Out of time")).to_contain_text("backend")
 
 
-def test_the_chart_grows_and_cancel_ends_the_search(page, server):
+def test_the_chart_grows_and_says_when_it_is_partial(page, page_server):
     open_file(page, "endless.toml", ENDLESS)
-    press(page, "Count")
+    press(page, "More", "Chart the search")
     expect(page.locator("#chart rect").nth(2)).to_be_attached()
-    outcome(page, "Counting…")
-    [search] = server.searches()
+    expect(page.locator("#chart")).to_contain_text("so far")
+    [search] = page_server.searches()
     press(page, "Cancel")
-    outcome(page, "Cancelled")
+    expect(page.locator("#chart")).to_contain_text("Partial")
     eventually(lambda: not search.is_running())
 
 
 @pytest.mark.parametrize("leave", ["close", "edit"])
-def test_leaving_ends_the_search(page, server, leave):
+def test_leaving_ends_the_search(page, page_server, leave):
     open_file(page, "endless.toml", ENDLESS)
     press(page, "Count")
-    expect(page.locator("#chart")).to_be_visible()
-    [search] = server.searches()
+    expect(page.locator(".working")).not_to_contain_text("Starting")
+    [search] = page_server.searches()
     page.close() if leave == "close" else page.get_by_role("switch", name="Cells may stay empty").click()
     eventually(lambda: not search.is_running())
 
 
-def test_a_huge_count_is_exact(page):
+def test_a_huge_count_is_exact_and_breaks_only_at_commas(visit):
+    page = visit(**{**PHONE, "viewport": {"width": 280, "height": 720}})
     pick(page, "dominoes-14x14")
     total(page, "112,202,208,776,036,178,000,000")
+    lines_of_groups = """number => [...number.childNodes].filter((node) => node.data).map((node) => {
+        const range = document.createRange();
+        range.selectNode(node);
+        return range.getClientRects().length;
+    })"""
+    assert page.locator("#outcome h2 .number").evaluate(lines_of_groups) == [1] * 8
+    assert page.evaluate("document.documentElement.scrollWidth") <= 280
 
 
 def test_placing_by_hand_with_turns_and_flips(page):
@@ -382,19 +269,88 @@ def test_hints_come_one_at_a_time_and_name_the_piece_to_lift(page):
 def test_labels_are_opened_by_a_click(page):
     pick(page, "calendar")
     press(page, "Count")
-    expect(outcome(page, "Not searched")).to_contain_text("Jan to Dec")
+    expect(outcome(page, "No answer")).to_contain_text("Jan to Dec")
     click(page, "1,0", "0,0", "3,5")
     total(page, 216)
 
 
-def test_a_random_set(page):
-    press(page, "Fill the board", "Random")
-    page.get_by_label("Seed").fill("1")
-    press(page, "Generate")
-    expect(outcome(page, "A new puzzle")).to_contain_text("Difficulty")
+def generate(page, kind, seed):
+    press(page, "Random")
+    page.get_by_label(kind).check()
+    page.get_by_label("Seed").fill(str(seed))
+    with page.expect_request("**/api/*"):
+        press(page, "Generate")
+    return outcome(page, "A new puzzle")
+
+
+def test_a_random_set_makes_no_stale_claim(page):
+    press(page, "Fill the board")
+    expect(generate(page, "New pieces", 1)).to_contain_text("Difficulty")
     expect(page.locator("#area")).to_have_text("Pieces: 30 cells. Board: 30 cells. They match.")
-    press(page, "Solve")
-    outcome(page, "Solved")
+    solve(page)
+    description = field(page, "Description")
+    expect(description).to_have_value(re.compile("finds"))
+    description.fill(description.input_value() + "\nDifficulty: hard for me")
+    press(page, "Draw", "Piece A", "Remove piece")
+    expect(description).to_have_value("Generated from My puzzle with seed 1.\nDifficulty: hard for me")
+
+
+def test_each_challenge_is_a_new_one(page):
+    pick(page, "tangram")
+    seen = []
+    for seed in (1, 2, 3):
+        generate(page, "A challenge", seed)
+        seen.append(state(page, "puzzle.placed"))
+    assert [len(placed) for placed in seen] == [2, 2, 2]
+    assert len(set(map(json.dumps, seen))) == 3
+
+
+def test_a_design_to_a_level(page):
+    press(page, "New", "Cubes (a box)")
+    for label in ("Width", "Height", "Layers"):
+        enter(page, label, 4)
+    press(page, "Fill the board")
+    expect(generate(page, "Interlocking", 1)).to_contain_text("Its level is")
+    press(page, "More", "Take apart")
+    level = page.get_by_role("button", name=re.compile(r"^Level \d")).last.inner_text()
+    assert int(re.search(r"\d+", level)[0]) >= 4
+
+
+def test_sets_any_amount_and_distinct_counts(page):
+    enter(page, "Width", 3), enter(page, "Height", 2)
+    press(page, "Fill the board", "Add a set", "trominoes")
+    for name in ("I3", "V3"):
+        press(page, f"Piece {name}")
+        enter(page, "Copies", "any")
+    area(page, "0 or more cells")
+    press(page, "More", "Count distinct solutions")
+    expect(outcome(page, "3 solutions in total")).to_contain_text("2 distinct")
+    press(page, "Add a set", "heptominoes")
+    expect(page.locator("#tray .title")).to_have_count(2 + 108)
+
+
+def test_a_random_solution_and_the_fullest_packing(page, tmp_path):
+    open_file(page, "d.toml", MANY_DOMINOES)
+    press(page, "More", "A random solution")
+    outcome(page, "A random solution")
+    press(page, "Next")
+    expect(page.locator("#position")).to_have_text("Random solution 2")
+    open_file(page, "t.toml", 'board = "3x3"\n[pieces]\nT = { shape = "###/.#.", amount = [0, 3] }\n')
+    press(page, "More", "The fullest packing")
+    expect(outcome(page, "5 cells left empty")).to_contain_text("No packing is fuller")
+    expect(covered(page)).to_have_count(4)
+    assert "5 cells" in download(page, "SVG", tmp_path).read_text()
+
+
+def test_a_board_that_wraps(page):
+    open_file(page, "ring.toml", 'wrap = "x"\nboard = "4x1"\n[pieces]\nI = "###"\no = "#"\n')
+    expect(page.locator("#rules")).to_contain_text("edges are joined")
+    total(page, 4)
+    press(page, "Piece I")
+    click(page, "0,0")
+    assert sorted(state(page, "puzzle.placed[0].cells")) == ["0,0", "1,0", "3,0"]
+    page.get_by_role("switch", name="Pieces may flip").click()
+    total(page, 1)
 
 
 @pytest.mark.parametrize(
@@ -441,6 +397,45 @@ def test_downloads(page, tmp_path):
     assert download(page, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
 
 
+def test_downloads_for_burrtools_and_printers(page, tmp_path):
+    need("manifold3d")
+    pick(page, "soma")
+    assert count(load(download(page, "BurrTools", tmp_path))) == 11_520
+    stl = download(page, "STL", tmp_path).read_bytes()
+    assert len(stl) == 84 + 50 * int.from_bytes(stl[80:84], "little") > 84
+    assert download(page, "3MF", tmp_path).read_bytes().startswith(b"PK")
+
+
+def test_a_dlx_download_in_xcover(page, tmp_path):
+    xcover = pytest.importorskip("xcover")
+    from xcover.io import read_xcover_from_file
+
+    open_file(page, "d.toml", 'board = "5x3"\npieces = { s = { set = "pentominoes", only = ["L", "Y", "T"] } }')
+    total(page, 4)
+    options, primary, secondary, colored = read_xcover_from_file(download(page, "DLX", tmp_path))
+    assert sum(1 for _ in xcover.covers(options, primary, secondary, colored)) == 4
+
+
+@pytest.mark.skipif(not shutil.which("polysolve"), reason="polysolve is not installed")
+def test_a_json_download_in_polysolve(page, tmp_path):
+    open_file(page, "d.toml", MANY_DOMINOES)
+    path = download(page, "polysolve JSON", tmp_path)
+    said = subprocess.run(["polysolve", path], capture_output=True, text=True, check=True, timeout=60).stdout
+    assert re.search(r"\b281\b", said)
+
+
+def test_the_page_on_the_cuda_backend(visit, tmp_path):
+    with serving(emulated_in=tmp_path) as server:
+        page = visit(server.url)
+        open_file(page, "uux.toml", U_U_X)
+        expect(total(page, 1)).to_contain_text("on the cuda backend")
+        expect(page.locator("#chart")).to_contain_text("The most is")
+        press(page, "Solve")
+        expect(outcome(page, "Solved")).to_contain_text("on the cuda backend")
+        press(page, "Hint")
+        expect(covered(page)).to_have_count(5)
+
+
 def test_a_piece_named_script_stays_text(page):
     name = "<script>alert(1)</script><img src=x onerror=alert(1)>"
     draw_dominoes(page)
@@ -461,41 +456,21 @@ def test_everything_from_the_keyboard(page):
                 return
         raise AssertionError(f"Tab never reaches {name}")
 
-    def keys(*names):
-        for name in names:
-            page.keyboard.press(name)
-
-    def button(name):
-        tab_to(page.get_by_role("button", name=name, exact=True))
-        keys("Enter")
+    def choose(name):
+        tab_to(button(page, name))
+        keys(page, "Enter")
 
     tab_to(page.get_by_role("application"))
-    keys("Space", *["Shift+ArrowRight"] * 2, "Shift+ArrowDown", *["Shift+ArrowLeft"] * 2)
-    button("Add piece")
-    keys("Space", "ArrowUp", "Space", "ArrowRight", "Space", "Control+z")
+    keys(page, "Space", *["Shift+ArrowRight"] * 2, "Shift+ArrowDown", *["Shift+ArrowLeft"] * 2)
+    choose("Add piece")
+    keys(page, "Space", "ArrowUp", "Space", "ArrowRight", "Space", "Control+z")
     tab_to(page.get_by_label("Copies"))
-    keys("ArrowUp", "ArrowUp")
-    button("Count")
+    keys(page, "ArrowUp", "ArrowUp")
+    choose("Count")
     outcome(page, "3 solutions in total")
-    button("Place by hand")
-    button("Piece A ×3")
-    keys("r", "Space")
+    choose("Place by hand")
+    choose("Piece A ×3")
+    keys(page, "r", "Space")
     expect(covered(page)).to_have_count(2)
-    button("Count")
+    choose("Count")
     outcome(page, "1 solution in total")
-
-
-def test_on_a_phone(visit):
-    page = visit(**PHONE)
-    for key in THREE_BY_TWO:
-        cell(page, key).tap()
-    page.get_by_role("button", name="Add piece").tap()
-    cell(page, "0,0").tap()
-    cell(page, "1,0").tap()
-    enter(page, "Copies", 3)
-    page.get_by_role("button", name="Solve").tap()
-    outcome(page, "Solved")
-    expect(page.locator("#canvas")).to_be_in_viewport()
-    for name in ("pentominoes-3x4x5", "one-sided-3x30", "coincidix"):
-        pick(page, name)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360

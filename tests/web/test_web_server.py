@@ -49,6 +49,62 @@ def test_a_document_holds_every_puzzle():
         assert puzzle_of(Document.model_validate_json(text)) == puzzle
 
 
+def test_a_document_keeps_the_later_keys_and_leaves_out_their_defaults():
+    need("pydantic")
+    from gpusolve.formats import parse
+    from gpusolve.web.document import Document, document_of, plain, puzzle_of
+
+    text = 'wrap = "x"\nboard = "4x2"\n[pieces]\nD = { shape = "##", amount = "any", colour = "#123456", group = 1 }'
+    [puzzle] = parse(text.encode(), "p.toml")
+    assert puzzle_of(Document.model_validate_json(json.dumps(plain(document_of(puzzle))))) == puzzle
+    [puzzle] = parse(b'board = "2x1"\n[pieces]\nD = "##"', "p.toml")
+    fields = plain(document_of(puzzle))
+    assert list(fields["board"]) == ["name", "cells", "optional", "labels", "opened", "groups"]
+    assert list(fields["pieces"][0]) == ["name", "shapes", "low", "high", "mobility"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("let the pieces flip (--flip)", "Let the pieces flip."),
+        ("let cells stay empty (--gaps)", "Let cells stay empty."),
+        (
+            "a.json: ignoring its placed pieces, as polysolve does; --keep-placed honours them.",
+            "A.json: ignoring its placed pieces, as polysolve does.",
+        ),
+        (
+            "no labelled cells; choose some with --open, or write TOML",
+            "No labelled cells; click the labels to leave open under Place by hand, or download TOML.",
+        ),
+        ("it is too large (try --some-new-option)", "It is too large."),
+        ("piece a--b fits nowhere", "Piece a--b fits nowhere."),
+    ],
+)
+def test_the_page_names_no_options(text, expected):
+    from gpusolve.web.wording import sentence
+
+    assert sentence(text) == expected
+
+
+def test_a_half_opened_calendar_is_not_written(server):
+    calendar = server.events("open", catalogue="calendar")[0]["puzzle"]
+    calendar["board"]["opened"] = ["Jan"]
+    for suffix in (".dlx", ".json", ".xmpuzzle"):
+        [event] = server.events("download", puzzle=calendar, suffix=suffix)
+        assert "click the label" in event["message"]
+
+
+def test_only_a_true_plan_is_drawn(server):
+    puzzle = server.puzzle('grid = "cube"\nboard = "2x1x1"\n[pieces]\nA = "#"\nB = "#"')
+    [plan] = server.events("apart", puzzle=puzzle)[-2]["plans"]
+    request = {"puzzle": puzzle, "suffix": ".svg", "solution": plan["pieces"]}
+    assert "data" in server.events("download", plan={"level": 1, "moves": plan["moves"]}, **request)[0]
+    for pieces, by in (([0], [0, 0, 0]), ([7], [1, 0, 0]), ([0], [1, 2, 3])):
+        moves = [{"pieces": pieces, "by": by, "removes": True}]
+        [event] = server.events("download", plan={"level": 1, "moves": moves}, **request)
+        assert "do not take this puzzle apart" in event["message"]
+
+
 def test_the_page_needs_nothing_from_the_network(server):
     for path in STATIC.iterdir():
         response, body = server.fetch("GET", f"/{path.name}")

@@ -2,7 +2,7 @@
 
 import { boardTiles, remark } from "./board.js";
 import { $, number, press } from "./dom.js";
-import { block, bounds, cellsWithin, depth, padded, scattered, union } from "./grids.js";
+import { block, bounds, cellsWithin, depth, inside, padded, scattered, union } from "./grids.js";
 import { fillOf } from "./looks.js";
 import { notify } from "./notice.js";
 import { gridOf, plainBoard, size } from "./puzzle.js";
@@ -31,12 +31,13 @@ function scene() {
   const [width, height] = piece < 0 ? [8, 6] : [5, 4];
   const own = piece < 0 ? boardTiles(puzzle, []) : shapeTiles(shape, fillOf(puzzle, piece));
   const tiles = (z, view) => {
+    const near = own.filter(({ cell }) => inside(bounds(grid, [cell]), padded(view, 8)));
     const many = ((view[2] - view[0]) * (view[3] - view[1]) * grid.outlines.length) / grid.step ** 2;
     const blanks = many > MOST_BLANKS ? [] : cellsWithin(grid, view, z).filter((cell) => !(cell in shape));
     return [
       ...blanks.map((cell) => ({ cell, look: "blank" })),
-      ...inLayer(grid, own, z - 1).map(({ cell }) => ({ cell, look: "below" })),
-      ...inLayer(grid, own, z),
+      ...inLayer(grid, near, z - 1).map(({ cell }) => ({ cell, look: "below" })),
+      ...inLayer(grid, near, z),
     ];
   };
   const what = piece < 0 ? "the board" : `piece ${puzzle.pieces[piece].name}`;

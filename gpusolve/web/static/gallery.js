@@ -117,7 +117,7 @@ $("previous").onclick = previous;
 
 subscribe(() => {
   const { gallery, mode } = state;
-  $("solution-tools").hidden = mode !== "solution";
+  $("solution-tools").hidden = mode !== "solution" || (gallery.task === "apart" && gallery.items.length < 2);
   if (!gallery) return;
   const { task, shown, wanted } = gallery;
   const extent = extentOf(gallery);

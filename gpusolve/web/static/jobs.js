@@ -37,7 +37,11 @@ class Job {
     const all = { progress: (event) => this.showProgress(event), ...handlers };
     this.began = null;
     const options = { seconds: Math.min(most, seconds), signal: this.controller.signal };
-    for await (const event of run(task, request, options)) all[event.event]?.(event);
+    for await (const event of run(task, request, options)) {
+      await arrival(); // a puzzle that was asked for since comes first, and may end this job
+      options.signal.throwIfAborted();
+      all[event.event]?.(event);
+    }
     this.controller.signal.throwIfAborted();
   }
 
@@ -136,7 +140,10 @@ export const whenReady =
   async (...args) => {
     if (!limitIsValid())
       notify(`The time limit must be from 0.1 to ${number(facts.mostSeconds)} seconds.`, "bad");
-    else if (await arrival()) action(...args);
+    else if (await arrival()) {
+      scrollTo(0, 0); // on a phone, the first screen holds the board and the answer
+      action(...args);
+    }
   };
 
 /** Stop the latest search that is being waited for. Returns whether there was one. */

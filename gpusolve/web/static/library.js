@@ -6,6 +6,8 @@
 // A slot is { id, stamp, changed }: a tab's claim on the record that it last read or wrote. If the stamps
 // have come to differ then another tab has changed the record, and this tab's work needs one of its own.
 
+import { equal, isBlank } from "./puzzle.js";
+
 const RECORD = "gpusolve.puzzle.v2.";
 const TAB = "gpusolve.tab.v2";
 const OLD_WORK = "gpusolve.work.v1"; // one puzzle, in both stores; it is left for the version that wrote it
@@ -47,7 +49,7 @@ export function records() {
   }
   return keys
     .map((key) => ({ ...stored("localStorage", key), id: key.slice(RECORD.length) }))
-    .filter((record) => record.work?.puzzle?.board)
+    .filter((record) => record.work?.puzzle?.board && !isBlank(record.work.puzzle))
     .sort((a, b) => b.changed - a.changed);
 }
 
@@ -55,10 +57,8 @@ export const forget = (id) => localStorage.removeItem(RECORD + id);
 
 export const putBack = ({ id, ...record }) => store("localStorage", RECORD + id, record);
 
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-
 const storable = (work) =>
-  JSON.stringify(work.source).length > MOST_SOURCE ? { ...work, source: null } : work;
+  work.source?.request.file?.data.length > MOST_SOURCE ? { ...work, source: null } : work;
 
 export const overwritten = (slot) =>
   (stored("localStorage", RECORD + slot.id)?.stamp ?? slot.stamp) !== slot.stamp;
@@ -67,7 +67,7 @@ export const overwritten = (slot) =>
 export function keep(slot, whole, { changed = Date.now(), received = false } = {}) {
   const work = storable(whole);
   const old = stored("localStorage", RECORD + slot.id);
-  if (old && same(old.work, work)) return Boolean(Object.assign(slot, { stamp: old.stamp }));
+  if (old && equal(old.work, work)) return Boolean(Object.assign(slot, { stamp: old.stamp }));
   const record = { id: overwritten(slot) ? token() : slot.id, stamp: token(), changed, received, work };
   return putBack(record) && Boolean(Object.assign(slot, slotOf(record)));
 }
@@ -75,15 +75,15 @@ export function keep(slot, whole, { changed = Date.now(), received = false } = {
 /** The same, unless the list already has this very puzzle, whose record the slot then shares. */
 export function keepOnce(slot, work, options) {
   const twin = records().find(
-    ({ work: { puzzle } }) => puzzle.name === work.puzzle.name && same(puzzle, work.puzzle),
+    ({ work: { puzzle } }) => puzzle.name === work.puzzle.name && equal(puzzle, work.puzzle),
   );
   return twin ? Boolean(Object.assign(slot, slotOf(twin))) : keep(slot, work, options);
 }
 
-/** If the work is too large, the tab keeps its name, so that a reload can say what is missing. */
-export const keepTab = (slot, work, mode) =>
-  store("sessionStorage", TAB, { slot, work: storable(work), mode }) ||
-  store("sessionStorage", TAB, { slot, lost: work.puzzle.name });
+/** Store { slot, work, mode, unsaved }. If it is too large the name is kept, to say what a reload has lost. */
+export const keepTab = (tab) =>
+  store("sessionStorage", TAB, { ...tab, work: storable(tab.work) }) ||
+  store("sessionStorage", TAB, { lost: tab.work.puzzle.name });
 
 /** Add the puzzle that version 1 left in a store to the list, once. Returns it as a tab would hold it. */
 function importOld(where) {
@@ -93,11 +93,12 @@ function importOld(where) {
   if (stored(where, IMPORTED) === digest) return null;
   const work = { puzzle: old.puzzle, source: old.source ?? null, flips: old.flips ?? true, stock: null };
   const slot = newSlot();
-  if (keepOnce(slot, work)) store(where, IMPORTED, digest);
-  return { slot, work, mode: old.mode };
+  const unsaved = !keepOnce(slot, work);
+  if (!unsaved) store(where, IMPORTED, digest);
+  return { slot, work, mode: old.mode, unsaved };
 }
 
-/** { slot, work, mode, lost } to start from: this tab's, or else the puzzle that the user changed last. */
+/** What `keepTab` stored, or else the puzzle that the user changed last. */
 export function startingPoint() {
   const [shared, own] = ["localStorage", "sessionStorage"].map(importOld);
   const tab = own ?? stored("sessionStorage", TAB) ?? shared;

@@ -3,31 +3,22 @@
 
 import { tinted } from "./colour.js";
 import { button, clamp, element, number, several } from "./dom.js";
-import { enclosing, inSpace, plus, times } from "./solids.js";
-import { ballsOf } from "./viewer.js";
+import { shift } from "./grids.js";
+import { centreOf, enclosing, inSpace, plus, times } from "./solids.js";
 
 const SLIDE = 600; // ms for one move
 const REST = 700; // ms between moves, when playing
 
-/** For each move: the lattice offsets of the pieces in hand before it, and the frame that shows their moves. */
+/** For each move: the lattice offsets of the pieces in hand before it, and the frames that show it begin and end. */
 function stagesOf(grid, parts, moves) {
-  const balls = ballsOf(grid, parts);
   const offsets = parts.map(() => [0, 0, 0]);
   const setOf = parts.map(() => 0);
   let run = null; // the moves up to a removal share a frame, so that what does not move stands still
   const stages = moves.map((move, at) => {
     const inHand = setOf[move.pieces[0]];
-    run ??= { balls: [] };
-    const stage = {
-      move,
-      run,
-      offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)),
-    };
-    for (const [piece, offset] of stage.offsets)
-      run.balls.push({
-        centre: plus(balls[piece].centre, inSpace(grid, offset)),
-        radius: balls[piece].radius,
-      });
+    run ??= { places: new Map() };
+    const stage = { move, run, offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)) };
+    for (const place of stage.offsets) run.places.set(String(place), place);
     for (const piece of move.pieces) {
       offsets[piece] = plus(offsets[piece], move.by);
       if (move.removes) setOf[piece] = at + 1;
@@ -35,9 +26,25 @@ function stagesOf(grid, parts, moves) {
     if (move.removes) run = null;
     return stage;
   });
-  for (const stage of stages) stage.run.frame ??= enclosing(stage.run.balls);
-  return { stages, balls };
+  const frameOf = (places) =>
+    enclosing(
+      places.flatMap(([piece, offset]) =>
+        parts[piece].cells.map((cell) => ({ centre: centreOf(grid, shift(grid, cell, offset)), radius: grid.reach })),
+      ),
+    );
+  for (const stage of stages) {
+    const { move, run } = stage;
+    run.frame ??= frameOf([...run.places.values()]);
+    const after = ([piece, offset]) => [piece, move.pieces.includes(piece) ? plus(offset, move.by) : offset];
+    stage.frames = [run.frame, move.removes ? frameOf([...stage.offsets].map(after)) : run.frame];
+  }
+  return stages;
 }
+
+const between = (a, b, share) => ({
+  centre: plus(times(a.centre, 1 - share), times(b.centre, share)),
+  radius: a.radius * (1 - share) + b.radius * share,
+});
 
 class Player {
   time = 0;
@@ -73,7 +80,7 @@ class Player {
 
   /** Without WebGL there is no `viewer`. `onStep` gets the lattice offsets in hand after each whole move. */
   constructor(grid, plan, parts, viewer, onStep) {
-    Object.assign(this, { grid, plan, parts, viewer, onStep }, stagesOf(grid, parts, plan.moves));
+    Object.assign(this, { grid, plan, parts, viewer, onStep, stages: stagesOf(grid, parts, plan.moves) });
     this.slider.max = plan.moves.length;
     this.show();
     this.showControls();
@@ -147,15 +154,11 @@ class Player {
   show() {
     if (!this.viewer || !this.stages.length) return;
     const at = this.indexAt(this.time);
-    const { move, run } = this.stages[Math.max(at, 0)];
+    const { move, frames } = this.stages[Math.max(at, 0)];
     const offsets = new Map(
       [...this.offsets()].map(([piece, offset]) => [piece, inSpace(this.grid, offset)]),
     );
-    const movers = move.pieces.map((piece) => ({
-      ...this.balls[piece],
-      centre: plus(this.balls[piece].centre, offsets.get(piece)),
-    }));
-    const frame = move.removes && this.time > at ? enclosing([run.frame, ...movers]) : run.frame;
+    const frame = between(...frames, this.time - Math.max(at, 0));
     const way = inSpace(this.grid, times(move.by, this.direction));
     this.viewer.setPose({ offsets, frame, way, moving: at < 0 ? [] : move.pieces });
   }

@@ -9,11 +9,13 @@ const CONTROLS = "button, input, select, textarea, label, #stage";
 
 let last = null; // the latest pointerdown
 let tappedAgain = false;
+let first = null; // what the first press of the latest series fell on
 
-function repeated(event) {
-  if (event.target.closest(REPEATABLE) && !event.target.closest("button:not([data-repeat])")) return false;
+function repeated({ target, detail }) {
   // A mouse's clicks are counted by the system, with the user's own settings. A key's click has no count.
-  return last?.pointerType === "mouse" ? event.detail > 1 : tappedAgain && event.detail > 0;
+  const again = last?.pointerType === "mouse" ? detail > 1 : tappedAgain && detail > 0;
+  const own = target.closest(`button, ${REPEATABLE}`);
+  return again && !(own?.matches(REPEATABLE) && own.contains(first));
 }
 
 function begin({ target }) {
@@ -31,7 +33,10 @@ function onMouse(event) {
   if (repeated(event)) {
     event.stopPropagation();
     event.preventDefault();
-  } else if (event.type === "mousedown") begin(event); // a tap sends one too
+  } else if (event.type === "mousedown") {
+    first = event.target; // a tap sends a mousedown too
+    begin(event);
+  }
 }
 
 addEventListener("pointerdown", onPointerDown, true);

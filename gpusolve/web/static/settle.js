@@ -2,24 +2,27 @@
 
 import { listed } from "./dom.js";
 import { carrier, extent, orientationOn } from "./placing.js";
-import { equal, gridOf, openedCells, size } from "./puzzle.js";
+import { equal, gridOf, openedCells, sameRules, size } from "./puzzle.js";
 
-// What `generate` writes in a description, which holds only for the puzzle as it was made.
-const CLAIMS = /\n?^(Board \d+\. )?(Difficulty|Level \d)\b.*$|, to have one distinct solution/gm;
+// What the generators write in a description. It holds only for the puzzle as it was made.
+const CLAIMS = [
+  /\n?^(Board \d+\. )?Difficulty([\d, ]+\([a-z ]+\): a search of|: large, with a search of) .*$/gm,
+  /(?<=^Generated from .*), to have one distinct solution/gm,
+];
 
 /** Change `puzzle`, which was edited from `before`. Returns sentences on what the user would not expect. */
-export function settle(puzzle, before, stock) {
-  const remarks = [];
+export function settle(puzzle, before) {
   const sameBoard = equal(puzzle.board, before.board);
-  if (!sameBoard) remarks.push(...tidyBoard(puzzle, before.board));
-  remarks.push(...liftMisfits(puzzle, before, sameBoard));
-  const redrawn = puzzle.board.name === "1" && !equal(puzzle.board.cells, before.board.cells);
-  const redesigned = redrawn || !equal(puzzle.pieces, before.pieces) || puzzle.gaps !== before.gaps;
-  if (redesigned && puzzle.description === stock?.description)
+  return [...(sameBoard ? [] : tidyBoard(puzzle, before.board)), ...liftMisfits(puzzle, before, sameBoard)];
+}
+
+/** Take out of the description what gpusolve wrote there and the edit has made untrue. The user's words stay. */
+export function dropClaims(puzzle, before, stock) {
+  const redesigned = !equal(puzzle.board.cells, before.board.cells) || !equal(puzzle.pieces, before.pieces);
+  if (redesigned && stock?.description && puzzle.description === stock.description)
     puzzle.description = `Based on ${stock.name}, from the catalogue.`;
-  if (redesigned || !sameBoard || !equal(puzzle.placed, before.placed))
-    puzzle.description = puzzle.description.replace(CLAIMS, "");
-  return remarks;
+  if (!sameRules(puzzle, before))
+    for (const claim of CLAIMS) puzzle.description = puzzle.description.replace(claim, "");
 }
 
 /** Forget whatever refers to cells that the board no longer has, its name too. */

@@ -1,10 +1,10 @@
 // The page's state. A puzzle is never changed in place: `edit` and `load` put another in its place, and
 // they alone see to undo, to storage, to the placed pieces and to the results that have gone stale.
 
-import { forget, keep, keepOnce, keepTab, newSlot, overwritten, startingPoint } from "./library.js";
+import { keep, keepOnce, keepTab, newSlot, overwritten, startingPoint } from "./library.js";
 import { notify } from "./notice.js";
 import { blankPuzzle, copyOf, gridOf, isBlank, modeFor, sameRules } from "./puzzle.js";
-import { settle } from "./settle.js";
+import { dropClaims, settle } from "./settle.js";
 
 const UNDOS = 200;
 const WORK = ["puzzle", "source", "flips", "stock"];
@@ -35,6 +35,8 @@ export const state = {
 
 const pick = (names) => Object.fromEntries(names.map((name) => [name, state[name]]));
 
+const saveTab = () => keepTab({ ...pick(["slot", "mode", "unsaved"]), work: pick(WORK) });
+
 const views = [];
 const watchers = { change: [], stale: [] };
 let lastSeries = null;
@@ -48,7 +50,7 @@ export const watch = (kind, watcher) => watchers[kind].push(watcher);
 export function update(changes = {}) {
   const moved = ["mode", "piece", "shape"].some((name) => name in changes && changes[name] !== state[name]);
   Object.assign(state, moved && { camera: null }, changes);
-  if (moved) keepTab(state.slot, pick(WORK), state.mode);
+  if (moved) saveTab();
   for (const each of views) {
     const now = each.inputs?.();
     if (now && each.last?.every((input, at) => input === now[at])) continue;
@@ -69,15 +71,13 @@ function adopt(changes, write, series = null) {
     mode: next.mode === "solution" && (stale || !state.gallery) ? "play" : next.mode,
   };
   const work = Object.fromEntries(WORK.map((name) => [name, next[name]]));
-  if (write && isBlank(next.puzzle)) {
-    if (next.slot.stamp && !overwritten(next.slot)) forget(next.slot.id);
-    fitted.unsaved = false;
-  } else fitted.unsaved = Boolean(write) && !write(next.slot, work);
+  const untouched = isBlank(next.puzzle) && !next.slot.stamp;
+  fitted.unsaved = Boolean(write) && !untouched && !write(next.slot, work);
   for (const watcher of watchers.change) watcher();
   if (stale) for (const watcher of watchers.stale) watcher(Boolean(series) && series === lastSeries);
   lastSeries = series;
   update({ ...(stale && { gallery: null, held: null, marked: [] }), ...changes, ...fitted });
-  keepTab(state.slot, work, state.mode);
+  saveTab();
 }
 
 const snapshot = () => pick([...WORK, ...PLACE, "slot", "unsaved"]);
@@ -96,19 +96,23 @@ export function edit(change, { series = null, ...changes } = {}) {
   const before = continues && series.retyped ? state.past.at(-1).puzzle : state.puzzle;
   const puzzle = copyOf(before);
   change(puzzle);
-  const remarks = settle(puzzle, before, state.stock);
+  const anotherBoard = "source" in changes;
+  const remarks = settle(puzzle, before);
+  if (!anotherBoard) dropClaims(puzzle, before, state.stock);
   const named = ["name", "description"].every((field) => puzzle[field] === state.puzzle[field]);
   const workChanges = WORK.some((name) => name in changes && changes[name] !== state[name]);
   if (named && sameRules(puzzle, state.puzzle) && !workChanges) return update(changes);
   if (!continues) remember();
   if (remarks.length || !continues) notify(remarks.join(" "));
-  adopt({ puzzle, ...changes }, keep, series);
+  const browsing = anotherBoard && state.stock && !state.slot.stamp && !state.unsaved;
+  adopt({ puzzle, ...changes }, !browsing && keep, series);
 }
 
 /** Put another puzzle on the table. One that is `listed` goes into My puzzles before any change. */
 export function load(work, { slot = newSlot(), listed = true, received = false } = {}) {
   remember();
   notify("");
+  scrollTo(0, 0);
   const { puzzle } = work;
   const fresh = { source: null, flips: !gridOf(puzzle).solid, stock: null };
   const place = { mode: modeFor(puzzle), piece: -1, layer: 0, camera: null, pen: "cell" };
@@ -131,23 +135,22 @@ export const redo = () => travel(state.future, state.past);
 function rescue() {
   const { slot } = state;
   if (!slot.stamp || !overwritten(slot)) return;
-  const unsaved = !keepOnce(slot, pick(WORK), { changed: slot.changed });
-  keepTab(slot, pick(WORK), state.mode);
-  update({ unsaved });
+  update({ unsaved: !keepOnce(slot, pick(WORK), { changed: slot.changed }) });
+  saveTab();
 }
 
 /** Try again to store the work, now that there may be room. */
 export function retrySaving() {
   if (state.unsaved) update({ unsaved: !keep(state.slot, pick(WORK)) });
+  saveTab();
 }
 
 export function restore() {
   const fresh = { ...state };
   try {
-    const { slot = state.slot, work = pick(WORK), mode, lost } = startingPoint();
-    update({ ...work, slot, mode: mode === "solution" ? "play" : (mode ?? modeFor(work.puzzle)) });
-    keepTab(slot, work, state.mode);
-    if (!slot.stamp && !work.stock && !isBlank(work.puzzle)) update({ unsaved: !keepOnce(slot, work) });
+    const { slot = state.slot, work = pick(WORK), mode = modeFor(work.puzzle), unsaved, lost } = startingPoint();
+    update({ ...work, slot, unsaved, mode: mode === "solution" ? "play" : mode });
+    retrySaving();
     if (lost) notify(`${lost} was too large for the browser to store. Open its file again.`, "bad");
   } catch {
     update(fresh);

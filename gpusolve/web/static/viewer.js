@@ -29,12 +29,6 @@ const ZOOMS = { "+": 1.25, "=": 1.25, "-": 0.8 };
 const HELP =
   "Drag or use the arrows to turn. Pinch, scroll, + or − to zoom. E explodes. Click a piece to hide it.";
 
-/** The ball round each part. */
-export const ballsOf = (grid, parts) =>
-  parts.map(({ cells }) =>
-    enclosing(cells.map((cell) => ({ centre: centreOf(grid, cell), radius: grid.reach }))),
-  );
-
 class Viewer {
   canvas = webGLCanvas();
   overlay = graphic("svg", { "aria-hidden": true });
@@ -90,10 +84,12 @@ class Viewer {
   /** The view stays, and so do the pieces that are hidden, while solutions of one `subject` follow each other. */
   show(grid, parts, subject) {
     if (subject !== this.subject) this.reset();
-    Object.assign(this, { grid, parts, subject, pose: null, balls: ballsOf(grid, parts) });
+    Object.assign(this, { grid, parts, subject, pose: null });
     const centres = parts.map(({ cells }) => cells.map((cell) => centreOf(grid, cell)));
     this.hearts = centres.map(mean);
-    this.frame = enclosing(centres.flat().map((centre) => ({ centre, radius: grid.reach })));
+    const ballRound = (points) => enclosing(points.map((centre) => ({ centre, radius: grid.reach })));
+    this.balls = centres.map(ballRound);
+    this.frame = ballRound(centres.flat());
     const sceneCells = centres.flat().length;
     this.meshes = parts.map(({ cells }) => meshOf(grid, cells, sceneCells));
     const chip = ({ piece, tag, fill }) =>
