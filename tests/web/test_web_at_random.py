@@ -8,6 +8,7 @@ from random import Random
 import pytest
 from conftest import need
 from driving import MANY_DOMINOES, U_U_X, expect, hold, keys, open_file
+from served import eventually
 
 from gpusolve import count
 from gpusolve.geometry.verify import verify
@@ -28,8 +29,8 @@ FILES = [
 # Everything is read at one moment, since a reply may come between two readings.
 LOOK = """Promise.all([import("./store.js"), import("./library.js")]).then(([{ state }, { records }]) => ({
     puzzle: state.puzzle,
-    slot: state.slot,
-    kept: Object.fromEntries(records().map((record) => [record.id, record.work.puzzle])),
+    left: state.past.at(-1)?.puzzle,
+    kept: records().map((record) => record.work.puzzle),
     titles: [...document.querySelectorAll("#outcome :is(h2, h3)")].map((title) => title.textContent),
     solution: state.mode === "solution" ? state.gallery.items[state.gallery.shown].pieces : null,
     busy: !document.getElementById("cancel").disabled,
@@ -51,13 +52,12 @@ class Tab:
     def __init__(self, page, random):
         self.page, self.random = page, random
         self.held = hold(page, "*")
-        self.awaits_puzzle = False  # whether the last thing asked for is a puzzle that may yet arrive
-        self.seen = page.evaluate(LOOK)
+        self.just_cleared = False  # by New, after which no reply may bring another puzzle
 
     def click(self, selector, double=False):
         """Like a person, it does not wait to see whether the thing stays where it is."""
         boxes = self.page.locator(selector).evaluate_all(
-            "all => all.filter((one) => one.checkVisibility()).map((one) => one.getBoundingClientRect().toJSON())"
+            "all => all.filter((e) => e.checkVisibility()).map((e) => e.getBoundingClientRect().toJSON())"
         )
         if boxes:
             box = self.random.choice(boxes)
@@ -79,7 +79,13 @@ class Tab:
 
     def new(self):
         self.click("#new"), self.click("#grids button:first-child", double=True)
-        self.awaits_puzzle = False
+        self.just_cleared = True
+        now = self.page.evaluate(LOOK)
+        assert is_blank(now["left"]) or now["left"] in now["kept"]
+
+    def is_kept(self):
+        now = self.page.evaluate(LOOK)
+        return is_blank(now["puzzle"]) or now["puzzle"] in now["kept"]
 
     def open(self):
         buffer = self.random.choice(FILES).encode()
@@ -105,12 +111,12 @@ class Tab:
             (1, lambda: keys(page, *random.choices(["n", "n", "r", "f", "Escape"], k=3))),
         ]
         [action] = random.choices([action for _, action in actions], [weight for weight, _ in actions])
-        self.awaits_puzzle = True
+        self.just_cleared = False
         action()
 
     def check(self):
-        before, self.seen = self.seen, self.page.evaluate(LOOK)
-        now, text = self.seen, json.dumps(self.seen["puzzle"])
+        now = self.page.evaluate(LOOK)
+        text = json.dumps(now["puzzle"])
         puzzle = puzzle_of(Document.model_validate_json(text))  # so every placed piece may lie where it is
         assert now["name"] in (None, puzzle.name)
         assert not re.search(r"--[a-z]|undefined|NaN|\[object", now["text"])
@@ -123,8 +129,8 @@ class Tab:
         if now["solution"]:
             records = (PlacedRecord(piece=each["piece"], cells=each["cells"]) for each in now["solution"])
             verify(puzzle, tuple(map(placed_of, records)))
-        assert self.awaits_puzzle or is_blank(now["puzzle"])
-        return before, now
+        assert not self.just_cleared or is_blank(now["puzzle"])
+        return now["titles"]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -137,11 +143,7 @@ def test_the_rules_hold_whatever_is_done(visit, seed):
         if random.random() < 0.15:
             tab = random.choice(tabs)
         tab.reply() if tab.held and random.random() < 0.6 else tab.act()
-        tab.check()
-        answers.update(tab.seen["titles"])
-        for each in tabs:  # no tab's puzzle is lost, whatever the other has done
-            each.page.wait_for_function(
-                f"""() => {LOOK}.then(({{ puzzle, slot, kept }}) => !slot.stamp || !puzzle.pieces.length
-                    || JSON.stringify(kept[slot.id]) === JSON.stringify(puzzle))"""
-            )
+        answers.update(tab.check())
+        for each in tabs:  # the other tab hears of a change a moment later
+            eventually(each.is_kept)
     assert len(answers) >= 4

@@ -66,7 +66,9 @@ class Person:
     def find(self, how, what):
         def found():
             try:
-                return next((each for each in self.driver.find_elements(how, what) if each.is_displayed()), None)
+                return next(
+                    (each for each in self.driver.find_elements(how, what) if each.is_displayed()), None
+                )
             except errors.StaleElementReferenceException:
                 return None
 
@@ -77,11 +79,15 @@ class Person:
             self.find("xpath", f"//button[.='{name}' or @aria-label='{name}' or strong='{name}']").click()
 
     def click(self, *cells):
-        script = """const box = document.querySelector(`#canvas [data-cell="${arguments[0]}"]`).getBoundingClientRect();
-                    return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);"""
+        script = """
+            const box = document.querySelector(`[data-cell="${arguments[0]}"]`).getBoundingClientRect();
+            return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
+        """
         for cell in cells:
             actions = webdriver.ActionChains(self.driver, duration=0)
-            actions.w3c_actions.pointer_action.move_to_location(*self.driver.execute_script(script, cell)).click()
+            actions.w3c_actions.pointer_action.move_to_location(
+                *self.driver.execute_script(script, cell)
+            ).click()
             actions.perform()
 
     def reads(self, selector, text):

@@ -7,7 +7,31 @@ import subprocess
 
 import pytest
 from conftest import need
-from driving import MANY_DOMINOES, PHONE, U_U_X, area, button, cell, click, covered, download, draw_dominoes, enter, expect, field, keys, link_to, open_file, outcome, pick, press, solve, state, total, upload
+from driving import (
+    MANY_DOMINOES,
+    PHONE,
+    U_U_X,
+    area,
+    button,
+    cell,
+    click,
+    covered,
+    download,
+    draw_dominoes,
+    enter,
+    expect,
+    field,
+    keys,
+    link_to,
+    open_file,
+    outcome,
+    pick,
+    press,
+    solve,
+    state,
+    total,
+    upload,
+)
 from served import ENDLESS, eventually, serving
 
 from gpusolve import count, load
@@ -410,7 +434,9 @@ def test_a_dlx_download_in_xcover(page, tmp_path):
     xcover = pytest.importorskip("xcover")
     from xcover.io import read_xcover_from_file
 
-    open_file(page, "d.toml", 'board = "5x3"\npieces = { s = { set = "pentominoes", only = ["L", "Y", "T"] } }')
+    open_file(
+        page, "d.toml", 'board = "5x3"\npieces = { s = { set = "pentominoes", only = ["L", "Y", "T"] } }'
+    )
     total(page, 4)
     options, primary, secondary, colored = read_xcover_from_file(download(page, "DLX", tmp_path))
     assert sum(1 for _ in xcover.covers(options, primary, secondary, colored)) == 4

@@ -6,7 +6,35 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from driving import MANY_DOMINOES, PHONE, U_U_X, area, button, cell, click, covered, download, enter, expect, field, hold, keys, line, middle, notice, open_file, outcome, pick, press, release, solve, state, total, touch, upload
+from driving import (
+    MANY_DOMINOES,
+    PHONE,
+    U_U_X,
+    area,
+    button,
+    cell,
+    click,
+    covered,
+    download,
+    enter,
+    expect,
+    field,
+    hold,
+    keys,
+    line,
+    middle,
+    notice,
+    open_file,
+    outcome,
+    pick,
+    press,
+    release,
+    solve,
+    state,
+    total,
+    touch,
+    upload,
+)
 from served import ENDLESS
 
 pytest_plugins = ["driving"]
@@ -320,7 +348,9 @@ def test_messages_go_when_they_are_out_of_date(page, page_server):
 
 
 def test_a_long_count_gives_an_estimate_and_advice(page):
-    progress = "import('./jobs.js').then(({ start }) => start('count', { title: 'Counting…', advice: 'Wait.' },"
+    progress = (
+        "import('./jobs.js').then(({ start }) => start('count', { title: 'Counting…', advice: 'Wait.' },"
+    )
     progress += """(job) => new Promise(() => {
         job.showProgress({ stage: "counting", fraction: 0 });
         job.began.now -= 10;
@@ -369,7 +399,9 @@ def test_pieces_are_told_apart_and_coloured_alike(page):
     in_tray = page.locator("#tray .piece").evaluate_all(fills)
     assert len(set(in_tray)) == 9
     for placed in state(page, "gallery.items[0].pieces"):
-        expect(cell(page, placed["cells"][0])).to_have_attribute("fill", in_tray[int(placed["piece"][-1]) - 1])
+        expect(cell(page, placed["cells"][0])).to_have_attribute(
+            "fill", in_tray[int(placed["piece"][-1]) - 1]
+        )
 
 
 # Hands and eyes.

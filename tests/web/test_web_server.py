@@ -54,7 +54,8 @@ def test_a_document_keeps_the_later_keys_and_leaves_out_their_defaults():
     from gpusolve.formats import parse
     from gpusolve.web.document import Document, document_of, plain, puzzle_of
 
-    text = 'wrap = "x"\nboard = "4x2"\n[pieces]\nD = { shape = "##", amount = "any", colour = "#123456", group = 1 }'
+    piece = '{ shape = "##", amount = "any", colour = "#123456", group = 1 }'
+    text = f'wrap = "x"\nboard = "4x2"\n[pieces]\nD = {piece}'
     [puzzle] = parse(text.encode(), "p.toml")
     assert puzzle_of(Document.model_validate_json(json.dumps(plain(document_of(puzzle))))) == puzzle
     [puzzle] = parse(b'board = "2x1"\n[pieces]\nD = "##"', "p.toml")

@@ -3,7 +3,23 @@
 import re
 
 import pytest
-from driving import PHONE, button, download, expect, field, keys, line, middle, open_file, outcome, pick, press, solve, touch
+from driving import (
+    PHONE,
+    button,
+    download,
+    expect,
+    field,
+    keys,
+    line,
+    middle,
+    open_file,
+    outcome,
+    pick,
+    press,
+    solve,
+    touch,
+)
+from served import eventually
 
 pytest_plugins = ["driving"]
 pytestmark = pytest.mark.slow
@@ -85,7 +101,7 @@ def test_without_webgl_the_layers_serve(visit):
     before = page.locator("#canvas").inner_html()
     press(page, "Next move")
     expect(words(page)).to_contain_text("It is all apart")
-    page.wait_for_function("before => document.getElementById('canvas').innerHTML !== before", arg=before)
+    eventually(lambda: page.locator("#canvas").inner_html() != before)
 
 
 def test_the_longest_plan_on_a_phone(visit, samples, tmp_path):

@@ -54,7 +54,12 @@ function draw() {
     const overlay = graphic("g");
     const under = gap && [(scene.box[0] + scene.box[2]) / 2, scene.box[3] + 0.42 * gap];
     const caption =
-      gap && graphic("g", { class: "caption" }, writing(under, `Layer ${z}`, Math.min(0.6 * gap, 13 / shown.whole.scale), undefined, 12));
+      gap &&
+      graphic(
+        "g",
+        { class: "caption" },
+        writing(under, `Layer ${z}`, Math.min(0.6 * gap, 13 / shown.whole.scale), undefined, 12),
+      );
     picture.append(
       graphic("g", { transform: `translate(${offsets[at]})` }, layerParts(grid, tiles), caption, overlay),
     );

@@ -17,7 +17,11 @@ function stagesOf(grid, parts, moves) {
   const stages = moves.map((move, at) => {
     const inHand = setOf[move.pieces[0]];
     run ??= { places: new Map() };
-    const stage = { move, run, offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)) };
+    const stage = {
+      move,
+      run,
+      offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)),
+    };
     for (const place of stage.offsets) run.places.set(String(place), place);
     for (const piece of move.pieces) {
       offsets[piece] = plus(offsets[piece], move.by);
@@ -29,7 +33,10 @@ function stagesOf(grid, parts, moves) {
   const frameOf = (places) =>
     enclosing(
       places.flatMap(([piece, offset]) =>
-        parts[piece].cells.map((cell) => ({ centre: centreOf(grid, shift(grid, cell, offset)), radius: grid.reach })),
+        parts[piece].cells.map((cell) => ({
+          centre: centreOf(grid, shift(grid, cell, offset)),
+          radius: grid.reach,
+        })),
       ),
     );
   for (const stage of stages) {

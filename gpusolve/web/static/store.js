@@ -148,7 +148,13 @@ export function retrySaving() {
 export function restore() {
   const fresh = { ...state };
   try {
-    const { slot = state.slot, work = pick(WORK), mode = modeFor(work.puzzle), unsaved, lost } = startingPoint();
+    const {
+      slot = state.slot,
+      work = pick(WORK),
+      mode = modeFor(work.puzzle),
+      unsaved,
+      lost,
+    } = startingPoint();
     update({ ...work, slot, unsaved, mode: mode === "solution" ? "play" : mode });
     retrySaving();
     if (lost) notify(`${lost} was too large for the browser to store. Open its file again.`, "bad");
