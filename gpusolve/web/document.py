@@ -171,10 +171,10 @@ def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
                 piece.name,
                 tuple(map(_shape, filter(None, piece.shapes))) or (Shape(()),),
                 piece.low,
-                ANY if piece.high == MOST_COPIES else piece.high,
+                _unbounded(piece.high),
                 piece.mobility,
                 colour=piece.colour,
-                together=tuple(piece.together),
+                together=tuple((group, _unbounded(copies)) for group, copies in piece.together),
             )
             for piece in document.pieces
             if draft or any(piece.shapes)
@@ -187,6 +187,10 @@ def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
     )
     validate(puzzle)
     return puzzle
+
+
+def _unbounded(amount: int) -> int:
+    return ANY if amount == MOST_COPIES else amount
 
 
 def _shape(cells: Cells) -> Shape:

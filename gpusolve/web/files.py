@@ -46,7 +46,7 @@ def open_puzzle(request: Request, solver: Solver, emit: Emit) -> None:
 
 def _read(request: Request) -> tuple[Puzzle | Cover, ...]:
     if request.file:
-        return formats.parse(request.file.data, request.file.name, draft=True)
+        return formats.parse(request.file.data, request.file.name, draft=bool(request.file.data.strip()))
     if request.catalogue == "orchard":
         return (orchard.orchard_puzzle(),)
     if request.catalogue in catalogue.names():

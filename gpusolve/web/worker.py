@@ -104,11 +104,17 @@ def work(order: Order, connection: socket.socket) -> None:
 
 def _end_if_too_large(channel: Channel, most: int) -> None:
     """Watch the memory in use. A limit on address space would be firmer, but CUDA reserves far more."""
-    if sys.platform != "win32":
-        import resource
+    while _peak_memory() <= most:
+        time.sleep(0.05)
+    message = f"This needs more than the page's {most // 2**20:,} MB of memory. Use the command line."
+    channel.finish("error", message=message)
 
-        unit = 1 if sys.platform == "darwin" else 1024
-        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit <= most:
-            time.sleep(0.05)
-        message = f"This needs more than the page's {most // 2**20:,} MB of memory. Use the command line."
-        channel.finish("error", message=message)
+
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

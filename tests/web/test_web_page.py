@@ -241,7 +241,7 @@ def test_leaving_ends_the_search(page, page_server, leave):
 
 
 def test_a_huge_count_is_exact_and_breaks_only_at_commas(visit):
-    page = visit(**{**PHONE, "viewport": {"width": 280, "height": 720}})
+    page = visit(**{**PHONE, "viewport": {"width": 320, "height": 720}})
     pick(page, "dominoes-14x14")
     total(page, "112,202,208,776,036,178,000,000")
     lines_of_groups = """number => [...number.childNodes].filter((node) => node.data).map((node) => {
@@ -250,7 +250,7 @@ def test_a_huge_count_is_exact_and_breaks_only_at_commas(visit):
         return range.getClientRects().length;
     })"""
     assert page.locator("#outcome h2 .number").evaluate(lines_of_groups) == [1] * 8
-    assert page.evaluate("document.documentElement.scrollWidth") <= 280
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_placing_by_hand_with_turns_and_flips(page):

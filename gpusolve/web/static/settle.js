@@ -7,7 +7,8 @@ import { equal, gridOf, openedCells, sameRules, size } from "./puzzle.js";
 // What the generators write in a description. It holds only for the puzzle as it was made.
 const CLAIMS = [
   /\n?^(Board \d+\. )?Difficulty([\d, ]+\([a-z ]+\): a search of|: large, with a search of) .*$/gm,
-  /(?<=^Generated from .*), to have one distinct solution/gm,
+  /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n/g,
+  /(?<=^Generated from .*), to have one distinct (solution|assembly)/gm,
 ];
 
 /** Change `puzzle`, which was edited from `before`. Returns sentences on what the user would not expect. */
