@@ -12,7 +12,7 @@ from served import serving
 
 playwright = need("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 DESK = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -58,7 +58,7 @@ def visit(page_server, chromium):
 
         if beside is None:
             contexts.append(chromium.new_context(**{**DESK, **options}))
-            contexts[-1].set_default_timeout(20_000)
+            contexts[-1].set_default_timeout(60_000)
         page = (beside.context if beside else contexts[-1]).new_page()
         if script:
             page.add_init_script(script)

@@ -49,17 +49,15 @@ class Server:
         return [search for helper in helpers for search in helper.children()]
 
 
-# Imported as cupy by the server's jobs. It steps aside, so that the emulator can look for the real one.
-CUPY = """\
+# Run at the start of the process that forks the server's jobs.
+EMULATE = """\
 import sys
 from pathlib import Path
 
-folder = Path(__file__).parent
-sys.path[:] = [{tests!r}, *(entry for entry in sys.path if entry != str(folder))]
-del sys.modules["cupy"]
+sys.path.append({tests!r})
 import emulator
 
-sys.modules["cupy"] = emulator.cupy(folder)
+sys.modules["cupy"] = emulator.cupy(Path(__file__).parent)
 """
 
 
@@ -75,7 +73,7 @@ def serving(emulated_in=None, **bounds):
     )
     options = ["--port", "0", "--threads", "1"]
     if emulated_in:
-        (emulated_in / "cupy.py").write_text(CUPY.format(tests=str(ROOT / "tests")))
+        (emulated_in / "sitecustomize.py").write_text(EMULATE.format(tests=str(ROOT / "tests")))
         script = f"import sys; sys.path.insert(0, {str(emulated_in)!r}); {script}"
         options += ["--backend", "cuda"]
     command = [sys.executable, "-c", script, "serve", *options]

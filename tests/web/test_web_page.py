@@ -208,7 +208,7 @@ def test_impossible_with_its_reason_and_repairs(page):
 
 def test_a_slip_is_not_called_impossible(page):
     press(page, "Solve")
-    expect(outcome(page, "No answer")).to_contain_text("no board")
+    expect(outcome(page, "Not searched")).to_contain_text("no board")
 
 
 def test_out_of_time(page):
@@ -293,7 +293,7 @@ def test_hints_come_one_at_a_time_and_name_the_piece_to_lift(page):
 def test_labels_are_opened_by_a_click(page):
     pick(page, "calendar")
     press(page, "Count")
-    expect(outcome(page, "No answer")).to_contain_text("Jan to Dec")
+    expect(outcome(page, "Not searched")).to_contain_text("Jan to Dec")
     click(page, "1,0", "0,0", "3,5")
     total(page, 216)
 

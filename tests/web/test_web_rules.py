@@ -440,7 +440,7 @@ def test_a_phone_shows_the_control_the_board_and_the_answer(visit):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
     press(page, "Random", "Generate")
-    outcome(page, "No answer")
+    outcome(page, "Not searched")
     together("Random")
     for name in ("coincidix", "soma"):
         pick(page, name)

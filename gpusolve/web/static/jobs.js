@@ -103,7 +103,8 @@ function showBusy() {
 }
 
 function report(job, error) {
-  if (!(error instanceof OutOfTime)) return job.fallShort("No answer", error.message, error.message);
+  if (!(error instanceof OutOfTime))
+    return job.fallShort(job.began ? "No answer" : "Not searched", error.message, error.message);
   const explanation = "The search did not finish, which says nothing about what it would have found.";
   const advice = job.estimate && `${job.estimate} ${job.advice ?? ""}`;
   job.fallShort(

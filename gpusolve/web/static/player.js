@@ -9,12 +9,20 @@ import { centreOf, enclosing, inSpace, plus, times } from "./solids.js";
 const SLIDE = 600; // ms for one move
 const REST = 700; // ms between moves, when playing
 
+const distanceOf = ({ by }) => Math.max(...by.map(Math.abs));
+
+/** A removal ends just past the other pieces. It goes two cells further here, so that the gap can be seen. */
+const wellClear = (move) => ({
+  ...move,
+  by: move.by.map((value) => value + (move.removes ? (2 * value) / distanceOf(move) : 0)),
+});
+
 /** For each move: the lattice offsets of the pieces in hand before it, and the frames that show it begin and end. */
 function stagesOf(grid, parts, moves) {
   const offsets = parts.map(() => [0, 0, 0]);
   const setOf = parts.map(() => 0);
   let run = null; // the moves up to a removal share a frame, so that what does not move stands still
-  const stages = moves.map((move, at) => {
+  const stages = moves.map(wellClear).map((move, at) => {
     const inHand = setOf[move.pieces[0]];
     run ??= { places: new Map() };
     const stage = {
@@ -174,7 +182,11 @@ class Player {
     const [at, total] = [this.indexAt(this.target), this.stages.length];
     if (at < 0) return [`Assembled. Level ${this.plan.notation}: ${several(total, "move")} in all.`];
     const { pieces, by, removes } = this.stages[at].move;
-    const distance = Math.max(...by.map(Math.abs));
+    const distance = distanceOf({ by });
+    const before = this.stages[at - 1];
+    const stayed = (piece) =>
+      before.offsets.has(piece) && !(before.move.removes && before.move.pieces.includes(piece));
+    const turnsAside = this.direction > 0 && before && !pieces.every(stayed);
     const { name } = this.grid.ways.find((way) =>
       way.by.every((value, axis) => value * distance === by[axis] * this.direction),
     );
@@ -192,7 +204,7 @@ class Player {
     const ends = { 0: " It is assembled.", [total]: ` ${this.plan.ending}` };
     return [
       element("span", { class: "quiet" }, count),
-      `${verb} `,
+      turnsAside ? `In the set laid aside, ${verb.toLowerCase()} ` : `${verb} `,
       ...chips,
       `${how}.`,
       ends[this.target] ?? "",

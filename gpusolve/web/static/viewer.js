@@ -91,6 +91,7 @@ class Viewer {
     this.balls = centres.map(ballRound);
     this.frame = ballRound(centres.flat());
     const sceneCells = centres.flat().length;
+    this.cage = parts.findIndex(({ cells }) => cells.length > 0.35 * sceneCells);
     this.meshes = parts.map(({ cells }) => meshOf(grid, cells, sceneCells));
     const chip = ({ piece, tag, fill }) =>
       tinted(
@@ -174,11 +175,16 @@ class Viewer {
     const { centre, radius } = pose?.frame ?? this.frame;
     const inHand = [...(pose?.offsets ?? this.parts.map((_, at) => [at, [0, 0, 0]]))];
     const heart = mean(inHand.map(([at, slid]) => plus(hearts[at], slid)));
-    const blast = 1.6 * this.explosion.valueAsNumber;
+    const blast = this.explosion.valueAsNumber;
     const faint = this.seeThrough.getAttribute("aria-pressed") === "true" && pose?.moving.length;
     let furthest = 0;
     const items = inHand.map(([mesh, slid]) => {
-      const thrown = times(minus(plus(hearts[mesh], slid), heart), blast);
+      const away = minus(plus(hearts[mesh], slid), heart);
+      // Pieces that lie near the middle must still come clear of a cage, which stays.
+      const thrown = times(
+        away,
+        mesh === this.cage ? 0 : blast * (0.9 + radius / (Math.hypot(...away) + 0.01)),
+      );
       furthest = Math.max(furthest, Math.hypot(...thrown));
       const alpha = faint && !pose.moving.includes(mesh) ? 0.12 : 1;
       return {
