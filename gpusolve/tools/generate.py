@@ -231,12 +231,11 @@ def _challenges(
             yield None
             continue
         random.shuffle(shown)
-        fewest = number if number is not None else 0 if puzzle.placed else min(1, len(shown) - 1)
         if not unique:
-            shown = shown[: max(len(shown) // 3, fewest) if number is None else number]
+            shown = shown[: len(shown) // 3 if number is None else number]
         for placed in list(shown) if unique else ():
             fewer = [each for each in shown if each != placed]
-            if len(shown) > fewest and count_up_to(_with(start, fewer), 2, solver) == 1:
+            if len(shown) != number and count_up_to(_with(start, fewer), 2, solver) == 1:
                 shown = fewer
         good = len(shown) < len(tiling[1]) and number in (None, len(shown))
         yield _with(start, shown) if good else None

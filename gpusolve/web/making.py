@@ -23,6 +23,9 @@ def make_puzzle(request: Request, solver: Solver, emit: Emit) -> None:
     if isinstance(puzzle, Puzzle):  # or each challenge would only add to the one before it
         puzzle = replace(puzzle, placed=())
     [made] = generate(puzzle, solver, request.seed, request.kind, unique=request.unique)
+    if request.kind == "challenge" and not made.puzzle.placed and not made.puzzle.board.opened:
+        # It needs no clue to have one solution, but with none it would be no new puzzle.
+        [made] = generate(puzzle, solver, request.seed, request.kind, number=1, unique=request.unique)
     emit("answer", puzzle=puzzle_fields(made.puzzle), text=str(made.difficulty), **timing(solver))
 
 

@@ -183,10 +183,3 @@ def test_pieces_for_a_calendar_leave_a_date_open():
     assert sum(len(piece.shapes[0].cells) * piece.high for piece in made.puzzle.pieces) == 41
     assert len(made.puzzle.board.opened) == 2
     assert made.difficulty.solutions == Solver(threads=1).count(made.puzzle).count > 0
-
-
-@pytest.mark.parametrize("unique", [False, True])
-def test_a_challenge_places_a_piece_even_if_none_is_needed(unique):
-    [puzzle] = parse(b'board = "3x1"\n[pieces]\nA = "#"\nB = "##"', "p.toml")
-    [made] = generate(puzzle, Solver(threads=1), 1, "challenge", unique=unique)
-    assert len(made.puzzle.placed) == 1

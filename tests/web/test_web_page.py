@@ -327,6 +327,11 @@ def test_each_challenge_is_a_new_one(page):
         seen.append(state(page, "puzzle.placed"))
     assert [len(placed) for placed in seen] == [2, 2, 2]
     assert len(set(map(json.dumps, seen))) == 3
+    press(page, "Random")
+    page.get_by_label("Exactly one").check()
+    press(page, "Close")
+    generate(page, "A challenge", 1)
+    assert len(state(page, "puzzle.placed")) == 1
 
 
 def test_a_design_to_a_level(page):
