@@ -31,6 +31,16 @@ MUCH_MEMORY = 1 << 27
 WORTH_A_GPU = 5.0  # real seconds still to go. A guess at what starting CuPy costs: not measured on a GPU
 WORTH_A_CLUSTER = 0.3  # real seconds still to go
 
+# --- The terms on which methods enter a race
+PROOFS_PRIOR = 0.2  # they soon run out of things to try
+DESCENT = 3e-8  # for each entry: the backtracker's tables and its first way down
+LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
+LARGE_RECTANGLES = 3.0  # its prior then
+MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
+BEAM_PRIOR = 8.0  # its prior then, which is three quarters of the work
+BEAM_FEWEST_PIECES = 15  # with fewer, depth-first search is not stuck for long
+BEAM_MOST_PIECES = 200  # items of an exact cover that may be taken for its pieces
+
 # --- Planning a count
 SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
@@ -52,6 +62,32 @@ MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later, mirro
 MIRROR_WORK = 200_000  # words of keys times symmetries
 PART_WORK = 2 * 10**10  # middle edges times tallies in one chunk of a grouped sweep: a few seconds
 DIVE_NODES = 10_000_000  # in one chunk, for each core
+
+# --- The backtracker. A step is about the removal of one placement from one item.
+BACKTRACK_STEP = 3.5e-9  # seconds, while its tables fit in the processor's cache
+BACKTRACK_CACHED = 100_000  # entries that do; a step costs up to three times as much with more
+BACKTRACK_NUMPY_STEP = 2.5e-8  # seconds, on the numpy backend
+BACKTRACK_NUMPY_ENTRY = 1e-7  # seconds to put an entry in its tables, which are built in one step there
+BACKTRACK_CALL = 2e-5  # seconds of Python for each launch
+BACKTRACK_LAUNCH = 0.02  # seconds at most in one launch; threads that run out of work wait for its end
+BACKTRACK_ALONE = 0.002  # seconds of work before a count starts more threads
+RESTART_DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
+RESTART_ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
+
+# --- The proofs. Costs are in seconds.
+PROOF_CALL = 6e-5  # for the NumPy calls of one attempt
+PROOF_ENTRY = 4e-9  # for one entry of one array
+PROOF_ROW = 1e-5  # for reading one placement into an elimination
+PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a small board
+PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items
+
+# --- The skyline. A step is about a look at one shape or one segment.
+SKYLINE_STEP = 4e-9  # seconds
+SKYLINE_NUMPY_STEP = 1e-7  # seconds, on the numpy backend
+SKYLINE_PLACEMENT = 3e-7  # seconds to put one placement in its tables
+# Its restarts take these in turn: a liking for pieces that line up, and the dead ends of the shortest run.
+# A strong liking suits rectangles cut from a whole, and a weak one many copies of a few squares.
+SKYLINE_RUNS = ((8, 400), (64, 400), (3, 1_000))
 
 # --- Listing
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions

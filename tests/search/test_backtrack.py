@@ -14,7 +14,7 @@ from sketches import dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Cover, Item
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack import Backtrack
 from gpusolve.search.methods.restarts import Restarts, luby
 from gpusolve.search.resources import Resources

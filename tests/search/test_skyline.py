@@ -9,7 +9,8 @@ from test_backtrack import finish, resources  # noqa: F401
 
 from gpusolve.model import Placed
 from gpusolve.search.methods.backtrack import Backtrack
-from gpusolve.search.methods.skyline import Skyline, SkylineRestarts, suits
+from gpusolve.search.methods.skyline import Skyline, SkylineRestarts
+from gpusolve.search.problem.rectangles import seems_rectangular
 from gpusolve.search.resources import Resources
 
 # ruff: noqa: F811
@@ -54,7 +55,7 @@ def test_it_finds_what_the_backtracker_does(resources, cpu, seed):
 def test_a_placed_piece_may_have_any_shape(resources):
     puzzle = sketch("5x5", ("##", 11), "##/#.")
     problem = problem_of(replace(puzzle, placed=(Placed("P1", ((2, 2), (3, 2), (2, 3))),)))
-    assert not suits(problem_of(puzzle))
+    assert not seems_rectangular(problem_of(puzzle))
     every = finish(Backtrack(problem, resources, listing=True))
     assert sorted(finish(Skyline(problem, resources, listing=True))) == sorted(every)
     problem = problem_of(replace(puzzle, placed=(Placed("P1", ((1, 1), (2, 1), (2, 2))),)))
@@ -65,7 +66,7 @@ def test_a_placed_piece_may_have_any_shape(resources):
 def test_a_piece_whose_ends_look_like_a_rectangle_is_turned_away(resources):
     problem = problem_of(sketch("4x4", (".#/##/.#", [0, 1]), ("#", [0, 16]), top='mobility = "translate"'))
     method = Skyline(problem, resources)
-    assert suits(problem) and finish(method) == [] and not method.exhaustive and not method.total
+    assert seems_rectangular(problem) and finish(method) == [] and not method.exhaustive and not method.total
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpusolve.backends.backtrack import EXCLUDED, OPEN, ROOT, TAKEN, Searches
 from gpusolve.model import Array, Problem
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.problem.bounds import depth_bound, slack
 from gpusolve.search.resources import Resources
@@ -27,10 +27,12 @@ class Backtracking(Method):
             )
         else:
             self.step_cost = tuning.BACKTRACK_NUMPY_STEP
+            self.next_step = tuning.BACKTRACK_NUMPY_ENTRY * len(problem.covers)
 
     def prepare(self, listing: bool) -> Searches | None:
         """Idle searches, or None if the areas leave room for no solution."""
         problem, resources = self.problem, self.resources
+        self.work, self.next_step = self.work + self.next_step, 0.0
         gaps = 0 if problem.required.all() else slack(problem)
         if gaps < 0:
             return None

@@ -15,6 +15,9 @@ class Disproof(Method):
     exhaustive = False
     proof: Proof | None = None
 
+    def __str__(self) -> str:
+        return "none: a short proof shows that there is no solution"
+
     def steps(self) -> Iterator[Batch | float]:
         if BYTES_OF_AN_ENTRY * len(self.problem.covers) > self.resources.memory:
             raise MemoryError
@@ -22,4 +25,5 @@ class Disproof(Method):
             if isinstance(step, Proof):
                 self.proof, self.exhaustive = step, True
                 return
+            self.next_step = step  # the proofs name their work before they do it
             yield step

@@ -1,10 +1,12 @@
 """One method as part of another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from gpusolve.model import Problem
 from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.resources import Resources
 
 
 def relayed(outer: Method, inner: Method) -> Iterator[Batch | float]:
@@ -16,6 +18,33 @@ def relayed(outer: Method, inner: Method) -> Iterator[Batch | float]:
         outer.next_step = inner.next_step
         if not inner.ended:
             yield inner.work - before
+
+
+class Deferred(Method):
+    """A method that is made on its first turn, by a function that costs `work` and may decline with None."""
+
+    name = "deferred"
+    exhaustive = False
+
+    def __init__(
+        self, problem: Problem, resources: Resources, make: Callable[[], Method | None], work: float = 0.0
+    ) -> None:
+        super().__init__(problem, resources)
+        self.make, self.next_step = make, work
+        self.inner: Method | None = None
+
+    def __str__(self) -> str:
+        return str(self.inner)
+
+    def steps(self) -> Iterator[Batch | float]:
+        self.inner = inner = self.make()
+        if inner is not None:
+            work, self.next_step = self.next_step, inner.next_step
+            yield work
+            for step in relayed(self, inner):
+                self.exhaustive, self.total = inner.exhaustive, inner.total
+                yield step
+            self.exhaustive, self.total = inner.exhaustive, inner.total
 
 
 class Refutation(Method):

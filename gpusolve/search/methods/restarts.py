@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from gpusolve.backends.backtrack import ROOT, Style
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack import Backtracking
 from gpusolve.search.methods.base import Batch
 

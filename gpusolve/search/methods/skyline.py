@@ -9,44 +9,13 @@ import numpy as np
 
 from gpusolve.backends.skyline import Filler, Rectangles
 from gpusolve.model import Array, Problem
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.restarts import luby
+from gpusolve.search.problem.rectangles import boxes, fixed_kinds, seems_rectangular
 from gpusolve.search.resources import Resources
 
 BLOCK = 1 << 20  # entries whose coordinates are looked up at a time
-
-
-def suits(problem: Problem) -> bool:
-    """Whether a problem seems to be one of rectangles. It is quick, and the methods check the rest."""
-    points, kinds = problem.points, len(problem.uses)
-    if points is None or points.shape != (problem.cells, 3) or problem.items > problem.cells:
-        return False
-    if not problem.placements or problem.weights is not None or len(problem.low) != kinds:
-        return False
-    sample = np.arange(0, problem.placements, problem.placements // 1000 + 1)
-    sizes = _boxes(problem, sample)[1].prod(axis=1)
-    loose = ~_fixed_kinds(problem)[problem.kind[sample]]
-    return (
-        bool((sizes == problem.starts[sample + 1] - problem.starts[sample])[loose].all() and loose.any())
-        and not points[:, 0].any()
-        and bool((np.diff(points[:, 1]) >= 0).all())
-        and np.prod(np.ptp(points[:, 1:], axis=0) + 1.0) <= 8 * problem.cells
-        and np.array_equal(problem.uses, np.eye(kinds))
-    )
-
-
-def _fixed_kinds(problem: Problem) -> Array:
-    return (
-        (np.bincount(problem.kind, minlength=len(problem.low)) == 1) & (problem.low == 1) & (problem.high > 0)
-    )
-
-
-def _boxes(problem: Problem, placements: Array) -> tuple[Array, Array]:
-    """The corner and the sides that each placement has if it is a rectangle, from its first and last cell."""
-    assert problem.points is not None
-    first = problem.points[problem.covers[problem.starts[placements]], 1:]
-    return first, problem.points[problem.covers[problem.starts[placements + 1] - 1], 1:] - first + 1
 
 
 class Skyline(Method):
@@ -62,13 +31,16 @@ class Skyline(Method):
         self._fixed = np.zeros(0, np.int32)  # the placements that are in every solution
         self._room = 1
 
+    def __str__(self) -> str:
+        return "rectangles, the narrowest gap first"
+
     def steps(self) -> Iterator[Batch | float]:
         rectangles = yield from self._rectangles()
         if rectangles and (self.listing or not rectangles.gaps):
             search = self.resources.backend.filler(rectangles, self.listing)
             search.start()
-            yield from self._fill(search)
             self.exhaustive = not rectangles.gaps
+            yield from self._fill(search)
 
     def _fill(self, search: Filler) -> Iterator[Batch | float]:
         while search.running and search.patience > 0:
@@ -91,7 +63,7 @@ class Skyline(Method):
             starts = problem.starts[begin : end + 1] - problem.starts[begin]
             yield tuning.PROOF_ENTRY * int(starts[-1]) + 10 * tuning.PROOF_CALL
             under = rows.take(problem.covers[problem.starts[begin] : problem.starts[end]])
-            fills = _boxes(problem, np.arange(begin, end))[1].prod(axis=1) == np.diff(starts)
+            fills = boxes(problem, np.arange(begin, end))[1].prod(axis=1) == np.diff(starts)
             fills &= np.minimum.reduceat(under, starts[:-1]) == under[starts[:-1]]
             fills &= np.maximum.reduceat(under, starts[:-1]) == under[starts[1:] - 1]
             if not fills[loose[begin:end]].all():
@@ -102,9 +74,9 @@ class Skyline(Method):
     def _rectangles(self) -> Generator[float, None, Rectangles | None]:
         """The tables of the search, or None if the problem is not one for it after all."""
         problem = self.problem
-        if not suits(problem):
+        if not seems_rectangular(problem):
             return None
-        loose = ~_fixed_kinds(problem)[problem.kind]
+        loose = ~fixed_kinds(problem)[problem.kind]
         if not (yield from self._all_rectangular(loose)):
             return None
         yield tuning.SKYLINE_PLACEMENT * problem.placements
@@ -140,7 +112,7 @@ def _tabulate(problem: Problem, loose: Array, is_free: Array, memory: int) -> Re
     assert problem.points is not None
     origin, box = problem.points[:, 1:].min(axis=0), np.ptp(problem.points[:, 1:], axis=0) + 1
     axes = slice(None, None, 1 if box[0] <= box[1] else -1)
-    corners, sides = _boxes(problem, loose)
+    corners, sides = boxes(problem, loose)
     (x, y), (across, up), (width, height) = (corners - origin).T[axes], sides.T[axes], box[axes].tolist()
     free_cells = np.zeros((height, width), bool)
     free_cells[tuple((problem.points[is_free, 1:] - origin).T[axes][::-1])] = True
@@ -166,7 +138,7 @@ def _tabulate(problem: Problem, loose: Array, is_free: Array, memory: int) -> Re
     np.minimum.at(side, kind, np.minimum(across, up))
     np.minimum.at(least, kind, across * up)
     np.maximum.at(most, kind, across * up)
-    low, high = problem.low * ~_fixed_kinds(problem), np.minimum(problem.high, free // least)
+    low, high = problem.low * ~fixed_kinds(problem), np.minimum(problem.high, free // least)
     gaps = min(free - int(low @ least), int((is_free & ~problem.required).sum()))
     gaps = gaps if problem.max_gaps is None else min(gaps, problem.max_gaps)
     if gaps < 0 or (low > high).any() or (gaps and (is_free & problem.required).any()):

@@ -1,66 +1,114 @@
-"""Which methods enter a count and a listing. A new method needs a line here and a prior."""
+"""Which methods enter a count and a listing. A new method needs a line here and its terms in priors.py."""
+
+from collections.abc import Callable
 
 from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack import Backtrack
 from gpusolve.search.methods.base import Method
-from gpusolve.search.methods.relay import Refutation
+from gpusolve.search.methods.relay import Deferred, Refutation
 from gpusolve.search.methods.restarts import Restarts
+from gpusolve.search.methods.space import table_work
 from gpusolve.search.planning.listers import OnePerClass, SweepLister, TightestLister
-from gpusolve.search.planning.priors import Size, counting_priors, listing_priors
+from gpusolve.search.planning.priors import Size, Terms, counting_terms, listing_terms
 from gpusolve.search.planning.race import Entrant
 from gpusolve.search.planning.study import Study
 from gpusolve.search.planning.sweep import Sweep
 from gpusolve.search.planning.tightest import Tightest
+from gpusolve.search.problem.recast import find_pieces
 from gpusolve.search.resources import Resources
 
 Field = list[tuple[str, Entrant]]  # each with the name of its method
+
+# What `Resources.only` may name. In a listing, "count" is the counts that may prove there is no solution.
+NAMES = {
+    "count": ("sweep", "tightest", "backtrack", "proofs", "skyline", "restarts"),
+    "solve": (
+        *("restarts", "backtrack", "proofs", "beam", "skyline", "skyline-restarts"),
+        *("tightest", "sweep", "count"),
+    ),
+}
+ON_THE_DEVICE = ("sweep", "tightest", "count")
 
 
 def chosen(field: Field, resources: Resources) -> list[Entrant]:
     return [entrant for name, entrant in field if resources.only in (None, name)]
 
 
-def _start(resources: Resources) -> tuple[Resources, float, float]:
-    """The resources of the level loop, when it starts, and when the methods that only a CPU has do."""
-    if resources.requested == "cuda":
-        return resources, 0.0, tuning.DEVICE_START
-    return resources.on_host(), tuning.OPENING, 0.0
+def _entered(rows: list[tuple[str, Callable[[], Method]]], terms: dict[str, Terms], on_gpu: bool) -> Field:
+    """Those of the methods that have terms. A GPU that the user has asked for goes first."""
+    field = []
+    for name, make in rows:
+        if name in terms:
+            prior, delay = terms[name]
+            if on_gpu:
+                delay = delay * (name != "sweep") if name in ON_THE_DEVICE else delay + tuning.DEVICE_START
+            field.append((name, Entrant(make(), prior, delay)))
+    return field
+
+
+# These are imported when they first run, which on most small problems is never.
+def _proofs(study: Study) -> Method:
+    from gpusolve.search.methods.disproof import Disproof
+
+    return Disproof(study.given, study.resources)
+
+
+def _skyline(study: Study, seed: int = 0, listing: bool = False, restarts: bool = False) -> Method:
+    from gpusolve.search.methods.skyline import Skyline, SkylineRestarts
+
+    problem, host = study.given, study.resources.part(0.2)
+    return SkylineRestarts(problem, host, seed) if restarts else Skyline(problem, host, seed, listing)
+
+
+def _beam(study: Study, resources: Resources, seed: int) -> Method | None:
+    from gpusolve.search.methods.beam import Beam, suits
+
+    problem = find_pieces(study.given, tuning.BEAM_MOST_PIECES)
+    return Beam(problem, resources.part(0.5), seed) if suits(problem) else None
 
 
 def counting_field(study: Study, resources: Resources) -> Field:
-    problem, host, priors = study.given, study.resources, counting_priors(Size.of(study.given))
-    loop, loop_start, host_start = _start(resources)
-    later = tuning.HEAD_START if study.on_grid else tuning.HEAD_START / 4
-    rows: list[tuple[str, Method, float]] = [
-        ("backtrack", Backtrack(problem, host), host_start),
-        ("sweep", Sweep(study, loop.part(0.9)), loop_start),
-        ("tightest", Tightest(study, loop.part(0.25)), later),
-        ("restarts", Refutation(Restarts(problem, host)), host_start + later),
+    problem, host, on_gpu = study.given, study.resources, resources.requested == "cuda"
+    loop = resources if on_gpu else host
+    rows: list[tuple[str, Callable[[], Method]]] = [
+        ("backtrack", lambda: Backtrack(problem, host)),
+        ("sweep", lambda: Sweep(study, loop.part(0.9))),
+        ("tightest", lambda: Tightest(study, loop.part(0.25))),
+        ("restarts", lambda: Refutation(Restarts(problem, host))),
+        ("proofs", lambda: Deferred(problem, host, lambda: _proofs(study))),
+        ("skyline", lambda: Deferred(problem, host, lambda: _skyline(study))),
     ]
-    return [(name, Entrant(method, priors[name], delay)) for name, method, delay in rows]
+    return _entered(rows, counting_terms(Size.of(problem)), on_gpu)
 
 
 def listing_field(study: Study, resources: Resources, distinct: bool, seed: int) -> Field:
-    problem, host, priors = study.given, study.resources, listing_priors(Size.of(study.given))
-    loop, loop_start, host_start = _start(resources)
-    loop, later = loop.part(0.2), tuning.HEAD_START
-    on_host: list[tuple[str, Method, float]] = [
-        ("backtrack", Backtrack(problem, host, seed, listing=True), 0.0),
-        ("restarts", Restarts(problem, host, seed), tuning.OPENING),
+    problem, host, on_gpu = study.given, study.resources, resources.requested == "cuda"
+    whole = resources if on_gpu else host
+    loop = whole.part(0.2)
+
+    def by_class(method: Method) -> Method:
+        return OnePerClass(method, study) if distinct else method
+
+    def deferred(make: Callable[[], Method | None], work: float = 0.0) -> Method:
+        return by_class(Deferred(problem, host, make, work))
+
+    finding_pieces = 0.0 if study.on_grid else 4 * table_work(problem)
+    rows: list[tuple[str, Callable[[], Method]]] = [
+        ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
+        ("restarts", lambda: by_class(Restarts(problem, host, seed))),
+        ("proofs", lambda: deferred(lambda: _proofs(study))),
+        ("beam", lambda: deferred(lambda: _beam(study, whole, seed), finding_pieces)),
+        ("skyline", lambda: deferred(lambda: _skyline(study, seed, listing=True))),
+        ("skyline-restarts", lambda: deferred(lambda: _skyline(study, seed, restarts=True))),
+        ("tightest", lambda: TightestLister(study, loop, distinct)),
+        ("sweep", lambda: SweepLister(study, loop, distinct)),
+        ("count", lambda: Refutation(Sweep(study, loop))),
     ]
-    rows = [
-        (name, OnePerClass(method, study) if distinct else method, host_start + delay)
-        for name, method, delay in on_host
-    ]
-    rows += [
-        ("tightest", TightestLister(study, loop, distinct), 3 * loop_start),
-        ("sweep", SweepLister(study, loop, distinct), 10 * loop_start),
-        ("count", Refutation(Sweep(study, loop)), later),
-    ]
-    if not distinct:  # it holds a piece, and so has a far smaller tree than a search for any solution
-        rows.append(("count", Refutation(Tightest(study, loop)), 4 * later))
-    field = [(name, Entrant(method, priors[name], delay)) for name, method, delay in rows]
+    field = _entered(rows, listing_terms(Size.of(problem)), on_gpu)
     if not distinct:
+        # It holds a piece, and so has a far smaller tree than a search for any solution.
+        like = field[-1][1]
+        field.append(("count", Entrant(Refutation(Tightest(study, loop)), like.prior, 4 * like.delay)))
         for lister in (SweepLister, TightestLister):
             many = Entrant(lister(study, loop, holds=True), after_solutions=tuning.FLOWING)
             field.append((lister.name, many))

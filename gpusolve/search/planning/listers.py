@@ -120,5 +120,6 @@ class OnePerClass(Method):
             if isinstance(step, np.ndarray):
                 classes = classes or Classes(self.study.group)
                 step = classes.least(step, once=self.inner.exhaustive)
+            self.exhaustive = self.inner.exhaustive
             yield step
         self.exhaustive = self.inner.exhaustive

@@ -1,9 +1,16 @@
 """Each method's claim on a race before there is any evidence, from the size of the problem alone."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
+from gpusolve.search.problem.rectangles import seems_rectangular
+
+
+class Terms(NamedTuple):
+    prior: float  # its share is in proportion to this
+    delay: float  # the race's work before which it stands by
 
 
 @dataclass(frozen=True)
@@ -14,11 +21,19 @@ class Size:
     entries: int
     kinds: int  # that have a bounded amount
     on_grid: bool
+    pieces: int = 0  # the most copies of those kinds
+    rectangles: bool = False  # whether the pieces seem to be
 
     @classmethod
     def of(cls, problem: Problem) -> "Size":
         sizes = problem.cells, problem.items, problem.placements, len(problem.covers), len(problem.low)
-        return cls(*sizes, on_grid=problem.orders is not None)
+        pieces = min(sum(problem.high.tolist()), problem.cells)
+        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem))
+
+    @property
+    def length(self) -> float:
+        """The items of a mean placement."""
+        return self.entries / max(1, self.placements)
 
 
 def bitset_share(size: Size) -> float:
@@ -27,18 +42,52 @@ def bitset_share(size: Size) -> float:
     A node of the dive reads the whole clash matrix. One of the backtracker visits each item of each placement
     that it rules out.
     """
-    length = size.entries / max(1, size.placements)
     matrix = (size.items + size.kinds) * (size.placements / 64 + 1)
-    visits = length**2 * size.entries / max(1, size.items)
-    share = visits / (visits + tuning.MATRIX_WORD * matrix)
+    visits = size.length**2 * size.entries / max(1, size.items)
+    share = visits / (visits + tuning.MATRIX_WORD * matrix + 1)
     return min(max(share, tuning.LEAST_PRIOR), 1 - tuning.LEAST_PRIOR)
 
 
-def counting_priors(size: Size) -> dict[str, float]:
-    dive = bitset_share(size)
-    return {"sweep": 1.0, "tightest": dive, "backtrack": 1 - dive, "restarts": tuning.LEAST_PRIOR}
+def _one_descent(size: Size) -> float:
+    """What the backtracker takes to build its tables and go down once, which settles a loose problem."""
+    return tuning.OPENING + tuning.DESCENT * size.entries
 
 
-def listing_priors(size: Size) -> dict[str, float]:
-    dive = bitset_share(size)
-    return {"sweep": 0.5, "tightest": dive, "backtrack": 1 - dive, "restarts": 0.7, "count": 0.4}
+def _skyline_prior(size: Size) -> float:
+    """A node of the other methods costs more the larger the pieces are."""
+    return tuning.LARGE_RECTANGLES if size.length > tuning.LARGE_PIECE else tuning.LEAST_PRIOR
+
+
+def counting_terms(size: Size) -> dict[str, Terms]:
+    dive, later = bitset_share(size), tuning.HEAD_START if size.on_grid else tuning.HEAD_START / 4
+    terms = {
+        "backtrack": Terms(1 - dive, 0.0),
+        "sweep": Terms(1.0, tuning.OPENING),
+        "tightest": Terms(dive, later),
+        "restarts": Terms(tuning.LEAST_PRIOR, later),
+        "proofs": Terms(tuning.PROOFS_PRIOR, later),
+    }
+    if size.rectangles:
+        terms["skyline"] = Terms(_skyline_prior(size), later)
+    return terms
+
+
+def listing_terms(size: Size) -> dict[str, Terms]:
+    dive, opening = bitset_share(size), tuning.OPENING
+    terms = {
+        "backtrack": Terms(1 - dive, 0.0),
+        "restarts": Terms(0.7, _one_descent(size)),
+        "tightest": Terms(dive, 3 * opening),
+        "sweep": Terms(0.5, 10 * opening),
+        "proofs": Terms(tuning.PROOFS_PRIOR, 10 * opening),
+        "count": Terms(0.4, tuning.HEAD_START),
+    }
+    skyline = _skyline_prior(size) if size.rectangles else 0.0
+    if skyline:
+        terms |= {"skyline": Terms(skyline, opening), "skyline-restarts": Terms(2 * skyline, opening)}
+    varied = any(size.kinds >= kinds and size.pieces >= pieces for kinds, pieces in tuning.MANY_PIECES)
+    if varied and skyline < 1:
+        terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
+    elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
+        terms["beam"] = Terms(0.4, 2 * tuning.HEAD_START)
+    return terms

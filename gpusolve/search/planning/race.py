@@ -19,6 +19,10 @@ Sharing = Callable[[Sequence[Standing], float], list[float]]
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 
 
+class NoAnswerError(AssertionError):
+    """It can only happen to a race that has no exhaustive entrant, as when `Resources.only` is set."""
+
+
 @dataclass(eq=False)
 class Entrant:
     method: Method
@@ -78,7 +82,8 @@ class Race(Method):
     def _field(self) -> list[Entrant]:
         if not self.entrants and self._short_of_memory:
             raise LimitError(f"{self._short_of_memory}, which is more than --memory or the machine allows")
-        assert self.entrants, "every method has ended without an answer"
+        if not self.entrants:
+            raise NoAnswerError("every method has ended without an answer")
         ready = [e for e in self.entrants if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
         return ready or [min(self.entrants, key=lambda each: (each.after_solutions, each.delay))]
 

@@ -13,7 +13,7 @@ from collections.abc import Generator
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 
 
 def weighting(problem: Problem, exact_cells: Array, prime: int) -> Generator[float, None, Array | None]:

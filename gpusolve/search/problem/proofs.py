@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.search import numbers as tuning
+from gpusolve.search import tuning
 from gpusolve.search.problem.colourings import Colouring, colourings
 from gpusolve.search.problem.congruences import weighting
 from gpusolve.search.problem.sums import Supply, extremes, kind_bounds, reachable, supplies

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, allowance
 from gpusolve.search import tuning
 from gpusolve.search.problem.bounds import slack
 
@@ -34,7 +34,7 @@ def label_copies(problem: Problem) -> tuple[Problem, int]:
     return replace(labelled, kind=kind, uses=np.diag(once).astype(np.int32), low=once, high=once), orderings
 
 
-def find_pieces(problem: Problem) -> Problem:
+def find_pieces(problem: Problem, most: int = MOST_PIECES) -> Problem:
     """Find the packing puzzle inside a plain exact cover, so that a sweep can group its states.
 
     Items that act as pieces become counters: every placement that uses no counter has exactly one of them,
@@ -46,32 +46,33 @@ def find_pieces(problem: Problem) -> Problem:
     areas = np.bincount(problem.owners()[problem.covers < problem.cells], minlength=problem.placements)
     if not uncounted.any() or areas[uncounted].min() < 2:
         return problem
-    pieces = _pieces_at_an_end(problem) if not len(problem.low) else np.zeros(0, np.intp)
-    pieces = pieces if len(pieces) else _pieces_anywhere(problem, uncounted)
+    pieces = _pieces_at_an_end(problem, most) if not len(problem.low) else np.zeros(0, np.intp)
+    pieces = pieces if len(pieces) else _pieces_anywhere(problem, uncounted, most)
     return _as_counters(problem, pieces) if len(pieces) else problem
 
 
-def _pieces_at_an_end(problem: Problem) -> Array:
+def _pieces_at_an_end(problem: Problem, most: int) -> Array:
     """The first or last few cells, where authors mostly list the pieces."""
     owner, sizes = problem.owners(), np.bincount(problem.covers, minlength=problem.items)
     for cells in (np.arange(problem.cells), np.arange(problem.cells)[::-1]):
         run = cells[: np.searchsorted(np.cumsum(sizes[cells]), problem.placements) + 1]
-        if FEWEST_PIECES <= len(run) <= MOST_PIECES:
+        if FEWEST_PIECES <= len(run) <= most:
             met = np.bincount(owner[np.isin(problem.covers, run)], minlength=problem.placements)
             if (met == 1).all():
                 return np.sort(run)
     return np.zeros(0, np.intp)
 
 
-def _pieces_anywhere(problem: Problem, uncounted: Array) -> Array:
+def _pieces_anywhere(problem: Problem, uncounted: Array, most: int) -> Array:
     """Cells that between them are in each of these placements once: a small exact cover in its own right."""
     owner, covers, cells = problem.owners(), problem.covers, problem.cells
     sizes = np.bincount(covers, minlength=problem.items)
     able = np.arange(problem.items) < cells
     able[covers[~uncounted[owner]]] = False
-    most_counters = MOST_PIECES if not len(problem.low) else 64
+    most_counters = most if not len(problem.low) else max(most, 64)
     tries = [(able, uncounted, list[int]())]
-    for _ in range(min(MOST_TRIES, tuning.ORDER_WORK // len(covers) + MOST_PIECES)):
+    for _ in range(min(MOST_TRIES, tuning.ORDER_WORK // len(covers) + most)):
+        allowance.tick()
         if not tries:
             break
         able, left, chosen = tries.pop()
