@@ -202,7 +202,7 @@ struct Search : Control {
             else {
                 const i32 p = (built - 1) % (a.placements + 1);
                 built <= a.placements ? write_entries(p) : join_sets(p);
-                steps += first[p + 1] - first[p];
+                steps += 2 * (first[p + 1] - first[p]);  // fresh memory is slow
             }
         }
         return true;
