@@ -29,6 +29,7 @@ struct DesignArgs {
     const u64* seeds;
     i64 goal;  // a higher level scores no more than this
     const u32* downhill;  // [goal + 1]: at each level, the chance of accepting each level lost, out of 2^32
+    i64 rough;  // the same, for each further face between two pieces
     i64 budget;  // of work for each chain
     i64 capacity;  // a design with more states than this is passed over
     u64* queue;
@@ -43,6 +44,8 @@ constexpr int MOST_PIECES = 32;
 constexpr int FEW = 6;  // up to this many pieces, a word has a bit for each set of them
 constexpr short CLEAR = -1;  // in a table, on the border
 constexpr int TRIES = 20;  // to find a second change near the first
+constexpr int MOST_EXITS = 64;
+constexpr int EXIT_ODDS = 64;  // one change in so many may add to the exits
 constexpr int WORST = -(1 << 30);
 constexpr int LOCKED = 0, UNKNOWN = -1;  // in place of a level
 constexpr u64 SETS_WITH[FEW] = {0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
@@ -61,6 +64,7 @@ struct Judge {
     short* counts;  // a table that nothing reads, and then one for each pair
     Queue states;
     i64 work = 0;
+    int exits = 0;  // the removals that the last design allows as its first move, up to MOST_EXITS
     // Two cells count at the absolute value of middle[owner][other owner] + spot - other spot.
     i32 middle[MOST_PIECES + 1][MOST_PIECES + 1];
 
@@ -85,9 +89,10 @@ struct Judge {
                 return counts + middle[part.piece[i]][part.piece[j]] + place[j] - place[i];
             };
             work += n * n;
-            for (int axis = 0; axis < a.axes; axis++) {
+            int found = 0;  // removals; only those of the whole assembly, as it lies, are counted beyond the first
+            bool going = true;
+            for (int axis = 0; axis < a.axes && going; axis++) {
                 const i32 step = a.slides[2 * axis];
-                int outcome = UNKNOWN;
                 auto slide = [&](u64 movers) {
                     int room = 1 << 30, inside = 1 << 30;
                     for (u64 moving = movers; moving; moving &= moving - 1) {
@@ -103,17 +108,25 @@ struct Judge {
                         }
                     }
                     work += 4 * n;
-                    if (room == 1 << 30) return leaving = movers, outcome = level, false;
+                    if (room == 1 << 30) {
+                        if (!found++) leaving = movers;
+                        return !state && n == a.pieces && found < MOST_EXITS;
+                    }
+                    if (found) return true;
                     if (room > inside) return false;
                     const u64 moved = movers & 1 ? all ^ movers : movers, factor = hash_factor_of_set(moved);
                     for (int distance = 1; distance <= room; distance++)
                         if (!states.add(state, moved, (movers & 1 ? -distance : distance) * step, factor)) return false;
                     return true;
                 };
-                if (n <= FEW ? each_of_few(n, axis, table, slide) : each_of_many(n, axis, table, slide)) continue;
-                for (int i = 0; i < n; i++) part.place[i] = place[i];
-                return outcome;
+                going = n <= FEW ? each_of_few(n, axis, table, slide) : each_of_many(n, axis, table, slide);
             }
+            if (found) {
+                if (n == a.pieces) exits = state ? 0 : found;
+                for (int i = 0; i < n; i++) part.place[i] = place[i];
+                return level;
+            }
+            if (!going) return UNKNOWN;
         }
         return LOCKED;
     }
@@ -291,6 +304,14 @@ struct Chain {
         }
         missing = shortfall();
         bool sound = missing <= missing_before;
+        int faces = 0;  // how many more there are between pieces
+        for (int i = 0; i < made; i++) {
+            for (int side = 0; side < 6; side++) {
+                const int beside = owner[a.neighbours[6 * changes[i].cell + side]];
+                faces += (beside == changes[i].from) - (beside == changes[i].to);
+            }
+        }
+        for (; sound && faces > 0 && missing == missing_before; faces--) sound = below(1ull << 32) < a.rough;
         for (int i = 0; i < made && sound; i++)
             sound = changes[i].from == a.pieces || connected(changes[i].from, changes[i].cell);
         for (int i = made; i--;) set_owner(changes[i].cell, changes[i].from);
@@ -300,7 +321,7 @@ struct Chain {
     void run(i64 chain) {
         load(a.owners + chain * a.cells);
         random = a.seeds[chain], judge.work = 0;
-        int missing = shortfall(), score = judge.score(missing, WORST), best = WORST;
+        int missing = shortfall(), score = judge.score(missing, WORST), best = WORST, exits = judge.exits;
         for (;; judge.work++) {
             if (score > best) {
                 best = score;
@@ -315,7 +336,9 @@ struct Chain {
             while (needed > 1 && below(1ull << 32) < a.downhill[score]) needed--;
             for (int i = 0; i < made; i++) give(changes[i].cell, changes[i].to);
             const int fresh = judge.score(missing_after, needed);
-            if (fresh >= needed) score = fresh, missing = missing_after;
+            // At level 1 there is no level to lose, and the way up is to close the exits one by one.
+            const bool opens = score == 1 && fresh == 1 && judge.exits > exits && below(EXIT_ODDS);
+            if (fresh >= needed && !opens) score = fresh, missing = missing_after, exits = judge.exits;
             else for (int i = made; i--;) give(changes[i].cell, changes[i].from);
         }
         for (int cell = 0; cell < a.cells; cell++) a.owners[chain * a.cells + cell] = owner[cell];

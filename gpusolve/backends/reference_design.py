@@ -2,8 +2,8 @@
 same designs.
 """
 
-from collections.abc import Callable
-from itertools import permutations
+from collections.abc import Callable, Iterator
+from itertools import islice, permutations, product
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from gpusolve.model import Array
 from gpusolve.model.sliding import DESIGN_STATES, Chains, Target
 
 TRIES = 20  # to find a second change near the first
+MOST_EXITS = 64
+EXIT_ODDS = 64  # one change in so many may add to the exits
 WORST = -(1 << 30)
 FOR_EVER = 1 << 30
 
 Part = dict[int, int]  # some pieces, and the offset of each
+Change = tuple[int, int, int]  # a cell, its old owner and its new one
 
 
 def anneal(backend: Backend, target: Target, owners: Array, seeds: Array, budget: int) -> Chains:
@@ -34,6 +37,7 @@ class _Judge:
 
     def __init__(self, target: Target, owner: list[int]) -> None:
         self.target, self.work = target, 0
+        self.exits = 0  # the removals that can be the first move, up to MOST_EXITS
         spots = [target.spot[np.equal(owner, piece)] for piece in range(target.pieces)]
         # The offsets of piece i from piece j at which they overlap.
         self.overlaps = {
@@ -56,38 +60,51 @@ class _Judge:
 
     def first_removal(self, part: Part) -> tuple[int, list[Part]] | None:
         """The level and the two halves; None if there is no removal, or if the search is given up."""
-        pieces, everything = list(part), (1 << len(part)) - 1
+        pieces, numbers = list(part), range(len(part))
         level = {tuple(part.values()): 1}
         queue = list(level)
         for state in queue:
             self.work += len(part) ** 2
-            for step, passed in self.target.slides.tolist():
-                rooms = {
-                    (i, j): self.room(self.overlaps[pieces[i], pieces[j]], state[i] - state[j], step, passed)
-                    for i, j in permutations(range(len(part)), 2)
-                }
-                ahead, behind = (dict.fromkeys(range(len(part)), 0) for _ in range(2))
-                for i, j in (pair for pair, (free, _) in rooms.items() if not free):
-                    ahead[i] |= 1 << j
-                    behind[j] |= 1 << i
-                for movers in movable(ahead, behind, everything, 0, 0):
-                    self.work += 4 * len(part)
-                    sides = members(everything ^ movers), members(movers)
-                    free, inside = map(min, zip(*(rooms[i, j] for i in sides[1] for j in sides[0])))
-                    if free == FOR_EVER:
-                        return level[state], [{pieces[i]: state[i] for i in side} for side in sides]
-                    if free > inside:
-                        return None
-                    for distance in range(1, free + 1):  # the first piece is held still
-                        shifts = [
-                            distance * step * ((movers >> i & 1) - (movers & 1)) for i in range(len(part))
-                        ]
-                        if (child := tuple(at + by for at, by in zip(state, shifts))) not in level:
-                            if len(queue) == DESIGN_STATES:
-                                return None
-                            level[child] = level[state] + 1
-                            queue.append(child)
+            slides = self.slides(pieces, state)
+            for movers, step, free, inside in slides:
+                if free == FOR_EVER:
+                    if level[state] == 1 and len(part) == self.target.pieces:
+                        others = (slide for slide in slides if slide[2] == FOR_EVER)
+                        self.exits = 1 + len(list(islice(others, MOST_EXITS - 1)))
+                    halves = [
+                        {pieces[i]: state[i] for i in numbers if movers >> i & 1 == side} for side in (0, 1)
+                    ]
+                    return level[state], halves
+                if free > inside:
+                    return None
+                for distance in range(1, free + 1):  # the first piece is held still
+                    child = tuple(
+                        state[i] + distance * step * ((movers >> i & 1) - (movers & 1)) for i in numbers
+                    )
+                    if child not in level:
+                        if len(queue) == DESIGN_STATES:
+                            return None
+                        level[child] = level[state] + 1
+                        queue.append(child)
         return None
+
+    def slides(self, pieces: list[int], state: tuple[int, ...]) -> Iterator[tuple[int, int, int, int]]:
+        """Each set that can slide along an axis, with the step and the `room` that it has."""
+        numbers, everything = range(len(pieces)), (1 << len(pieces)) - 1
+        for step, passed in self.target.slides.tolist():
+            rooms = {
+                (i, j): self.room(self.overlaps[pieces[i], pieces[j]], state[i] - state[j], step, passed)
+                for i, j in permutations(numbers, 2)
+            }
+            ahead, behind = dict.fromkeys(numbers, 0), dict.fromkeys(numbers, 0)
+            for i, j in (pair for pair, (free, _) in rooms.items() if not free):
+                ahead[i] |= 1 << j
+                behind[j] |= 1 << i
+            for movers in movable(ahead, behind, everything, 0, 0):
+                self.work += 4 * len(pieces)
+                pairs = product(members(movers), members(everything ^ movers))
+                free, inside = map(min, zip(*(rooms[pair] for pair in pairs)))
+                yield movers, step, free, inside
 
     def room(self, overlaps: set[int], offset: int, step: int, passed: int) -> tuple[int, int]:
         """The steps before two pieces meet, and those before they reach the border. One is FOR_EVER."""
@@ -108,29 +125,30 @@ class _Chain:
         self.work = 0
 
     def run(self, budget: int) -> tuple[list[int], int, list[int], int]:
-        score = best = self.score(self.owner, WORST)
-        best_owner = self.owner
+        score, exits = self.score(self.owner, WORST)
+        best_owner, best = self.owner, score
         while self.work < budget:
             self.tick()
-            owner, givers = self.choose()
-            if givers:
+            owner, changes = self.choose()
+            if changes:
                 needed = score
                 while needed > 1 and self.below(1 << 32) < self.target.downhill[score]:
                     needed -= 1
-                fresh = self.score(owner, needed)
-                self.work += len(givers) * (len(owner) // 4) * (1 if fresh >= needed else 2)
-                if fresh >= needed:
-                    self.owner, score = owner, fresh
+                fresh, fresh_exits = self.score(owner, needed)
+                opens = score == fresh == 1 and fresh_exits > exits and self.below(EXIT_ODDS)
+                if accepted := fresh >= needed and not opens:
+                    self.owner, score, exits = owner, fresh, fresh_exits
+                self.work += len(changes) * (len(owner) // 4) * (1 if accepted else 2)
             self.work += 1
             if score > best:
                 best_owner, best = self.owner, score
         return self.owner, score, best_owner, best
 
-    def score(self, owner: list[int], needed: int) -> int:
+    def score(self, owner: list[int], needed: int) -> tuple[int, int]:
         judge = _Judge(self.target, owner)
         score = judge.score(self.shortfall(owner), needed)
         self.work += judge.work
-        return score
+        return score, judge.exits
 
     def below(self, bound: int) -> int:
         self.random = (self.random * 6364136223846793005 + 1442695040888963407) % 2**64
@@ -142,24 +160,36 @@ class _Chain:
     def shortfall(self, owner: list[int]) -> int:
         return sum(max(0, self.target.least - owner.count(piece)) for piece in range(self.target.pieces))
 
-    def choose(self) -> tuple[list[int], list[tuple[int, int]]]:
-        """A changed design, and each cell given away with its old owner; none if the change is unsound."""
+    def choose(self) -> tuple[list[int], list[Change]]:
+        """A changed design, and its changes; none if they are turned down at once."""
         cells, owner = len(self.owner), self.owner.copy()
-        givers: list[tuple[int, int]] = []
-        if not self.propose(cell := self.below(cells), owner, givers):
+        changes: list[Change] = []
+        if not self.propose(cell := self.below(cells), owner, changes):
             return owner, []
         for _ in range(TRIES if self.below(5) < 2 else 0):
             near = cell
             for _ in range(1 + self.below(3)):
                 near = self.neighbour(near) if near < cells else near
-            if near < cells and near != cell and self.propose(near, owner, givers):
+            if near < cells and near != cell and self.propose(near, owner, changes):
                 break
-        sound = self.shortfall(owner) <= self.shortfall(self.owner) and all(
-            piece == self.target.pieces or self.connected(owner, piece, lost) for lost, piece in givers
+        shrinks = self.shortfall(owner) - self.shortfall(self.owner)
+        faces = sum(
+            (owner[near] == piece) - (owner[near] == taker)
+            for lost, piece, taker in changes
+            for near in self.neighbours[lost]
+            if near < cells
         )
-        return owner, givers if sound else []
+        sound = (
+            shrinks <= 0
+            and all(self.below(1 << 32) < self.target.rough for _ in range(0 if shrinks else faces))
+            and all(
+                piece == self.target.pieces or self.connected(owner, piece, lost)
+                for lost, piece, _ in changes
+            )
+        )
+        return owner, changes if sound else []
 
-    def propose(self, cell: int, owner: list[int], givers: list[tuple[int, int]]) -> bool:
+    def propose(self, cell: int, owner: list[int], changes: list[Change]) -> bool:
         """Give a cell to the piece beside it. If it was a hole, another cell becomes one."""
         empty, near = self.target.pieces, self.neighbour(cell)
         if near == len(owner) or (to := owner[near]) in (owner[cell], empty):
@@ -168,9 +198,9 @@ class _Chain:
             hole = self.neighbour(cell) if self.below(2) else self.below(len(owner))
             if hole == len(owner) or owner[hole] == empty or not self.target.may_be_hole[hole]:
                 return False
-            givers.append((hole, owner[hole]))
+            changes.append((hole, owner[hole], empty))
             owner[hole] = empty
-        givers.append((cell, owner[cell]))
+        changes.append((cell, owner[cell], to))
         owner[cell] = to
         return True
 

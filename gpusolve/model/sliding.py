@@ -76,6 +76,7 @@ class Target:
     slides: Array  # int32[axes, 2]: the offset of one step, and of a cell passed on the way, or 0 if none is
     # uint32[goal + 1]: at each level, the chance of accepting each level lost, out of 2**32
     downhill: Array
+    rough: int  # the same, for each further face between two pieces
 
     @property
     def goal(self) -> int:

@@ -19,12 +19,6 @@ STIRRED_CELLS = 50  # per piece, at most: a move costs as much as the piece is l
 
 def cut(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
     """Connected pieces of about equal size. There must be at least one for each part of the board."""
-    pieces = patches(grid, cells, count, random)
-    return stir(grid, pieces, STIRS * min(sum(map(len, pieces)), STIRRED_CELLS * count), random)
-
-
-def patches(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
-    """Round, connected pieces, grown from random cells. The smallest always grows next."""
     regions = list(parts(grid, sorted(cells)))
     shares = [1] * len(regions)
     for _ in range(count - len(regions)):
@@ -42,7 +36,7 @@ def patches(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut
                 edges[at] += GRIDS[grid].neighbours(cell)
                 heapq.heappush(smallest, (len(pieces[at]), at))
                 break
-    return pieces
+    return stir(grid, pieces, STIRS * min(sum(map(len, pieces)), STIRRED_CELLS * count), random)
 
 
 def stir(grid: str, pieces: Cut, moves: int, random: Random) -> Cut:

@@ -24,6 +24,7 @@ from gpusolve.model.disassembly import Design
 from gpusolve.model.sliding import LONGEST_LINE, MOST_DESIGNED, Chains, Target
 from gpusolve.tools import cutting
 from gpusolve.tools.apart.axes import as_rows, axes_of, can_take_apart, require_sliding
+from gpusolve.tools.apart.peeling import peel
 from gpusolve.tools.apart.search import easiest_level
 from gpusolve.tools.apart.target import make_target
 from gpusolve.tools.position import connected
@@ -169,7 +170,7 @@ def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "
 
 
 def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Array:
-    """Round patches, which usually come apart, around holes that leave the solid in one part."""
+    """A cut that comes apart, if one is found, around holes that leave the solid in one part."""
     cells = empty.board.shape.cells
     solid, choices = set(cells), [cell for cell, may in zip(cells, target.may_be_hole) if may]
     for cell in random.sample(choices, len(choices)):
@@ -178,8 +179,10 @@ def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver
             solid.remove(cell)
     if len(cells) - len(solid) < holes:
         raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
-    patches = cutting.patches(empty.grid, solid, target.pieces, random)
-    owner = {cell: piece for piece, patch in enumerate(patches) for cell in patch}
+    with limited_by(solver.check, solver.resources.memory):
+        cut = peel(empty.grid, solid, target.pieces, random)
+    cut = cut or cutting.cut(empty.grid, solid, target.pieces, random)
+    owner = {cell: number for number, piece in enumerate(cut) for cell in piece}
     return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
 
 

@@ -15,6 +15,10 @@ MARGIN = 2  # steps for which two pieces may stay joined although their copies o
 # more heat to leave its dead end: at a fixed 0.2, chains on 5x5x5 stopped climbing within a second.
 # The best warming for each level fell with the size, from 0.035 on 4x4x4 to 0.01 on 6x6x6.
 COLDEST, WARMING = 0.1, 2.3  # the second is divided by the number of cells
+# Large pieces that change freely grow so many teeth that no one change can free them, so their faces are kept
+# smooth. The best chance of accepting a further face was 1 at 18 cells to a piece, 0.75 or more at 43, and 0.55
+# at 85 and 250.
+SMOOTHED_FROM, SMOOTHING, SMOOTHEST = 32, 0.5, 0.5
 
 
 def make_target(
@@ -42,6 +46,7 @@ def make_target(
         near = [index.get(each, len(cells)) for each in grid.neighbours(cell)]
         neighbours[at, : len(near)] = near
     chances = np.exp(-1 / (COLDEST + WARMING / len(cells) * np.arange(goal + 1)))
+    rough = min(1, max(SMOOTHEST, (SMOOTHED_FROM * pieces / len(cells)) ** SMOOTHING))
     return Target(
         pieces=pieces,
         least=max(1, (len(cells) - holes) // (2 * pieces)),
@@ -50,5 +55,6 @@ def make_target(
         may_be_hole=np.array([cell in may_be_hole for cell in cells], np.uint8),
         border=border.ravel(),
         slides=np.array(slides, np.int32),
+        rough=int(rough * 2**16) << 16,
         downhill=(chances * 2**16).astype(np.uint32) << 16,  # rounded, so that every machine has the same
     )

@@ -1,0 +1,142 @@
+"""Designs have the level that is claimed for them."""
+
+import json
+from random import Random
+
+import numpy as np
+import pytest
+import sliding_brute as brute
+from conftest import need
+
+from gpusolve.formats import parse
+from gpusolve.model import Board, InputError, Puzzle, Shape
+from gpusolve.solver import Solver
+from gpusolve.tools.apart import disassemble, take_apart
+from gpusolve.tools.apart.peeling import peel
+from gpusolve.tools.apart.target import make_target
+from gpusolve.tools.bare import bare_board
+from gpusolve.tools.design import design
+from gpusolve.tools.position import connected
+
+
+def bare(grid, cells, optional=()):
+    return Puzzle("solid", grid, Board(Shape(tuple(cells)), optional=frozenset(optional)), ())
+
+
+def start(grid, size, pieces, chains):
+    cells = brute.solid(grid, *size)
+    owners = np.full((chains, len(cells)), pieces, np.uint8)
+    for seed, row in enumerate(owners):
+        for piece, patch in enumerate(peel(grid, cells[1:-1], pieces, Random(seed))):
+            row[list(map(cells.index, patch))] = piece
+    return cells, make_target(grid, cells, cells, pieces, 2, 50), owners, np.arange(chains, dtype=np.uint64)
+
+
+CASES = [("cube", (4, 4, 4), 3), ("prism", (3, 3, 4), 4), ("cube", (5, 5, 5), 7), ("cube", (6, 6, 6), 3)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("grid", "size", "pieces"), CASES)
+def test_the_kernel_and_numpy_make_the_same_changes(cpu, grid, size, pieces):
+    _, target, owners, seeds = start(grid, size, pieces, 2)
+    owners = Solver(cpu).resources.backend.sliding.anneal(target, owners, seeds, 1 << 19, 1 << 24).owners
+    ours, theirs = (
+        vars(Solver(name).resources.backend.sliding.anneal(target, owners, seeds, 30_000, 1 << 24))
+        for name in (cpu, "numpy")
+    )
+    assert {key: array.tolist() for key, array in ours.items()} == {key: theirs[key].tolist() for key in ours}
+    assert (ours["owners"] != owners).any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("grid", "size", "pieces"), CASES)
+def test_the_score_of_a_chain_is_the_level_of_its_assembly(cpu, grid, size, pieces):
+    cells, target, owners, seeds = start(grid, size, pieces, 6)
+    chains = Solver(cpu).resources.backend.sliding.anneal(target, owners, seeds, 1 << 23, 1 << 24)
+    assert chains.best_scores.max() > 1
+    for row, score in zip(chains.best_owners, chains.best_scores):
+        cut = [[cell for cell, owner in zip(cells, row) if owner == piece] for piece in range(pieces)]
+        assert disassemble(*brute.fixed_puzzle(grid, cut), Solver(cpu)).level == score
+        assert all(connected(grid, piece) and len(piece) >= target.least for piece in cut)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("grid", "size", "pieces", "level"), [("cube", (4, 4, 4), 3, 5), ("prism", (3, 3, 3), 3, 3)]
+)
+def test_the_level_is_that_of_the_easiest_assembly(cpu, grid, size, pieces, level):
+    made = design(bare(grid, brute.solid(grid, *size)), Solver(cpu), pieces, level, seed=1)
+    assert made.reached and made.level >= level
+    assert min(brute.levels(made.puzzle, Solver(cpu).solutions(made.puzzle, distinct=True))) == made.level
+
+
+@pytest.mark.slow
+def test_loose_pieces_whose_other_assemblies_are_easier(cpu):
+    others = 0
+    for seed in range(4):
+        made = design(bare_board("4x4x4"), Solver(cpu), 3, 3, seed, holes=24)
+        found = take_apart(made.puzzle, Solver(cpu))
+        assert min(found.levels) == made.level >= 3
+        others += found.separable - 1
+    assert others
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "pieces"), [("6x6x6", 12), ("8x8x8", 4)])
+def test_many_pieces_and_large_ones_get_past_level_one(cpu, size, pieces):
+    assert design(bare_board(size), Solver(cpu), pieces, 2, seed=0).reached
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_same_puzzle_on_every_backend(any_backend):
+    made = [design(bare_board("3x3x3"), Solver(name, 2), 3, 2, seed=5) for name in (any_backend, "numpy")]
+    assert made[0] == made[1]
+
+
+def test_unique_and_optional_cells(cpu):
+    optional = [(1, 1, 1), (2, 2, 1)]
+    made = design(
+        bare("cube", brute.solid("cube", 4, 4, 3), optional), Solver(cpu), 4, 2, seed=0, unique=True
+    )
+    assert (made.puzzle.gaps, made.puzzle.board.optional) == (False, set(optional))
+    assert take_apart(made.puzzle, Solver(cpu)).assemblies == 1
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "settings", "message"),
+    [
+        (bare_board("6x5"), {}, "only a solid"),
+        (bare_board("3x3x3"), {"pieces": 1}, "2 to 32 pieces"),
+        (bare_board("3x3x3"), {"level": 0}, "level must be"),
+        (bare_board("2x2x1"), {"pieces": 4}, "cannot hold"),
+        (bare_board("17x17x17"), {}, "limit for a design"),
+        (bare("cube", [(x, 0, 0) for x in (0, 1, 2, 4, 5, 6)]), {}, "separate parts"),
+        (bare("cube", brute.solid("cube", 7, 1, 1), [(3, 0, 0)]), {}, "cut the solid in two"),
+    ],
+)
+def test_what_cannot_be_designed(puzzle, settings, message):
+    with pytest.raises(InputError, match=message):
+        design(puzzle, Solver(), **{"pieces": 3, "level": 3, "seed": 0} | settings)
+
+
+def test_the_command(cli, cpu):
+    need("tomli_w")
+    result = cli("generate", "4x4x4", "--pieces", 3, "--level", 4, "--seed", 2, "--json")
+    line = json.loads(result.stdout)
+    assert (result.exit_code, line["status"], line["seed"]) == (0, "solved", 2)
+    assert min(take_apart(parse(line["toml"].encode(), "new.toml")[0], Solver()).levels) == line["level"] >= 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("level", "status"), [(99, 3), ("max", 0)])
+def test_when_the_time_is_up_the_best_design_is_given(cli, cpu, level, status):
+    need("tomli_w")
+    result = cli("generate", "3x3x3", "--pieces", 3, "--level", level, "--timeout", 1, "--json")
+    line = json.loads(result.stdout)
+    assert result.exit_code == status and 1 <= line["level"] < 99 and "[pieces]" in line["toml"]
+    assert ("Level 99 was not reached" in result.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("options", [["--level", "high"], ["--level", 3, "--count", 2], ["--holes", 2]])
+def test_options_that_make_no_sense(cli, options):
+    assert cli("generate", "4x4x4", *options).exit_code == 2
