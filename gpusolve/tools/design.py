@@ -1,9 +1,9 @@
 """Interlocking puzzles of a chosen level.
 
 Chains of small changes climb towards designs that are hard to take apart. A chain that has stopped climbing
-starts again, from a new cut or from the best design so far. (Letting good chains replace worse ones after each
-round was slower: they all end in one dead end.) A chain knows only the assembly that it is changing, so no
-level is claimed until all the assemblies of its pieces have been tried.
+starts again, from a new cut or from the best design so far. Letting good chains replace worse ones after
+each round was slower, as they all end in one dead end. A chain knows only the assembly that it is changing,
+so no level is claimed until all the assemblies of its pieces have been tried.
 
 Nothing depends on the clock, so a seed that reaches its level gives the same puzzle with as many chains.
 """

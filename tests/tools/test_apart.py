@@ -24,7 +24,7 @@ LINK = [(x, 1, z) for x in range(1, 4) for z in range(3) if (x, z) != (2, 1)]  #
 def cage(side, loose):
     """A closed box with single cubes that rattle in it."""
     cells = solid("cube", side, side, side)
-    inside = [cell for cell in cells if 0 < min(cell) and max(cell) < side - 1]
+    inside = [cell for cell in cells if min(cell) > 0 and max(cell) < side - 1]
     return fixed_puzzle(
         "cube", [sorted(set(cells) - set(inside)), *([cell] for cell in inside[: 2 * loose : 2])]
     )

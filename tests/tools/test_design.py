@@ -1,6 +1,7 @@
 """Designs have the level that is claimed for them."""
 
 import json
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -8,14 +9,16 @@ import pytest
 import sliding_brute as brute
 from conftest import need
 
+import gpusolve
 from gpusolve.formats import parse
 from gpusolve.model import Board, InputError, Puzzle, Shape
 from gpusolve.solver import Solver
 from gpusolve.tools.apart import disassemble, take_apart
 from gpusolve.tools.apart.peeling import peel
+from gpusolve.tools.apart.search import easiest_level
 from gpusolve.tools.apart.target import make_target
 from gpusolve.tools.bare import bare_board
-from gpusolve.tools.design import design
+from gpusolve.tools.design import design, designs
 from gpusolve.tools.position import connected
 
 
@@ -71,14 +74,23 @@ def test_the_level_is_that_of_the_easiest_assembly(cpu, grid, size, pieces, leve
 
 
 @pytest.mark.slow
-def test_loose_pieces_whose_other_assemblies_are_easier(cpu):
-    others = 0
-    for seed in range(4):
-        made = design(bare_board("4x4x4"), Solver(cpu), 3, 3, seed, holes=24)
-        found = take_apart(made.puzzle, Solver(cpu))
-        assert min(found.levels) == made.level >= 3
-        others += found.separable - 1
-    assert others
+def test_an_easier_assembly_sets_the_level(cpu):
+    burr = gpusolve.load("burr")
+    choice = replace(burr, pieces=tuple(replace(piece, low=0, high=2) for piece in burr.pieces))
+    levels = take_apart(choice, Solver(cpu)).levels
+    assert easiest_level(choice, Solver(cpu), 0, unique=False) == min(levels) < max(levels)
+    assert easiest_level(burr, Solver(cpu), 8, unique=False) == 9
+    assert (
+        easiest_level(burr, Solver(cpu), 9, unique=False)
+        == easiest_level(burr, Solver(cpu), 0, unique=True)
+        == 0
+    )
+
+
+def test_a_chain_is_not_taken_at_its_word(cpu, monkeypatch):
+    checked = iter([0, 0, 1, 0, 2])
+    monkeypatch.setattr("gpusolve.tools.design.easiest_level", lambda *_: next(checked))
+    assert [made.level for made in designs(bare_board("4x4x4"), Solver(cpu), 3, 2, seed=0)] == [1, 2]
 
 
 @pytest.mark.slow
@@ -89,7 +101,9 @@ def test_many_pieces_and_large_ones_get_past_level_one(cpu, size, pieces):
 
 @pytest.mark.slow
 def test_a_seed_gives_the_same_puzzle_on_every_backend(any_backend):
-    made = [design(bare_board("3x3x3"), Solver(name, 2), 3, 2, seed=5) for name in (any_backend, "numpy")]
+    made = [
+        design(bare_board("4x3x3"), Solver(name, 2), 3, 2, seed=5, holes=4) for name in (any_backend, "numpy")
+    ]
     assert made[0] == made[1]
 
 

@@ -1,4 +1,4 @@
-"""A random cut of a solid that nearly always comes apart, since each piece is lifted straight off the rest."""
+"""A random cut of a solid that nearly always comes apart: each piece is lifted straight off the rest."""
 
 from collections.abc import Iterable
 from random import Random

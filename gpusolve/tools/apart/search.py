@@ -21,12 +21,11 @@ if TYPE_CHECKING:
 BATCH = 8192  # assemblies that a backend is given at once, for each of its teams up to MOST_TEAMS
 MOST_TEAMS = 16
 PATIENCE = 0.25  # seconds for which assemblies wait for others to fill their batch
-WORTH_A_GPU = 5.0  # seconds of taking apart, after which `auto` moves to a GPU if a full batch is waiting
 PLANS_AFTER_TIMEOUT = 100  # each must be replayed, and the time is already up
 
 
 class Found(NamedTuple):
-    """An assembly that comes apart, as its backend gave it. The hardest and then the earliest sorts first."""
+    """An assembly that comes apart, as its backend gave it. The hardest have the least rank."""
 
     rank: tuple[int, int]
     row: Array
@@ -38,7 +37,7 @@ class Tally:
 
     def __init__(self, placements: Placements, solver: "Solver", limit: int) -> None:
         self.placements, self.solver, self.limit = placements, solver, limit
-        self.listed = self.decided = 0
+        self.decided = 0
         self.levels: Counter[int] = Counter()
         self.best: list[Found] = []
 
@@ -51,7 +50,6 @@ class Tally:
                 resources.report(
                     f"taking apart: {self.levels.total():,} of {self.decided:,} assemblies so far"
                 )
-        self.listed += len(batch)
 
     def _add(self, batch: Array, verdicts: Verdicts) -> None:
         def entries(at: int) -> Array:
@@ -62,11 +60,17 @@ class Tally:
             good = good[[self.placements.within_counts(batch[rows[at]], entries(at)) for at in good]]
         self.decided += verdicts.locked + len(rows)
         self.levels.update(levels[good].tolist())
-        for at in good[np.lexsort((rows[good], -levels[good]))][: self.limit]:
-            rank = -int(levels[at]), self.listed + int(rows[at])
-            self.best.append(Found(rank, batch[rows[at]].copy(), entries(at).copy()))
+        # Ties go by a hash of the placements, so that the choice does not depend on the order of the listing.
+        ties = (batch[rows] + np.int64(1)) @ np.cumprod(np.full(batch.shape[1], 1_000_003))
+        for at in good[np.lexsort((ties[good], -levels[good]))][: self.limit]:
+            self.best.append(
+                Found((-int(levels[at]), int(ties[at])), batch[rows[at]].copy(), entries(at).copy())
+            )
         if len(self.best) > 2 * self.limit:
-            self.best = sorted(self.best)[: self.limit]
+            self.best = self.hardest()
+
+    def hardest(self) -> list[Found]:
+        return sorted(self.best, key=lambda found: found.rank)[: self.limit]
 
     def plan(self, found: Found) -> Disassembly:
         order = self.placements.in_puzzle_order(found.row)
@@ -88,15 +92,11 @@ def take_apart(puzzle: Puzzle | Cover, solver: "Solver", limit: int = 10) -> Sep
     puzzle, tally = require_sliding(puzzle), None
     try:
         placements, batches = listed(puzzle, solver)
-        tally, spent = Tally(placements, solver, limit), 0.0
+        tally = Tally(placements, solver, limit)
         for batch in batches:
-            if spent > WORTH_A_GPU and len(batch) >= BATCH:
-                solver.resources.expect_long_work()
-            spent -= time.monotonic()
             tally.decide(batch)
-            spent += time.monotonic()
         plans = []
-        for found in sorted(tally.best)[:limit]:
+        for found in tally.hardest():
             solver.check()
             plans.append(tally.plan(found))
         return tally.result(plans)
@@ -104,9 +104,7 @@ def take_apart(puzzle: Puzzle | Cover, solver: "Solver", limit: int = 10) -> Sep
         timeout = SeparabilityTimeout(str(error))
         timeout.partial = Separability(0, {}, ())
         if tally:
-            timeout.partial = tally.result(
-                map(tally.plan, sorted(tally.best)[: min(limit, PLANS_AFTER_TIMEOUT)])
-            )
+            timeout.partial = tally.result(map(tally.plan, tally.hardest()[:PLANS_AFTER_TIMEOUT]))
         raise timeout from None
 
 
@@ -151,11 +149,7 @@ def easiest_level(puzzle: Puzzle, solver: "Solver", floor: int, unique: bool) ->
 
 def listed(puzzle: Puzzle, solver: "Solver") -> tuple[Placements, Iterator[Array]]:
     """The puzzle's placements, and its distinct assemblies as rows of them, in batches of a good size."""
-    from gpusolve.geometry.compile import compile_puzzle
-    from gpusolve.search.queries.listing import solutions
-
-    compiled = compile_puzzle(puzzle)
-    batches = (row[None] for row in solutions(compiled.problem, solver.resources, True))
+    compiled, batches = solver.batches(puzzle, distinct=True)
     problem = compiled.problem
     placements = Placements(
         puzzle, compiled.cells, compiled.names, problem.kind, problem.starts, problem.covers
@@ -164,15 +158,16 @@ def listed(puzzle: Puzzle, solver: "Solver") -> tuple[Placements, Iterator[Array
 
 
 def _regrouped(batches: Iterable[Array], size: int) -> Iterator[Array]:
+    """Batches of up to this size. The first are small, so that a slow listing holds few assemblies back."""
     waiting: list[Array] = []
-    count, due = 0, time.monotonic() + PATIENCE
+    count, given, due = 0, 0, 0.0
     for batch in chain(batches, [None]):
         if batch is not None:
             waiting.append(batch)
             count += len(batch)
-        if count and (batch is None or count >= size or time.monotonic() > due):
+        if count and (batch is None or count >= min(size, given) or time.monotonic() > due):
             rows = np.full((count, max(part.shape[1] for part in waiting)), -1, np.int32)
             for part, end in zip(waiting, np.cumsum([len(part) for part in waiting])):
                 rows[end - len(part) : end, : part.shape[1]] = part
             yield from (rows[begin : begin + size] for begin in range(0, count, size))
-            waiting, count, due = [], 0, time.monotonic() + PATIENCE
+            waiting, count, given, due = [], 0, given + count, time.monotonic() + PATIENCE

@@ -16,8 +16,8 @@ MARGIN = 2  # steps for which two pieces may stay joined although their copies o
 # The best warming for each level fell with the size, from 0.035 on 4x4x4 to 0.01 on 6x6x6.
 COLDEST, WARMING = 0.1, 2.3  # the second is divided by the number of cells
 # Large pieces that change freely grow so many teeth that no one change can free them, so their faces are kept
-# smooth. The best chance of accepting a further face was 1 at 18 cells to a piece, 0.75 or more at 43, and 0.55
-# at 85 and 250.
+# smooth. Of 1, 0.75 and 0.55, the best chance of accepting a further face was 1 at 18 cells to a piece, 0.75
+# at 43, and 0.55 at 85 and 250.
 SMOOTHED_FROM, SMOOTHING, SMOOTHEST = 32, 0.5, 0.5
 
 
