@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,19 +19,23 @@ from gpusolve.model import (
     Cover,
     InputError,
     Level,
+    LimitError,
     Problem,
     Progress,
     Puzzle,
     Result,
+    SearchTimeout,
     Solution,
     allowance,
 )
+from gpusolve.model.fullest import Fullest
 from gpusolve.search.methods.base import Method
 from gpusolve.search.queries.count import Totals
 from gpusolve.search.queries.listing import List, streamed
 from gpusolve.search.resources import Resources
 
 ORDERS = ("auto", "pieces", "sweep", "tightest")
+NO_SYMMETRY = "an exact cover has no symmetry to use, so every solution counts as distinct"
 CHALLENGE_BYTES = 200  # that the answer to one takes, with its labels
 
 T = TypeVar("T")
@@ -76,13 +81,20 @@ class Solver:
         other.resources = self.resources.until(time.monotonic() + seconds)
         return other
 
-    def compile(self, puzzle: Puzzle | Cover, distinct: bool = False) -> Compiled:
+    def compile(self, puzzle: Puzzle | Cover, distinct: bool = False, reflections: bool = True) -> Compiled:
+        """Without `reflections`, here and in other methods, mirror images are in different classes."""
         with self.resources.limits():
-            return compile_puzzle(puzzle, distinct=distinct)
+            return compile_puzzle(puzzle, reflections, distinct)
 
-    def listing(self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None) -> "Listing":
+    def listing(
+        self,
+        puzzle: Puzzle | Cover,
+        distinct: bool = False,
+        seed: int | None = None,
+        reflections: bool = True,
+    ) -> "Listing":
         """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
-        compiled = self.compile(puzzle, distinct)
+        compiled = self.compile(puzzle, distinct, reflections)
         return Listing(puzzle, compiled, List(compiled.problem, self.resources, distinct, seed))
 
     def batches(
@@ -93,9 +105,13 @@ class Solver:
         return listing.compiled, (batch for batch, _ in listing.batches())
 
     def solutions(
-        self, puzzle: Puzzle | Cover, distinct: bool = False, seed: int | None = None
+        self,
+        puzzle: Puzzle | Cover,
+        distinct: bool = False,
+        seed: int | None = None,
+        reflections: bool = True,
     ) -> Iterator[Solution]:
-        yield from self.listing(puzzle, distinct, seed)
+        yield from self.listing(puzzle, distinct, seed, reflections)
 
     def solve(self, puzzle: Puzzle | Cover) -> Solution | None:
         return next(self.solutions(puzzle), None)
@@ -105,15 +121,88 @@ class Solver:
         from gpusolve.search.queries.sample import sample
 
         compiled = self.compile(puzzle)
-        total, placements = sample(compiled.problem, self.resources, seed)
+        with self.resources.limits():
+            total, placements = sample(compiled.problem, self.resources, seed)
         if placements is None:
             return total, None
         solution = compiled.solution(placements)
         Verifier(puzzle)(solution)
         return total, solution
 
-    def count(self, puzzle: Puzzle | Cover, distinct: bool = False) -> Result:
-        began, problem = self.seconds, self.compile(puzzle, distinct).problem
+    def draws(
+        self, puzzle: Puzzle | Cover, seed: int, distinct: bool = False, reflections: bool = True
+    ) -> "Listing":
+        """Solutions without end, uniform and independent; or none. With `distinct`, over the classes."""
+        from gpusolve.search.queries.sample import Draws
+
+        compiled = self.compile(puzzle, distinct, reflections)
+        return Listing(puzzle, compiled, Draws(compiled.problem, self.resources, seed, distinct))
+
+    def fullest(self, puzzle: Puzzle, on_better: Callable[[Fullest], None] | None = None) -> Fullest:
+        """The packing with the fewest gaps, where any cell may be one. Out of time, the best so far."""
+        from gpusolve.search.queries.fullest import improvements
+
+        puzzle, best = replace(puzzle, gaps=True, max_gaps=None), Fullest()
+        try:
+            compiled, verify = self.compile(puzzle), Verifier(puzzle)
+            for record in self.resources.within_limits(improvements(compiled.problem, self.resources)):
+                best = replace(best, least=record.least, proved=not record.open)
+                if record.placements is not None and record.gaps != best.gaps:
+                    verify(solution := compiled.solution(record.placements))
+                    best = replace(best, solution=solution, gaps=record.gaps)
+                    if on_better:
+                        on_better(best)
+        except SearchTimeout:
+            pass
+        except LimitError:
+            if best.solution is None:
+                raise
+        return best
+
+    def count_by_pieces(self, puzzle: Puzzle) -> list[tuple[dict[str, int], int]]:
+        """Each choice of pieces that has a solution, as the copies of each, and its total."""
+        from gpusolve.search.queries.choices import totals_by_choice
+
+        compiled, groups = self.compile(puzzle), []
+        for tally, total in sorted(totals_by_choice(compiled.problem, self.resources).items(), reverse=True):
+            self.check()
+            copies = dict.fromkeys(compiled.names, 0)
+            for name, amount in zip(compiled.names, tally):  # a placed piece is a kind of its own
+                copies[name] += amount
+            groups.append(({name: amount for name, amount in copies.items() if amount}, total))
+        return groups
+
+    def count_lengths(self, board: Callable[[int], Puzzle], axis: int, lengths: range) -> Iterator[Result]:
+        """The total for each length in turn. `board(n)` is the puzzle whose board is n long on this axis."""
+        from gpusolve.geometry.strips import strip
+        from gpusolve.search.queries.lengths import totals_by_length
+
+        began = self.seconds
+        with self.resources.limits():
+            start = strip(board, axis)
+        if start is None:
+            yield from map(self.count, map(board, lengths))
+            return
+        for total, plan in totals_by_length(
+            *start, lambda n: self.compile(board(n)).problem, lengths, self.resources
+        ):
+            yield Result(total, self.backend, self.seconds - began, plan)
+            began = self.seconds
+
+    def strip_terms(
+        self, board: Callable[[int], Puzzle], axis: int, lengths: range
+    ) -> tuple[int | None, Iterator[int]]:
+        """A bound on the order of those totals' recurrence, if one is found, and totals to try it on."""
+        from gpusolve.geometry.strips import strip
+        from gpusolve.search.queries.lengths import bounded_terms
+
+        with self.resources.limits():
+            start = strip(board, axis)
+            bound, terms = bounded_terms(*start, lengths, self.resources) if start else (None, iter(()))
+        return bound, self.resources.within_limits(terms)
+
+    def count(self, puzzle: Puzzle | Cover, distinct: bool = False, reflections: bool = True) -> Result:
+        began, problem = self.seconds, self.compile(puzzle, distinct, reflections).problem
         totals = Totals(self.resources, self._checkpoint, self._cluster and self._cluster.run)
         total = totals.total(problem)
         classes = totals.distinct(problem, total) if distinct else None
@@ -223,7 +312,7 @@ class Listing:
         return BatchVerifier(self.puzzle, self.compiled.problem.placements, self.compiled.describe)
 
     def batches(self, most: int | None = None) -> Iterator[tuple[Array, Array]]:
-        """Up to `most` solutions. Each batch comes as placements, and as numbers of the verifier's records."""
+        """Up to `most` solutions. A batch comes as placements, and as numbers of the verifier's records."""
         for batch in streamed(self.method):
             yield batch[:most], self.verifier(batch[:most])
             if most is not None and (most := most - len(batch)) <= 0:

@@ -1,62 +1,137 @@
-"""One solution, picked uniformly at random, without listing them all."""
+"""Solutions drawn uniformly and independently.
+
+A draw is a random ticket, and the solution that has it: see methods/ranking.py. Three methods race to find
+those solutions. A kept sweep and a sorted list must first finish, and then serve every ticket at once. A
+descent needs no more memory than a count, but many counts for each ticket. As all three agree, the race
+cannot bias a draw, and a seed gives the same solutions on every backend.
+
+Symmetry is used by holding a piece, and then turning each solution at random.
+"""
 
 import random
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, SearchTimeout
+from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import Plan, all_usable
+from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.methods.ranking import KeptSweep, Ranking, anchors
+from gpusolve.search.methods.scatter import scattered
+from gpusolve.search.planning.race import Entrant, Race
+from gpusolve.search.planning.study import Study
 from gpusolve.search.problem import bounds
 from gpusolve.search.problem.symmetry import hold_cell, hold_piece, symmetries
-from gpusolve.search.queries.count import Totals
-from gpusolve.search.queries.listing import solutions
+from gpusolve.search.queries.count import counting
+from gpusolve.search.queries.listing import listing, streamed
+from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
 
-FEW = 64  # solutions, which are simply listed
+FEW = tuning.FEW_TO_LIST
 
 
-def sample(problem: Problem, resources: Resources, seed: int | None) -> tuple[int, Array | None]:
-    """The total, and the placements of one solution.
+class SortedList(Ranking):
+    name = "sorted list"
 
-    Some cell's placements are cut in two, one half is counted, and a half is kept with the chance that it
-    deserves; and so on. The counts shrink, so together they cost about as much as the first. Symmetry is
-    used by holding a piece, and then turning the solution at random.
+    def steps(self) -> Iterator[float]:
+        kept = np.flatnonzero(self.plan.weights)
+        problem = self.problem.select(kept)
+        order = np.argsort(anchors(problem, self.plan.order), kind="stable")
+        rank = np.append(np.argsort(order), len(kept)).astype(np.int32)  # padding comes last
+        batches, entries = [], 0
+        for step in inside(self, listing(problem, self.resources)):
+            if not isinstance(step, np.ndarray):
+                yield step
+                continue
+            batches.append(np.sort(rank[step], axis=1))
+            if (entries := entries + step.size) > min(tuning.LISTED_ENTRIES, self.resources.memory // 16):
+                raise MemoryError("drawing from a list of all the solutions needs more memory")
+        if not batches:
+            return
+        width = max(batch.shape[1] for batch in batches) + 1
+        rows = np.concatenate(
+            [
+                np.pad(batch, ((0, 0), (0, width - batch.shape[1])), constant_values=len(kept))
+                for batch in batches
+            ]
+        )
+        self._rows, self._ids = rows[np.lexsort(rows.T[::-1])], np.append(kept[order], -1)
+        weights = np.append(self.plan.weights[kept[order]], 1)
+        self._ends = np.cumsum(
+            weights[self._rows].max(axis=1), dtype=np.int64
+        )  # only a held piece weighs more
+        self.total = int(self._ends[-1])
+
+    def solution(self, ticket: int) -> Array:
+        ids = self._ids[self._rows[np.searchsorted(self._ends, ticket, side="right")]]
+        return ids[ids >= 0]
+
+
+class Tickets:
+    """The random tickets of the draws. Each stays the same until it has been served."""
+
+    def __init__(self, dice: random.Random) -> None:
+        self._dice, self._waiting = dice, -1
+
+    def current(self, total: int) -> int:
+        if self._waiting < 0:
+            self._waiting = self._dice.randrange(total)
+        return self._waiting
+
+    def served(self) -> None:
+        self._waiting = -1
+
+
+class Descent(Method):
+    """Halve the placements on the first open cell, count one half, and keep the half that has the ticket.
+
+    It yields the solution for one ticket after another, and ends only if there is none.
     """
-    if bounds.ruled_out(problem):
-        return 0, None
-    dice, counter = random.Random(seed), Totals(resources)
-    full = bounds.with_blanks(problem)
-    group = symmetries(full)
-    hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))
-    weights, full = hold.weights(full, np.arange(full.cells))[hold.rivals], replace(full, symmetries=None)
 
-    # The held placements stand for orbits of a few different sizes, and each size is counted apart.
-    choices = []
-    for weight in sorted(set(weights.tolist()) - {0}) or [1]:
-        ids = np.delete(np.arange(full.placements), hold.rivals[weights != weight])
-        choices.append((weight, counter.total(full.select(ids)), ids))
-    total = sum(weight * count for weight, count, _ in choices)
-    if not total:
-        return 0, None
-    ticket = dice.randrange(total)
-    for weight, count, ids in choices:  # noqa: B007 - the one chosen is used below
-        if (ticket := ticket - weight * count) < 0:
-            break
+    name = "descent"
 
-    while count > FEW:
-        part = full.select(ids)
-        rivals = np.bincount(part.covers, minlength=part.items)[: part.cells]
-        cell = np.where(rivals > 1, rivals, part.placements + 1).argmin()
-        mine = part.owners()[part.covers == cell]
-        first, second = (np.delete(ids, half) for half in np.array_split(mine, 2))
-        share = counter.total(full.select(first))
-        count, ids = (share, first) if dice.randrange(count) < share else (count - share, second)
-        ids = _without_overlaps(full, ids)
+    def __init__(
+        self, problem: Problem, plan: Plan, resources: Resources, tickets: Tickets, held: Array
+    ) -> None:
+        """Every solution has one of the `held` placements, if there are any. No other has a weight."""
+        super().__init__(problem, resources)
+        self.plan, self.tickets = plan, tickets
+        self._is_held = np.isin(np.arange(problem.placements), held)
 
-    listed = sorted(ids[found].tolist() for found in solutions(full.select(ids), resources))
-    assert len(listed) == count, "counting and listing disagree"
-    turned = dice.choice(hold.group).placements[np.array(dice.choice(listed), np.intp)]
-    return total, turned[turned < problem.placements]
+    def steps(self) -> Iterator[Batch | float]:
+        kept, anchor = np.flatnonzero(self.plan.weights), anchors(self.problem, self.plan.order)
+        self.total = yield from self._count(kept)
+        while self.total:
+            ids, ticket, count, cell = kept, self.tickets.current(self.total), self.total, 0
+            while count > FEW and cell < self.problem.cells:
+                rivals = np.flatnonzero(anchor[ids] == cell)
+                if len(rivals) < 2:
+                    cell += 1
+                    continue
+                later, earlier = (np.delete(ids, half) for half in np.array_split(rivals, 2))
+                share = yield from self._count(earlier)
+                if ticket < share:
+                    ids, count = earlier, share
+                else:
+                    ids, ticket, count = later, ticket - share, count - share
+                ids = _without_overlaps(self.problem, ids)
+            weights = np.zeros_like(self.plan.weights)
+            weights[ids] = self.plan.weights[ids]
+            rest = SortedList(self.problem, replace(self.plan, weights=weights), self.resources)
+            yield from inside(self, rest)
+            assert rest.total == count, "counting and listing disagree"
+            yield rest.solution(ticket)[None]
+
+    def _count(self, ids: Array) -> Generator[Batch | float, None, int]:
+        """The tickets of the solutions made of these placements. Each weight is counted apart."""
+        weights, held, total = self.plan.weights[ids], self._is_held[ids], 0
+        for weight in np.unique(weights[held]).tolist() or [1]:
+            count = counting(self.problem.select(ids[~held | (weights == weight)]), self.resources)
+            yield from inside(self, count)
+            total += weight * count.total
+        return total
 
 
 def _without_overlaps(problem: Problem, ids: Array) -> Array:
@@ -69,3 +144,65 @@ def _without_overlaps(problem: Problem, ids: Array) -> Array:
     barred = (part.uses + part.uses[part.kind[certain]].sum(axis=0) > part.high).any(axis=1)[part.kind]
     barred[owner[taken[part.covers]]] = True
     return ids[certain | ~barred]
+
+
+def _ranked(problem: Problem, resources: Resources, seed: int | None) -> Iterator[tuple[int, Array]]:
+    """The total, with one draw after another."""
+    if bounds.ruled_out(problem):
+        return
+    dice, study = random.Random(seed), Study(problem, resources)
+    order, full = study.orders[0], bounds.with_blanks(study.problem)
+    group = symmetries(full)
+    hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))
+    plan, full = (
+        study.sweep(order, hold.weights(full, order) * all_usable(full)),
+        replace(full, symmetries=None),
+    )
+    tickets = Tickets(dice)
+    descent = Descent(full, plan, resources.part(0.5), tickets, hold.rivals)
+    methods = [
+        Entrant(KeptSweep(full, plan, resources.part(0.8)), prior=2),
+        Entrant(SortedList(full, plan, resources.part(0.2))),
+        Entrant(descent, delay=tuning.HEAD_START),
+    ]
+    race = Race(full, resources, admitted(methods, resources), clocked=True)
+
+    def turned(solution: Array) -> Array:
+        tickets.served()
+        image = dice.choice(hold.group).placements[solution]
+        return np.sort(image[image < problem.placements])
+
+    for batch in streamed(race, "counting the solutions to draw from"):
+        yield descent.total, turned(batch[0])
+    while race.total:
+        assert isinstance(race.winner, Ranking)
+        resources.tick()
+        yield race.total, turned(race.winner.solution(tickets.current(race.total)))
+
+
+def sample(problem: Problem, resources: Resources, seed: int | None) -> tuple[int, Array | None]:
+    """The total, and the placements of one solution."""
+    return next(_ranked(problem, resources, seed), (0, None))
+
+
+class Draws(Method):
+    """Gives solutions without end, unless there is none. With `distinct`, all classes are as likely."""
+
+    name = "draws"
+
+    def __init__(self, problem: Problem, resources: Resources, seed: int, distinct: bool = False) -> None:
+        super().__init__(problem, resources, seed)
+        self.distinct = distinct
+
+    def steps(self) -> Iterator[Batch]:
+        problem, resources, seed = self.problem, self.resources, self.seed
+        drawn = scattered(problem, resources, seed) or (each for _, each in _ranked(problem, resources, seed))
+        images = np.stack([each.placements for each in symmetries(problem)]) if self.distinct else None
+        try:
+            for solution in drawn:
+                if images is None or sorted(solution.tolist()) <= min(np.sort(images[:, solution]).tolist()):
+                    yield np.sort(solution).astype(np.int32)[None]
+        except SearchTimeout as error:
+            raise SearchTimeout(
+                f"{error} A uniform draw needs a count, and no biased one is given."
+            ) from None

@@ -1,0 +1,142 @@
+"""Methods that find the solution with a given number, without going through those before it.
+
+Solutions are put in order as a sweep would meet them: by the placement on the first cell, then by the one on
+the first cell that this leaves empty, and so on. A solution has as many consecutive tickets as its weight.
+Every method here gives the same solution for a ticket, so it does not matter which of them is quickest.
+"""
+
+from abc import abstractmethod
+from bisect import bisect_right
+from collections.abc import Generator, Iterator
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from gpusolve.backends.base import number
+from gpusolve.model import Array, Problem
+from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.methods.base import Method
+from gpusolve.search.methods.cells import Bins, Stage, finished, flow, flow_work
+from gpusolve.search.methods.space import Space, open_space, table_work
+from gpusolve.search.resources import Resources
+
+
+class Ranking(Method):
+    """Once it has ended, `total` is the number of tickets. Every cell of its problem is required."""
+
+    def __init__(self, problem: Problem, plan: Plan, resources: Resources) -> None:
+        super().__init__(problem, resources)
+        self.plan = plan  # a sweep, which gives the order of the cells and the weights
+
+    @abstractmethod
+    def solution(self, ticket: int) -> Array:
+        """Its placements."""
+
+
+def anchors(problem: Problem, order: Array) -> Array:
+    """The place in the order of each placement's first cell."""
+    place = np.append(np.argsort(order), np.full(problem.items - problem.cells, problem.cells))
+    return (
+        np.minimum.reduceat(place[problem.covers], problem.starts[:-1]) if problem.placements else place[:0]
+    )
+
+
+class KeptSweep(Ranking):
+    """A sweep that keeps its edges, and then counts the ways from each state to the end."""
+
+    name = "kept sweep"
+
+    def steps(self) -> Iterator[float]:
+        self._space = space = open_space(self.problem, self.plan, self.resources)
+        yield table_work(self.problem)
+        xp, cells = space.backend.xp, space.layout.cells
+        bins, keys, stages = Bins(space, 1), space.layout.root, []
+        cell = first = 0
+        while cell < cells:
+            yield from bins.expand(keys, first)
+            if (following := bins.next_cell) is None:
+                return
+            keys, stage = bins.merge(cell := following)
+            stages.append(stage)
+            first, self.done = stage.first, cell / cells * 0.7
+            self.held = bins.reserved = bins.reserved + 12 * len(stage.source)
+        alive = xp.zeros(bins.numbered, bool)
+        alive[first:] = finished(space, keys)
+        self._stages, states = yield from _reversed(space, stages, alive)
+        if not states:
+            return
+        self._firsts = [stage.first for stage in self._stages]
+        self._ends = (
+            self._firsts[-1] + self._stages[-1].size if self._stages else 0
+        )  # the first finished state
+        ways = xp.zeros((states, 1), np.uint32)
+        ways[self._ends :] = 1
+        for stage in reversed(self._stages):
+            ways = flow(space, ways, stage)
+            yield flow_work(space, ways, stage)
+        self._ways = space.backend.to_host(ways)
+        self._sorted: dict[int, tuple[Array, Array, Array]] = {}
+        self._choices = lru_cache(1 << 15)(self._find_choices)
+        self.total = number(self._ways[0])
+
+    def _find_choices(self, state: int) -> tuple[list[int], list[tuple[int, int, int]]]:
+        """The first ticket of each edge out of a state, and its placement, weight and target."""
+        space, at = self._space, bisect_right(self._firsts, state) - 1
+        if at not in self._sorted:
+            stage = self._stages[at]
+            own, placement, child = map(space.backend.to_host, (stage.target, stage.placement, stage.source))
+            order = np.argsort(own.astype(np.int64) << 32 | placement, kind="stable")
+            offsets = np.append(0, np.cumsum(np.bincount(own))).astype(np.int32)
+            self._sorted[at] = offsets, placement[order], child[order]
+            self._stages[at] = Stage(stage.first, stage.size, None, None, None)
+        offsets, placement, child = self._sorted[at]
+        edges = slice(*offsets[state - self._firsts[at] :][:2].tolist())
+        ids = space.encoding.ids[placement[edges]]
+        weights, targets = self.plan.weights[ids].tolist(), child[edges].tolist()
+        tickets = (weight * number(self._ways[target]) for weight, target in zip(weights, targets))
+        return list(accumulate(tickets, initial=0)), list(zip(ids.tolist(), weights, targets))
+
+    def solution(self, ticket: int) -> Array:
+        state, placements = 0, []
+        while state < self._ends:
+            starts, edges = self._choices(state)
+            at = bisect_right(starts, ticket) - 1
+            placement, weight, state = edges[at]
+            placements.append(placement)
+            ticket = (ticket - starts[at]) // weight
+        return np.array(placements, np.intp)
+
+
+def _reversed(
+    space: Space, stages: list[Stage], alive: Array
+) -> Generator[float, None, tuple[list[Stage], int]]:
+    """Turn the edges round, and keep only the states that lead to those marked `alive`, numbered anew.
+
+    Empties `stages`. Returns a stage for each bin that has edges out, and the number of states.
+    """
+    backend, xp, kept = space.backend, space.backend.xp, []
+    firsts = np.array([0, *(stage.first for stage in stages)], np.int32)
+    while stages:
+        stage = stages.pop()
+        at = xp.flatnonzero(alive[stage.first :][stage.target])
+        kept.append((stage.source[at], stage.placement[at], stage.target[at] + np.int32(stage.first)))
+        alive[kept[-1][0]] = True
+        yield flow_work(space, space.layout.root, stage)
+    renumbered = xp.cumsum(alive, dtype=np.int32) - alive
+    firsts = np.unique(backend.to_host(renumbered[xp.asarray(firsts)]))
+    states = backend.count_nonzero(alive)
+    parts: dict[int, list[tuple[Array, Array, Array]]] = {}
+    while kept:
+        space.resources.tick()
+        source, placement, target = kept.pop()
+        source, target = renumbered[source], renumbered[target]
+        cuts = backend.to_host(xp.searchsorted(source, xp.asarray(firsts)))
+        for at in np.flatnonzero(np.diff(cuts)).tolist():
+            edges = slice(cuts[at], cuts[at + 1])
+            parts.setdefault(at, []).append((target[edges], placement[edges], source[edges] - firsts[at]))
+    turned = []
+    for at, (first, end) in enumerate(pairwise(firsts.tolist())):
+        space.resources.tick()
+        turned.append(Stage(first, end - first, *map(xp.concatenate, zip(*parts.pop(at)))))
+    return turned, states

@@ -1,0 +1,84 @@
+"""The packing with the fewest gaps.
+
+A sweep that keeps the fewest gaps for each state wins where states merge, as with one piece in any number.
+With many different pieces, it is quicker to ask the listing race for a packing with at most so many gaps:
+as few as might be possible, or just fewer than the record. All of these race.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gpusolve.model import Problem
+from gpusolve.search import tuning
+from gpusolve.search.methods.base import Batch
+from gpusolve.search.methods.gaps import FewestGaps, FirstFit, Improver, Record
+from gpusolve.search.planning.race import Entrant, Race
+from gpusolve.search.planning.study import Study
+from gpusolve.search.queries.listing import listing
+from gpusolve.search.queries.nested import admitted, inside
+from gpusolve.search.resources import Resources
+
+
+class FromBelow(Improver):
+    """Asks for a packing with the fewest gaps that have not been refuted."""
+
+    name = "from below"
+
+    def target(self) -> int | None:
+        return self.record.open[0] if self.record.open else None
+
+    def steps(self) -> Iterator[Batch | float]:
+        problem = self.problem
+        while (gaps := self.target()) is not None:
+            bounded = replace(problem, max_gaps=gaps) if gaps < problem.cells else problem
+            full = replace(problem, required=np.ones(problem.cells, bool))
+            search, nearest = listing(bounded if gaps else full, self.resources), None
+            for step in inside(self, search):
+                if isinstance(step, np.ndarray):
+                    self.record.offer(step[0][step[0] >= 0])
+                    break
+                if search.nearest is not None and search.nearest is not nearest:
+                    nearest = search.nearest
+                    self.record.offer(nearest[nearest >= 0])
+                yield step
+                if self.target() != gaps:
+                    break
+            else:
+                self.record.refute(gaps)
+            yield tuning.TABLES
+
+
+class FromAbove(FromBelow):
+    """Asks for any packing that beats the record, while that is a different question."""
+
+    name = "from above"
+
+    def target(self) -> int | None:
+        return self.record.open[-1] if len(self.record.open) > 1 else None
+
+
+def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
+    """The one record, whenever it has changed. This ends when nothing is left `open`."""
+    record, host = Record(problem, resources), resources.on_host()
+    order = Study(problem, resources).orders[0]
+    field = [
+        Entrant(FirstFit(record, order, host.part(0.1)), prior=16),
+        Entrant(FewestGaps(record, order, host.part(0.8)), prior=4),
+        Entrant(FromBelow(record, order, resources.part(0.3)), prior=2),
+        Entrant(FromAbove(record, order, resources.part(0.3)), delay=tuning.HEAD_START),
+    ]
+    race = Race(problem, resources, admitted(field, resources))
+    try:
+        yield record
+        while record.open:
+            known = record.gaps, record.least
+            best = "" if record.gaps is None else f": {record.gaps:,} so far, and at least {record.least:,}"
+            resources.report(f"looking for the fewest gaps{best}")
+            while record.open and (record.gaps, record.least) == known:
+                for _ in race.run(0.0):
+                    pass
+            yield record
+    finally:
+        race.close()
