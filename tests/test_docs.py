@@ -36,6 +36,8 @@ def test_commands_run_and_print_what_is_shown(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for text in blocks(ROOT / page, "text"):
         (tmp_path / "mine.txt").write_text(text)
+    for text in blocks(ROOT / page, "toml"):
+        (tmp_path / "domino.toml").write_text(text)
     for line in "".join(blocks(ROOT / page, "sh")).splitlines():
         if line.startswith("gpusolve ") and " serve" not in line:
             assert cli(*shlex.split(line, comments=True)[1:]).exit_code == 0, line

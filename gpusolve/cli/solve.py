@@ -1,11 +1,14 @@
 """`gpusolve solve`."""
 
 import json
+import os
 import shlex
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
+from gpusolve.cli.classes import Classes, with_classes
 from gpusolve.cli.options import (
     json_option,
     one_challenge,
@@ -38,9 +41,12 @@ SHEET = 1_000  # solutions in one picture
 @with_position
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Show up to N solutions.")
 @click.option("--all", "everything", is_flag=True, help="Show every solution.")
+@with_classes("Show one solution of each class under the puzzle's symmetries.")
+@click.option("--random", is_flag=True, help="Draw solutions uniformly at random, and independently.")
 @click.option(
-    "--distinct", is_flag=True, help="Show one solution of each class under the puzzle's symmetries."
+    "--seed", type=click.IntRange(0), metavar="N", help="For --random. [default: chosen, and reported]"
 )
+@click.option("--fullest", is_flag=True, help="Find the packing with the fewest empty cells. Implies --gaps.")
 @click.option("--each", is_flag=True, help="Say which challenges of a labelled board can be solved.")
 @picture_option
 @with_solver
@@ -52,29 +58,52 @@ def command(
     solver: Solver,
     limit: int | None,
     everything: bool,
-    distinct: bool,
+    classes: Classes,
+    random: bool,
+    seed: int | None,
+    fullest: bool,
     each: bool,
     output: str | None,
     as_json: bool,
 ) -> None:
     """Draw one solution, or stream many."""
-    if limit and everything:
-        raise click.UsageError("give --limit or --all, not both")
+    several = limit or everything or classes.distinct
+    for refused, fault in (
+        (limit and everything, "give --limit or --all, not both"),
+        (each + random + fullest > 1, "give only one of --each, --random and --fullest"),
+        (
+            each and (several or output),
+            "--each shows no solutions, so it takes no --limit, --all, --distinct or -o",
+        ),
+        (fullest and several, "--fullest shows one packing, so it takes no --limit, --all or --distinct"),
+        (random and everything, "random solutions have no end; say how many with --limit"),
+        (seed is not None and not random, "--seed goes with --random"),
+    ):
+        if refused:
+            raise click.UsageError(fault)
     if each:
         from gpusolve.cli.each import decide_each
 
-        if limit or everything or distinct or output:
-            raise click.UsageError(
-                "--each shows no solutions, so it takes no --limit, --all, --distinct or -o"
-            )
         ctx.exit(decide_each(puzzles, solver, as_json))
     one_challenge(puzzles, output)
+    if fullest:
+        from gpusolve.cli.fullest import show_fullest
+
+        ctx.exit(show_fullest(puzzles, solver, output, as_json))
+    if random and seed is None:
+        seed = int.from_bytes(os.urandom(4))
+        if not as_json:
+            note(f"To draw the same again, add --seed {seed}.")
     most, impossible = None if everything else min(limit or 1, 2**62), False
     for at, puzzle in enumerate(puzzles):
         with timeouts_reported(puzzles[at:], solver, as_json):
-            listing = solver.listing(puzzle, distinct)
+            if seed is None:
+                listing = solver.listing(puzzle, classes.distinct, reflections=classes.reflections)
+            else:
+                listing = solver.draws(puzzle, seed, *classes)
         with timeouts_reported(puzzles[at + 1 :], solver, as_json):
-            drawn = _show(listing, solver, heading(puzzle, puzzles), most, distinct, output, as_json)
+            title, keys = heading(puzzle, puzzles), {} if seed is None else {"seed": seed}
+            drawn = _show(listing, solver, title, most, classes.distinct, output, keys if as_json else None)
         if not drawn:
             impossible = True
             if not as_json:
@@ -83,7 +112,7 @@ def command(
             _draw(output, puzzle, drawn)
     if not as_json and not impossible and isinstance(puzzle, Puzzle) and _may_lock(puzzle):
         source = shlex.quote(ctx.params["source"])
-        note(f"These pieces fit, but may not come apart. To see whether they do, and how, run `gpusolve apart {source}`.")
+        note(f"These pieces fit, but may not come apart. `gpusolve apart {source}` tells whether, and how.")
     ctx.exit(IMPOSSIBLE if impossible else 0)
 
 
@@ -101,9 +130,12 @@ def _show(
     most: int | None,
     distinct: bool,
     output: str | None,
-    as_json: bool,
+    keys: dict[str, Any] | None,
 ) -> list[Solution]:
-    """Print the solutions as they come. Returns the first, or as many as a picture needs."""
+    """Print the solutions as they come: as text, or as a JSON line with these keys besides.
+
+    Returns the first, or as many as a picture needs.
+    """
     kept: list[Solution] = []
 
     def batches() -> Iterator[Array]:
@@ -113,20 +145,20 @@ def _show(
             yield numbers
 
     try:
-        if as_json:
-            _stream_json(listing, solver, batches())
+        if keys is not None:
+            _stream_json(listing, solver, batches(), keys)
         else:
             _stream_text(listing, solver, title, batches(), most, distinct)
     except SearchTimeout:
         if not kept and listing.nearest:
-            _show_partial(listing, listing.nearest, title, output, as_json)
+            _show_partial(listing, listing.nearest, title, output, keys is not None)
         raise
     return kept
 
 
-def _stream_json(listing: Listing, solver: Solver, batches: Iterator[Array]) -> None:
+def _stream_json(listing: Listing, solver: Solver, batches: Iterator[Array], more: dict[str, Any]) -> None:
     """One line, written as the solutions come, so the keys that depend on the outcome follow them."""
-    text, status, more = SolutionsJson(listing), "impossible", {}
+    text, status = SolutionsJson(listing), "impossible"
     try:
         for numbers in batches:
             text.write(numbers)
