@@ -14,4 +14,5 @@
 #include "merge.h"
 #include "reduce.h"
 #include "rows.h"
+#include "sift.h"
 #include "skyline.h"

@@ -12,7 +12,7 @@ import numpy as np
 
 from gpusolve.backends.machine import host_memory
 from gpusolve.model import Array, BackendError, Problem
-from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
+from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows, Sieve, SieveStates
 
 if TYPE_CHECKING:
     from gpusolve.backends.backtrack import Searches
@@ -37,6 +37,7 @@ class Backend(ABC):
     xp: Any = np
     widest: int  # the most children to make at once; more would overflow an index or delay Ctrl-C
     teams: int = 0  # depth-first searches that can run at once; with none, the level loop does that work
+    sifts = False
     lanes: int = 1  # threads in a team
     grain: int = 10_000  # nodes below a state that is handed to a team
     node_cost: float  # what a node of the tightest rule costs, next to a child in a sweep
@@ -113,6 +114,12 @@ class Backend(ABC):
     @abstractmethod
     def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
         """Overwrite in each key what the sweep has left behind, so that more keys are equal."""
+
+    def sift(
+        self, sieve: Sieve, states: SieveStates, found: Array, nodes: Callable[[], int], first: bool = False
+    ) -> Iterator[int]:
+        """Count as `dive` does, in the way that suits a CPU. Yields the nodes of each launch. Needs `sifts`."""
+        raise NotImplementedError(f"the {self.name} backend does not sift")
 
     def dive(
         self,

@@ -7,6 +7,7 @@ from functools import cache
 
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.machine import cores
+from gpusolve.backends.sift import sift
 from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
 
@@ -48,6 +49,7 @@ def entry_point(loaded: ctypes.CDLL, kernel: str) -> Callable[[bytes, int, int, 
 
 class CpuBackend(CompiledBackend):
     name = "cpu"
+    sifts, sift = True, sift
     widest = 1 << 27
     node_cost = 1.5
     team_work = 10_000

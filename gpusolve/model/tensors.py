@@ -77,6 +77,22 @@ class Expiry:
 
 
 @dataclass(frozen=True, eq=False)
+class Sieve:
+    """A problem as a list of masks. `SiftArgs` in kernels/sift.h describes the fields."""
+
+    masks: Array
+    needed: Array
+    leeway: Array
+    depth: int
+
+
+@dataclass(frozen=True, eq=False)
+class SieveStates:
+    keys: Array
+    left: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Children:
     """The expansion of the first `taken` of some states, ordered by source and then by placement."""
 

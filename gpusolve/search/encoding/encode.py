@@ -23,6 +23,8 @@ class Encoding:
     item_bit: Array  # the first bit of each item
     counter_bit: Array  # the lowest bit of each counter's field
     counter_width: Array
+    fields: CounterFields
+    coloured: bool  # whether some placement sets other bits than it clashes with
     expiry: Expiry | None = None
 
 
@@ -84,7 +86,7 @@ def encode(
         **_windows(anchor[ids], furthest[ids], cells, tables.digit_shift, window, ahead),
     )
     expiry = _expiry(layout, items, fields, anchor, room) if forgets else None
-    return Encoding(layout, ids, items.first, fields.first, fields.widths, expiry)
+    return Encoding(layout, ids, items.first, fields.first, fields.widths, fields, items.sets is not items.clashes, expiry)
 
 
 def _masks(owner: Array, bit: Array, anchor: Array, furthest: Array, words: int, room: int) -> dict[str, Any]:

@@ -74,15 +74,11 @@ class Slices:
         space, backend, work = self.space, self.space.backend, 0.0
         assert frontier.ways is not None
         found = backend.xp.zeros(len(frontier), np.uint64)
-
-        def nodes() -> int:
-            return int(min(self.pace() / space.node_work, 2**60))
-
-        for visited, _ in backend.dive(space.layout, space.matrix, frontier.keys, found, nodes=nodes):
+        for launch in space.finish(frontier.keys, found, self.pace):
             if work:
                 yield work
             self.resources.tick()
-            work = visited * space.node_work
+            work = launch
         fruitful = backend.xp.flatnonzero(found)
         counts = backend.to_host(found[fruitful]).astype(object)
         limbs = backend.to_host(frontier.ways[fruitful]).astype(object).T

@@ -1,16 +1,18 @@
 """The search space that a plan makes of a problem on one backend."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.model.tensors import Expiry
+from gpusolve.model.tensors import Expiry, Sieve
 from gpusolve.search import tuning
 from gpusolve.search.encoding.apply import Applied, apply_plan, key_format
 from gpusolve.search.encoding.encode import Encoding
 from gpusolve.search.encoding.plan import Plan
+from gpusolve.search.encoding.sieve import SieveFormat
 from gpusolve.search.encoding.tables import holders
 from gpusolve.search.problem.symmetry import Symmetry, symmetries
 from gpusolve.search.resources import Resources
@@ -54,9 +56,42 @@ class Space:
     def matrix(self) -> Array:
         return self.backend.xp.asarray(holders(self.encoding.layout, np.arange(64 * self.layout.words)))
 
+    @cached_property
+    def sieve_format(self) -> SieveFormat | None:
+        """None unless states can be finished by sifting."""
+        if not self.backend.sifts or not self.can_dive:
+            return None
+        format, room = SieveFormat(self.encoding), self.resources.table_room // self.backend.teams
+        return format if format.suits(room) and 64 * self.matrix_words <= room // 4 else None
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        assert self.sieve_format is not None
+        return self.sieve_format.sieve()
+
+    def finish(self, keys: Array, found: Array, work: Callable[[], float], first: bool = False) -> Iterator[float]:
+        """Count the solutions below each state depth-first, into `found`; with `first`, only up to one.
+
+        Yields the work of each launch, which is about `work()`.
+        """
+
+        def nodes() -> int:
+            return int(min(work() / self.finish_work, 2**60))
+
+        if self.sieve_format:
+            launches = self.backend.sift(self.sieve, self.sieve_format.states(keys), found, nodes, first)
+        else:
+            launches = (n for n, _ in self.backend.dive(self.layout, self.matrix, keys, found, 0, nodes, first))
+        return (tuning.CALL + visited * self.finish_work for visited in launches)
+
+    @property
+    def finish_work(self) -> float:
+        """The work of one node of `finish`."""
+        return self.node_work / 3 if self.sieve_format else self.node_work
+
     @property
     def node_work(self) -> float:
-        """The work of one node of the tightest rule."""
+        """The work of one node of a dive."""
         work = tuning.NODE + tuning.NODE_WORD * self.matrix_words
         return work if self.backend.teams else 2 * tuning.NUMPY_SLOWNESS * work
 

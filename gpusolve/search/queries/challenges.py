@@ -157,17 +157,11 @@ class DiveEach(_ChallengeMethod):
     def _dive(self, space: Space, some: Array, keys: Array) -> Iterator[float]:
         backend, challenges = space.backend, self.challenges
         found, stuck, solved = backend.xp.zeros(len(some), np.uint64), 0.0, np.zeros(len(some), bool)
-
-        def nodes() -> int:
-            return int(self.budget / space.node_work)
-
-        for visited, _ in backend.dive(
-            space.layout, space.matrix, backend.xp.asarray(keys), found, 0, nodes, True
-        ):
+        for work in space.finish(backend.xp.asarray(keys), found, lambda: self.budget, first=True):
             before, solved = solved.sum(), backend.to_host(found) != 0
             challenges.settle(some[solved], 1)
             self.done = 1 - np.count_nonzero(challenges.waiting) / len(challenges.waiting)
-            yield (work := tuning.CALL + visited * space.node_work)
+            yield work
             stuck = stuck + work if solved.sum() == before else 0.0
             if stuck > tuning.LONGEST_TURN and not challenges.waiting[some[~solved]].all():
                 return  # another method may have settled the challenge that holds this one up
