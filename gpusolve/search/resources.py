@@ -9,7 +9,7 @@ from numbers import Real
 from typing import TypeVar
 
 from gpusolve import backends
-from gpusolve.backends.base import Backend
+from gpusolve.backends.base import Backend, DeviceError
 from gpusolve.model import BackendError, InputError, Progress, SearchTimeout, allowance
 
 T = TypeVar("T")
@@ -23,7 +23,8 @@ class _Status:
     stage: str = "planning"
     fraction: float | None = None
     span: float = 0.0
-    gpu_failed: bool = False
+    may_move: bool = False  # whether a GPU is still to be looked for
+    gpu: Backend | None = None  # the one that work has moved to, until it fails
 
 
 class Resources:
@@ -48,16 +49,12 @@ class Resources:
             int(memory or 0),
             progress,
         )
-        self._status = _Status()
+        self._status = _Status(may_move=backend == "auto")
         self.only: str | None = None  # the name of the one method that may race, to test or time it
         self.widest: int | None = None  # a cap on the children of one step, beyond what memory sets
-        self._may_move = backend == "auto"
-        try:
-            self.use(backends.create("cpu" if self._may_move else backend, self.threads))
-        except BackendError:
-            if not self._may_move:
-                raise
-            self.use(backends.create("numpy"))
+        self.use(
+            backends.on_host(self.threads) if backend == "auto" else backends.create(backend, self.threads)
+        )
 
     def use(self, backend: Backend) -> None:
         self.backend = backend
@@ -108,27 +105,35 @@ class Resources:
                     return
             yield item
 
-    def expect_long_work(self) -> bool:
-        """Move to the GPU, if there is one and the user left the choice open. Returns whether it moved."""
-        if self._may_move:
-            self._may_move = False
+    def gpu(self) -> "Resources | None":
+        """A copy on the GPU, if the user left the choice open and there is one that works."""
+        status = self._status
+        if status.may_move:
+            status.may_move = False
             with suppress(BackendError):
-                self.use(backends.create("cuda"))
-                return True
-        return False
+                status.gpu = backends.create("cuda", self.threads)
+        if status.gpu is None:
+            return None
+        other = copy.copy(self)
+        try:
+            with status.gpu.guard():
+                other.use(copy.copy(status.gpu))
+        except DeviceError:
+            self.give_up_gpu()
+            return None
+        return other
+
+    def expect_long_work(self) -> None:
+        """Move these resources themselves to the GPU, if `gpu` gives one. Its failure is then an error."""
+        if self.backend.host is self.backend and (gpu := self.gpu()):
+            self.use(gpu.backend)
 
     def give_up_gpu(self) -> None:
-        self._status.gpu_failed = True
-
-    def gpu(self) -> "Resources | None":
-        """These resources on the GPU, if the user left the choice open and there is one that works."""
-        self.expect_long_work()
-        moved = self.requested == "auto" and self.backend.host is not self.backend
-        return self if moved and not self._status.gpu_failed else None
+        self._status.gpu = None
 
     @property
     def backend_name(self) -> str:
-        return (self.backend.host if self._status.gpu_failed else self.backend).name
+        return (self._status.gpu or self.backend).name
 
     @property
     def seconds(self) -> float:

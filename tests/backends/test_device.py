@@ -8,6 +8,7 @@ import gpusolve
 from gpusolve import backends
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.cuda import CudaBackend
+from gpusolve.solver import Solver
 from gpusolve.tools.checks import rows
 
 NUMPY = backends.create("numpy")
@@ -84,6 +85,8 @@ def test_the_emulator_refuses_batches_that_nothing_waits_for(card, monkeypatch):
 
 @pytest.mark.slow
 def test_only_sizes_leave_the_device_during_a_count(card):
-    assert gpusolve.count("pentominoes", backend="cuda") == 9356
-    assert gpusolve.count(dominoes(8, 8), backend="cuda") == 12988816
+    solver = Solver("cuda")
+    solver.resources.only = "sweep"
+    assert solver.count(gpusolve.load("pentominoes")).count == 9356
+    assert solver.count(dominoes(8, 8)).count == 12988816
     assert 0 < max(card.downloads) <= 256

@@ -16,10 +16,10 @@ from gpusolve.backends.base import number
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search import tuning
+from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.levels import root, walk
 from gpusolve.search.methods.space import open_space
-from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.problem.orders import ranked_orders
 from gpusolve.search.resources import Resources
 
@@ -27,7 +27,7 @@ SIZES = [0, 1, 31, 32, 33, 127, 128, 129, 3000]
 NUMPY = backends.create("numpy")
 
 
-@pytest.fixture(params=[*BUILDS, "device"])
+@pytest.fixture(params=[*BUILDS, pytest.param("device", marks=pytest.mark.slow)])
 def resources(request):
     if request.param == "device":
         return Resources(request.getfixturevalue("device"))
@@ -39,6 +39,7 @@ def resources(request):
     return resources
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 def test_every_kernel_compiles_for_a_gpu_without_spills(architecture):
     need("cupy")
@@ -179,7 +180,8 @@ def test_frontiers_match_numpy_level_by_level(resources, monkeypatch, name, wind
     problem = problem_of(PUZZLES[name]())
     order = ranked_orders(problem)[0]
     sweep = replace(sweep_plan(problem, order), window=window)
-    for plan in (sweep, replace(sweep, grouped=True), replace(tightest_plan(problem, order), window=window)):
+    sweeps = sweep, replace(sweep, grouped=True, forgets=window == 8), replace(sweep, forgets=True)
+    for plan in (*sweeps[: 2 + (window == 4)], replace(tightest_plan(problem, order), window=window)):
         assert levels(problem, plan, resources) == levels(problem, plan, Resources("numpy"))
 
 
@@ -194,4 +196,8 @@ def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(
     list(reference.run(ledger))
     resources.backend.batch = 1
     put = resources.backend.xp.asarray
-    assert job.dive(replace(start, keys=put(start.keys), ways=put(start.ways))) == ledger.total
+    dive, pauses = job.chunks.dive(replace(start, keys=put(start.keys), ways=put(start.ways))), 0
+    with pytest.raises(StopIteration) as end:
+        while next(dive):
+            pauses += 1
+    assert end.value.value[0] == ledger.total and pauses

@@ -16,9 +16,9 @@ from sketches import dominoes
 
 import gpusolve
 from gpusolve.model import InputError, SearchTimeout
-from gpusolve.search.jobs import checkpoint
-from gpusolve.search.encoding import keys
 from gpusolve.search import tuning
+from gpusolve.search.encoding import keys
+from gpusolve.search.jobs import checkpoint
 from gpusolve.solver import Solver
 
 STORED = Path(__file__).parents[1] / "stored" / "checkpoints"
@@ -46,7 +46,7 @@ def one_step_to_a_turn(monkeypatch):
 
 def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False, only="sweep"):
     """Stop after every few changes to the ledger, and resume on the next backend. Also returns the stops."""
-    for stops in range(10_000):
+    for stops in range(500):
         solver = Solver(backends[stops % len(backends)], threads=1 + stops % 3)
         solver.resources.widest, solver.resources.only, left = widest, only, [changes]
         try:
@@ -86,7 +86,8 @@ def test_a_depth_first_count_resumes_on_any_backend(tmp_path, cpu):
 
 def test_the_backtracker_resumes_on_any_backend(tmp_path, cpu):
     path = tmp_path / "c"
-    result, stops = count_in_stages(dominoes(4, 4), path, [cpu, "numpy"], changes=3, only="backtrack")
+    # A turn is one step, and going back down a saved path takes some dozens.
+    result, stops = count_in_stages(dominoes(4, 4), path, [cpu, "numpy"], changes=60, only="backtrack")
     assert (result.count, result.plan) == (36, "backtrack") and stops > 4
 
 

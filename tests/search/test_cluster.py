@@ -10,16 +10,22 @@ import sys
 import pytest
 from conftest import ROOT, need
 from sketches import dominoes, sketch
-from test_checkpoint import outrun, start, wait_for_a_change
+from test_checkpoint import start, wait_for_a_change
 
 import gpusolve
-from gpusolve.search.planning import planner
+from gpusolve.search import tuning
 from gpusolve.solver import Solver
 
 distributed = need("distributed")
 Driver = need("gpusolve.search.jobs.cluster").Driver
 pytestmark = pytest.mark.slow
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
+
+@pytest.fixture(autouse=True)
+def even_small_counts_go_to_the_workers(monkeypatch):
+    monkeypatch.setattr(tuning, "WORTH_A_CLUSTER", -1)
+    monkeypatch.setattr(tuning, "LONGEST_TURN", 0)
 
 
 @pytest.fixture
@@ -55,9 +61,9 @@ def hire(client):
         process.wait()
 
 
-def count_on(client, puzzle, widest=None, distinct=False):
+def count_on(client, puzzle, widest=None, distinct=False, only="sweep"):
     solver = Solver(timeout=240)
-    solver.resources.widest = widest
+    solver.resources.widest, solver.resources.only = widest, only
     with solver.cluster(client):
         result = solver.count(puzzle, distinct)
         assert solver._cluster.backends, "no worker was used"
@@ -93,7 +99,7 @@ def calls():
     return Graph.calls
 
 
-def test_every_kind_of_chunk_counts_on_workers(client, hire, monkeypatch):
+def test_every_kind_of_chunk_counts_on_workers(client, hire):
     hire(), hire()
     client.wait_for_workers(2)
     client.run(sabotage, None)
@@ -102,8 +108,7 @@ def test_every_kind_of_chunk_counts_on_workers(client, hire, monkeypatch):
     result = count_on(client, dominoes(6, 6), widest=12, distinct=True)
     assert (result.count, result.distinct) == (6728, 930)
     assert count_on(client, sketch("3x2", ("##/#.", 2)), widest=1).count == 2
-    monkeypatch.setattr(planner.Referee, "watch", outrun)
-    result = count_on(client, gpusolve.load("meiji-white"), widest=2)
+    result = count_on(client, gpusolve.load("meiji-white"), widest=2, only="tightest")
     assert result.count == 538 and "tightest" in result.plan
 
 
@@ -124,7 +129,6 @@ def test_a_chunk_that_runs_out_of_memory_is_split(client, hire):
 
 
 def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
-    monkeypatch.setattr(planner.Referee, "watch", outrun)
     answer, workers = Driver._take_report, [hire()]
 
     def replace_the_first_worker(*args):
@@ -134,7 +138,7 @@ def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
         return answer(*args)
 
     monkeypatch.setattr(Driver, "_take_report", replace_the_first_worker)
-    assert count_on(client, gpusolve.load("meiji-white"), widest=2).count == 538
+    assert count_on(client, gpusolve.load("meiji-white"), widest=2, only="tightest").count == 538
     assert workers[0].wait(60) == -signal.SIGKILL and workers[1].poll() is None
 
 
@@ -148,7 +152,7 @@ def test_a_workers_error_reaches_the_user(client, hire):
 
 def test_a_count_with_no_workers_waits_until_its_timeout(client):
     with pytest.raises(gpusolve.SearchTimeout):
-        gpusolve.count("pentominoes", client=client, timeout=1)
+        gpusolve.count("one-sided-9x10", client=client, timeout=1)
 
 
 def test_a_driver_killed_and_resumed(client, hire, tmp_path):

@@ -1,7 +1,7 @@
 """Checkpoints: what each method has done of a count, in a file that is replaced whole.
 
 The file is the line "gpusolve checkpoint 2", a line with the SHA-256 of the rest, and a NumPy .npz archive.
-Its member `index` is JSON: the puzzle's fingerprint, and a record for each problem met so far, by fingerprint.
+Its member `index` is JSON: the puzzle's fingerprint, and a record for each problem met, by fingerprint.
 A record has the `total` if that is known, the backtracker's `branches`, and the `ledgers`. A ledger has its
 subtotal, its plan, its key format and its pending chunks, and names the members that hold their arrays.
 Totals are in hexadecimal.

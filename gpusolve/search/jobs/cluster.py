@@ -20,8 +20,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from gpusolve.backends.cpu import cores
 from gpusolve.backends.cuda import device_count
+from gpusolve.backends.machine import cores
 from gpusolve.model import BackendError, Error, Problem
 from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.ledger import Chunk, Ledger, on_host

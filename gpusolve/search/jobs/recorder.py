@@ -1,5 +1,6 @@
 """The link between a counting race and a checkpoint."""
 
+import weakref
 from dataclasses import replace
 
 from gpusolve.model import Problem
@@ -9,12 +10,20 @@ from gpusolve.search.jobs.checkpoint import Checkpoint, Record, fingerprint
 from gpusolve.search.methods.backtrack import Backtrack
 from gpusolve.search.methods.base import Method
 from gpusolve.search.methods.counting import Counting, Stored
+from gpusolve.search.methods.graph import Part
 from gpusolve.search.planning.entrants import Field
 from gpusolve.search.planning.race import Race
 from gpusolve.search.planning.study import Study
 from gpusolve.search.problem.recast import label_copies
 
 SPARE_BYTES = 1 << 24  # a larger ledger is stored only while its method leads
+
+
+def _state(stored: Stored) -> object:
+    """Enough to tell whether a ledger has changed, without keeping its arrays alive."""
+    return stored.ledger.total, [
+        chunk if isinstance(chunk, Part) else weakref.ref(chunk) for chunk in stored.ledger.pending
+    ]
 
 
 class Recorder:
@@ -48,7 +57,7 @@ class Recorder:
                 self._check(form, stored)
                 name = stored.ledger.plan.rule
                 methods[name] = Counting(form, fresh[name].method.resources, stored.on_host(), repeats)
-                self._ledgers[methods[name]] = key, stored
+                self._ledgers[methods[name]], self._seen[methods[name]] = (key, stored), _state(stored)
         if self._branches:
             methods["backtrack"] = Backtrack(self.study.given, self.study.resources, saved=self._branches[1])
             methods["backtrack"].total = self._branches[0]
@@ -76,8 +85,7 @@ class Recorder:
         if isinstance(method, Backtrack) and method in [each.method for each in race.entrants]:
             self._branches = method.total, method.save()
         elif isinstance(method, Counting) and (stored := method.store()):
-            state = stored.ledger.total, [id(chunk) for chunk in stored.ledger.pending]
-            if state == self._seen.get(method):
+            if (state := _state(stored)) == self._seen.get(method):
                 return
             self._seen[method] = state
             if id(method.problem) not in self._keys:

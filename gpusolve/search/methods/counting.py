@@ -18,7 +18,11 @@ from gpusolve.search.methods.parts import Parts
 from gpusolve.search.methods.space import Space, open_space, table_work
 from gpusolve.search.resources import Resources
 
-# Works off a ledger elsewhere, as a cluster does. It yields whenever the ledger has changed, and while it waits.
+# A GPU's ledger is copied to the host, in case it fails, after so many seconds at least, and at least so many
+# times as long as the last copy took.
+COPY_INTERVAL, COPY_PATIENCE = 2.0, 15
+
+# Works off a ledger elsewhere, as a cluster does. It yields when the ledger has changed, and while it waits.
 Runner = Callable[[Problem, Job, Ledger], Iterator[object]]
 
 
@@ -58,7 +62,6 @@ class Counting(Method):
         self._depth = 0
         self._forecast: float | None = None
         self._gpu: Resources | None = None
-        self._moved = False
 
     def __str__(self) -> str:
         return str(self.plan)
@@ -72,9 +75,8 @@ class Counting(Method):
         yield from self.follow(self.stored.ledger.plan, self.stored)
 
     def move_to(self, gpu: Resources) -> None:
-        """Go on with the count on a GPU. If that fails, the count comes back and repeats what it did there."""
-        if not self._moved:
-            self._gpu = gpu
+        """Go on with the count on a GPU. If that fails, go back to the last ledger that the host has."""
+        self._gpu = self._gpu or gpu
 
     def lend_to(self, runner: Runner | None) -> None:
         """From the next turn on, have the chunks counted elsewhere; or, with None, here again."""
@@ -105,22 +107,36 @@ class Counting(Method):
     def follow(self, plan: Plan, stored: Stored | None = None, space: Space | None = None) -> Iterator[float]:
         """Count by this plan to the end, from the start or from a stored ledger."""
         self.plan, self.stored, self.job, self.ledger = plan, stored, None, None
-        yield from self._follow_on(self.resources, plan, space)
-        if self._gpu and (self.ledger is None or self.ledger.pending):
-            gpu, self.stored = self._gpu, (stored := self.store()) and stored.on_host()
-            self._moved = True
-            self._gpu, plan = None, self.stored.ledger.plan if self.stored else plan
-            try:
-                steps = self._follow_on(gpu, plan)
-                while (work := _guarded(gpu, steps)) is not None:
-                    yield work
-            except (DeviceError, MemoryError):
-                self.job = self.ledger = None
-                gpu.give_up_gpu()
-                yield from self._follow_on(self.resources, plan)
+        if not self._gpu:
+            yield from self._follow_on(self.resources, plan, space)
+        while self.ledger is None or self.ledger.pending:  # it is to move to a GPU, or to come back from one
+            self._keep_on_host()
+            plan = self.stored.ledger.plan if self.stored else plan
+            yield from (
+                self._follow_on_gpu(self._gpu, plan) if self._gpu else self._follow_on(self.resources, plan)
+            )
         assert self.ledger is not None and not self.ledger.pending
         self.total, remainder = divmod(self.ledger.total, self.repeats)
         assert not remainder
+
+    def _keep_on_host(self) -> None:
+        self.stored = (stored := self.store()) and stored.on_host()
+
+    def _follow_on_gpu(self, gpu: Resources, plan: Plan) -> Iterator[float]:
+        """Stops early if the GPU fails, or has no room for the smallest step."""
+        steps, due = self._follow_on(gpu, plan), time.monotonic() + COPY_INTERVAL
+        try:
+            while (work := _guarded(gpu, steps)) is not None:
+                yield work
+                if (now := time.monotonic()) >= due and self.held <= self.resources.memory:
+                    self._keep_on_host()
+                    due = time.monotonic() + max(COPY_INTERVAL, COPY_PATIENCE * (time.monotonic() - now))
+        except (DeviceError, MemoryError):
+            self.job = self.ledger = self._gpu = None
+            gpu.give_up_gpu()
+
+    def _leaves(self, resources: Resources) -> bool:
+        return self._gpu is not None and resources is not self._gpu
 
     def _follow_on(self, resources: Resources, plan: Plan, space: Space | None = None) -> Iterator[float]:
         """Stops early if the count is to move to a GPU."""
@@ -138,7 +154,7 @@ class Counting(Method):
             self.held, work = graph.bytes + step.after.held, step_work(space, step)
             del step
             yield work
-            if self._gpu:
+            if self._leaves(resources):
                 return
         self.job = job = Job(self.problem, plan, resources, graph or space)
         self.plan = job.plan
@@ -161,14 +177,14 @@ class Counting(Method):
         began, spent = job.done(ledger), 0.0
         self._look_ahead(job, ledger, 0.0, began)
         yield 0.0
-        while ledger.pending and not self._gpu:
+        while ledger.pending and not self._leaves(job.resources):
             self._run = _timed(self.runner(self.problem, job, ledger)) if self.runner else job.run(ledger)
             try:
                 for work in self._run:
                     spent += work
                     self._look_ahead(job, ledger, spent, began)
                     yield work
-                    if self._gpu:
+                    if self._leaves(job.resources):
                         break
             finally:
                 self.lend_to(self.runner)
