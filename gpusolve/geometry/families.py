@@ -23,7 +23,7 @@ def family(grid_name: str, order: int, mobility: Mobility) -> tuple[Cells, ...]:
     """One image of each polyform, with shapes that `mobility` makes equal listed once."""
     grid = GRIDS[grid_name]
     if order == 1:
-        grown = list(_units_at(grid, (0,) * len(grid.axes)))
+        grown = list(grid.units((0,) * len(grid.axes)))
     else:
         smaller = family(grid_name, order - 1, mobility)
         grown = [cells + unit for cells in smaller for unit in _units_beside(grid, cells)]
@@ -31,17 +31,10 @@ def family(grid_name: str, order: int, mobility: Mobility) -> tuple[Cells, ...]:
     return tuple(sorted(set(least_images(grid, grown, mobility))))
 
 
-def _units_at(grid: Grid, cell: Cell) -> list[Cells]:
-    """The units that hold this cell."""
-    if grid.name != "tan":
-        return [(cell,)]
-    return [(cell, ((cell[0] + turn) % 4, *cell[1:])) for turn in (1, 3)]
-
-
 def _units_beside(grid: Grid, cells: Cells) -> Iterator[Cells]:
     taken = set(cells)
     for near in {near for cell in cells for near in grid.neighbours(cell)} - taken:
-        yield from filter(taken.isdisjoint, _units_at(grid, near))
+        yield from filter(taken.isdisjoint, grid.units(near))
 
 
 def least_images(grid: Grid, shapes: Sequence[Cells], mobility: Mobility) -> list[Cells]:

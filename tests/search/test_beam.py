@@ -12,6 +12,7 @@ from gpusolve.formats import parse
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.verify import Verifier
+from gpusolve.search.encoding.beam_holes import hole_places, reserve_places
 from gpusolve.search.encoding.beam_packing import as_packing
 from gpusolve.search.methods import beam_tuning as tuning
 from gpusolve.search.methods.beam import Beam, suits
@@ -172,3 +173,27 @@ def test_placements_show_which_cells_touch(name):
     pairs = {(cell, cells[n]) for cell, row in zip(cells, found.tolist()) for n in row if n < len(cells)}
     true = {(cell, near) for cell in cells for near in GRIDS[puzzle.grid].neighbours(cell) if near in cells}
     assert true <= pairs and len(pairs) <= 1.03 * len(true)
+
+
+def test_a_piece_with_a_hole_is_held_to_the_hole_of_the_board():
+    pieces = '{ ring = "###/#.#/##.", rest = { set = "pentominoes", amount = "any" } }'
+    rows = ["#" * 14] * 6 + ["######.#######"] + ["#" * 14] * 7
+    compiled = compile_puzzle(puzzle_of("/".join(rows), pieces))
+    packing = as_packing(compiled.problem)
+    (places,) = hole_places(packing, nearness(packing.covers, packing.kind, packing.cells).neighbours)
+    around = {(x, y) for x in (5, 6, 7) for y in (5, 6, 7)}
+    assert len(places) == 4 and all(set(compiled.solution([p])[0].cells) < around for p in places)
+    barred = reserve_places(packing, [places], np.random.default_rng(0))
+    (chosen,) = places[~barred[places]]
+    overlap = np.isin(packing.covers, packing.covers[chosen]).any(axis=1)
+    assert np.flatnonzero(overlap != barred).tolist() == [chosen]
+
+
+def test_a_course_takes_separate_parts_first_and_one_arm_at_a_time():
+    rows = ["##....##..##"] * 6 + ["########...."] * 4
+    compiled = compile_puzzle(puzzle_of("/".join(rows), '{ a = { set = "trominoes", amount = "any" } }'))
+    packing, cells = as_packing(compiled.problem), compiled.cells
+    order = nearness(packing.covers, packing.kind, packing.cells).inward(cells.index((4, 9)))
+    assert sorted(order) == list(range(len(cells))) and cells[order[-1]] == (4, 9)
+    parts = [x // 5 for x, y in map(cells.__getitem__, order) if y < 6]
+    assert parts in ([2] * 12 + [0] * 12 + [1] * 12, [2] * 12 + [1] * 12 + [0] * 12)

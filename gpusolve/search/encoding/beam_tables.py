@@ -22,14 +22,19 @@ class Encoded:
     size: int  # bytes
 
 
-def encode(packing: Packing, order: Array, neighbours: Array, memory: int) -> Generator[float, None, Encoded]:
-    """The tables for filling the cells in this order. Yields work, and may raise MemoryError."""
+def encode(
+    packing: Packing, order: Array, neighbours: Array, barred: Array, memory: int
+) -> Generator[float, None, Encoded]:
+    """The tables for filling the cells in this order, without the barred placements.
+
+    Yields work. Raises MemoryError if they need more than `memory` bytes.
+    """
     cells, kinds, (count, size) = packing.cells, len(packing.low), packing.covers.shape
     besides_rows = (count + kinds * BLOCK_SLOTS) * (4 * size + 24) + 24 * cells * kinds
     if besides_rows > memory:
         raise MemoryError
     number = np.append(np.argsort(order), cells).astype(np.int32)
-    in_slot, starts = yield from _slots(packing, number)
+    in_slot, starts = yield from _slots(packing, number, barred)
 
     by_block = np.empty((len(in_slot) // BLOCK_SLOTS, BLOCK_SLOTS, size), np.int32)
     low, high = np.empty((2, len(by_block)), np.int64)
@@ -67,7 +72,7 @@ def _batches(count: int, size: int) -> list[slice]:
     return [slice(begin, begin + size) for begin in range(0, count, size)]
 
 
-def _slots(packing: Packing, number: Array) -> Generator[float, None, tuple[Array, Array]]:
+def _slots(packing: Packing, number: Array, barred: Array) -> Generator[float, None, tuple[Array, Array]]:
     """The placement in each slot, or -1; and the `starts` of the tables."""
     cells, kinds, count = packing.cells, len(packing.low), len(packing.kind)
     keys = np.arange(count)  # each becomes a placement's kind, its first cell and itself, in one number
@@ -75,6 +80,7 @@ def _slots(packing: Packing, number: Array) -> Generator[float, None, tuple[Arra
         first = number.take(packing.covers[some].T).min(axis=0)
         keys[some] += (packing.kind[some] * np.int64(cells) + first) * count
         yield ENTRY_COST * packing.covers[some].size
+    keys[barred] = kinds * cells * count  # past the last kind
     keys.sort()
     before = np.searchsorted(keys, (np.arange(kinds)[:, None] * cells + np.arange(cells + 1)) * count)
     slot_counts = -((before[:, 0] - before[:, -1]) // BLOCK_SLOTS) * BLOCK_SLOTS

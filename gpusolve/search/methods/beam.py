@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from gpusolve.model import Problem
+from gpusolve.search.encoding.beam_holes import hole_places, reserve_places
 from gpusolve.search.encoding.beam_packing import Packing, as_packing, counters
 from gpusolve.search.encoding.beam_tables import encode
 from gpusolve.search.methods import beam_tuning as tuning
@@ -39,6 +40,7 @@ class Beam(Method):
             return
         self._random, self._most_covered = np.random.default_rng(self.seed), 0
         near = nearness(packing.covers, packing.kind, packing.cells)
+        self._holes = hole_places(packing, near.neighbours)
         yield NEARNESS_COST * packing.cells
         memory = self.resources.memory - packing.covers.nbytes
         best = yield from self._new_course(packing, near, tuning.ROOMINESS[0], memory * 3 // 4)
@@ -64,7 +66,8 @@ class Beam(Method):
         self, packing: Packing, near: Nearness, roominess: float, memory: int
     ) -> Generator[float, None, Course]:
         order = near.inward(near.last_cell(int(self._random.integers(packing.cells)), roominess))
-        encoded = yield from encode(packing, order, near.neighbours, memory)
+        barred = reserve_places(packing, self._holes, self._random)
+        encoded = yield from encode(packing, order, near.neighbours, barred, memory)
         course = Course(encoded, self.resources.backend, self._random)
         yield from course.survey()
         return course

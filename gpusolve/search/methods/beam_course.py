@@ -103,7 +103,8 @@ class Course:
         self.promise = len(sizes) + np.log1p(sizes[max(0, packing.levels - 5) :]).sum()
         left = self.backend.to_host(run.states.left[:64]).astype(np.int64)
         owed = np.maximum(left - (packing.copies - packing.low), 0) / np.maximum(packing.low, 1)
-        self.rewards += tuning.LEFTOVER * owed.mean(axis=0)
+        # Some piece has to be last, and it should be an easy one. So a hard one gains more quickly.
+        self.rewards += tuning.LEFTOVER * owed.mean(axis=0) * (1 + self.rewards.clip(0, 20))
 
     def placements(self, run: Pass) -> Array:
         """The problem's placements in the pass's finished state, or else in its best."""

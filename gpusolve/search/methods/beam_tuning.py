@@ -5,33 +5,31 @@ polyiamonds, polyhexes and polycubes. Halving or doubling any one changes that w
 """
 
 UNIT = 64  # steps of a kernel's loss to one reward; more is finer, but a loss has only 16 bits
-CONTACT = (
-    1.0  # for a side that meets a piece or a wall; more gives smooth fronts, but leaves hard pieces over
-)
+CONTACT = 0.65  # for a side that meets a piece or wall; more gives smooth fronts, but leaves hard pieces
 GAIN = 2.0  # times a piece's hardness; more uses hard pieces sooner, but leaves ragged fronts
 COPY_GAIN = 1.0  # times the logarithm of the copies in hand; more keeps a variety of pieces for the end
 SIZE_REWARD = 0.5  # hardness for each cell of a piece; more keeps small pieces for the end
 GAP_REWARD = -4.0  # beside the easiest piece; less keeps gaps for the end
-LEFTOVER = 0.4  # added to a piece that a pass leaves over; more mends a wrong survey sooner, but overshoots
+LEFTOVER = 0.3  # added to a piece that a pass leaves over; more mends a wrong survey sooner, but overshoots
 NOISE = 1.0  # the most that is added at random to a loss; more keeps states that are worse, but less alike
 
 BROOD = 5  # children ranked for each state; fewer is quicker and more varied, but passes over good ones
-FOCUS = 32  # cells among which the tightest is sought; more sees dead ends sooner, at more work for a state
-LEAN = 24  # sixteenths by which the last of them counts as looser; more keeps the front straight
+FOCUS = 24  # cells among which the tightest is sought; more sees dead ends sooner, at more work for a state
+LEAN = 56  # sixteenths by which the last of them counts as looser; more keeps the front straight
 
 FIRST_WIDTH = 100  # states in a level of the first pass; a narrower one would cost as much in launches
 GROWTH = 1.6  # of the width from pass to pass; less tries more courses, and is slower to reach a great width
 LEAST_WIDTH = 8  # far from the end of a pass, where any few states will do
-ENDGAME = 7  # levels at the end that have the full width
-TAPER = 1.5  # before them, the width falls as this power of the distance to the end
-ROOMINESS = (0.9, 0.7)  # least share of the most room where the first course ends, and where any rival does
-RIVAL_AFTER = 8000  # states made on the best course before another is tried; about the cost of setting one up
+ENDGAME = 8  # levels at the end that have the full width
+TAPER = 2.0  # before them, the width falls as this power of the distance to the end
+ROOMINESS = (0.8, 0.4)  # least share of the most room where the first course ends, and where any rival does
+RIVAL_AFTER = 5000  # states made on the best course before another is tried; about the cost of setting one up
 
-SURVEY_LEVELS = 24  # at the end of a course; more gives a hardness that suits the whole board, not its end
-SURVEY_WIDTH = 12
+SURVEY_LEVELS = 36  # at the end of a course; more gives a hardness that suits the whole board, not its end
+SURVEY_WIDTH = 8
 SURVEY_STATES = 200  # that vote; more measures hardness better, and delays the first pass
 SURVEY_BROOD = 128  # children that share a state's vote
-EASE_FLOOR = 0.02  # of the mean of the votes, added to each piece's; less gives more to those never seen
+EASE_FLOOR = 0.004  # of the mean of the votes, added to each piece's; less gives more to those never seen
 
 LEAST_COVER = 0.75  # share of the board that the pieces must be able to cover; each gap costs a level
 STEP = 0.004  # seconds of work for each thread between two yields

@@ -13,6 +13,7 @@ NEAREST = 18  # cells kept for each; a cube has as many that share a face or an 
 MOST_NEIGHBOURS = 12  # as a sphere has
 DETOUR = 1.2  # a third cell lies between two if it is this much nearer to each
 SAMPLE_PAIRS = 1_000_000  # pairs of cells that are counted, if the placements have more
+MOST_PARTS = 8  # of a board in separate parts, so many get an order of their own
 FAR = 1e6  # the distance between cells that no chain of placements joins
 
 
@@ -40,8 +41,31 @@ class Nearness:
         return int(roomy[np.where(away < FAR, away, -1).argmax()])
 
     def inward(self, last: int) -> Array:
-        """The cells from the farthest to `last`, so that those not yet reached always lie close together."""
-        return np.argsort(-self.distances(last), kind="stable")
+        """The cells from the farthest to `last`, so that those not yet reached always lie close together.
+
+        Separate parts come first. Of several arms, each is taken to where they meet before the next.
+        """
+        away = self.distances(last)
+        for part in range(1, MOST_PARTS):
+            if not len(apart := np.flatnonzero(away == FAR)):
+                break
+            own = self.distances(apart[self.room[apart].argmax()])
+            away[own < FAR] = own[own < FAR] + part * FAR / MOST_PARTS
+        return _arm_by_arm(np.argsort(-away, kind="stable"), self.neighbours)
+
+
+def _arm_by_arm(order: Array, neighbours: Array) -> Array:
+    """Regroup an order. Each cell joins the arms that it touches into one, in which the longest comes first."""
+    arms: dict[int, list[int]] = {}  # by their first cells, and in the order in which they last grew
+    arm_of: dict[int, int] = {}
+    for cell, near in zip(order.tolist(), neighbours[order].tolist()):
+        met = sorted((arms.pop(arm) for arm in sorted({arm_of[n] for n in near if n in arm_of})), key=len)
+        joined = met.pop() if met else []
+        added = [*(each for arm in reversed(met) for each in arm), cell]
+        joined += added
+        arms[joined[0]] = joined
+        arm_of.update(dict.fromkeys(added, joined[0]))
+    return np.concatenate(list(arms.values()))
 
 
 def nearness(covers: Array, kind: Array, cells: int) -> Nearness:

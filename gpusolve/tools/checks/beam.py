@@ -20,7 +20,8 @@ def _steps(resources: Resources, found: list[object]) -> Iterator[float]:
     packing = as_packing(compile_puzzle(parse(PUZZLE, "check.toml")[0]).problem)
     assert packing is not None
     near = nearness(packing.covers, packing.kind, packing.cells)
-    encoded = yield from encode(packing, near.inward(0), near.neighbours, resources.memory)
+    barred = np.zeros(len(packing.kind), bool)
+    encoded = yield from encode(packing, near.inward(0), near.neighbours, barred, resources.memory)
     course = Course(encoded, resources.backend, np.random.default_rng(0))
     done = yield from course.run(np.array([WIDTH]))
     arrays = [*done.trails, *vars(done.states).values()]
