@@ -10,6 +10,7 @@ from pydantic import Base64Bytes, Field
 from gpusolve.model import Cover, InputError, Placed, Puzzle
 from gpusolve.solver import Solver, open_groups
 from gpusolve.tools.generate import Kind
+from gpusolve.tools.wording import listed
 from gpusolve.web import bounds
 from gpusolve.web.document import Document, PlacedRecord, Record, document_of, plain, puzzle_of
 from gpusolve.web.facts import key
@@ -97,9 +98,8 @@ def ready(request: Request) -> Puzzle | Cover:
     """The puzzle, if it is complete. A half-drawn one is a slip, and not an impossible puzzle."""
     puzzle = with_pieces(request)
     for group in filter(None, open_groups(puzzle)):
-        raise InputError(
-            f"Under Place by hand, click the label to leave open, from {group[0]} to {group[-1]}."
-        )
+        choice = f"from {group[0]} to {group[-1]}" if len(group) > 7 else f"one of {listed(group, 7, 'or')}"
+        raise InputError(f"Under Place by hand, click the label to leave open, {choice}.")
     return puzzle
 
 

@@ -10,19 +10,26 @@ export function inkOn(colour) {
   return 0.3 * red + 0.59 * green + 0.11 * blue > 0.51 ? "#1c2430" : "#ffffff";
 }
 
-const SHADES = [0, 0.4, -0.3, 0.65, -0.5, 0.2, -0.15]; // towards white, or towards black
+const SHADES = [0.3, 0.55, 0.75, -0.3, -0.5, -0.7]; // towards white, or towards black
 
-/** The nth of some shades of a colour that can be told apart. The first is the colour itself. */
-export function shaded(colour, nth) {
-  const share = SHADES[nth % SHADES.length];
+function shaded(colour, share) {
   const moved = channels(colour).map((value) => value + share * (share > 0 ? 1 - value : value));
-  return `#${moved
-    .map((value) =>
-      Math.round(255 * value)
-        .toString(16)
-        .padStart(2, "0"),
-    )
-    .join("")}`;
+  const digits = moved.map((value) =>
+    Math.round(255 * value)
+      .toString(16)
+      .padStart(2, "0"),
+  );
+  return `#${digits.join("")}`;
+}
+
+const gap = (a, b) => Math.hypot(...channels(a).map((value, at) => value - channels(b)[at]));
+
+/** A colour and then its shades, each as unlike those before it and the `others` as can be. */
+export function shadesOf(colour, others) {
+  const [chosen, left] = [[colour], SHADES.map((share) => shaded(colour, share))];
+  const room = (shade) => Math.min(...[...chosen, ...others.slice(0, 50)].map((each) => gap(shade, each)));
+  while (left.length) chosen.push(left.sort((a, b) => room(a) - room(b)).pop());
+  return chosen;
 }
 
 /** Give an element a piece's colour. The page's security policy allows no style attribute. */

@@ -56,9 +56,9 @@ class Job {
       left + spent > seconds && this.estimate && `That is past the time limit. ${this.advice ?? ""}`;
     if (fraction) this.bar.value = fraction;
     else this.bar.removeAttribute("value");
-    this.stage.textContent = [`${stage[0].toUpperCase()}${stage.slice(1)}…`, this.estimate, advice]
-      .filter(Boolean)
-      .join(" ");
+    const doing = `${stage[0].toUpperCase()}${stage.slice(1)}…`;
+    const known = doing === this.title && !this.answered;
+    this.stage.textContent = [!known && doing, this.estimate, advice].filter(Boolean).join(" ");
   }
 
   answer(tone, title, ...parts) {

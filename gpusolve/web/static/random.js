@@ -3,17 +3,28 @@
 import { $, closeDialogs } from "./dom.js";
 import { start, whenReady } from "./jobs.js";
 import { timing } from "./outcome.js";
-import { gridOf } from "./puzzle.js";
+import { equal, gridOf } from "./puzzle.js";
 import { randomSeed } from "./search.js";
 import { load, state } from "./store.js";
 
 const { elements } = $("random-form");
 
+let last = null; // { slot, opened, chosen } of the latest puzzle made: its open labels, and those that the user chose
+
+/** The puzzle to start from. A date that was drawn for the last one is drawn afresh. */
+function origin() {
+  const { puzzle, slot } = state;
+  const drawn = last?.slot === slot && equal(puzzle.board.opened, last.opened);
+  return drawn ? { ...puzzle, board: { ...puzzle.board, opened: last.chosen } } : puzzle;
+}
+
 const generate = whenReady((task, request) =>
   start("random", { title: "Generating…", doing: "the making of a puzzle" }, (job) => {
+    const puzzle = origin();
     const answer = (event) => {
       job.answered = true;
       load({ puzzle: { ...event.puzzle, name: state.puzzle.name } });
+      last = { slot: state.slot, opened: event.puzzle.board.opened, chosen: puzzle.board.opened };
       const short = event.reached === false;
       job.answer(
         short ? "warn" : "good",
@@ -22,7 +33,7 @@ const generate = whenReady((task, request) =>
         timing(event),
       );
     };
-    return job.run(task, { puzzle: state.puzzle, ...request }, { answer });
+    return job.run(task, { puzzle, ...request }, { answer });
   }),
 );
 
