@@ -186,6 +186,10 @@ def test_another_board_keeps_my_pieces_and_my_changes(page):
     expect(field(page, "Description")).to_have_value("Based on pentominoes, from the catalogue.")
     boards.select_option("6x10")
     area(page, "Pieces: 55 cells. Board: 59 cells")
+    page.route("**/api/open?*", lambda route: route.abort())
+    boards.select_option("3x20")
+    expect(notice(page)).to_contain_text("does not answer")
+    expect(boards).to_have_value("0")
 
 
 def test_a_repair_keeps_the_name_and_outlasts_the_board(page):
@@ -208,7 +212,6 @@ def test_typing_outlasts_a_reload(page, label, text):
     page.get_by_label(label).select_text()
     page.keyboard.type(text)
     page.reload()
-    press(page, "Piece A" + " ×12" * (label == "Copies"))
     expect(page.get_by_label(label)).to_have_value(text)
 
 

@@ -10,7 +10,7 @@ export function inkOn(colour) {
   return 0.3 * red + 0.59 * green + 0.11 * blue > 0.51 ? "#1c2430" : "#ffffff";
 }
 
-const SHADES = [0.3, 0.55, 0.75, -0.3, -0.5, -0.7]; // towards white, or towards black
+const SHADES = [0.2, 0.4, 0.6, 0.78, -0.2, -0.35]; // towards white or black; darker ones would hide edges
 
 function shaded(colour, share) {
   const moved = channels(colour).map((value) => value + share * (share > 0 ? 1 - value : value));

@@ -7,7 +7,7 @@
 //   wheel([dx, dy])     optional: the wheel without Ctrl, which otherwise zooms
 
 const SLOP = 8; // pixels that a tap may move
-const REST = 350; // ms
+const REST = 500; // ms
 
 const placeOf = (event) => [event.clientX, event.clientY];
 

@@ -80,7 +80,7 @@ export function keepOnce(slot, work, options) {
   return twin ? Boolean(Object.assign(slot, slotOf(twin))) : keep(slot, work, options);
 }
 
-/** Store { slot, work, mode, unsaved }. If it is too large the name is kept, to say what a reload has lost. */
+/** Store { slot, work, mode, piece, unsaved }. If it is too large, keep the name, to say what is lost. */
 export const keepTab = (tab) =>
   store("sessionStorage", TAB, { ...tab, work: storable(tab.work) }) ||
   store("sessionStorage", TAB, { lost: tab.work.puzzle.name });

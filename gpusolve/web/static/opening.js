@@ -190,5 +190,8 @@ subscribe(
     $("boards-field").hidden = !boards.length;
     $("boards").replaceChildren(...boards.map((name, i) => new Option(label(name, i), i, false, i === at)));
   },
-  () => [state.source, state.puzzle.board.name, pending],
+  () => [state.source, state.puzzle.board.name],
 );
+subscribe(() => {
+  if (state.source && !pending) $("boards").selectedIndex = state.source.at; // the other may not have come
+});

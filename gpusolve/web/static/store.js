@@ -35,7 +35,7 @@ export const state = {
 
 const pick = (names) => Object.fromEntries(names.map((name) => [name, state[name]]));
 
-const saveTab = () => keepTab({ ...pick(["slot", "mode", "unsaved"]), work: pick(WORK) });
+const saveTab = () => keepTab({ ...pick(["slot", "mode", "piece", "unsaved"]), work: pick(WORK) });
 
 const views = [];
 const watchers = { change: [], stale: [] };
@@ -152,10 +152,11 @@ export function restore() {
       slot = state.slot,
       work = pick(WORK),
       mode = modeFor(work.puzzle),
+      piece = -1,
       unsaved,
       lost,
     } = startingPoint();
-    update({ ...work, slot, unsaved, mode: mode === "solution" ? "play" : mode });
+    update({ ...work, slot, piece, unsaved, mode: mode === "solution" ? "play" : mode });
     retrySaving();
     if (lost) notify(`${lost} was too large for the browser to store. Open its file again.`, "bad");
   } catch {

@@ -246,7 +246,7 @@ class Viewer {
     );
   }
 
-  /** An arrow on the pieces that move, in their direction. */
+  /** An arrow on the pieces that move, in their direction and colour, since others may lie in front of them. */
   arrow({ axes, pixels }, items) {
     const movers = items.filter(({ mesh }) => this.pose.moving.includes(mesh));
     if (!movers.length) return "";
@@ -257,7 +257,12 @@ class Viewer {
     const [dx, dy] = onScreen(axes, this.pose.way);
     const middle = [x + this.canvas.clientWidth / 2, y + this.canvas.clientHeight / 2];
     const transform = `translate(${middle}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
-    return graphic("path", { class: "arrow", transform, d: "M0,-3H30V-10L48,0L30,10V3H0Z" });
+    return graphic("path", {
+      class: "arrow",
+      fill: this.parts[movers[0].mesh].fill,
+      transform,
+      d: "M0,-3H30V-10L48,0L30,10V3H0Z",
+    });
   }
 }
 
