@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gpusolve.formats import sets
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Board, InputError, Puzzle, Shape
+from gpusolve.model import Board, InputError, Mobility, Puzzle, Shape
 from gpusolve.solver import Solver
 from gpusolve.tools.generate import generate
 from gpusolve.web.request import Emit, Request, puzzle_fields, timing, with_board, with_pieces
@@ -13,7 +13,7 @@ from gpusolve.web.request import Emit, Request, puzzle_fields, timing, with_boar
 def piece_set(request: Request, solver: Solver, emit: Emit) -> None:
     if request.grid not in GRIDS:
         raise InputError(f"The grids are {', '.join(GRIDS)}.")
-    mobility = None if request.flips else "rotate"  # a set with mirror pairs does not flip in any case
+    mobility: Mobility | None = None if request.flips else "rotate"  # None is the set's own
     pieces = sets.piece_set(request.set, GRIDS[request.grid], mobility, "set", request.holes)
     emit("answer", pieces=puzzle_fields(Puzzle("", request.grid, Board(Shape(())), tuple(pieces)))["pieces"])
 

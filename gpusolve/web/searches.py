@@ -3,10 +3,11 @@
 import hashlib
 from collections import Counter
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gpusolve.model import Cover, Level, Puzzle, Solution
+from gpusolve.model import Cover, InputError, Level, Puzzle, SearchTimeout, Solution
 from gpusolve.model.disassembly import SeparabilityTimeout
+from gpusolve.model.fullest import Fullest
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import solution_figure, squeeze
 from gpusolve.render.terminal import draw_solution
@@ -19,9 +20,6 @@ from gpusolve.web.document import cells_record
 from gpusolve.web.facts import plan_facts
 from gpusolve.web.request import Emit, Request, placed_fields, puzzle_fields, ready, timing
 from gpusolve.web.wording import sentence
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Fullest
 
 MOST_REPAIRS = 12
 MOST_PLANS = 30
@@ -51,15 +49,18 @@ def draw_solutions(request: Request, solver: Solver, emit: Emit) -> None:
 
 def fullest(request: Request, solver: Solver, emit: Emit) -> None:
     puzzle = ready(request)
+    if isinstance(puzzle, Cover):
+        raise InputError("An exact cover has no board to fill.")
 
-    def report(best: "Fullest", final: bool = False) -> None:
+    def report(best: Fullest, final: bool = False) -> None:
         if best.solution is not None:
             facts = {"gaps": best.gaps, "least": best.least, "proved": best.proved, "final": final}
             emit("packing", **facts, **timing(solver), **_shown(request, puzzle, best.solution))
 
     report(best := solver.fullest(puzzle, on_better=report), final=True)
     if best.solution is None:
-        solver.check()
+        if not best.proved:
+            raise SearchTimeout
         emit("impossible", **timing(solver))
         emit("reasons", reasons=["The pieces that must be used do not all fit. Lower their At least."])
 
