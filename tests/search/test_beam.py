@@ -2,6 +2,7 @@
 
 import tracemalloc
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -183,7 +184,7 @@ def test_a_piece_with_a_hole_is_held_to_the_hole_of_the_board():
     (places,) = hole_places(packing, nearness(packing.covers, packing.kind, packing.cells).neighbours)
     around = {(x, y) for x in (5, 6, 7) for y in (5, 6, 7)}
     assert len(places) == 4 and all(set(compiled.solution([p])[0].cells) < around for p in places)
-    barred = reserve_places(packing, [places], np.random.default_rng(0))
+    barred = reserve_places(packing, [places], Random(0))
     (chosen,) = places[~barred[places]]
     overlap = np.isin(packing.covers, packing.covers[chosen]).any(axis=1)
     assert np.flatnonzero(overlap != barred).tolist() == [chosen]

@@ -1,5 +1,7 @@
 """Pieces with a hole, which fit only around a hole of the board. A narrow beam would often pass it by."""
 
+from random import Random
+
 import numpy as np
 
 from gpusolve.model import Array
@@ -31,17 +33,16 @@ def _seals(packing: Packing, placements: Array, neighbours: Array) -> Array:
     padded = np.vstack([neighbours, np.full_like(neighbours[0], cells)])
     offsets = np.arange(len(covers))[:, None] * (cells + 1)
     met, times = np.unique(padded[covers].reshape(len(covers), -1) + offsets, return_counts=True)
-    surrounded = met[times == (padded < cells).sum(axis=1)[met % (cells + 1)]]
-    sealed = surrounded[~np.isin(surrounded, covers + offsets)]
-    return np.bincount(sealed // (cells + 1), minlength=len(covers)) > 0
+    row, cell = np.divmod(met[times == (padded < cells).sum(axis=1)[met % (cells + 1)]], cells + 1)
+    return np.bincount(row[(covers[row] != cell[:, None]).all(axis=1)], minlength=len(covers)) > 0
 
 
-def reserve_places(packing: Packing, places: list[Array], random: np.random.Generator) -> Array:
+def reserve_places(packing: Packing, places: list[Array], random: Random) -> Array:
     """Choose one of each list of places. Returns bool[placements]: the others that would overlap those."""
     taken, chosen = np.zeros(packing.cells + 1, bool), []
     for placements in places:
         if len(free := placements[~taken[packing.covers[placements]].any(axis=1)]):
-            chosen.append(random.choice(free))
+            chosen.append(free[random.randrange(len(free))])
             taken[packing.covers[chosen[-1]]] = True
             taken[packing.cells] = False
     barred = np.zeros(len(packing.kind), bool)

@@ -5,6 +5,7 @@ depend on the problem, the seed and the memory budget, but not on the backend or
 """
 
 from collections.abc import Generator, Iterator
+from random import Random
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Beam(Method):
     def steps(self) -> Iterator[Batch | float]:
         if (packing := as_packing(self.problem)) is None:
             return
-        self._random, self._most_covered = np.random.default_rng(self.seed), 0
+        self._random, self._most_covered = Random(self.seed), 0
         near = nearness(packing.covers, packing.kind, packing.cells)
         self._holes = hole_places(packing, near.neighbours)
         yield NEARNESS_COST * packing.cells
@@ -65,7 +66,7 @@ class Beam(Method):
     def _new_course(
         self, packing: Packing, near: Nearness, roominess: float, memory: int
     ) -> Generator[float, None, Course]:
-        order = near.inward(near.last_cell(int(self._random.integers(packing.cells)), roominess))
+        order = near.inward(near.last_cell(self._random.randrange(packing.cells), roominess))
         barred = reserve_places(packing, self._holes, self._random)
         encoded = yield from encode(packing, order, near.neighbours, barred, memory)
         course = Course(encoded, self.resources.backend, self._random)

@@ -1,6 +1,7 @@
 """A course for the beam: an order of the cells, its tables, and the rewards learnt on it."""
 
 from collections.abc import Generator
+from random import Random
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from gpusolve.search.methods.beam_pass import Pass
 
 
 class Course:
-    def __init__(self, encoded: Encoded, backend: Backend, random: np.random.Generator) -> None:
+    def __init__(self, encoded: Encoded, backend: Backend, random: Random) -> None:
         self.encoded, self.packing, self.tables = encoded, encoded.packing, encoded.tables
         self.backend, self.random, self.kernels = backend, random, backend.beam(self.tables)
         self.rewards = np.where(self.packing.is_gap, tuning.GAP_REWARD, 0.0)  # for using a piece of each kind
@@ -65,7 +66,9 @@ class Course:
         contact, in_hand = round(tuning.UNIT * tuning.CONTACT), np.arange(ENDLESS + 1)
         rewards = tuning.UNIT * self.rewards - contact * self.encoded.sides / 2
         copy_rewards = tuning.UNIT * tuning.COPY_GAIN * np.log((in_hand % ENDLESS).clip(1))
-        salts = self.random.integers(0, 2**64, self.tables.cells + 1 + self.tables.kinds, np.uint64)
+        salts = np.frombuffer(
+            self.random.randbytes(8 * (self.tables.cells + 1 + len(rewards))), np.uint64
+        ).copy()
         salts[self.tables.cells] = 0
         return BeamScores(
             contact=contact,

@@ -55,7 +55,7 @@ class Nearness:
 
 
 def _arm_by_arm(order: Array, neighbours: Array) -> Array:
-    """Regroup an order. Each cell joins the arms that it touches into one, in which the longest comes first."""
+    """Regroup an order. Each cell joins the arms that it touches into one, with the longest first."""
     arms: dict[int, list[int]] = {}  # by their first cells, and in the order in which they last grew
     arm_of: dict[int, int] = {}
     for cell, near in zip(order.tolist(), neighbours[order].tolist()):

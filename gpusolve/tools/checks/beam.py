@@ -1,6 +1,7 @@
 """The kernels of beam.h, in one narrow pass over a small packing with copies and a gap."""
 
 from collections.abc import Iterator
+from random import Random
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def _steps(resources: Resources, found: list[object]) -> Iterator[float]:
     near = nearness(packing.covers, packing.kind, packing.cells)
     barred = np.zeros(len(packing.kind), bool)
     encoded = yield from encode(packing, near.inward(0), near.neighbours, barred, resources.memory)
-    course = Course(encoded, resources.backend, np.random.default_rng(0))
+    course = Course(encoded, resources.backend, Random(0))
     done = yield from course.run(np.array([WIDTH]))
     arrays = [*done.trails, *vars(done.states).values()]
     found += [done.finished, *(resources.backend.to_host(array).tolist() for array in arrays)]
