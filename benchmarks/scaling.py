@@ -14,9 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.jobs.job import Job, Ledger
+from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.ledger import Ledger
 from gpusolve.search.methods.levels import Frontier
-from gpusolve.search.planning.planner import Outrun, candidates
+from gpusolve.search.planning.study import Study
+from gpusolve.search.planning.sweep import Sweep
+from gpusolve.search.planning.tightest import Tightest
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 from gpusolve.tools.bench import known_answer
@@ -106,13 +109,13 @@ def workers() -> None:
 
 
 def _job(name: str) -> Job:
+    """Plan a count by the method that wins its race."""
     problem, resources = compile_puzzle(known_answer(name)[0]).problem, Resources("cpu", 1)
-    for plan, referee in candidates(problem, resources):
-        try:
-            return Job(problem, plan, resources, referee)
-        except Outrun:
-            continue
-    raise AssertionError
+    method = (Tightest if name == "bedlam" else Sweep)(Study(problem, resources), resources)
+    while method.job is None:
+        list(method.run(0.0))
+    assert method.repeats == 1
+    return method.job
 
 
 def join() -> None:

@@ -184,7 +184,8 @@ class CompiledBackend(Backend):
         """The teams for a kernel of rows.h, each of which has so many words of scratch and of staging."""
         shared = self._shared(scratch)
         fit = self.scratch_room // max(1, 8 * (scratch - shared + staging))
-        return max(1, min(self.resident_teams(kernel, shared), targets, work // self.team_work, fit))
+        worthwhile = (work + targets) // self.team_work
+        return max(1, min(self.resident_teams(kernel, shared), targets, worthwhile, fit))
 
     def _over_targets(
         self, kernel: str, values: dict[str, Any], teams: int, targets: int, work: int

@@ -9,6 +9,7 @@ import os
 import sys
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 from numpy.lib import NumpyVersion
@@ -41,7 +42,10 @@ def _instead(built_for: int, wanted: int) -> str:
 def find_gpu() -> tuple[Any, dict[str, Any]]:
     """CuPy and the properties of its device, or a BackendError that names what is missing."""
     if not (driver := driver_version()):
-        raise BackendError("the cuda backend needs an NVIDIA GPU and its driver, and no driver was found")
+        fault = "the cuda backend needs an NVIDIA GPU and its driver, and no driver was found"
+        if not (sys.modules.get("cupy") or find_spec("cupy")):
+            fault += ". It also needs CuPy: install gpusolve with the extra cuda12 or cuda13"
+        raise BackendError(fault)
     supports = f"this NVIDIA driver supports CUDA {driver // 1000}.{driver % 1000 // 10}"
     if driver < 12000:
         raise BackendError(f"{supports}, which is too old: the cuda backend needs driver 525 or later")

@@ -51,7 +51,9 @@ def test_what_is_compatible_is_accepted(machine, state):
     assert machine(**state) is None
 
 
-@pytest.mark.parametrize(("driver", "extra"), [(12020, "cuda12"), (13000, "cuda13"), (14000, "cuda13")])
+@pytest.mark.parametrize(
+    ("driver", "extra"), [(0, "cuda12 or cuda13"), (12020, "cuda12"), (13000, "cuda13"), (14000, "cuda13")]
+)
 def test_without_cupy_the_extra_for_the_driver_is_named(monkeypatch, driver, extra):
     monkeypatch.setitem(sys.modules, "cupy", None)
     monkeypatch.setattr(cuda_setup, "_ask_the_driver", lambda: driver)

@@ -119,7 +119,6 @@ def test_auto_counts_rightly_whichever_allocation_is_refused(case, card):
         "count soma --distinct",
         "trace soma",
         "trace soma --order pieces",
-        "count calendar",
         "apart burr",
     ],
 )

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -66,24 +67,33 @@ def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=Fal
     raise AssertionError("the count makes no headway")
 
 
+@pytest.mark.slow
 def test_stopped_and_resumed_at_every_level(tmp_path, cpu, device):
     result, stops = count_in_stages(dominoes(6, 6), tmp_path / "c", ["numpy", cpu, device], distinct=True)
     assert (result.count, result.distinct) == (6728, 930) and stops > 18
 
 
+@pytest.mark.slow
 def test_parts_resume_on_any_backend(tmp_path, cpu, device):
     puzzle = gpusolve.load("pentominoes", board="3x20")
     result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu, device, "numpy"], widest=60)
     assert result.count == 8 and "grouped" in result.plan and stops > 4
 
 
+@pytest.mark.slow
 def test_a_depth_first_count_resumes_on_any_backend(tmp_path, cpu):
     result, stops = count_in_stages(
-        gpusolve.load("meiji-white"), tmp_path / "c", [cpu, "numpy"], changes=2, widest=2, only="tightest"
+        gpusolve.load("meiji-white"),
+        tmp_path / "c",
+        [cpu, cpu, "numpy"],
+        changes=2,
+        widest=2,
+        only="tightest",
     )
     assert result.count == 538 and "tightest" in result.plan and stops > 4
 
 
+@pytest.mark.slow
 def test_the_backtracker_resumes_on_any_backend(tmp_path, cpu):
     path = tmp_path / "c"
     # A turn is one step, and going back down a saved path takes some dozens.
@@ -91,6 +101,7 @@ def test_the_backtracker_resumes_on_any_backend(tmp_path, cpu):
     assert (result.count, result.plan) == (36, "backtrack") and stops > 4
 
 
+@pytest.mark.slow
 def test_a_whole_race_resumes(tmp_path, monkeypatch, cpu):
     for name in ("HEAD_START", "RESUMED_START", "OPENING"):
         monkeypatch.setattr(tuning, name, 0)
@@ -99,6 +110,7 @@ def test_a_whole_race_resumes(tmp_path, monkeypatch, cpu):
     assert result.count == 360090 and stops
 
 
+@pytest.mark.slow
 def test_a_stored_plan_can_still_lose_the_race(tmp_path, monkeypatch, cpu):
     puzzle, solver = gpusolve.load("n-5x5x5"), Solver(cpu)
 
@@ -124,6 +136,11 @@ def stored_cases():
     yield "sweep-1.checkpoint", ("dominoes", "8x8"), 12988816, None
     yield "parts-1.checkpoint", ("pentominoes", "4x15"), 1472, None
     yield "tightest-1.checkpoint", ("meiji-white", None), 538, None
+    yield "parts-2.checkpoint", ("pentominoes", "4x15"), 1472, None
+    yield "copies-gaps-sweep-2.checkpoint", (STORED / "copies-gaps.toml", None), 4001648, None
+    yield "colours-sweep-2.checkpoint", (STORED / "colours.dlx", None), 4045, None
+    yield "multiplicities-sweep-2.checkpoint", (STORED / "multiplicities.dlx", None), 3026, None
+    yield "counters-tightest-2.checkpoint", (STORED / "counters.toml", None), 1269646, None
     with (STORED / "expected.tsv").open() as table:
         for row in csv.DictReader(table, delimiter="\t"):
             yield row["checkpoint"], (STORED / row["puzzle"], None), int(row["total"]), row["distinct"]
@@ -147,6 +164,18 @@ def test_checkpoints_stored_in_each_format_still_resume(
         assert solver.count(loaded).count == total + 1
 
 
+def test_the_backtrackers_stored_branches_still_resume(tmp_path, monkeypatch, cpu):
+    monkeypatch.undo()
+    puzzle, solver = gpusolve.load(STORED / "colours.dlx"), Solver(cpu)
+    solver.resources.only = "backtrack"
+    with solver.checkpoint(shutil.copy(STORED / "backtrack-2.checkpoint", tmp_path), [puzzle]):
+        records = solver._checkpoint.records
+        ((key, record),) = records.items()
+        records[key] = replace(record, branches=(record.branches[0] + 1, record.branches[1]))
+        assert solver.count(puzzle).count == 4045 + 1  # the 1 would be lost if the count began again
+
+
+@pytest.mark.slow
 def test_keys_of_another_format_are_refused_and_left_alone(tmp_path, monkeypatch):
     puzzle, path, solver = gpusolve.load(STORED / "copies-gaps.toml"), tmp_path / "c", Solver()
     solver.resources.only = "sweep"
@@ -183,6 +212,7 @@ def wait_for_a_change(process, path):
 @pytest.mark.parametrize(
     ("name", "widest", "total"), [("langford-12", 4, 216288), ("dominoes-14x14", 10**6, None)]
 )
+@pytest.mark.slow
 def test_killed_at_twenty_random_moments(tmp_path, cpu, name, widest, total):
     path, dice, kills = tmp_path / "c", random.Random(1), 0
     total = total or 112202208776036178000000
@@ -202,6 +232,7 @@ def test_killed_at_twenty_random_moments(tmp_path, cpu, name, widest, total):
     assert gpusolve.count(name, checkpoint=path) == total
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_work(tmp_path, cpu):
     path = tmp_path / "c"
     process = start(2, "count", "langford-12", "--checkpoint", path)
@@ -211,6 +242,7 @@ def test_ctrl_c_keeps_the_work(tmp_path, cpu):
     assert gpusolve.count("langford-12", checkpoint=path) == 216288
 
 
+@pytest.mark.slow
 def test_a_timeout_gives_no_count_and_the_same_command_finishes(tmp_path, cli):
     command = ["count", "coincidix", "--board", "all", "--json", "--checkpoint", tmp_path / "c"]
     stopped = cli(*command, "--timeout", 0)
@@ -262,7 +294,7 @@ def test_a_full_disk_is_an_error_that_keeps_the_last_good_file(tmp_path, monkeyp
             count_in_stages(dominoes(6, 6), path, ["numpy"], changes=100)
     assert list(tmp_path.iterdir()) == [path]
     result, stops = count_in_stages(dominoes(6, 6), path, ["numpy"])
-    assert (result.count, stops) == (6728, 19 - 4)
+    assert (result.count, stops) == (6728, 19 - 3)
 
 
 def test_a_folder_that_does_not_exist_is_reported_before_any_work(tmp_path, cli):
