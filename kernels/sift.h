@@ -34,17 +34,21 @@ namespace sift {
 
 constexpr int MOST_WORDS = 32;
 
-// Followed by needed[words] and then, on a cache line, the list: word w of mask i is at [w * stride + i].
+// Some masks. Word w of mask i is at[w * stride + i].
+struct List {
+    u64* at;
+    i64 size, stride;
+};
+
+// Followed by needed[words], and then by the memory of its lists.
 struct Node {
     Node* parent;
-    u64* list;
-    i64 words, size, stride;
-    i64 item;     // the bit to cover
-    i64 block;    // `untried` has that item's placements among the 64 from here
-    u64 untried;
-    u64 fills;    // the bits of word 0 that one more use blocks
-    u64 settles;  // and those that it leaves no longer needed
-    u64 used;     // the counters of the placement that led here
+    i64 words;
+    List live;
+    List untried;  // the placements of its tightest item that lead to no dead end
+    u64 fills;     // the bits of word 0 that one more use blocks
+    u64 settles;   // and those that it leaves no longer needed
+    u64 used;      // the counters of the placement that led here
     STEP u64* needed() { return (u64*)(this + 1); }
 };
 
@@ -56,71 +60,78 @@ struct Thread {
     i32 left[64];
 };
 
-STEP u64* on_a_line(void* at) { return (u64*)((u64(at) + 63) & ~63ull); }
+STEP i64 stride_for(i64 size) { return (size + 15) & ~7; }
 
-STEP Node* start_node(void* at, Node* parent, i64 words, i64 room) {
+STEP Node* start_node(void* at, Node* parent, i64 words, i64 most) {
     Node* node = (Node*)at;
-    node->parent = parent, node->words = words, node->stride = (room + 15) & ~7;
-    node->list = on_a_line(node->needed() + words);
+    node->parent = parent, node->words = words;
+    node->live.at = (u64*)((u64(node->needed() + words) + 63) & ~63ull), node->live.stride = stride_for(most);
     return node;
 }
 
 // In what follows W is the number of words, or 0 for any.
 template <int W>
-STEP lanes::Picks unblocked(const u64* list, i64 stride, i64 words, const u64* blocked) {
-    lanes::Vector clash = lanes::load(list) & lanes::splat(blocked[0]);
-    for (i64 w = 1; w < (W ? W : words); w++) clash |= lanes::load(list + w * stride) & lanes::splat(blocked[w]);
+STEP lanes::Picks unblocked(List list, i64 i, i64 words, const u64* blocked) {
+    lanes::Vector clash = lanes::load(list.at + i) & lanes::splat(blocked[0]);
+    for (i64 w = 1; w < (W ? W : words); w++) clash |= lanes::load(list.at + w * list.stride + i) & lanes::splat(blocked[w]);
     return lanes::zeros(clash);
 }
 
-// The items that some unblocked placement of a list uses.
-template <int W>
-STEP void reachable(const u64* list, i64 size, i64 stride, i64 any, const u64* blocked, u64* reach) {
-    const i64 words = W ? W : any;
-    lanes::Vector sums[W ? W : MOST_WORDS];
-    for (i64 w = 0; w < words; w++) sums[w] = lanes::splat(0);
-    for (i64 i = 0; i < size; i += lanes::COUNT) {
-        const lanes::Picks live = unblocked<W>(list + i, stride, words, blocked);
-        for (i64 w = 0; w < words; w++) sums[w] = lanes::unite(sums[w], live, lanes::load(list + w * stride + i));
+// Copy the masks that `pick` chooses, and return their number.
+template <int W, typename Pick>
+STEP i64 copy_some(List from, List to, i64 words, Pick pick) {
+    i64 size = 0;
+    for (i64 i = 0; i < from.size; i += lanes::COUNT) {
+        const lanes::Picks picks = pick(i);
+        for (i64 w = 0; w < (W ? W : words); w++)
+            lanes::pack(to.at + w * to.stride + size, picks, lanes::load(from.at + w * from.stride + i));
+        size += popcount(lanes::bits(picks));
     }
-    for (i64 w = 0; w < words; w++) reach[w] = lanes::united(sums[w]);
+    return size;
 }
 
-template <int W>
-STEP void keep_unblocked(const u64* list, i64 size, i64 stride, const u64* blocked, Node& child) {
-    const i64 words = W ? W : child.words, to_stride = child.stride;
-    u64* const to = child.list;
-    i64 kept = 0;
-    for (i64 i = 0; i < size; i += lanes::COUNT) {
-        const lanes::Picks live = unblocked<W>(list + i, stride, words, blocked);
-        for (i64 w = 0; w < words; w++) lanes::pack(to + w * to_stride + kept, live, lanes::load(list + w * stride + i));
-        kept += popcount(lanes::bits(live));
-    }
-    child.size = kept;
-}
-
-// Move the bits that `keep` selects down next to each other, in `count` masks.
-STEP void squeeze_masks(u64* masks, i64 count, i64 stride, i64 words, const u64* keep) {
+// Move the bits that `keep` selects down next to each other.
+STEP void squeeze_masks(List list, i64 words, const u64* keep) {
     for (i64 w = 0, filled = 0; w < words; filled += popcount(keep[w++])) {
-        u64 *from = masks + w * stride, *to = masks + (filled >> 6) * stride;
+        u64 *from = list.at + w * list.stride, *to = list.at + (filled >> 6) * list.stride;
         const u64 chosen = keep[w];
         const int shift = filled & 63;
         const bool spills = shift + popcount(chosen) > 64;
-        for (i64 i = 0; i < count; i++) {
+        for (i64 i = 0; i < list.size; i++) {
             const u64 part = squeeze(from[i], chosen);
             to[i] = shift ? to[i] | part << shift : part;
-            if (spills) to[stride + i] = part >> (64 - shift);
+            if (spills) to[list.stride + i] = part >> (64 - shift);
         }
     }
 }
 
-// Pad a new node's list, and choose its item.
+// Squeeze a node's masks if the items that are still in them fit in fewer words.
 template <int W>
-STEP void choose(Node& node, u64 counters) {
-    const i64 words = W ? W : node.words, size = node.size;
-    u32 best = ~0u;
+STEP bool shorten(Node& node, u64 counters) {
+    const i64 words = W ? W : node.words;
+    u64 present[W ? W : MOST_WORDS];
+    i64 items = 0;
     for (i64 w = 0; w < words; w++) {
-        u64* const masks = node.list + w * node.stride;
+        u64* const masks = node.live.at + w * node.live.stride;
+        lanes::Vector sum = lanes::splat(node.needed()[w] | (w ? 0 : counters));
+        UNROLL for (int i = 0; i < 8; i++) masks[node.live.size + i] = 0;
+        for (i64 i = 0; i < node.live.size; i += lanes::COUNT) sum |= lanes::load(masks + i);
+        items += popcount(present[w] = lanes::united(sum));
+    }
+    if (items > 64 * (words - 1)) return false;
+    squeeze_masks(node.live, words, present);
+    squeeze_masks({node.needed(), 1, 1}, words, present);
+    node.words = (items + 63) / 64;
+    return true;
+}
+
+// Pad a node's list with masks that clash with everything, and return the needed item that is rarest in it.
+template <int W>
+STEP i64 tightest_item(Node& node, u64 counters) {
+    const i64 size = node.live.size;
+    u32 best = ~0u;
+    for (i64 w = 0; w < (W ? W : node.words); w++) {
+        u64* const masks = node.live.at + w * node.live.stride;
         UNROLL for (int i = 0; i < 8; i++) masks[size + i] = ~0ull;
         const u64 among = node.needed()[w] & (w ? ~0ull : ~counters);
         if (W != 1 && !among) continue;
@@ -130,93 +141,110 @@ STEP void choose(Node& node, u64 counters) {
         const u32 rarest = a.rarest(among), rank = (rarest >> 8) << 16 | (w * 64 + (rarest & 63));
         best = rank < best ? rank : best;
     }
-    node.item = best & 0xffff, node.block = -64, node.untried = 0;
+    return best & 0xffff;
 }
 
-// Finish a node whose list is filtered. `reach` has the items that are still in it.
+// Keep the untried placements after which every needed item can still be covered, and count those that end
+// a solution. GROUP of them share a pass over the list, and nothing branches on the outcome.
 template <int W>
-STEP void complete(const SiftArgs& a, const Thread& thread, Node& node, u64* reach) {
+STEP void screen(Node& node, Thread& thread, u64 counters) {
+    constexpr int GROUP = W == 1 ? 4 : W == 2 ? 2 : 1, MOST = W ? W : MOST_WORDS;
+    const i64 words = W ? W : node.words;
+    const List live = node.live, untried = node.untried;
+    i64 kept = 0, solved = 0;
+    for (i64 first = 0; first < untried.size; first += GROUP) {
+        u64 blocked[GROUP][MOST];
+        lanes::Vector reach[GROUP][MOST];
+        UNROLL for (int k = 0; k < GROUP; k++) {
+            for (i64 w = 0; w < words; w++) {
+                blocked[k][w] = untried.at[w * untried.stride + first + k] & (w ? ~0ull : node.fills);
+                reach[k][w] = lanes::splat(0);
+            }
+        }
+        for (i64 i = 0; i < live.size; i += lanes::COUNT) {
+            UNROLL for (int k = 0; k < GROUP; k++) {
+                const lanes::Picks picks = unblocked<W>(live, i, words, blocked[k]);
+                for (i64 w = 0; w < words; w++)
+                    reach[k][w] = lanes::unite(reach[k][w], picks, lanes::load(live.at + w * live.stride + i));
+            }
+        }
+        UNROLL for (int k = 0; k < GROUP; k++) {
+            u64 owed = 0, open = 0, lost = 0;
+            for (i64 w = 0; w < words; w++) {
+                const u64 mask = untried.at[w * untried.stride + first + k];
+                const u64 needed = node.needed()[w] & ~(mask & (w ? ~0ull : node.settles));
+                owed |= needed, open |= needed & (w ? ~0ull : ~counters), lost |= needed & ~lanes::united(reach[k][w]);
+                untried.at[w * untried.stride + kept] = mask;
+            }
+            const bool real = first + k < untried.size;
+            solved += real & !owed, kept += real & (open != 0) & !lost;
+        }
+    }
+    node.untried.size = kept;
+    thread.nodes += untried.size, thread.found += solved;
+}
+
+template <int W>
+STEP void branch(Node& node, Thread& thread, u64 counters) {
+    const i64 words = W ? W : node.words, item = tightest_item<W>(node, counters);
+    const List live = node.live;
+    const u64* const column = live.at + (W == 1 ? 0 : item >> 6) * live.stride;
+    const lanes::Vector bit = lanes::splat(1ull << (item & 63));
+    node.untried = {live.at + words * live.stride, 0, stride_for(live.size)};
+    const i64 size = copy_some<W>(live, node.untried, words, [&](i64 i) { return lanes::zeros(~lanes::load(column + i) & bit); });
+    node.untried.size = size - (-live.size & (lanes::COUNT - 1));  // the padding has every item
+    screen<W>(node, thread, counters);
+}
+
+// Make the rest of a new node from its parent's list.
+template <int W>
+STEP void fill(const SiftArgs& a, Thread& thread, Node& node, List from, const u64* blocked) {
     const u64 counters = (1ull << a.counters) - 1;
+    const i64 words = node.words;
+    node.live.size = copy_some<W>(from, node.live, words, [&](i64 i) { return unblocked<W>(from, i, words, blocked); });
     node.fills = node.settles = ~counters;
     for (i64 c = 0; c < a.counters; c++) {
         node.fills |= u64(thread.left[c] == 1) << c;
         node.settles |= u64(thread.left[c] <= a.leeway[c] + 1) << c;
     }
-    if (W != 1) {
-        const i64 words = W ? W : node.words;
-        i64 items = 0;
-        reach[0] |= counters;
-        for (i64 w = 0; w < words; w++) items += popcount(reach[w]);
-        if (items <= 64 * (words - 1)) {
-            squeeze_masks(node.list, node.size, node.stride, words, reach);
-            squeeze_masks(node.needed(), 1, 1, words, reach);
-            node.words = (items + 63) / 64;
-            return choose<0>(node, counters);
-        }
-    }
-    choose<W>(node, counters);
-}
-
-STEP bool next_candidates(Node& node) {
-    const u64* const masks = node.list + (node.item >> 6) * node.stride;
-    const lanes::Vector item = lanes::splat(1ull << (node.item & 63));
-    while ((node.block += 64) < node.size) {
-        const i64 count = node.size - node.block < 64 ? node.size - node.block : 64;
-        u64 without = 0;
-        for (i64 i = 0; i < count; i += lanes::COUNT)
-            without |= u64(lanes::bits(lanes::zeros(lanes::load(masks + node.block + i) & item))) << i;
-        if ((node.untried = ~without & ~0ull >> (64 - count))) return true;
-    }
-    return false;
+    if (W == 1 || !shorten<W>(node, counters)) return branch<W>(node, thread, counters);
+    if (W > 2 && node.words == W - 1) return branch<(W > 2 ? W - 1 : 0)>(node, thread, counters);
+    if (node.words == 1) return branch<1>(node, thread, counters);
+    branch<0>(node, thread, counters);
 }
 
 // Search until the top node has another width, or there is none, or the launch is over.
 template <int W>
 void search(const SiftArgs& a, Thread& thread) {
-    const u64 counters = (1ull << a.counters) - 1;
     const i64 words = W ? W : thread.top->words;
     Node* top = thread.top;
-    i64 nodes = thread.nodes;
-    while (top && top->words == words && nodes < a.budget) {
-        if (!top->untried && !next_candidates(*top)) {
+    while (top && top->words == words && thread.nodes < a.budget && !(a.first && thread.found)) {
+        if (!top->untried.size) {
             for (u64 used = top->used; used; used &= used - 1) thread.left[lowest(used)]++;
             top = top->parent;
             continue;
         }
-        const u64 *const list = top->list, *const mask = list + top->block + lowest(top->untried);
-        const i64 size = top->size, stride = top->stride;
-        top->untried &= top->untried - 1;
-        nodes++;
-
-        u64 blocked[W ? W : MOST_WORDS], needed[W ? W : MOST_WORDS], reach[W ? W : MOST_WORDS], open = 0, lost = 0;
+        const i64 stride = top->untried.stride;
+        const u64* const mask = top->untried.at + --top->untried.size;
+        Node* const child = start_node(top->untried.at + words * stride, top, words, top->live.size);
+        u64 blocked[W ? W : MOST_WORDS];
         for (i64 w = 0; w < words; w++) {
             blocked[w] = mask[w * stride] & (w ? ~0ull : top->fills);
-            needed[w] = top->needed()[w] & ~(mask[w * stride] & (w ? ~0ull : top->settles));
-            open |= needed[w] & (w ? ~0ull : ~counters);
+            child->needed()[w] = top->needed()[w] & ~(mask[w * stride] & (w ? ~0ull : top->settles));
         }
-        if (!open) {
-            thread.found += !needed[0];
-            if (a.first && thread.found) top = nullptr;
-            continue;
-        }
-        reachable<W>(list, size, stride, words, blocked, reach);
-        for (i64 w = 0; w < words; w++) lost |= needed[w] & ~reach[w];
-        if (lost) continue;
-
-        top = start_node(top->list + words * stride, top, words, size);
-        for (i64 w = 0; w < words; w++) top->needed()[w] = needed[w];
-        for (u64 used = top->used = *mask & counters; used; used &= used - 1) thread.left[lowest(used)]--;
-        keep_unblocked<W>(list, size, stride, blocked, *top);
-        complete<W>(a, thread, *top, reach);
+        child->used = *mask & ((1ull << a.counters) - 1);
+        for (u64 used = child->used; used; used &= used - 1) thread.left[lowest(used)]--;
+        fill<W>(a, thread, *child, top->live, blocked);
+        top = child;
     }
-    thread.top = top, thread.nodes = nodes;
+    thread.top = a.first && thread.found ? nullptr : top;
 }
 
-// Make the thread's state its top node, unless it is a solution or a dead end.
+// Make the thread's state its top node, unless nothing is left to cover.
 inline void begin(const SiftArgs& a, Thread& thread) {
     const u64* const key = a.keys + thread.state * a.words;
     Node* const node = start_node(&thread + 1, nullptr, a.words, a.placements);
-    u64 reach[MOST_WORDS], open = 0, lost = 0, *const needed = node->needed();
+    u64 open = 0, *const needed = node->needed();
     for (i64 w = 0; w < a.words; w++) open |= needed[w] = a.needed[w] & ~key[w];
     for (i64 c = 0; c < a.counters; c++) {
         thread.left[c] = a.left[thread.state * a.counters + c];
@@ -224,12 +252,9 @@ inline void begin(const SiftArgs& a, Thread& thread) {
     }
     thread.found = !open && !needed[0];
     thread.nodes += 1 + a.placements / 64;
-    reachable<0>(a.masks, a.placements, a.placements, a.words, key, reach);
-    for (i64 w = 0; w < a.words; w++) lost |= needed[w] & ~reach[w];
-    if (!open || lost) return;
+    if (!open) return;
     node->used = 0;
-    keep_unblocked<0>(a.masks, a.placements, a.placements, key, *node);
-    complete<0>(a, thread, *node, reach);
+    fill<0>(a, thread, *node, {(u64*)a.masks, a.placements, a.placements}, key);
     thread.top = node;
 }
 

@@ -32,7 +32,7 @@ class SieveFormat:
         """A mask says both what a placement takes and what it clashes with, so it cannot express colours."""
         layout = self.encoding.layout
         small = self.words <= MOST_WORDS and len(self.several) <= MOST_COUNTERS
-        stack = 8 * self.words * (layout.placements + 32) * (layout.depth + 2)
+        stack = 16 * self.words * (layout.placements + 32) * (layout.depth + 2)
         return small and stack <= room and not self.encoding.coloured and not layout.overflows
 
     def sieve(self) -> Sieve:
