@@ -23,7 +23,17 @@ FLAGS = [
 ]
 # The instructions that each build may use, in the order of features.cpp, which checks for them at run time.
 AVX2 = ["avx2", "bmi", "bmi2", "popcnt"]
-AVX512 = [*AVX2, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vpopcntdq"]
+AVX512 = [
+    *AVX2,
+    "avx512f",
+    "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "avx512vpopcntdq",
+    "avx512vbmi",
+    "avx512bitalg",
+    "gfni",
+]
 BUILDS: dict[str, list[str]] = {"portable": [], "avx2": AVX2, "avx512": AVX512}
 
 

@@ -18,7 +18,8 @@ EXPORT int gpusolve_best_build() {
     __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) return PORTABLE;
     if (!has(saved, SAVES_AVX) || !has(b, bit_AVX2 | bit_BMI | bit_BMI2)) return PORTABLE;
-    const bool wide = has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) && has(c, bit_AVX512VPOPCNTDQ);
+    const bool wide = has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
+                      has(c, bit_AVX512VPOPCNTDQ | bit_AVX512VBMI | bit_AVX512BITALG | bit_GFNI);
     return wide && has(saved, SAVES_AVX512) ? AVX512 : AVX2;
 }
 

@@ -1,14 +1,14 @@
 // Vectors of 64-bit masks for kernels/sift.h, in AVX-512, in AVX2 and in plain C++.
 //
 // `Picks` chooses some lanes of a vector. A `Census` counts, for each of the 64 bits, the masks that have it;
-// the counts may stop at 255.
+// it takes them COUNT at a time, and its counts may stop at 255.
 #pragma once
 #include "machine.h"
 #ifndef __CUDACC__
 
 namespace lanes {
 
-#if defined(__AVX512BW__)
+#if defined(__AVX512VBMI__) && defined(__AVX512BITALG__) && defined(__GFNI__)
 
 constexpr int COUNT = 8;
 using Vector = __m512i;
@@ -24,8 +24,15 @@ STEP u64 united(Vector v) { return _mm512_reduce_or_epi64(v); }
 
 struct Census {
     __m512i counts = _mm512_setzero_si512();
-    STEP void add(u64 mask) { counts = _mm512_mask_adds_epu8(counts, mask, counts, _mm512_set1_epi8(1)); }
-    STEP void add(const Census& other) { counts = _mm512_adds_epu8(counts, other.counts); }
+    // Transpose the masks, first by bytes and then by bits, so that byte b has bit b of each.
+    STEP void add(const u64* masks) {
+        const u64 first = 0x3830282018100800, next = 0x0101010101010101;
+        const __m512i order = _mm512_set_epi64(first + 7 * next, first + 6 * next, first + 5 * next, first + 4 * next,
+                                               first + 3 * next, first + 2 * next, first + next, first);
+        const __m512i bytes = _mm512_permutexvar_epi8(order, load(masks));
+        const __m512i columns = _mm512_gf2p8affine_epi64_epi8(splat(0x8040201008040201), bytes, 0);
+        counts = _mm512_adds_epu8(counts, _mm512_popcnt_epi8(columns));
+    }
     // (count << 8 | bit) of the rarest of some bits.
     STEP u32 rarest(u64 among) const {
         const __m512i all = _mm512_mask_mov_epi8(_mm512_set1_epi8(-1), among, counts);
@@ -74,12 +81,13 @@ struct Census {
         const __m256i bytes = _mm256_set_epi64x((first + 3) * ones, (first + 2) * ones, (first + 1) * ones, first * ones);
         return _mm256_shuffle_epi8(splat(mask), bytes) & splat(0x8040201008040201);
     }
-    STEP void add(u64 mask) {
-        UNROLL for (int half = 0; half < 2; half++)
-            counts[half] = _mm256_adds_epu8(counts[half], _mm256_min_epu8(spread(mask, half), _mm256_set1_epi8(1)));
-    }
-    STEP void add(const Census& other) {
-        UNROLL for (int half = 0; half < 2; half++) counts[half] = _mm256_adds_epu8(counts[half], other.counts[half]);
+    STEP void add(const u64* masks) {
+        UNROLL for (int half = 0; half < 2; half++) {
+            __m256i absent = splat(0);  // -1 for each mask that lacks the bit
+            UNROLL for (int k = 0; k < COUNT; k++)
+                absent = _mm256_add_epi8(absent, _mm256_cmpeq_epi8(spread(masks[k], half), splat(0)));
+            counts[half] = _mm256_adds_epu8(counts[half], _mm256_add_epi8(absent, _mm256_set1_epi8(COUNT)));
+        }
     }
     STEP u32 rarest(u64 among) const {
         const __m256i low = counts[0] | _mm256_cmpeq_epi8(spread(among, 0), splat(0));
@@ -112,15 +120,10 @@ STEP u64 united(Vector v) { return v; }
 struct Census {
     static constexpr int DIGITS = 6;
     u64 digit[DIGITS] = {}, over = 0;
-    STEP void add_at(int place, u64 carry) {
-        UNROLL for (int k = 0; k < DIGITS; k++)
-            if (k >= place) digit[k] ^= carry, carry &= ~digit[k];
+    STEP void add(const u64* masks) {
+        u64 carry = *masks;
+        UNROLL for (int k = 0; k < DIGITS; k++) digit[k] ^= carry, carry &= ~digit[k];
         over |= carry;
-    }
-    STEP void add(u64 mask) { add_at(0, mask); }
-    STEP void add(const Census& other) {
-        UNROLL for (int k = 0; k < DIGITS; k++) add_at(k, other.digit[k]);
-        over |= other.over;
     }
     STEP u32 rarest(u64 among) const {
         if (!(among & ~over)) return 255 << 8 | lowest(among);

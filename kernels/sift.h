@@ -6,6 +6,9 @@
 // items that are left fit in fewer words, the masks are squeezed. The clash matrix of kernels/dive.h, which
 // suits a warp, has to count every item for every child.
 //
+// Two ways to visit fewer nodes were measured and left out. Probing several items before choosing one cost as
+// much as it saved, and counting dark and light cells pruned under 2% of Bedlam's and O'Beirne's nodes.
+//
 // The lowest bits of a mask stand for the counters that allow more than one use, and are never squeezed out.
 // As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
 #pragma once
@@ -135,10 +138,9 @@ STEP i64 tightest_item(Node& node, u64 counters) {
         UNROLL for (int i = 0; i < 8; i++) masks[size + i] = ~0ull;
         const u64 among = node.needed()[w] & (w ? ~0ull : ~counters);
         if (W != 1 && !among) continue;
-        lanes::Census a, b, c, d;  // the padding adds the same to every count
-        for (i64 i = 0; i < size; i += 4) a.add(masks[i]), b.add(masks[i + 1]), c.add(masks[i + 2]), d.add(masks[i + 3]);
-        a.add(b), c.add(d), a.add(c);
-        const u32 rarest = a.rarest(among), rank = (rarest >> 8) << 16 | (w * 64 + (rarest & 63));
+        lanes::Census census;  // the padding adds the same to every count
+        for (i64 i = 0; i < size; i += lanes::COUNT) census.add(masks + i);
+        const u32 rarest = census.rarest(among), rank = (rarest >> 8) << 16 | (w * 64 + (rarest & 63));
         best = rank < best ? rank : best;
     }
     return best & 0xffff;

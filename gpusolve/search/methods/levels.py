@@ -103,7 +103,8 @@ def advance(space: Space, frontier: Frontier, most: int) -> Step:
     if space.merge_depth is not None and level >= space.merge_depth:
         target = backend.xp.arange(len(keys), dtype=np.int32)
     else:
-        if level < space.mirror_depth and 0 < keys.size * len(space.mirrors) <= space.mirror_work:
+        early = level < space.mirror_depth or (frontier.share == 1 and space.mirrors_while_whole)
+        if early and 0 < keys.size * len(space.mirrors) <= space.mirror_work:
             keys = _least_images(space, keys)
         keys, target = backend.merge(keys, layout.soft)
     before = frontier.cut(0, children.taken)

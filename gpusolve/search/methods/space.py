@@ -30,6 +30,7 @@ class Space:
         self.allowed: dict[int, Array] = {}  # the placements to try on a level where the rule does not choose
         self.mirrors: list[Array] = []  # permutations of a key's bits under which states are merged
         self.mirror_depth = tuning.MIRROR_LEVELS
+        self.mirrors_while_whole = True  # later too, for as long as levels are whole and small
         self.mirror_work: float = tuning.MIRROR_WORK
         self.merge_depth: int | None = None
         self.fanout: dict[int, float] = {}  # children per state, as last seen on each level

@@ -27,7 +27,7 @@ def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, floa
             chosen = (np.arange(walkers) + scramble(np.arange(walkers) + salt) / 2.0**64) * (states / walkers)
             salt += walkers
             keys = frontier.keys.take(xp.asarray(np.minimum(chosen.astype(np.intp), states - 1)), axis=0)
-            frontier = replace(frontier, keys=keys)
+            frontier = replace(frontier, keys=keys, share=1 / scale)
 
 
 def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:

@@ -58,6 +58,7 @@ class Tightest(Counting):
         if len(items) < 2 or sum(sizes) <= 2000 * len(items) * (space.depth + 1):
             return -1, sizes
         seen, space.mirror_depth = dict.fromkeys(items, 0.0), 1
+        space.mirrors_while_whole = False
         while len(items) > 1:
             # A round costs a few hundredths of the search.
             walkers = int(np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048))
