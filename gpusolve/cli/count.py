@@ -126,11 +126,8 @@ def _count_challenges(puzzle: Puzzle, solver: Solver, title: str, as_json: bool)
     unreal = {labels for labels in counts if any(set(each) <= set(labels) for each in board.unreal)}
     total, real_total = sum(counts.values()), sum(counts[labels] for labels in counts.keys() - unreal)
     if as_json:
-        challenges = [
-            {"open": labels, "count": count} | ({"real": labels not in unreal} if board.unreal else {})
-            for labels, count in counts.items()
-        ]
-        real = {"real": real_total} if board.unreal else {}
+        challenges = [{"open": labels, "count": count} for labels, count in counts.items()]
+        real = {"real": real_total, "unreal": [each for each in counts if each in unreal]} if unreal else {}
         plan = "one search for every challenge"
         return say_json(puzzle, solver, _status(total), count=total, **real, plan=plan, challenges=challenges)
     _say_table(

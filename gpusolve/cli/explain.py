@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusolve.cli.options import json_option, one_challenge, with_puzzles, with_solver
+from gpusolve.cli.options import json_option, one_challenge, with_position, with_puzzles, with_solver
 from gpusolve.cli.report import TIMEOUT, board_name, colourful, say, say_json, solution_json
 from gpusolve.model import Cover, Puzzle, printable
 from gpusolve.tools.wording import listed, many
@@ -20,6 +20,7 @@ STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "no
 
 @click.command("explain")
 @with_puzzles
+@with_position
 @with_solver
 @click.option(
     "--limit",

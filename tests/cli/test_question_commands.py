@@ -71,7 +71,12 @@ def test_an_exact_cover_has_no_classes(cli, command):
 @pytest.mark.slow
 def test_the_real_dates_are_marked(cli):
     (line,) = lines(cli("count", "calendar", "--json"))
-    assert sum(each["real"] for each in line["challenges"]) == 366 and line["real"] == 24405 and line["plan"]
+    assert (
+        len(line["unreal"]) == 6
+        and ["Feb", "30"] in line["unreal"]
+        and line["real"] == 24405
+        and line["plan"]
+    )
     assert "24,405 for the 366 real challenges" in cli("count", "calendar").stdout
 
 

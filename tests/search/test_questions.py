@@ -15,6 +15,7 @@ from gpusolve.formats.adjust import resize
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search import tuning
+from gpusolve.search.queries import sample
 from gpusolve.solver import Solver
 
 pytestmark = pytest.mark.slow
@@ -50,7 +51,7 @@ def is_uniform(seen, kinds):
 
 @pytest.mark.parametrize("make", [random_puzzle, random_cover])
 def test_every_method_draws_the_same_solutions(any_backend, monkeypatch, make):
-    monkeypatch.setattr(tuning, "FEW_TO_LIST", 2)
+    monkeypatch.setattr(sample, "FEW", 2)
     monkeypatch.setattr(tuning, "THROWS", 0)
     for seed in few(any_backend, range(24)):
         puzzle, truth = make(seed), Counter(map(brute.key, solutions(make, seed)))
@@ -58,7 +59,32 @@ def test_every_method_draws_the_same_solutions(any_backend, monkeypatch, make):
         assert all(brute.key(each) in truth for each in expected) and len(expected) == 3 * bool(truth)
         for method in ("kept sweep", "sorted list", "descent"):
             assert list(islice(only(method, any_backend).draws(puzzle, seed), 3)) == expected, (seed, method)
-            assert only(method, any_backend).sample(puzzle, seed)[0] == truth.total(), (seed, method)
+        total, one = Solver(any_backend).sample(puzzle, seed)
+        assert total == truth.total() and (brute.key(one) in truth if total else one is None)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"board": "5x5", "pieces": {"all": {"set": "pentominoes", "amount": [0, 1]}}},
+        {
+            "board": "4x4",
+            "pieces": {"all": {"set": "tetrominoes", "amount": [0, 2]}, "D": "##"},
+            "max_gaps": 2,
+        },
+        {
+            "board": "4x3",
+            "pieces": ANY_DOMINOES | {"M": "#", "L": {"shape": "##/#.", "amount": [0, 3]}, "I": "###"},
+        },
+        {"board": "3x3x3", "pieces": "soma"},
+    ],
+)
+def test_grouped_rows_draw_the_same_solutions(backend, keys):
+    puzzle = gpusolve.puzzle(**keys)
+    drawn = [
+        list(islice(only(method, backend).draws(puzzle, 5), 200)) for method in ("kept rows", "kept sweep")
+    ]
+    assert drawn[0] == drawn[1] and len(set(drawn[0])) > 20
 
 
 @pytest.mark.parametrize("throws", [0, tuning.THROWS])

@@ -71,7 +71,6 @@ class Bins:
         """Put the children of some states in their bins. The states are numbered from `first`."""
         space, begin = self.space, 0
         most = min(tuning.BIN_CHILDREN, space.resources.memory // 8 // (8 * space.layout.words + 8))
-        calls = tuning.BIN_CALLS * tuning.CALL * slowness(space.resources)
         while begin < len(keys):
             children = space.backend.expand(
                 space.layout, keys[begin : begin + most // 2 + 1], True, None, most
@@ -81,7 +80,14 @@ class Bins:
                     space.backend.forget(space.layout, space.expiry, children.keys)
                 self.put(children.keys, children.source + np.int32(first + begin), children.placement)
             begin += children.taken
-            yield calls + 2 * space.child_work * max(len(children.keys), children.taken)
+            yield self.work(max(len(children.keys), children.taken))
+
+    def work(self, children: int) -> float:
+        """That of one step."""
+        return (
+            tuning.BIN_CALLS * tuning.CALL * slowness(self.space.resources)
+            + 2 * self.space.child_work * children
+        )
 
     def take(self, *cells: int) -> tuple[Array, Array, Array]:
         """Empty some bins, and return their keys, sources and placements."""

@@ -6,8 +6,9 @@ Every method here gives the same solution for a ticket, so it does not matter wh
 """
 
 from abc import abstractmethod
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -15,10 +16,14 @@ import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
+from gpusolve.model.tensors import Rows
+from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import Plan
 from gpusolve.search.methods.base import Method
 from gpusolve.search.methods.cells import Bins, Stage, finished, flow, flow_work
-from gpusolve.search.methods.space import Space, open_space, table_work
+from gpusolve.search.methods.graph import Graph
+from gpusolve.search.methods.levels import step_work
+from gpusolve.search.methods.space import Space, open_space, slowness, table_work
 from gpusolve.search.resources import Resources
 
 
@@ -46,6 +51,11 @@ class KeptSweep(Ranking):
     """A sweep that keeps its edges, and then counts the ways from each state to the end."""
 
     name = "kept sweep"
+    _forecast: float | None = None
+
+    @property
+    def remaining(self) -> float | None:
+        return self._forecast
 
     def steps(self) -> Iterator[float]:
         self._space = space = open_space(self.problem, self.plan, self.resources)
@@ -60,6 +70,8 @@ class KeptSweep(Ranking):
             keys, stage = bins.merge(cell := following)
             stages.append(stage)
             first, self.done = stage.first, cell / cells * 0.7
+            edges = max(len(each.source) for each in stages[-8:])
+            self._forecast = bins.work(edges) * (cells - cell) + self.work / 3
             self.held = bins.reserved = bins.reserved + 12 * len(stage.source)
         alive = xp.zeros(bins.numbered, bool)
         alive[first:] = finished(space, keys)
@@ -140,3 +152,61 @@ def _reversed(
         space.resources.tick()
         turned.append(Stage(first, end - first, *map(xp.concatenate, zip(*parts.pop(at)))))
     return turned, states
+
+
+class KeptRows(Ranking):
+    """For many different pieces: a grouped sweep whose rows run back from the full board, and are all kept.
+
+    Its backend must be on the host.
+    """
+
+    name = "kept rows"
+
+    def steps(self) -> Iterator[float]:
+        self._space = space = open_space(self.problem, replace(self.plan, grouped=True), self.resources)
+        self._graph = graph = Graph(space)
+        yield table_work(self.problem)
+        for step in graph.build(self.resources.memory):
+            self.held = graph.bytes
+            yield step_work(space, step)
+        if graph.empty:
+            return
+        levels, last = graph.tallies.levels, len(graph.links)
+        flows = [len(graph.links[level][0]) * len(levels[level + 1]) for level in range(last)]
+        self._rows: list[Rows] = [graph.first_rows(last, len(levels[last]))]
+        for level in reversed(range(last)):
+            moves = graph.tallies.feeders(levels[level], level, forward=False)[1]
+            inflow = graph.inflow(self._rows[0], level, False, moves, len(levels[level]))
+            self._rows.insert(0, space.backend.accumulate(inflow, max(0, self.resources.memory - self.held)))
+            self.held += self._rows[0].entries.nbytes
+            self.done = sum(flows[level:]) / sum(flows)
+            yield (tuning.CALL + tuning.ROW_FLOW * flows[level]) * slowness(self.resources)
+        self.total = self._ways(0, 0, 0)
+
+    def _ways(self, level: int, footprint: int, code: int) -> int:
+        """The tickets of the ways to finish from a state."""
+        codes, rows = self._graph.tallies.levels[level], self._rows[level]
+        tally, row = codes.searchsorted(code), rows.entries[rows.starts[footprint] :][: rows.sizes[footprint]]
+        at = bisect_left(row[:, 0], tally)
+        return number(row[at, 1:]) if at < len(row) and row[at, 0] == tally and codes[tally] == code else 0
+
+    def solution(self, ticket: int) -> Array:
+        encoding, counters = self._space.encoding, self._space.applied.tally_format
+        assert counters is not None
+        footprint, tally, placements, units = 0, 0 * counters.high, [], 1 << counters.shifts
+        for level, (source, targets, options) in enumerate(self._graph.links):
+            edges = slice(*source.searchsorted(np.array([footprint, footprint + 1], np.int32)).tolist())
+            for footprint, placement in zip(targets[edges].tolist(), options[edges].tolist()):
+                after = tally + counters.uses[encoding.layout.kind[placement]]
+                ways = (
+                    self._ways(level + 1, footprint, int(after @ units))
+                    if (after <= counters.high).all()
+                    else 0
+                )
+                weight = int(encoding.layout.weights[placement])
+                if ticket < weight * ways:
+                    break
+                ticket -= weight * ways
+            ticket, tally = ticket // weight, after
+            placements.append(encoding.ids[placement])
+        return np.array([each for each in placements if each >= 0], np.intp)

@@ -39,6 +39,7 @@ class StripSweep(Method):
         self.terms: list[int] = []
         self.closed = False  # whether every border state is known
         self._sweep, self.endless = _with_binding_counters(problem, width * longest)
+        self.counters = len(self._sweep.low)  # that its states must keep
         self._stages: list[Stage] = []  # across one column; the last holds the next border's states
         self._ends: Array = None  # the border states that finish a board
 

@@ -65,9 +65,9 @@ def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
     order = Study(problem, resources).orders[0]
     field = [
         Entrant(FirstFit(record, order, host.part(0.1)), prior=16),
-        Entrant(FewestGaps(record, order, host.part(0.8)), prior=4),
-        Entrant(FromBelow(record, order, resources.part(0.3)), prior=2),
-        Entrant(FromAbove(record, order, resources.part(0.3)), delay=tuning.HEAD_START),
+        Entrant(FewestGaps(record, order, host.part(0.6)), prior=4),
+        Entrant(FromBelow(record, order, resources.part(0.2)), prior=2),
+        Entrant(FromAbove(record, order, resources.part(0.2)), delay=tuning.HEAD_START),
     ]
     race = Race(problem, resources, admitted(field, resources))
     try:

@@ -65,7 +65,8 @@ def totals_by_length(
 ) -> Iterator[tuple[int, str]]:
     """Each total, and how it was found. `start` and `width` are the strip's, and `board(n)` is n long."""
     sweep = StripSweep(start, resources.part(0.6), width, lengths[-1])
-    leading, last = True, 0.0
+    favoured = sweep.counters < 3 and width <= 2 * lengths[-1]
+    leading, last = favoured, 0.0
     for length in lengths:
         along = Entrant(Along(sweep, length), tuning.STRIP_PRIOR if leading else 1 / tuning.STRIP_PRIOR)
         # While the sweep leads, it has twice its last column's time before a board is even compiled.
@@ -73,7 +74,7 @@ def totals_by_length(
         entrants = admitted((along, alone), resources)
         race = Race(start, resources, entrants, clocked=True)
         finish(race, f"counting the board of length {length:,}")
-        leading, last = race.winner is along.method, along.spent
+        leading, last = race.winner is along.method and (favoured or sweep.closed), along.spent
         yield race.total, str(race.winner)
 
 

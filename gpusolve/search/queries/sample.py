@@ -1,8 +1,8 @@
 """Solutions drawn uniformly and independently.
 
-A draw is a random ticket, and the solution that has it: see methods/ranking.py. Three methods race to find
-those solutions. A kept sweep and a sorted list must first finish, and then serve every ticket at once. A
-descent needs no more memory than a count, but many counts for each ticket. As all three agree, the race
+A draw is a random ticket, and the solution that has it: see methods/ranking.py. Several methods race to find
+those solutions. Kept sweeps and a sorted list must first finish, and then serve every ticket at once. A
+descent needs no more memory than a count, but many counts for each ticket. As they all agree, the race
 cannot bias a draw, and a seed gives the same solutions on every backend.
 
 Symmetry is used by holding a piece, and then turning each solution at random.
@@ -16,11 +16,13 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, SearchTimeout
 from gpusolve.search import tuning
+from gpusolve.search.encoding.apply import tallied
 from gpusolve.search.encoding.plan import Plan, all_usable
 from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.methods.ranking import KeptSweep, Ranking, anchors
+from gpusolve.search.methods.ranking import KeptRows, KeptSweep, Ranking, anchors
 from gpusolve.search.methods.scatter import scattered
 from gpusolve.search.planning.race import Entrant, Race
+from gpusolve.search.planning.shares import by_forecast
 from gpusolve.search.planning.study import Study
 from gpusolve.search.problem import bounds
 from gpusolve.search.problem.symmetry import hold_cell, hold_piece, symmetries
@@ -29,23 +31,49 @@ from gpusolve.search.queries.listing import listing, streamed
 from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
 
-FEW = tuning.FEW_TO_LIST
+FEW = 64
+
+
+class Tickets:
+    """The random tickets of the draws. Each stays the same until it has been served."""
+
+    def __init__(self, dice: random.Random) -> None:
+        self._dice, self._waiting = dice, -1
+        self.total = 0  # once it is known
+
+    def current(self, total: int) -> int:
+        if self._waiting < 0:
+            self._waiting = self._dice.randrange(total)
+        return self._waiting
+
+    def served(self) -> None:
+        self._waiting = -1
 
 
 class SortedList(Ranking):
     name = "sorted list"
+
+    def __init__(self, problem: Problem, plan: Plan, resources: Resources, tickets: Tickets) -> None:
+        super().__init__(problem, plan, resources)
+        self.tickets, self._found = tickets, 0
+
+    @property
+    def remaining(self) -> float | None:
+        total = self.tickets.total  # which a rival may have counted
+        return self.work * (min(total, 10**30) / max(self._found, 1) - 1) if total and self.work else None
 
     def steps(self) -> Iterator[float]:
         kept = np.flatnonzero(self.plan.weights)
         problem = self.problem.select(kept)
         order = np.argsort(anchors(problem, self.plan.order), kind="stable")
         rank = np.append(np.argsort(order), len(kept)).astype(np.int32)  # padding comes last
-        batches, entries = [], 0
+        weights, batches, entries = np.append(self.plan.weights[kept[order]], 1), [], 0
         for step in inside(self, listing(problem, self.resources)):
             if not isinstance(step, np.ndarray):
                 yield step
                 continue
             batches.append(np.sort(rank[step], axis=1))
+            self._found += int(weights[batches[-1]].max(axis=1, initial=1).sum())
             if (entries := entries + step.size) > min(tuning.LISTED_ENTRIES, self.resources.memory // 16):
                 raise MemoryError("drawing from a list of all the solutions needs more memory")
         if not batches:
@@ -58,7 +86,6 @@ class SortedList(Ranking):
             ]
         )
         self._rows, self._ids = rows[np.lexsort(rows.T[::-1])], np.append(kept[order], -1)
-        weights = np.append(self.plan.weights[kept[order]], 1)
         self._ends = np.cumsum(
             weights[self._rows].max(axis=1), dtype=np.int64
         )  # only a held piece weighs more
@@ -67,21 +94,6 @@ class SortedList(Ranking):
     def solution(self, ticket: int) -> Array:
         ids = self._ids[self._rows[np.searchsorted(self._ends, ticket, side="right")]]
         return ids[ids >= 0]
-
-
-class Tickets:
-    """The random tickets of the draws. Each stays the same until it has been served."""
-
-    def __init__(self, dice: random.Random) -> None:
-        self._dice, self._waiting = dice, -1
-
-    def current(self, total: int) -> int:
-        if self._waiting < 0:
-            self._waiting = self._dice.randrange(total)
-        return self._waiting
-
-    def served(self) -> None:
-        self._waiting = -1
 
 
 class Descent(Method):
@@ -99,19 +111,30 @@ class Descent(Method):
         super().__init__(problem, resources)
         self.plan, self.tickets = plan, tickets
         self._is_held = np.isin(np.arange(problem.placements), held)
+        self._served, self._left, self._last = (
+            0,
+            0,
+            0.0,
+        )  # draws; solutions still open; work of the last count
+
+    @property
+    def remaining(self) -> float | None:
+        """The halvings that are left, at a third of the last one. After a draw, as much work again."""
+        if self._served or not self.total:
+            return self.work if self._served else None
+        return self._last * max(1, self._left.bit_length() - FEW.bit_length()) / 3
 
     def steps(self) -> Iterator[Batch | float]:
-        kept, anchor = np.flatnonzero(self.plan.weights), anchors(self.problem, self.plan.order)
-        self.total = yield from self._count(kept)
+        kept = np.flatnonzero(self.plan.weights)
+        self.total = self.tickets.total = yield from self._count(kept)
+        self._last = self.work
         while self.total:
-            ids, ticket, count, cell = kept, self.tickets.current(self.total), self.total, 0
-            while count > FEW and cell < self.problem.cells:
-                rivals = np.flatnonzero(anchor[ids] == cell)
-                if len(rivals) < 2:
-                    cell += 1
-                    continue
+            ids, ticket, count = kept, self.tickets.current(self.total), self.total
+            while count > FEW and len(rivals := self._rivals(self.problem.select(ids))) > 1:
                 later, earlier = (np.delete(ids, half) for half in np.array_split(rivals, 2))
+                before, self._left = self.work, count
                 share = yield from self._count(earlier)
+                self._last = self.work - before
                 if ticket < share:
                     ids, count = earlier, share
                 else:
@@ -119,16 +142,23 @@ class Descent(Method):
                 ids = _without_overlaps(self.problem, ids)
             weights = np.zeros_like(self.plan.weights)
             weights[ids] = self.plan.weights[ids]
-            rest = SortedList(self.problem, replace(self.plan, weights=weights), self.resources)
+            rest = SortedList(self.problem, replace(self.plan, weights=weights), self.resources, self.tickets)
             yield from inside(self, rest)
             assert rest.total == count, "counting and listing disagree"
+            self._served += 1
             yield rest.solution(ticket)[None]
+
+    def _rivals(self, part: Problem) -> Array:
+        """The placements on the first cell that has a choice."""
+        order, sizes = self.plan.order, np.bincount(part.covers, minlength=part.items)[self.plan.order]
+        return part.owners()[part.covers == order[(sizes > 1).argmax()]]
 
     def _count(self, ids: Array) -> Generator[Batch | float, None, int]:
         """The tickets of the solutions made of these placements. Each weight is counted apart."""
         weights, held, total = self.plan.weights[ids], self._is_held[ids], 0
         for weight in np.unique(weights[held]).tolist() or [1]:
-            count = counting(self.problem.select(ids[~held | (weights == weight)]), self.resources)
+            part = ids[~held | (weights == weight)]
+            count = counting(self.problem.select(part), self.resources)
             yield from inside(self, count)
             total += weight * count.total
         return total
@@ -154,18 +184,17 @@ def _ranked(problem: Problem, resources: Resources, seed: int | None) -> Iterato
     order, full = study.orders[0], bounds.with_blanks(study.problem)
     group = symmetries(full)
     hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))
-    plan, full = (
-        study.sweep(order, hold.weights(full, order) * all_usable(full)),
-        replace(full, symmetries=None),
-    )
-    tickets = Tickets(dice)
-    descent = Descent(full, plan, resources.part(0.5), tickets, hold.rivals)
-    methods = [
-        Entrant(KeptSweep(full, plan, resources.part(0.8)), prior=2),
-        Entrant(SortedList(full, plan, resources.part(0.2))),
-        Entrant(descent, delay=tuning.HEAD_START),
+    plan = study.sweep(order, hold.weights(full, order) * all_usable(full))
+    full, tickets = replace(full, symmetries=None), Tickets(dice)
+    grouped = bool(tallied(bounds.without_idle_counters(study.problem)[0]).any())
+    descent = Descent(full, plan, resources.part(0.25), tickets, hold.rivals)
+    field = [
+        *([Entrant(KeptRows(full, plan, resources.on_host().part(0.6)), prior=8)] if grouped else []),
+        Entrant(KeptSweep(full, plan, resources.part(0.1 if grouped else 0.7))),
+        Entrant(SortedList(full, plan, resources.part(0.05), tickets)),
+        Entrant(descent, prior=2, delay=tuning.HEAD_START / 2),
     ]
-    race = Race(full, resources, admitted(methods, resources), clocked=True)
+    race = Race(full, resources, admitted(field, resources), by_forecast, clocked=True)
 
     def turned(solution: Array) -> Array:
         tickets.served()
