@@ -57,7 +57,7 @@ def apply_plan(problem: Problem, plan: Plan, room: int) -> Applied:
     if len(kept) < problem.placements:
         chosen = chosen.select(kept)
     if plan.rule == "sweep" or bounds.wants_blanks(chosen):
-        chosen = bounds.with_blanks(chosen)
+        chosen = bounds.with_few_blanks(chosen) if plan.few_blanks else bounds.with_blanks(chosen)
     chosen, counter_ids = bounds.without_idle_counters(chosen)
     depth, tally_format, soft = bounds.depth_bound(chosen), None, None
     if plan.grouped:

@@ -22,6 +22,7 @@ class Plan:
     below: tuple[float, ...] = ()  # the estimated nodes below one state of each level
     symmetries: int = 1  # how many are used
     forgets: bool = False  # a sweep whose states merge whatever they did with items that it has left behind
+    few_blanks: bool = False  # the tightest rule gives blanks to as few cells as it can
 
     def __str__(self) -> str:
         if self.rule == "pieces":
@@ -53,4 +54,4 @@ def sweep_plan(problem: Problem, order: Array, weights: Array | None = None) -> 
 
 
 def tightest_plan(problem: Problem, order: Array, weights: Array | None = None) -> Plan:
-    return Plan("tightest", order, all_usable(problem) if weights is None else weights)
+    return Plan("tightest", order, all_usable(problem) if weights is None else weights, few_blanks=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, allowance
 from gpusolve.search import tuning
 
 
@@ -65,6 +65,7 @@ def depth_bound(problem: Problem) -> int:
     """An upper bound on the placements in one state."""
     least = np.maximum(_kind_areas(problem)[0], 1)
     copies = np.where(problem.uses > 0, problem.high, problem.cells).min(axis=1, initial=problem.cells)
+    copies = np.minimum(copies, np.bincount(problem.kind, minlength=len(copies)))
     left, depth = problem.cells, 0
     for size, most in sorted(zip(least.tolist(), copies.tolist())):
         taken = min(most, left // size)
@@ -110,6 +111,32 @@ def single(problem: Problem) -> Array:
     return (problem.low == 1) & (problem.high == 1)
 
 
+def _unreached(problem: Problem) -> Array:
+    """Which placements the tightest rule would never try: they use no required cell and no single counter."""
+    reached = problem.uses[:, single(problem)].any(axis=1)[problem.kind]
+    required = np.pad(problem.required, (0, problem.items - problem.cells))
+    reached[problem.owners()[required[problem.covers]]] = True
+    return ~reached
+
+
+def with_few_blanks(problem: Problem) -> Problem:
+    """For the tightest rule, where `wants_blanks`. If that is only to reach a few placements, just enough
+    cells to meet each of them are made required. On Arne's Cube this visits a ninth of the nodes."""
+    left = _unreached(problem)
+    if problem.max_gaps is not None or slack(problem) <= tuning.FEW_GAPS or 4 * left.sum() > len(left):
+        return with_blanks(problem)
+    owner, required, none = problem.owners(), problem.required.copy(), np.zeros(0, np.int64)
+    entries = np.flatnonzero(left[owner] & (problem.covers < problem.cells))
+    while len(entries):
+        allowance.tick()
+        required[cell := np.bincount(problem.covers[entries]).argmax()] = True
+        left[owner[entries[problem.covers[entries] == cell]]] = False
+        entries = entries[left[owner[entries]]]
+    cells = np.flatnonzero(required & ~problem.required)
+    problem = extend(problem, cells[:, None], np.zeros(len(cells), np.int32), np.zeros((1, 0)), none, none)
+    return replace(problem, required=required)
+
+
 def wants_blanks(problem: Problem) -> bool:
     """Whether the tightest rule should cover empty cells with blanks.
 
@@ -118,10 +145,7 @@ def wants_blanks(problem: Problem) -> bool:
     """
     if problem.required.all():
         return False
-    reached = problem.uses[:, single(problem)].any(axis=1)[problem.kind]
-    required = np.pad(problem.required, (0, problem.items - problem.cells))
-    reached[problem.owners()[required[problem.covers]]] = True
-    return problem.max_gaps is not None or not reached.all() or slack(problem) <= tuning.FEW_GAPS
+    return problem.max_gaps is not None or _unreached(problem).any() or slack(problem) <= tuning.FEW_GAPS
 
 
 def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:
