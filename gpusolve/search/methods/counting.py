@@ -201,7 +201,7 @@ class Counting(Method):
             self._forecast = observed or sum(map(job.chunks.work, ledger.pending))
             self.next_step = 0.0 if self.runner else job.chunks.next_work(ledger)
         elif job.plan.below:
-            expected = max(job.plan.below[0] * job.space.node_work * (1 - done), spent * (1 - done))
+            expected = max(job.plan.below[0] * job.space.finish_work * (1 - done), spent * (1 - done))
             self._forecast = observed if observed and done > began + 0.02 else expected
         elif job.plan.rule != "sweep" or self.runner or sum(each.share for each in frontiers[-1:]) < 1:
             self._forecast = observed
