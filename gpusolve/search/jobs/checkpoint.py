@@ -43,7 +43,7 @@ def fingerprint(problems: Iterable[Problem]) -> str:
         for part in (sizes, p.required, p.starts, p.covers, p.kind, p.uses, p.low, p.high, colours):
             array = np.ascontiguousarray(part, "<i8")
             digest.update(str(array.shape).encode())
-            digest.update(array.reshape(-1))
+            digest.update(array.reshape(-1).data)
     return digest.hexdigest()
 
 
