@@ -27,6 +27,12 @@ class TallyFormat:
         return np.array([high.bit_length() for high in self.high.tolist()], np.int64)
 
     @property
+    def most_on_a_level(self) -> float:
+        """About how many tallies have the commonest number of pieces, by the normal approximation."""
+        variance = float((self.high * (self.high + 2)).sum()) / 12
+        return float(np.prod(self.high + 1.0)) / max(1.0, (2 * np.pi * variance) ** 0.5)
+
+    @property
     def shifts(self) -> Array:
         return np.cumsum(self.widths) - self.widths
 

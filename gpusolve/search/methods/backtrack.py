@@ -83,6 +83,12 @@ class Backtrack(Backtracking):
             busy = self._share_out(running, self._running())
         self.done = 1.0
 
+    @property
+    def remaining(self) -> float | None:
+        """The estimate takes all branches as equal, so after a few short ones it is far too hopeful."""
+        remaining = super().remaining
+        return remaining and max(remaining, 2 * self.work)
+
     def _running(self) -> dict[int, Array]:
         """The path of each search that is not idle."""
         if not self._searches:

@@ -52,7 +52,7 @@ class Method(ABC):
         """
 
     def run(self, budget: float) -> Iterator[Batch]:
-        """Carry on from where the last turn stopped, until the budget is spent or the search has ended."""
+        """Carry on from where the last turn stopped, until the search ends or its next step would pass the budget."""
         self.budget, self._steps = budget, self._steps or self.steps()
         for step in self._steps:
             if not isinstance(step, float | int):
@@ -60,7 +60,7 @@ class Method(ABC):
                 continue
             self.resources.tick()
             self.work, self.budget = self.work + step, self.budget - step
-            if self.budget <= 0:
+            if self.budget <= self.next_step:
                 return
         self.ended = True
 

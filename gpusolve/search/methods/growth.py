@@ -4,21 +4,29 @@ from dataclasses import dataclass
 
 from gpusolve.search import tuning
 
+LIVE_EDGES = 0.25  # the share of a graph's edges that are guessed to lead to a full board
+FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
+
 
 @dataclass(frozen=True)
 class Growth:
     level: int = 0
     children: int = 1  # that made this level
     rate: float = 1.0  # next to the level before, and at least 1
+    peak: int = 1  # the most children of a level so far
 
     def after(self, level: int, children: int) -> "Growth":
-        rate = max(1.0, children / self.children) if level >= 3 else 1.0  # any search's first levels soar
-        return Growth(level, max(children, 1), rate)
+        rate = max(1.0, children / self.children) if level >= FIRST_LEVELS else 1.0
+        return Growth(level, max(children, 1), rate, max(self.peak, children))
 
     @property
     def next_level(self) -> float:
         """Its children. Growth slows down towards the middle levels."""
         return self.children * self.rate**0.5
+
+    def rows(self, tallies: float) -> float:
+        """The work of a grouped sweep's rows, if a level has up to so many tallies."""
+        return self.peak * self.rate * LIVE_EDGES * tallies * tuning.ROW_FLOW
 
     def to_come(self, depth: int) -> float:
         """The children of all the later levels."""

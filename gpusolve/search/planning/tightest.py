@@ -38,7 +38,7 @@ class Tightest(Counting):
         yield 4 * table_work(problem)
         if _most_walkers(space) >= tuning.FEWEST_WALKERS:
             sizes = yield from self._sample(space, tuning.WALKERS // 4)
-            self._forecast = sum(sizes) * space.finish_work
+            self._forecast = sum(sizes) * space.finish_work / len(study.group)  # if a good start is found
             first_item, sizes = yield from self._best_start(space, sizes)
             below = np.cumsum(sizes[::-1])[::-1] / sizes
             plan = replace(plan, first_item=first_item, below=tuple(below.tolist()))
