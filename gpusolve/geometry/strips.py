@@ -52,14 +52,13 @@ def _repeats(problem: Problem, order: Array, width: int) -> bool:
     """Whether moving a placement by one column always gives another, short of the ends."""
     if problem.required.any() != problem.required.all():
         return False
-    places, starts = np.argsort(order)[problem.covers], problem.starts.tolist()
-    colours = np.zeros_like(places) if problem.colours is None else problem.colours
-    entries = list(zip(places.tolist(), colours.tolist()))
-    moved, later = set(), set()
-    for kind, begin, end in zip(problem.kind.tolist(), starts, starts[1:]):
-        own = sorted(entries[begin:end])
-        if own[0][0] >= width:
-            later.add((kind, *own))
-        if own[-1][0] < problem.cells - width:
-            moved.add((kind, *((place + width, colour) for place, colour in own)))
-    return moved == later
+    places, starts = np.argsort(order)[problem.covers], problem.starts[:-1]
+    random = np.random.default_rng(0).integers(2**63, size=problem.cells + width).astype(np.uint64)
+    colours = 1 if problem.colours is None else 2 * problem.colours.astype(np.uint64) + 1
+
+    def hashes(shift: int, chosen: Array) -> Array:
+        sums = np.add.reduceat(random[places + shift] * colours, starts)
+        return np.sort((sums + problem.kind.astype(np.uint64))[chosen])
+
+    moved = hashes(width, np.maximum.reduceat(places, starts) < problem.cells - width)
+    return np.array_equal(moved, hashes(0, np.minimum.reduceat(places, starts) >= width))

@@ -55,6 +55,13 @@ def test_a_puzzle_goes_through_a_file_in_memory():
     assert gpusolve.load(io.StringIO(file.getvalue().decode())) == small()
 
 
+@pytest.mark.parametrize("text", ["\ufeff{}", "{}\r\n\r\n"])
+def test_an_open_file_is_read_as_a_named_one_is(text):
+    content = text.format('board = "3x2"\r\n[pieces]\r\nD = { shape = "##", amount = 3 }')
+    for file in (io.StringIO(content, newline=""), io.BytesIO(content.encode())):
+        assert gpusolve.count(gpusolve.load(file)) == 3
+
+
 def test_load_changes_a_puzzle():
     assert gpusolve.count(gpusolve.load("pentominoes", size="5x3", only=["L", "Y", "T"])) == 4
     assert gpusolve.count(gpusolve.load(small(), placed="UU.../U..../UU...")) == 1

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 import brute
 import pytest
-from random_puzzles import grow, random_cover, random_puzzle
+from random_puzzles import grow, random_cover, random_puzzle, random_wrapped
 
 import gpusolve
 from gpusolve.formats.adjust import resize
@@ -182,6 +182,28 @@ def test_counts_by_pieces(any_backend, method):
         groups = only(method, any_backend).count_by_pieces(random_puzzle(seed))
         assert len(groups) == len(truth := Counter(tallies))
         assert {frozenset(pieces.items()): total for pieces, total in groups} == truth, seed
+
+
+@pytest.mark.parametrize("make", [random_puzzle, random_wrapped])
+def test_classes_under_rotations(any_backend, make):
+    for seed in few(any_backend, range(24)):
+        puzzle, solver, classes = (
+            make(seed),
+            Solver(any_backend),
+            brute.distinct(make(seed), reflections=False),
+        )
+        assert solver.count(puzzle, distinct=True, reflections=False).distinct == classes, seed
+        assert len(list(solver.solutions(puzzle, distinct=True, reflections=False))) == classes, seed
+
+
+def test_boards_that_wrap(any_backend):
+    for seed in few(any_backend, range(18)):
+        puzzle, solver, truth = random_wrapped(seed), Solver(any_backend), solutions(random_wrapped, seed)
+        assert solver.count(puzzle, distinct=True).distinct == brute.distinct(puzzle), seed
+        assert sum(total for _, total in solver.count_by_pieces(puzzle)) == len(truth), seed
+        assert {brute.key(each) for each in islice(solver.draws(puzzle, seed), 5)} <= set(
+            map(brute.key, truth)
+        )
 
 
 def test_any_six_pentominoes_in_6x5(backend):

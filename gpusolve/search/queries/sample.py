@@ -31,7 +31,7 @@ from gpusolve.search.queries.listing import listing, streamed
 from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
 
-FEW = 64
+FEW = 64  # solutions, at which a descent stops counting and lists what is left
 
 
 class Tickets:
