@@ -1,6 +1,7 @@
 """The launcher of kernels/apart.h."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,17 +34,51 @@ def take_apart(backend: "CompiledBackend", assemblies: Assemblies, memory: int) 
     pieces = assemblies.shape.shape[1]
     fixed = _arena_words(pieces, 0)
     most = min(MOST_CAPACITY, (memory * 3 // 32 - fixed) // (_arena_words(pieces, 1) - fixed))
-    rows, capacity = np.arange(len(assemblies.shape)), min(FIRST_CAPACITY, most)
-    while True:
-        at_once, crowded = max(1, memory // 8 // capacity), []
-        for begin in range(0, len(rows), at_once):
-            part = rows[begin : begin + at_once]
-            crowded.append((yield from _search(backend, assemblies, tables, part, capacity, memory)))
-        if not any(map(len, crowded)):
-            return
-        if capacity == most:
+    first = capacity = min(FIRST_CAPACITY, most)
+    rows = np.arange(len(assemblies.shape))
+    while len(rows := (yield from _search_all(backend, assemblies, tables, rows, capacity, memory))):
+        if capacity == first:
+            # Two pieces that never part decide an assembly, however freely the others rattle.
+            free = [
+                row for row in rows if not _has_locked_pair(backend, assemblies, tables, row, first, memory)
+            ]
+            yield Verdicts.all_locked(len(rows) - len(free))
+            rows = np.array(free, np.intp)
+        if len(rows) and capacity == most:
             raise out_of_memory(capacity, memory)
-        rows, capacity = np.concatenate(crowded), min(capacity * GROWTH, most)
+        capacity = min(capacity * GROWTH, most)
+
+
+def _has_locked_pair(
+    backend: "CompiledBackend",
+    assemblies: Assemblies,
+    tables: dict[str, Array],
+    row: int,
+    capacity: int,
+    memory: int,
+) -> bool:
+    columns = np.column_stack(np.triu_indices(np.count_nonzero(assemblies.shape[row] >= 0), 1))
+    names = ("shape", "corner", "may_join", "belongs")
+    pairs = replace(assemblies, **{name: getattr(assemblies, name)[row, columns] for name in names})
+    verdicts = _search_all(backend, pairs, tables, np.arange(len(columns)), capacity, memory)
+    return any(each.locked for each in verdicts)
+
+
+def _search_all(
+    backend: "CompiledBackend",
+    assemblies: Assemblies,
+    tables: dict[str, Array],
+    rows: Array,
+    capacity: int,
+    memory: int,
+) -> Generator[Verdicts, None, Array]:
+    """As `_search`, on as many rows at a time as leave room for their plans."""
+    at_once, crowded = max(1, memory // 8 // capacity), [rows[:0]]
+    for begin in range(0, len(rows), at_once):
+        backend.tick()
+        part = rows[begin : begin + at_once]
+        crowded.append((yield from _search(backend, assemblies, tables, part, capacity, memory)))
+    return np.concatenate(crowded)
 
 
 def _arena_words(pieces: int, capacity: int) -> int:

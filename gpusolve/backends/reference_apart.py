@@ -50,8 +50,7 @@ def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterato
     leeway = _leeway(assemblies)
     for row in range(len(assemblies.shape)):
         if (found := _Search(assemblies, row, leeway, backend.tick, memory).run()) is None:
-            none = np.zeros(0, np.int32)
-            yield Verdicts(1, none, none, none, np.zeros((0, 0, 2), np.uint64))
+            yield Verdicts.all_locked(1)
         else:
             level, plan = found
             entries = np.array(plan, np.uint64).reshape(1, len(plan), 2)

@@ -6,6 +6,8 @@ bitmask. Direction 2 * axis runs along an axis, and 2 * axis + 1 against it.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gpusolve.model.problem import Array
 
 MOST_PIECES = 64  # in one assembly; also the most groups
@@ -57,6 +59,11 @@ class Verdicts:
     levels: Array  # int32[n]
     lengths: Array  # int32[n], the entries of each plan
     plans: Array  # uint64[n, longest, 2]
+
+    @classmethod
+    def all_locked(cls, count: int) -> "Verdicts":
+        none = np.zeros(0, np.int32)
+        return cls(count, none, none, none, np.zeros((0, 0, 2), np.uint64))
 
 
 @dataclass(frozen=True, eq=False)

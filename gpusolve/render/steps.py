@@ -108,9 +108,10 @@ class _Drawing:
             items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), size / 28))
         tail = self.leading_point(move, offsets, step)
         dx, dy = blocks.project(self.grid, blocks.in_space(self.grid, step))
-        arrow = [tail, (tail[0] + 40 * dx, tail[1] + 40 * dy)]
-        items += _arrow(*arrow, PAPER, 6) + _arrow(*arrow, ARROW, 3)
-        return _panel(f"{number}. {words}", fitted(items, scaled(_points(faces), size) + arrow, 6))
+        tip = tail[0] + 40 * dx, tail[1] + 40 * dy
+        items += _arrow(tail, tip, PAPER, 6) + _arrow(tail, tip, ARROW, 3)
+        items.sort(key=lambda item: isinstance(item, Text))
+        return _panel(f"{number}. {words}", fitted(items, [*scaled(_points(faces), size), tail, tip], 6))
 
     def leading_point(self, move: Move, offsets: Mapping[int, Offset], step: Sequence[int]) -> Point:
         """The middle of the end that goes first, of the largest piece that moves."""

@@ -18,7 +18,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Array, Board, Cell, Cover, InputError, LimitError, Puzzle, SearchTimeout, Shape
+from gpusolve.model import (
+    Array,
+    Board,
+    Cell,
+    Cover,
+    InputError,
+    LimitError,
+    Piece,
+    Puzzle,
+    SearchTimeout,
+    Shape,
+)
 from gpusolve.model.allowance import limited_by
 from gpusolve.model.disassembly import Design
 from gpusolve.model.sliding import LONGEST_LINE, MOST_DESIGNED, Chains, Target
@@ -37,7 +48,7 @@ SECONDS = 60  # for a solver that has no timeout
 HIGHEST = 2_000  # level; the kernel follows no longer search
 MOST_CELLS = 4_096
 FEWEST_CHAINS = 4  # there is one for each thread, if that is more
-FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes about 10 ms
+FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes 10 to 20 ms
 PATIENCE = 30  # rounds with no gain after which a chain ends, beyond as many as its last gain took
 FROM_BEST = 0.3  # the share of new chains that start from the best design
 CHECKS = 2  # designs whose other assemblies are tried, in a round
@@ -85,8 +96,12 @@ def designs(
                 if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
                     continue
                 tried.add(key)
-                made = _with_pieces(empty, chains.best_owners[at], pieces)
-                if (found := easiest_level(made, _quiet(solver), best, unique)) > best:
+                shapes = _shapes(empty, chains.best_owners[at], pieces)
+                made = replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+                # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
+                alone = chains.best_scores[at] == 1 and not unique
+                checked = _held_in_place(empty, shapes) if alone else made
+                if (found := easiest_level(checked, _quiet(solver), best, unique)) > best:
                     best, reached = found, level is None or found >= level
                     about = _description(made, pieces, holes, found, seed, unique)
                     yield Design(replace(made, description=about), found, reached, seed)
@@ -173,12 +188,14 @@ def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver
     """A cut that comes apart, if one is found, around holes that leave the solid in one part."""
     cells = empty.board.shape.cells
     solid, choices = set(cells), [cell for cell, may in zip(cells, target.may_be_hole) if may]
-    for cell in random.sample(choices, len(choices)):
+    random.shuffle(choices)
+    for _ in range(holes):
         solver.check()
-        if len(cells) - len(solid) < holes and connected(empty.grid, solid - {cell}):
-            solid.remove(cell)
-    if len(cells) - len(solid) < holes:
-        raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
+        hole = next((cell for cell in choices if connected(empty.grid, solid - {cell})), None)
+        if hole is None:
+            raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
+        solid.remove(hole)
+        choices.remove(hole)
     with limited_by(solver.check, solver.resources.memory):
         cut = peel(empty.grid, solid, target.pieces, random)
     cut = cut or cutting.cut(empty.grid, solid, target.pieces, random)
@@ -186,10 +203,15 @@ def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver
     return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
 
 
-def _with_pieces(empty: Puzzle, owners: Array, pieces: int) -> Puzzle:
+def _shapes(empty: Puzzle, owners: Array, pieces: int) -> list[Shape]:
     cells = empty.board.shape.cells
-    shapes = [Shape(tuple(cells[at] for at in np.flatnonzero(owners == piece))) for piece in range(pieces)]
-    return replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+    return [Shape(tuple(cells[at] for at in np.flatnonzero(owners == piece))) for piece in range(pieces)]
+
+
+def _held_in_place(empty: Puzzle, shapes: list[Shape]) -> Puzzle:
+    """The puzzle whose only assembly is this one."""
+    pieces = (Piece(str(number), (shape,), mobility="stationary") for number, shape in enumerate(shapes))
+    return replace(empty, pieces=tuple(pieces))
 
 
 def _description(made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool) -> str:

@@ -21,13 +21,12 @@ RING = [(x, y, 1) for x in range(3) for y in range(3) if (x, y) != (1, 1)]
 LINK = [(x, 1, z) for x in range(1, 4) for z in range(3) if (x, z) != (2, 1)]  # passes through RING
 
 
-def cage(side, loose):
-    """A closed box with single cubes that rattle in it."""
-    cells = solid("cube", side, side, side)
-    inside = [cell for cell in cells if min(cell) > 0 and max(cell) < side - 1]
-    return fixed_puzzle(
-        "cube", [sorted(set(cells) - set(inside)), *([cell] for cell in inside[: 2 * loose : 2])]
-    )
+def cage(grouped):
+    """A closed box with nine single cubes that rattle in it. As one group, no two of them are a fault."""
+    cells = solid("cube", 7, 7, 7)
+    inside = [cell for cell in cells if min(cell) > 0 and max(cell) < 6]
+    pieces = [sorted(set(cells) - set(inside)), *([cell] for cell in inside[:18:2])]
+    return fixed_puzzle("cube", pieces, dict.fromkeys("ABCDEFGHIJ", ((1, 1),) * grouped))[0]
 
 
 @pytest.mark.slow
@@ -174,16 +173,21 @@ def test_a_solution_of_another_puzzle_is_refused():
         disassemble(puzzle, solution[:1], Solver())
 
 
+def test_a_trapped_piece_is_found_without_following_all_the_others(cpu):
+    found = take_apart(cage(grouped=False), Solver(cpu, memory=1))
+    assert (found.assemblies, found.separable) == (1, 0)
+
+
 def test_an_unfinished_search_gives_no_verdict(backend):
     with pytest.raises(SeparabilityTimeout) as caught:
-        take_apart(cage(7, 9)[0], Solver(backend, timeout=0.15))
+        take_apart(cage(grouped=True), Solver(backend, timeout=0.15))
     assert caught.value.partial.assemblies == 0
 
 
 @pytest.mark.slow
 def test_running_out_of_memory_gives_no_verdict(backend):
     with pytest.raises(LimitError, match="not known whether it comes apart"):
-        take_apart(cage(7, 9)[0], Solver(backend, memory=1))
+        take_apart(cage(grouped=True), Solver(backend, memory=1))
 
 
 SLIDE, OUT = Move((1,), (1, 0, 0), False), Move((1,), (0, 0, 2), True)

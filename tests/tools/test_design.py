@@ -107,6 +107,11 @@ def test_a_seed_gives_the_same_puzzle_on_every_backend(any_backend):
     assert made[0] == made[1]
 
 
+def test_level_one_needs_no_other_assembly_tried(cpu):
+    made = design(bare_board("6x6x6"), Solver(cpu), 32, 1, seed=0)
+    assert (made.level, made.puzzle.gaps, sum(piece.high for piece in made.puzzle.pieces)) == (1, False, 32)
+
+
 def test_unique_and_optional_cells(cpu):
     optional = [(1, 1, 1), (2, 2, 1)]
     made = design(
@@ -154,3 +159,11 @@ def test_when_the_time_is_up_the_best_design_is_given(cli, cpu, level, status):
 @pytest.mark.parametrize("options", [["--level", "high"], ["--level", 3, "--count", 2], ["--holes", 2]])
 def test_options_that_make_no_sense(cli, options):
     assert cli("generate", "4x4x4", *options).exit_code == 2
+
+
+def test_a_file_that_gives_only_the_solid(cli, cpu, tmp_path):
+    need("tomli_w")
+    path = tmp_path / "step.toml"
+    path.write_text('grid = "cube"\nboard = ["####/####/####", "####/####/####", "###./###./###."]')
+    line = json.loads(cli("generate", path, "--pieces", 3, "--level", 2, "--seed", 0, "--json").stdout)
+    assert line["level"] >= 2 and len(parse(line["toml"].encode(), "new.toml")[0].board.shape.cells) == 33

@@ -39,7 +39,8 @@ def _lift(grid: str, cells: list[Cell], size: int, random: Random) -> list[Cell]
     for (u, v, _), cell in sorted(zip(seen, cells)):
         lines.setdefault((u, v), []).append(cell)
     line_of = {cell: line for line in lines.values() for cell in line}
-    piece, edge = [], [random.choice(list(lines.values()))[-1]]
+    piece: list[Cell] = []
+    edge = [random.choice(list(lines.values()))[-1]]
     while edge and len(piece) < size:
         cell = edge.pop(random.randrange(len(edge)))
         if line_of.get(cell, [])[-1:] == [cell]:

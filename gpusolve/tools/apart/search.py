@@ -52,7 +52,7 @@ class Tally:
                 )
 
     def _add(self, batch: Array, verdicts: Verdicts) -> None:
-        def entries(at: int) -> Array:
+        def entries(at: Array) -> Array:
             return verdicts.plans[at, : verdicts.lengths[at]]
 
         rows, levels, good = verdicts.rows, verdicts.levels, np.arange(len(verdicts.rows))
@@ -142,6 +142,8 @@ def easiest_level(puzzle: Puzzle, solver: "Solver", floor: int, unique: bool) ->
         tally.decide(batch)
         if min(tally.levels, default=floor + 1) <= floor or (unique and tally.decided > 1):
             return 0
+        if 1 in tally.levels and not unique:
+            break
     for found in tally.best:
         tally.plan(found)
     return min(tally.levels, default=0)
