@@ -73,8 +73,10 @@ class BatchVerifier:
         # Number 0 is the padding, which uses nothing and is sorted last.
         self.records: list[Placed | None] = [None]
         self._number = np.append(np.full(placements, -1, np.int32), np.int32(0))
-        self._rank, self._starts = np.array([2**62]), np.zeros(2, np.intp)
-        self._uses, self._colours = np.zeros(0, np.intp), np.zeros(0, np.intp)
+        self._rank: Array = np.array([2**62])
+        self._starts: Array = np.zeros(2, np.intp)
+        self._uses: Array = np.zeros(0, np.intp)
+        self._colours: Array = np.zeros(0, np.intp)
 
     def __call__(self, batch: Array) -> Array:
         """Check a batch. Returns it as numbers of records, with each solution in the puzzle's own order."""
@@ -95,7 +97,7 @@ class BatchVerifier:
 
     def _learn(self, placements: list[int]) -> None:
         self._number[placements] = len(self.records) + np.arange(len(placements))
-        ranks, sizes, uses, colours = [], [], [], []
+        ranks, sizes, uses, colours = [], [], list[int](), list[int]()
         for placement in placements:
             major, minor, placed = self._describe(placement)
             _require(self._allows(placed), f"{placed.piece} cannot lie on {placed.cells}")

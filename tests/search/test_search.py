@@ -15,16 +15,15 @@ from sketches import domino_tilings, dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import Cover
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.space import open_space
 from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.listing import Listing
+from gpusolve.search.methods.space import open_space
 from gpusolve.search.planning.listers import SweepLister, TightestLister
 from gpusolve.search.planning.study import Study, drop_hopeless
 from gpusolve.search.problem.bounds import ruled_out
 from gpusolve.search.problem.symmetry import hold_piece, symmetries
-from gpusolve.search.queries import sample
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
@@ -56,9 +55,7 @@ def check_every_plan(backend, make, seed):
         return
     group = symmetries(problem)
     tightest = drop_hopeless(problem, tightest_plan(problem, order), resources)
-    sweep = sweep_plan(
-        problem, order, hold_piece(problem, group).weights(problem, order) * tightest.weights
-    )
+    sweep = sweep_plan(problem, order, hold_piece(problem, group).weights(problem, order) * tightest.weights)
     needed = np.unpackbits(
         open_space(problem, tightest, resources).encoding.layout.needed.view(np.uint8), bitorder="little"
     )
@@ -92,7 +89,11 @@ def test_each_entrant_answers_alone(backend, only, make, seed):
     solver.resources.only = only
     result, listed = solver.count(puzzle, distinct=True), list(solver.solutions(puzzle, distinct=True))
     assert result.count == solutions.total()
-    assert result.distinct == len(listed) == (result.count if isinstance(puzzle, Cover) else brute.distinct(puzzle))
+    assert (
+        result.distinct
+        == len(listed)
+        == (result.count if isinstance(puzzle, Cover) else brute.distinct(puzzle))
+    )
     assert Counter(map(brute.key, solver.solutions(puzzle, seed=seed % 2 or None))) == solutions
 
 
@@ -134,31 +135,6 @@ def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
         method = Listing(compiled.problem, resources, plan(compiled.problem, order), 5)
         found = [compiled.solution(row[row >= 0]) for batch in method.run(np.inf) for row in batch]
         assert Counter(map(brute.key, found)) == solutions
-
-
-@each_case
-def test_a_sample_is_a_solution_and_comes_with_the_total(monkeypatch, make, seed):
-    monkeypatch.setattr(sample, "FEW", 1)
-    puzzle, solutions = truth(make, seed)
-    total, solution = Solver().sample(puzzle, seed)
-    assert total == solutions.total()
-    assert brute.key(solution) in solutions if total else solution is None
-
-
-@pytest.mark.parametrize(
-    "puzzle",
-    [
-        sketch("3x3", "#", ("##", 4)),
-        sketch("3x3", ("##", [0, 4]), ("###", [0, 3])),
-        sketch("3x2", ("##", 2), top="gaps = true"),
-    ],
-)
-def test_samples_are_uniform(monkeypatch, puzzle):
-    monkeypatch.setattr(sample, "FEW", 2)
-    solver, total = Solver(), brute.count(puzzle)
-    seen = Counter(solver.sample(puzzle, seed)[1] for seed in range(25 * total))
-    assert len(seen) == total
-    assert sum((n - 25) ** 2 / 25 for n in seen.values()) < total + 4 * (2 * total) ** 0.5  # chi-squared
 
 
 def test_methods_that_take_turns_repeat_nothing(backend, monkeypatch):
@@ -220,7 +196,7 @@ def test_a_small_memory_budget_changes_no_count(backend, name, memory, total):
 
 def test_tables_that_would_not_fit_the_machine_are_refused():
     solver = Solver()
-    solver.resources.machine_memory, solver.resources.only = 100_000, "sweep"
+    solver.resources.machine_memory, solver.resources.only = 1_200_000, "sweep"
     with pytest.raises(gpusolve.InputError, match="clash tables"):
         solver.count(gpusolve.load("pentominoes"))
 

@@ -86,7 +86,9 @@ def encode(
         **_windows(anchor[ids], furthest[ids], cells, tables.digit_shift, window, ahead),
     )
     expiry = _expiry(layout, items, fields, anchor, room) if forgets else None
-    return Encoding(layout, ids, items.first, fields.first, fields.widths, fields, items.sets is not items.clashes, expiry)
+    return Encoding(
+        layout, ids, items.first, fields.first, fields.widths, fields, items.sets is not items.clashes, expiry
+    )
 
 
 def _masks(owner: Array, bit: Array, anchor: Array, furthest: Array, words: int, room: int) -> dict[str, Any]:

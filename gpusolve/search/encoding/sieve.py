@@ -50,4 +50,6 @@ class SieveFormat:
         blocked[:, -1] |= np.uint64(1 << 63)
         shifted = keys[:, fields.first[several] >> 6] >> (fields.first[several] & 63).astype(np.uint64)
         values = shifted & (2 * fields.full[several] - 1).astype(np.uint64)
-        return SieveStates(blocked, np.ascontiguousarray(fields.full[several] - values.astype(np.int64), np.int32))
+        return SieveStates(
+            blocked, np.ascontiguousarray(fields.full[several] - values.astype(np.int64), np.int32)
+        )

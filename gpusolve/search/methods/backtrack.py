@@ -61,6 +61,7 @@ class Backtrack(Backtracking):
         self.listing = listing
         self._waiting = [ROOT] if saved is None else [_checked_path(flat, problem) for flat in saved]
         self._searches: Searches | None = None
+        self._marks = [(0.0, 0.0), (0.0, 0.0)]  # the work and `done` at two earlier times
 
     def steps(self) -> Iterator[Batch | float]:
         if not (running := self.prepare(self.listing)):
@@ -77,6 +78,8 @@ class Backtrack(Backtracking):
             paths = self._running()
             if paths or self._waiting:
                 self.done = max(0.0, 1 - sum(map(_share, [*paths.values(), *self._waiting])))
+                if self.work > 1.5 * self._marks[1][0]:
+                    self._marks = [self._marks[1], (self.work, self.done)]
                 yield steps * self.step_cost + tuning.BACKTRACK_CALL
             else:
                 self.work += steps * self.step_cost  # not yielded, so that it ends within this turn
@@ -85,9 +88,12 @@ class Backtrack(Backtracking):
 
     @property
     def remaining(self) -> float | None:
-        """The estimate takes all branches as equal, so after a few short ones it is far too hopeful."""
-        remaining = super().remaining
-        return remaining and max(remaining, 2 * self.work)
+        """The estimate takes all branches as equal, so after a few short ones it is far too hopeful. The
+        forecast therefore goes by the headway of the latest half of the work."""
+        work, done = self._marks[0]
+        if self.done is None or self.done <= done:
+            return None
+        return max((self.work - work) * (1 - self.done) / (self.done - done), self.work)
 
     def _running(self) -> dict[int, Array]:
         """The path of each search that is not idle."""

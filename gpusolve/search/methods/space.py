@@ -70,7 +70,9 @@ class Space:
         assert self.sieve_format is not None
         return self.sieve_format.sieve()
 
-    def finish(self, keys: Array, found: Array, work: Callable[[], float], first: bool = False) -> Iterator[float]:
+    def finish(
+        self, keys: Array, found: Array, work: Callable[[], float], first: bool = False
+    ) -> Iterator[float]:
         """Count the solutions below each state depth-first, into `found`; with `first`, only up to one.
 
         Yields the work of each launch, which is about `work()`.
@@ -82,7 +84,9 @@ class Space:
         if self.sieve_format:
             launches = self.backend.sift(self.sieve, self.sieve_format.states(keys), found, nodes, first)
         else:
-            launches = (n for n, _ in self.backend.dive(self.layout, self.matrix, keys, found, 0, nodes, first))
+            launches = (
+                n for n, _ in self.backend.dive(self.layout, self.matrix, keys, found, 0, nodes, first)
+            )
         return (tuning.CALL + visited * self.finish_work for visited in launches)
 
     @property

@@ -9,11 +9,14 @@ from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import tightest_plan
 from gpusolve.search.methods.counting import Counting
+from gpusolve.search.methods.levels import advance, root
 from gpusolve.search.methods.space import Space, open_space, table_work
 from gpusolve.search.planning.estimate import sample_tree
 from gpusolve.search.planning.study import Study
 from gpusolve.search.problem.recast import label_copies
 from gpusolve.search.resources import Resources
+
+STARTS = 9  # first items that are sampled: two rounds, each of which keeps a third
 
 
 class Tightest(Counting):
@@ -54,14 +57,14 @@ class Tightest(Counting):
         self, space: Space, sizes: list[float]
     ) -> Generator[float, None, tuple[int, list[float]]]:
         """The first item that samples best, or -1 for the rule's own choice, which `sizes` samples."""
-        items = _first_items(space)[:32] if space.mirrors else []
-        if len(items) < 2 or sum(sizes) <= 2000 * len(items) * (space.depth + 1):
+        if not space.mirrors or sum(sizes) <= 2000 * STARTS * (space.depth + 1):
             return -1, sizes
-        seen, space.mirror_depth = dict.fromkeys(items, 0.0), 1
-        space.mirrors_while_whole = False
+        space.mirror_depth, space.mirrors_while_whole = 1, False
+        items = _likely_starts(space)
+        seen = dict.fromkeys(items, 0.0)
         while len(items) > 1:
             # A round costs a few hundredths of the search.
-            walkers = int(np.clip(sum(sizes) / 2500 / len(items) / space.depth, 64, 2048))
+            walkers = int(np.clip(sum(sizes) / 10_000 / len(items) / space.depth, 64, 1024))
             for item in items:
                 space.start_with(item)
                 seen[item] += walkers * sum((yield from self._sample(space, walkers, len(items))))
@@ -72,10 +75,14 @@ class Tightest(Counting):
         return (items[0], fresh) if sum(fresh) < sum(sizes) else (-1, sizes)
 
 
-def _first_items(space: Space) -> list[int]:
-    """One needed bit from each orbit. A central item keeps more symmetry, and a corner leaves less choice."""
+def _likely_starts(space: Space) -> list[int]:
+    """The needed bits that leave fewest states once images are merged, and no two from one orbit."""
     bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
-    return bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist()
+    items, states = bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist(), {}
+    for item in items[-4 * STARTS :]:
+        space.start_with(item)
+        states[item] = len(advance(space, root(space, with_ways=False), 1 << 30).after)
+    return sorted(states, key=states.__getitem__)[:STARTS]
 
 
 def _most_walkers(space: Space) -> int:

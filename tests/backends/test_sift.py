@@ -1,0 +1,72 @@
+"""Every build of kernels/sift.h counts what the level loop counts in NumPy."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from random_puzzles import random_puzzle
+from sketches import dominoes, problem_of, sketch
+
+import gpusolve
+from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
+from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.space import open_space
+from gpusolve.search.problem.bounds import ruled_out
+from gpusolve.search.resources import Resources
+
+PUZZLES = {
+    "soma": lambda: gpusolve.load("soma"),
+    "two words": lambda: gpusolve.load("pentominoes", board="3x20"),
+    "ranges": lambda: sketch("4x5", ("##", [1, 4]), ("##/#.", [2, 5]), ("###", [0, 3]), top="gaps = true"),
+    "copies": lambda: dominoes(4, 6),
+    **{
+        f"{cells} cells": lambda cells=cells: sketch(
+            f"{cells}x1", ("#" * 19, [1, 4]), ("#" * 22, [0, 30]), ("#", [0, 2])
+        )
+        for cells in (61, 62, 63, 64, 126, 127, 128, 190, 254, 255, 340)
+    },
+    **{f"random {seed}": lambda seed=seed: random_puzzle(seed) for seed in range(300, 330)},
+}
+
+
+@pytest.fixture(params=BUILDS)
+def resources(request, cpu):
+    if request.param not in runnable_builds():
+        pytest.skip(f"the {request.param} build does not run here")
+    resources = Resources(cpu)
+    resources.use(CpuBackend(2, request.param))
+    return resources
+
+
+def total(problem, plan, resources):
+    job = Job(problem, plan, resources)
+    ledger = job.start()
+    list(job.run(ledger))
+    return ledger.total
+
+
+@pytest.mark.parametrize("name", PUZZLES)
+def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
+    problem = problem_of(PUZZLES[name]())
+    order = problem.orders[0]
+    expected = 0 if ruled_out(problem) else total(problem, sweep_plan(problem, order), Resources("numpy"))
+    space = open_space(problem, tightest_plan(problem, order), resources)
+    assert space.sieve_format or name.startswith("random")
+    keys = np.repeat(space.layout.root, 3, axis=0)
+    for first in (False, True):
+        found = np.zeros(3, np.uint64)
+        list(space.finish(keys, found, lambda: 1e-5, first))
+        assert (found > 0).tolist() == [expected > 0] * 3 and (first or found.tolist() == [expected] * 3)
+
+
+def test_few_blanks_reach_the_placements_that_lie_wholly_on_optional_cells(backend):
+    puzzle = sketch("6x4", ("##/#.", [4, 6]), ("###", [0, 2]))
+    optional = frozenset(cell for cell in puzzle.board.shape.cells if cell[0] > 3)
+    problem = problem_of(replace(puzzle, board=replace(puzzle.board, optional=optional)))
+    resources, order = Resources(backend), problem.orders[0]
+    plan = tightest_plan(problem, order)
+    few, every = (open_space(problem, replace(plan, few_blanks=flag), resources) for flag in (True, False))
+    assert problem.placements < few.layout.placements < every.layout.placements
+    totals = {total(problem, each, resources) for each in (plan, replace(plan, below=(1.0,), symmetries=2))}
+    assert totals == {total(problem, sweep_plan(problem, order), resources)}
