@@ -15,7 +15,9 @@ from gpusolve.formats.adjust import resize
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search import tuning
+from gpusolve.search.methods import cell_count
 from gpusolve.search.queries import sample
+from gpusolve.search.queries.count import finish
 from gpusolve.solver import Solver
 
 pytestmark = pytest.mark.slow
@@ -204,6 +206,31 @@ def test_boards_that_wrap(any_backend):
         assert {brute.key(each) for each in islice(solver.draws(puzzle, seed), 5)} <= set(
             map(brute.key, truth)
         )
+
+
+def counted_by_cells(puzzle, backend):
+    solver = Solver(backend)
+    method = cell_count.CellCount(solver.compile(puzzle).problem, solver.resources)
+    finish(method, "counting")
+    return method.total
+
+
+def test_counting_cell_by_cell(any_backend):
+    for seed in few(any_backend, range(60)):
+        if solutions(random_puzzle, seed):
+            assert counted_by_cells(random_puzzle(seed), any_backend) == len(solutions(random_puzzle, seed))
+    # Monomers and dimers in 2xn obey a(n) = 3 a(n-1) + a(n-2) - a(n-3).
+    terms = [1, 2, 7]
+    while len(terms) <= 60:
+        terms.append(3 * terms[-1] + terms[-2] - terms[-3])
+    assert counted_by_cells(gpusolve.puzzle("2x60", ANY_DOMINOES, gaps=True), any_backend) == terms[60]
+
+
+def test_only_mixed_sizes_are_counted_cell_by_cell():
+    suited = [gpusolve.puzzle("6x6", ANY_DOMINOES, gaps=gaps) for gaps in (True, False)] + [
+        gpusolve.load("soma")
+    ]
+    assert [cell_count.suits(Solver().compile(each).problem) for each in suited] == [True, False, False]
 
 
 def test_any_six_pentominoes_in_6x5(backend):

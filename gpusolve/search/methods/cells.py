@@ -57,6 +57,11 @@ class Bins:
     def next_cell(self) -> int | None:
         return min(self._bins, default=None)
 
+    @property
+    def oldest(self) -> int:
+        """No waiting edge comes from a state with a lower number."""
+        return min((int(parts[0][1][0]) for parts in self._bins.values()), default=self.numbered)
+
     def put(self, keys: Array, source: Array, placement: Array) -> None:
         xp, cell = self.space.backend.xp, self.space.backend.first_empty(self.space.layout, keys)
         self.waiting += len(keys)
