@@ -91,11 +91,25 @@ class Course:
         return np.maximum(widest * shares, min(widest, tuning.LEAST_WIDTH)).astype(np.int64)
 
     def run(self, widths: Array) -> Generator[float, None, Pass]:
-        """Make a pass, yielding work, and learn from how it ends. Levels past the last take its width."""
+        """Make a pass, yielding work, and learn from how it ends. Levels past the last take its width.
+
+        Where it is narrow, all its states may share a dead end. It then goes back a little, and widens.
+        """
         run = Pass(self.backend, self.kernels, self._scores(), self.packing.copies, self.packing.spare)
-        how = Branching(tuning.BROOD, tuning.FOCUS, tuning.LEAN)
-        while (yield from run.advance(int(widths.take(len(run.trails), mode="clip")), how)):
-            pass
+        widths, deepest, setbacks = widths.copy(), 0, 0
+        while True:
+            level = len(run.trails)
+            width = int(widths.take(level, mode="clip"))
+            brood = min(max(tuning.BROOD, 2 * width // len(run.states)), tuning.SURVEY_BROOD)
+            if (yield from run.advance(width, Branching(brood, tuning.FOCUS, tuning.LEAN))):
+                continue
+            setbacks, deepest = 1 if level > deepest else setbacks + 1, max(deepest, level)
+            wider, back = tuning.LEAST_WIDTH * tuning.WIDENING**setbacks, tuning.REWIND * setbacks
+            if run.finished is not None or not level or not width < wider <= widths.max():
+                break
+            run.rewind(max(0, level - back))
+            stretch = widths[len(run.trails) : deepest + tuning.REWIND]
+            np.maximum(stretch, wider, out=stretch)
         self._learn(run, widths)
         return run
 
@@ -106,8 +120,10 @@ class Course:
         self.promise = len(sizes) + np.log1p(sizes[max(0, packing.levels - 5) :]).sum()
         left = self.backend.to_host(run.states.left[:64]).astype(np.int64)
         owed = np.maximum(left - (packing.copies - packing.low), 0) / np.maximum(packing.low, 1)
+        blame = owed.mean(axis=0)
+        blame /= max(1, blame.sum() / tuning.ENDGAME)  # a pass that died early says little about any one piece
         # Some piece has to be last, and it should be an easy one. So a hard one gains more quickly.
-        self.rewards += tuning.LEFTOVER * owed.mean(axis=0) * (1 + self.rewards.clip(0, 20))
+        self.rewards += tuning.LEFTOVER * blame * (1 + self.rewards.clip(0, 20))
 
     def placements(self, run: Pass) -> Array:
         """The problem's placements in the pass's finished state, or else in its best."""

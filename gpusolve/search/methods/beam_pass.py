@@ -45,6 +45,7 @@ class Pass:
         )
         self.states: BeamStates = on_backend(backend, first)  # of the deepest level so far, best first
         self.trails: list[Array] = []  # for each level, the parent and the slot of each state
+        self._earlier: list[BeamStates] = []  # the best few states of each level before the deepest
         self.finished: int | None = None  # a state that has no open cell
         self._chunk = 16  # states to rank in one step
 
@@ -79,9 +80,16 @@ class Pass:
     def keep(self, ranks: Array, slots: Array, how: Branching) -> bool:
         """Make these children the next level. Returns whether there are any."""
         if len(ranks):
+            best = [array[: tuning.LEAST_WIDTH].copy() for array in vars(self.states).values()]
+            self._earlier.append(BeamStates(*best))
             self.states, trail = self.kernels.make(self.states, ranks, self.scores, how.brood, slots)
             self.trails.append(trail)
         return len(ranks) > 0
+
+    def rewind(self, level: int) -> None:
+        """Go back to the best few states of an earlier level."""
+        self.states = self._earlier[level]
+        del self._earlier[level:], self.trails[level:]
 
     def _best(self, found: list[Array], width: int) -> Array:
         xp = self.backend.xp
