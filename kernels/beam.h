@@ -128,16 +128,18 @@ struct Piece {
 
 // A team's scratch row. gpusolve/backends/beam.py works out its length.
 struct Desk {
-    u64 *live, *footprint, *children;
+    u64 *live, *children;
     Block* blocks;
-    i32 *filled, *open;
+    i32 *filled, *open, *marks, *flood;
+    i32 mark = 0;
     STEP Desk(const BeamRankArgs& a, u64* scratch) {
         live = scratch + (-(u64(scratch) >> 3) & 7);  // on a cache line
-        footprint = live + 8 * a.most_blocks;
-        children = footprint + a.tables.words;
+        children = live + 8 * a.most_blocks;
         blocks = (Block*)(children + a.most_children);
         filled = (i32*)(blocks + a.most_blocks);
         open = filled + a.tables.cells + 1;
+        marks = open + a.tables.cells + 1;
+        flood = marks + a.tables.cells + 1;
     }
 };
 
@@ -228,8 +230,9 @@ STEP int tightest(const BeamRankArgs& a, int open, int blocks, u64& read, const 
 }
 
 // A child as its loss, then 12 bits that break ties at random, then its slot; or NONE if it is ruled out.
-STEP u64 weigh(const BeamRankArgs& a, i64 state, int kind, int slot, const u64* footprint) {
+STEP u64 weigh(const BeamRankArgs& a, i64 state, int kind, int slot) {
     const BeamTables& t = a.tables;
+    const u64* footprint = a.states.footprints + state * t.words;
     int size = 0, touching = 0;
     for (const i32* cell = t.covers + slot * t.size; size < t.size && *cell < t.cells; cell++, size++)
         for (int j = 0; j < t.degree; j++) touching += bit(footprint, t.neighbours[*cell * t.degree + j]);
@@ -254,52 +257,48 @@ STEP int list_children(const BeamRankArgs& a, i64 state, int cell, int blocks, c
             const u64 word = live[j] & row[j];
             for (u64 mine = word & team.share(); mine; mine &= mine - 1)
                 desk.children[n + popcount(word & (mine - 1) & ~mine)] =
-                    weigh(a, state, block.kind, block.first_slot + 64 * j + lowest(mine), desk.footprint);
+                    weigh(a, state, block.kind, block.first_slot + 64 * j + lowest(mine));
             n += popcount(word);
         }
     }
     return n;
 }
 
-// How many neighbours of a cell are open. `last` becomes one of them.
-STEP int ways_out(const BeamTables& t, const u64* footprint, int cell, int& last) {
-    int ways = 0;
-    for (int j = 0; j < t.degree; j++) {
-        const int near = t.neighbours[cell * t.degree + j], open = !bit(footprint, near);
-        ways += open, last = open ? near : last;
-    }
-    return ways;
-}
-
-STEP void toggle(const BeamTables& t, const i32* cells, u64* footprint, Team team) {
-    team.sync();
-    if (!team.lane)
-        for (int i = 0; i < t.size && cells[i] < t.cells; i++) footprint[cells[i] >> 6] ^= 1ull << (cells[i] & 63);
-    team.sync();
-}
-
-// Whether a placement seals off one or two cells, and fewer than `pocket`.
-STEP bool seals(const BeamTables& t, int slot, int pocket, u64* footprint, Team team) {
+// Whether a placement seals off a region of fewer than `pocket` cells. One lane floods from each side of it.
+// The placement's cells and each flood get a new mark, so that marks never have to be cleared.
+STEP bool seals(const BeamTables& t, int slot, int pocket, const u64* footprint, Desk& desk) {
     const i32* cells = t.covers + slot * t.size;
-    toggle(t, cells, footprint, team);
-    bool sealed = false;
-    for (int i = team.lane; i < t.size && !sealed; i += Team::LANES) {
-        const i32* near = t.neighbours + cells[i] * t.degree;
-        u32 open = 0;
-        for (int j = 0; j < t.degree; j++) open |= u32(!bit(footprint, near[j])) << j;
-        for (; open; open &= open - 1) {
-            int next = 0;
-            const int ways = ways_out(t, footprint, near[lowest(open)], next);
-            sealed |= ways == 0 || (ways == 1 && pocket > 2 && ways_out(t, footprint, next, next) == 1);
+    const i32 placed = ++desk.mark;
+    for (int i = 0; i < t.size; i++) desk.marks[cells[i]] = placed;
+    for (int i = 0; i < t.size; i++) {
+        for (int side = 0; side < t.degree; side++) {
+            const int start = t.neighbours[cells[i] * t.degree + side];
+            if (bit(footprint, start) | (desk.marks[start] >= placed)) continue;
+            const i32 own = desk.marks[start] = ++desk.mark;
+            int size = 1;
+            bool roomy = false;  // it has met an earlier flood, which found room enough
+            desk.flood[0] = start;
+            for (int done = 0; done < size && size < pocket && !roomy; done++) {
+                const i32* near = t.neighbours + desk.flood[done] * t.degree;
+                for (int j = 0; j < t.degree; j++) {
+                    const i32 mark = desk.marks[near[j]];
+                    const bool fresh = !bit(footprint, near[j]) & (mark < placed);
+                    roomy |= (mark > placed) & (mark != own);
+                    desk.marks[near[j]] = fresh ? own : mark;
+                    desk.flood[size] = near[j];
+                    size += fresh;
+                }
+            }
+            if (size < pocket && !roomy) return true;
         }
     }
-    toggle(t, cells, footprint, team);
-    return team.ballot(sealed);
+    return false;
 }
 
 // Write the ranks and slots of the best `brood` children that seal no pocket.
-STEP void keep_best(const BeamRankArgs& a, i64 state, int children, int pocket, const Desk& desk, Team team) {
+STEP void keep_best(const BeamRankArgs& a, i64 state, int children, int pocket, Desk& desk, Team team) {
     const BeamTables& t = a.tables;
+    const u64* footprint = a.states.footprints + state * t.words;
     u64 floor = 0;
     for (int kept = 0; kept < a.brood;) {
         // Counting from `floor` sends the children that were taken already to the back.
@@ -310,7 +309,7 @@ STEP void keep_best(const BeamRankArgs& a, i64 state, int children, int pocket, 
         if (best == NONE) return;
         floor = best + 1;
         const int slot = best & 0xfffffff;
-        if (pocket > 1 && seals(t, slot, pocket, desk.footprint, team)) continue;
+        if (pocket > 1 && team.ballot(!team.lane && seals(t, slot, pocket, footprint, desk))) continue;
         const int left = a.states.left[state * t.kinds + kind_of(t, slot)];
         const u64 mark = hash_after(t, a.scores, a.states.hashes[state], slot, left) >> 40 << 24;
         const i64 index = state * a.brood + kept++;
@@ -320,19 +319,18 @@ STEP void keep_best(const BeamRankArgs& a, i64 state, int children, int pocket, 
     }
 }
 
-STEP void rank_children(const BeamRankArgs& a, i64 state, u64& read, u64& weighed, const Desk& desk, Team team) {
+STEP void rank_children(const BeamRankArgs& a, i64 state, u64& read, u64& weighed, Desk& desk, Team team) {
     const BeamTables& t = a.tables;
     const u64* footprint = a.states.footprints + state * t.words;
     team.sync();
     for (int j = team.lane; j < a.brood; j += Team::LANES) a.ranks[(state - a.begin) * a.brood + j] = NONE;
-    for (int w = team.lane; w < t.words; w += Team::LANES) desk.footprint[w] = footprint[w];
     const int open = list_cells(t, footprint, a.focus, desk, team);
     if (!open) {
         if (!team.lane) atomic_min((u32*)(a.tally + FINISHED), state);
         return;
     }
     team.sync();
-    int pocket = 3;
+    int pocket = t.size;
     const int blocks = list_blocks(a, state, desk.open[0], desk.open[open - 1] + 1, pocket, desk, team);
     team.sync();
     read += find_live(t, blocks, desk, team);
@@ -346,7 +344,8 @@ STEP void rank_children(const BeamRankArgs& a, i64 state, u64& read, u64& weighe
 }
 
 STEP void rank(const BeamRankArgs& a, i64, Team team, u64* scratch) {
-    const Desk desk(a, scratch);
+    Desk desk(a, scratch);
+    for (int cell = team.lane; cell <= a.tables.cells; cell += Team::LANES) desk.marks[cell] = 0;
     u64 read = 0, weighed = 0;
     for (;;) {
         const i64 first = a.begin + team.from_first(team.lane ? 0 : atomic_add(a.tally + QUEUE, SHARE));

@@ -13,8 +13,8 @@ from gpusolve.model import Array
 from gpusolve.model.beam_tensors import BLOCK_SLOTS, BeamScores, BeamStates, BeamTables, Branching, Ranked
 
 NOT_FINISHED = 2**32 - 1
-# Seconds on one core: for a launch and what the host does around it, a state, a row read and a child weighed.
-LAUNCH_COST, STATE_COST, ROW_COST, CHILD_COST = 1.8e-4, 7e-7, 1.5e-9, 6e-8
+# Seconds on one core: for a launch with the work around it, a state, a row read, and a side of a child's cell.
+LAUNCH_COST, STATE_COST, ROW_COST, SIDE_COST = 2e-4, 1e-6, 2e-9, 3e-9
 WORTH_A_TEAM = 1e-4  # seconds of work
 
 
@@ -42,7 +42,7 @@ class CompiledSteps(BeamSteps):
         self.packed = self._pack("BeamTables", self.tables)
         self.most_children = _most_children(tables)
         # As `Desk` lays it out, with a cache line at each end.
-        words = 16 + 11 * len(tables.blocks) + tables.words + self.most_children + tables.cells + 1
+        words = 16 + 11 * len(tables.blocks) + self.most_children + 2 * (tables.cells + 1)
         teams = max(1, min(backend.teams, backend.scratch_room // (8 * words)))
         self.scratch = backend.xp.empty((teams, words), np.uint64)
         self.state_cost = STATE_COST  # as last seen
@@ -77,7 +77,7 @@ class CompiledSteps(BeamSteps):
         wanted = len(which) if backend.lanes > 1 else 1 + int(len(which) * self.state_cost / WORTH_A_TEAM)
         backend.launch_teams("beam_rank", backend.args("beam_rank", values), min(wanted, len(self.scratch)))
         _, rows, children, finished = backend.to_host(tally).tolist()
-        work = len(which) * STATE_COST + rows * ROW_COST + children * CHILD_COST
+        work = len(which) * STATE_COST + rows * ROW_COST + children * tables.size * tables.degree * SIDE_COST
         self.state_cost = work / len(which)
         return Ranked(ranks, None if finished == NOT_FINISHED else finished, LAUNCH_COST + work)
 

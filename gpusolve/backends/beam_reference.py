@@ -44,7 +44,7 @@ class BeamSteps:
             kinds = np.flatnonzero(self._in_hand(states, state))
             tried, looked_at = self._branch(filled, kinds, how)
             work += STATE_COST + PLACEMENT_COST * looked_at
-            pocket = self.tables.pieces[kinds, 2].min(initial=3)
+            pocket = self.tables.pieces[kinds, 2].min(initial=self.tables.size)
             children = self._best_first(states, state, filled, tried, scores, cut)
             sound = (child for child in children if not self._seals(filled, child[1], pocket))
             for place, (loss, slot) in zip(range(how.brood), sound):
@@ -120,11 +120,15 @@ class BeamSteps:
         return list(zip(losses[order].tolist(), slots[order].tolist()))
 
     def _seals(self, filled: Array, slot: int, pocket: int) -> bool:
-        """Whether a placement seals off one or two cells, and fewer than `pocket`."""
+        """Whether a placement seals off a region of fewer than `pocket` cells."""
         neighbours, covers, free = self.tables.neighbours, self.tables.covers[slot], ~filled
         free[covers] = False
-        rim = neighbours[covers][free[neighbours[covers]]]
-        ways_out = free[neighbours[rim]].sum(axis=1)
-        dead_ends = neighbours[rim[ways_out == 1]]
-        pairs = free[neighbours[dead_ends[free[dead_ends]]]].sum(axis=1) == 1
-        return bool((pocket > 1 and (ways_out == 0).any()) or (pocket > 2 and pairs.any()))
+        for start in neighbours[covers][free[neighbours[covers]]].tolist():
+            region = [start]
+            for cell in region:
+                if len(region) >= pocket:
+                    break
+                region += [near for near in neighbours[cell].tolist() if free[near] and near not in region]
+            else:
+                return True
+        return False

@@ -52,7 +52,7 @@ class Beam(Method):
         while True:
             self.held = best.encoded.size
             states += yield from self._attempt(best, width, memory)
-            if rival_memory and states >= tuning.RIVAL_AFTER:
+            if rival_memory and states >= tuning.RIVAL_AFTER + len(packing.kind) * tuning.RIVAL_PLACEMENT:
                 states, roominess = 0, self._random.uniform(tuning.ROOMINESS[1], 1)
                 try:
                     rival = yield from self._new_course(packing, near, roominess, rival_memory)

@@ -25,7 +25,7 @@ class Course:
         self.encoded, self.packing, self.tables = encoded, encoded.packing, encoded.tables
         self.backend, self.random, self.kernels = backend, random, backend.beam(self.tables)
         self.rewards = np.where(self.packing.is_gap, tuning.GAP_REWARD, 0.0)  # for using a piece of each kind
-        self.pinches: list[int] = []  # the levels at which the last pass shrank for want of children
+        self.pinches: list[int] = []  # the levels at which the last pass was wide, yet ran short of children
         self.promise = 0.0  # how well the last pass ended, to compare with another of the same width
 
     def survey(self) -> Generator[float, None, None]:
@@ -104,10 +104,10 @@ class Course:
             if (yield from run.advance(width, Branching(brood, tuning.FOCUS, tuning.LEAN))):
                 continue
             setbacks, deepest = 1 if level > deepest else setbacks + 1, max(deepest, level)
-            wider, back = tuning.LEAST_WIDTH * tuning.WIDENING**setbacks, tuning.REWIND * setbacks
-            if run.finished is not None or not level or not width < wider <= widths.max():
+            wider = width * tuning.WIDENING
+            if run.finished is not None or not level or wider > widths.max():
                 break
-            run.rewind(max(0, level - back))
+            run.rewind(max(0, level - tuning.REWIND * setbacks))
             stretch = widths[len(run.trails) : deepest + tuning.REWIND]
             np.maximum(stretch, wider, out=stretch)
         self._learn(run, widths)
@@ -116,7 +116,8 @@ class Course:
     def _learn(self, run: Pass, widths: Array) -> None:
         packing, sizes = self.packing, np.array([*map(len, run.trails), 0])
         room = widths.take(np.arange(len(sizes)), mode="clip")
-        self.pinches = np.flatnonzero((sizes < room) & (sizes < np.roll(sizes, 1))).tolist()
+        shrank = (2 * sizes < room) & (sizes < np.roll(sizes, 1))
+        self.pinches = np.flatnonzero(shrank & (room * tuning.WIDENING > widths.max())).tolist()
         self.promise = len(sizes) + np.log1p(sizes[max(0, packing.levels - 5) :]).sum()
         left = self.backend.to_host(run.states.left[:64]).astype(np.int64)
         owed = np.maximum(left - (packing.copies - packing.low), 0) / np.maximum(packing.low, 1)

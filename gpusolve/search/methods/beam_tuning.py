@@ -1,7 +1,7 @@
 """The beam's tuning numbers. Rewards are in natural logarithms of odds.
 
 They were chosen by the work to a first solution, over several seeds, on sets of 24 to 195 polyominoes,
-polyiamonds, polyhexes and polycubes. Halving or doubling any one changes that work by less than half.
+polyiamonds, polyhexes and polycubes.
 """
 
 UNIT = 64  # steps of a kernel's loss to one reward; more is finer, but a loss has only 16 bits
@@ -21,11 +21,12 @@ FIRST_WIDTH = 100  # states in a level of the first pass; a narrower one would c
 GROWTH = 1.6  # of the width from pass to pass; less tries more courses, and is slower to reach a great width
 LEAST_WIDTH = 8  # far from the end of a pass, where any few states will do
 REWIND = 8  # levels that a pass goes back, for each time that it dies without getting further
-WIDENING = 3  # of the stretch that it then repeats, for each such time
+WIDENING = 3  # of the stretch that it then repeats, each time
 ENDGAME = 8  # levels at the end that have the full width
 TAPER = 2.0  # before them, the width falls as this power of the distance to the end
 ROOMINESS = (0.8, 0.4)  # least share of the most room where the first course ends, and where any rival does
 RIVAL_AFTER = 5000  # states made on the best course before another is tried; about the cost of setting one up
+RIVAL_PLACEMENT = 0.02  # and so many more for each placement, since large tables take long to build
 
 SURVEY_LEVELS = 36  # at the end of a course; more gives a hardness that suits the whole board, not its end
 SURVEY_WIDTH = 8
