@@ -196,7 +196,7 @@ struct Worker {
             const int i = lowest(rest);
             for (u64 met = meets(direction)[i * GRAPHS] & now.set & ~movers; met; met &= met - 1) {
                 const int j = lowest(met);
-                const u32 byte = (i < j ? leeway[i * n + j] >> 8 * direction : leeway[j * n + i] >> 8 * (direction ^ 1)) & 255;
+                const u8 byte = i < j ? leeway[i * n + j] >> 8 * direction : leeway[j * n + i] >> 8 * (direction ^ 1);
                 most = byte > most ? byte : most;
             }
         }

@@ -168,7 +168,8 @@ struct Judge {
             Part half;
             half.size = 0;
             for (int i = 0; i < part.size; i++)
-                if ((leaving >> i & 1) == side) half.piece[half.size] = part.piece[i], half.place[half.size++] = part.place[i];
+                if ((leaving >> i & 1) == side)
+                    half.piece[half.size] = part.piece[i], half.place[half.size++] = part.place[i];
             u64 next;
             if (half.size > 1) stuck += first_removal(half, next) > 0 ? stuck_in_halves(half, next) : half.size - 1;
         }
@@ -258,7 +259,8 @@ struct Chain {
         int end = 0;
         floods++;
         for (int side = 0; side < 6 && !end; side++)
-            if (owner[a.neighbours[6 * cell + side]] == piece) visited[flood[end++] = a.neighbours[6 * cell + side]] = floods;
+            if (owner[a.neighbours[6 * cell + side]] == piece)
+                visited[flood[end++] = a.neighbours[6 * cell + side]] = floods;
         for (int next = 0; next < end; next++) {
             for (int side = 0; side < 6; side++) {
                 const int near = flood[end] = a.neighbours[6 * flood[next] + side];

@@ -57,7 +57,7 @@ def _has_locked_pair(
     capacity: int,
     memory: int,
 ) -> bool:
-    columns = np.column_stack(np.triu_indices(np.count_nonzero(assemblies.shape[row] >= 0), 1))
+    columns = np.column_stack(np.triu_indices(int((assemblies.shape[row] >= 0).sum()), 1))
     names = ("shape", "corner", "may_join", "belongs")
     pairs = replace(assemblies, **{name: getattr(assemblies, name)[row, columns] for name in names})
     verdicts = _search_all(backend, pairs, tables, np.arange(len(columns)), capacity, memory)
