@@ -17,6 +17,17 @@ with (catalogue.folder() / "answers.tsv").open(encoding="utf-8") as file:
 LABELLED = ("calendar", "calendar-weekdays", "genius-square")  # their answers are for chosen open cells
 
 
+UNCOUNTED = [  # whole sets, with too many solutions to count
+    "hexominoes-triangle",
+    "one-sided-20x18",
+    "heptominoes-107x7",
+    "heptominoes-33x23",
+    "heptiamonds-12x7",
+    "pentahexes-11x10",
+    "pentacubes-4x5x7",
+]
+
+
 def rows(speed):
     return [
         pytest.param(row, id=f"{row['puzzle']}:{row['board']}") for row in ANSWERS if row["speed"] == speed
@@ -51,9 +62,20 @@ def test_the_chocolates_with_flips(backend, name, total):
     assert Solver(backend).count(adjust(read(f"meiji-{name}")[0], flip=True)).count == total
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", UNCOUNTED)
+def test_the_whole_sets_are_solved(cpu, cli, name):
+    answer = json.loads(cli("solve", name, "--json", "--threads", 1, "--timeout", 120).stdout)
+    (puzzle,) = read(name)
+    covered = sorted(tuple(cell) for placed in answer["solutions"][0] for cell in placed["cells"])
+    assert covered == sorted(puzzle.board.shape.cells) and len(answer["solutions"][0]) == len(puzzle.pieces)
+
+
 def test_every_board_has_an_answer():
     boards = {(name, each.board.name) for name in catalogue.names() for each in catalogue.load(name)}
-    assert boards == {(row["puzzle"], row["board"]) for row in ANSWERS} | {(name, "1") for name in LABELLED}
+    assert boards == {(row["puzzle"], row["board"]) for row in ANSWERS} | {
+        (name, "1") for name in [*LABELLED, *UNCOUNTED]
+    }
     assert {row["speed"] for row in ANSWERS} == {"quick", "slow", "stretch"}
 
 
