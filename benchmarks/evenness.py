@@ -1,6 +1,6 @@
 """Is the automatic choice ever much worse than the best single method? One thread, CPU seconds.
 
-    python benchmarks/evenness.py [--most SECONDS] [--worst ROWS] [--backend NAME] [WORD...]
+    python benchmarks/evenness.py [--quick] [--most SECONDS] [--worst ROWS] [--backend NAME] [WORD...]
 
 Each problem of families.py whose name has one of the words is run through the race, then by each method of
 ours alone, and by miniexact if that is installed and the problem is a plain exact cover. A rival is stopped
@@ -22,10 +22,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from families import Case, as_cover, cases
-from gpusolve.search.planning.entrants import NAMES
-from gpusolve.search.planning.race import NoAnswerError
 
 from gpusolve.model import Cover, LimitError, Puzzle
+from gpusolve.search.planning.entrants import NAMES
+from gpusolve.search.planning.race import NoAnswerError
 from gpusolve.solver import Solver
 
 FACTOR, GRACE = 3, 0.2
@@ -67,11 +67,11 @@ def stop(*_: Any) -> None:
 
 def timed(answer: Callable[[], int], most: float) -> Outcome | None:
     """None if there is no answer within so many seconds."""
-    began = time.process_time()
+    began = time.thread_time()  # the clock of the whole process turns coarse while the timer runs
     try:
         try:
             signal.setitimer(signal.ITIMER_PROF, most)
-            return answer(), time.process_time() - began
+            return answer(), time.thread_time() - began
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     except (StoppedError, NoAnswerError, LimitError):
@@ -119,7 +119,7 @@ def timed_apart(answer: Callable[[], int], most: float) -> Outcome | None:
     return mine.recv() if mine.poll() else None
 
 
-def measure(case: Case, backend: str, most: float, answers: dict[str, int]) -> Row:
+def measure(case: Case, backend: str, most: float, quick: bool, answers: dict[str, int]) -> Row:
     """Adds to `answers` what each method that finished has said."""
     puzzle = case.make()
     gc.collect()
@@ -134,7 +134,7 @@ def measure(case: Case, backend: str, most: float, answers: dict[str, int]) -> R
     if find_spec("miniexact") and (cover := plain_cover(puzzle)):
         rivals["miniexact"] = partial(timed_apart, partial(by_miniexact, cover, case.query))
     winner, best = "", auto[1] if auto else most / FACTOR
-    for name, run in rivals.items():
+    for name, run in () if quick and best <= GRACE else rivals.items():
         if outcome := run(best):
             answers[f"{name} {case.form}"] = outcome[0]
             if outcome[1] < best:
@@ -159,6 +159,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--most", type=float, default=6, help="seconds after which the race is stopped")
     parser.add_argument("--worst", type=int, default=10, help="rows in the final table")
+    parser.add_argument(
+        "--quick", action="store_true", help=f"run no rival if the race takes under {GRACE} s"
+    )
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("words", nargs="*", default=[""])
     args = parser.parse_args()
@@ -169,7 +172,9 @@ def main() -> int:
     for case in cases():
         if any(word in str(case) for word in args.words):
             rows.append(
-                measure(case, args.backend, args.most, answers.setdefault((case.query, case.name), {}))
+                measure(
+                    case, args.backend, args.most, args.quick, answers.setdefault((case.query, case.name), {})
+                )
             )
             print(rows[-1], file=sys.stderr, flush=True)
     print("| problem | race | best | by | share of the allowance |\n|---|--:|--:|---|--:|")

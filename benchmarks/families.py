@@ -192,12 +192,12 @@ def squares(board: str, amounts: Sequence[int], **keys: Any) -> Puzzle:
 
 # The forms of a problem: "g" is as given, "c" as an exact cover, and "s" as a shuffled exact cover.
 COUNTS: list[tuple[str, str, Maker]] = [
-    *[(f"queens {n}", "gs", partial(queens, n)) for n in (6, 10, 12)],
+    *[(f"queens {n}", "gs", partial(queens, n)) for n in (6, 10, 12, 14)],
     *[(f"Langford {n}", "gs", partial(langford, n)) for n in (8, 11, 12, 21)],
     ("Latin squares 5", "gs", partial(latin, 5, 1)),
-    ("Latin square 14, part", "gs", partial(latin, 14, 0.5)),
-    ("sudoku 9", "gs", partial(latin, 9, 0.72, 3)),
-    ("sudoku 16", "gs", partial(latin, 16, 0.55, 4)),
+    ("Latin square 14, part", "gs", partial(latin, 14, 0.41)),
+    ("sudoku 9", "gs", partial(latin, 9, 0.66, 3)),
+    ("sudoku 16", "gs", partial(latin, 16, 0.53, 4)),
     ("sudoku 25", "gs", partial(latin, 25, 0.45, 5)),
     ("Steiner triples 9", "gs", partial(steiner, 9)),
     *[(f"set partitions {n}", "gs", partial(partitions, n)) for n in (8, 12)],
@@ -234,7 +234,7 @@ COUNTS: list[tuple[str, str, Maker]] = [
     ("tetrominoes, loose 5x5", "gs", partial(packing, "5x5", "tetrominoes", gaps=True)),
     ("three pieces, loose 9x9", "g", partial(copies, "9x9", "###/#..", "##/##", "###", amount=1, gaps=True)),
     ("six squares, loose 8x8", "g", partial(copies, "8x8", "2x2", amount=6, gaps=True)),
-    ("squares 1 to 3 in 12x12", "g", partial(copies, "12x12", "#", "2x2", "3x3")),
+    ("squares 1 to 3 in 9x9", "g", partial(copies, "9x9", "#", "2x2", "3x3")),
     ("9 rectangles in 30x30", "g", partial(dissection, 30, 9)),
 ]
 FIRSTS: list[tuple[str, str, Maker]] = [

@@ -11,6 +11,8 @@ NODE = 90e-9  # a node of a dive, with a small clash matrix
 NODE_WORD = 0.03e-9  # and more for each word of that matrix
 ENTRY = 60e-9  # building tables, for each item of each placement
 TABLES = 1e-3  # and whatever their size
+FINDING_PIECES = 5  # among the items of an exact cover, next to building tables
+COVER_ENTRY, COVER_CELL = 2e-6, 6e-5  # finding orders for an exact cover, for each of either
 ROW_FLOW = 0.06e-9  # a grouped sweep's rows, for each edge times each tally of the middle level
 NUMPY_SLOWNESS = 6  # next to the compiled kernels
 
@@ -21,6 +23,7 @@ HORIZON = (
     20  # times the work so far. Forecasts beyond it count as equal, which bounds the harm of a wrong one
 )
 LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
+FIRST_CHANCE = 0.04  # times its prior: the work that an entrant gets before its forecast counts
 LEAST_PRIOR = 0.1
 MATRIX_WORD = 0.4  # a word of the clash matrix, next to a step of the backtracker
 HEAD_START = 0.03  # the sweep of a count runs alone this long, which is enough for most small boards
@@ -32,12 +35,13 @@ WORTH_A_GPU = 5.0  # real seconds still to go. A guess at what starting CuPy cos
 WORTH_A_CLUSTER = 0.3  # real seconds still to go
 
 # --- The terms on which methods enter a race
-PROOFS_PRIOR = 0.2  # they soon run out of things to try
+PROOFS_PRIOR = 0.3  # they soon run out of things to try
+QUICK_PROOFS = 3e-3  # their first turn, which is enough for a chessboard
 DESCENT = 3e-8  # for each entry: the backtracker's tables and its first way down
 LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
-LARGE_RECTANGLES = 3.0  # its prior then
+LARGE_RECTANGLES = 4.0  # its prior then
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
-BEAM_PRIOR = 8.0  # its prior then, which is three quarters of the work
+BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work
 BEAM_FEWEST_PIECES = 15  # with fewer, depth-first search is not stuck for long
 BEAM_MOST_PIECES = 200  # items of an exact cover that may be taken for its pieces
 
@@ -93,6 +97,7 @@ SKYLINE_RUNS = ((8, 400), (64, 400), (3, 1_000))
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
 REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
 FLOWING = 16  # solutions, after which the methods that are built for many join the race
+TRAILED = 2.5  # what a step costs when its edges are kept, next to one that counts
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
 

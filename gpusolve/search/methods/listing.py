@@ -70,7 +70,7 @@ class Listing(Method):
             for rows in paths(step.before.trail, finished, batch_size) if len(finished) else ():
                 yield self._batch(space, rows)
                 yield levels * tuning.CALL / 4 + rows.size * tuning.CHILD / 8
-            yield step_work(space, step) * 1.5
+            yield step_work(space, step) * tuning.TRAILED
 
 
 def _trailed(space: Space, step: Step) -> Step:

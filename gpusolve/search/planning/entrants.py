@@ -1,6 +1,7 @@
 """Which methods enter a count and a listing. A new method needs a line here and its terms in priors.py."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack import Backtrack
@@ -27,6 +28,7 @@ NAMES = {
         *("tightest", "sweep", "count"),
     ),
 }
+REFUTERS = ("proofs", "count")
 ON_THE_DEVICE = ("sweep", "tightest", "count")
 
 
@@ -39,10 +41,10 @@ def _entered(rows: list[tuple[str, Callable[[], Method]]], terms: dict[str, Term
     field = []
     for name, make in rows:
         if name in terms:
-            prior, delay = terms[name]
+            prior, delay, credit = terms[name]
             if on_gpu:
                 delay = delay * (name != "sweep") if name in ON_THE_DEVICE else delay + tuning.DEVICE_START
-            field.append((name, Entrant(make(), prior, delay)))
+            field.append((name, Entrant(make(), prior, delay, refutes=name in REFUTERS, credit=credit)))
     return field
 
 
@@ -92,7 +94,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
     def deferred(make: Callable[[], Method | None], work: float = 0.0) -> Method:
         return by_class(Deferred(problem, host, make, work))
 
-    finding_pieces = 0.0 if study.on_grid else 4 * table_work(problem)
+    finding_pieces = 0.0 if study.on_grid else 2 * tuning.FINDING_PIECES * table_work(problem)
     rows: list[tuple[str, Callable[[], Method]]] = [
         ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
         ("restarts", lambda: by_class(Restarts(problem, host, seed))),
@@ -107,8 +109,8 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
     field = _entered(rows, listing_terms(Size.of(problem)), on_gpu)
     if not distinct:
         # It holds a piece, and so has a far smaller tree than a search for any solution.
-        like = field[-1][1]
-        field.append(("count", Entrant(Refutation(Tightest(study, loop)), like.prior, 4 * like.delay)))
+        like = dict(field)["count"]
+        field.append(("count", replace(like, method=Refutation(Tightest(study, loop)), delay=4 * like.delay)))
         for lister in (SweepLister, TightestLister):
             many = Entrant(lister(study, loop, holds=True), after_solutions=tuning.FLOWING)
             field.append((lister.name, many))

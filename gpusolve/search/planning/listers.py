@@ -14,6 +14,7 @@ from gpusolve.search.methods.listing import Listing
 from gpusolve.search.methods.relay import relayed
 from gpusolve.search.methods.space import table_work
 from gpusolve.search.planning.study import Study
+from gpusolve.search.planning.sweep import ordering_work
 from gpusolve.search.problem.images import Classes, Orbits
 from gpusolve.search.resources import Resources
 
@@ -26,7 +27,7 @@ class Lister(Method):
     ) -> None:
         super().__init__(study.given, resources)
         self.study, self.distinct, self.holds = study, distinct, holds or distinct
-        self.next_step = table_work(study.given)
+        self.next_step = table_work(study.given) * (1 if study.on_grid else tuning.FINDING_PIECES)
 
     @abstractmethod
     def search(self, weights: Array) -> Iterator[Batch | float]:
@@ -90,12 +91,21 @@ class SweepLister(Lister):
 
     name = "sweep"
 
+    def __init__(
+        self, study: Study, resources: Resources, distinct: bool = False, holds: bool = False
+    ) -> None:
+        super().__init__(study, resources, distinct, holds)
+        self.next_step += 0.0 if study.on_grid else ordering_work(study)
+
     def search(self, weights: Array) -> Iterator[Batch | float]:
         study = self.study
         for attempt in count(4 if self.holds and not self.distinct else 0):
             # A diagonal sweep may merge best, but a straight one meets its mistakes sooner.
             order = study.first_order if study.on_grid and not attempt and not self.holds else self.order
             plan: Plan = study.sweep(order, weights)
+            if not attempt and not study.on_grid:
+                work, self.next_step = self.next_step, table_work(study.given)
+                yield work - self.next_step
             width = min(64, max(4, 2**30 // max(1, self.problem.cells) ** 2)) << 2 * min(attempt, 20)
             listing = Listing(study.problem, self.resources, plan, width)
             for step in relayed(self, listing):

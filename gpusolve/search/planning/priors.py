@@ -11,6 +11,7 @@ from gpusolve.search.problem.rectangles import seems_rectangular
 class Terms(NamedTuple):
     prior: float  # its share is in proportion to this
     delay: float  # the race's work before which it stands by
+    credit: float = 0.0  # work that it may do then, before the others go on
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,10 @@ def counting_terms(size: Size) -> dict[str, Terms]:
     dive, later = bitset_share(size), tuning.HEAD_START if size.on_grid else tuning.HEAD_START / 4
     terms = {
         "backtrack": Terms(1 - dive, 0.0),
-        "sweep": Terms(1.0, tuning.OPENING),
+        "sweep": Terms(1.0, tuning.OPENING, later * size.on_grid),
         "tightest": Terms(dive, later),
         "restarts": Terms(tuning.LEAST_PRIOR, later),
-        "proofs": Terms(tuning.PROOFS_PRIOR, later),
+        "proofs": Terms(tuning.PROOFS_PRIOR, later, tuning.QUICK_PROOFS),
     }
     if size.rectangles:
         terms["skyline"] = Terms(_skyline_prior(size), later)
@@ -76,11 +77,11 @@ def listing_terms(size: Size) -> dict[str, Terms]:
     dive, opening = bitset_share(size), tuning.OPENING
     terms = {
         "backtrack": Terms(1 - dive, 0.0),
-        "restarts": Terms(0.7, _one_descent(size)),
+        "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
         "tightest": Terms(dive, 3 * opening),
-        "sweep": Terms(0.5, 10 * opening),
-        "proofs": Terms(tuning.PROOFS_PRIOR, 10 * opening),
-        "count": Terms(0.4, tuning.HEAD_START),
+        "sweep": Terms(0.4, 10 * opening),
+        "proofs": Terms(tuning.PROOFS_PRIOR, 10 * opening, tuning.QUICK_PROOFS),
+        "count": Terms(0.2, tuning.HEAD_START),
     }
     skyline = _skyline_prior(size) if size.rectangles else 0.0
     if skyline:

@@ -29,6 +29,7 @@ class Entrant:
     prior: float = 1.0
     delay: float = 0.0  # the race's work before which it stands by, unless no other is left
     after_solutions: int = 0  # likewise the solutions
+    refutes: bool = False  # whether all that it can do is prove that there is no solution
 
     spent: float = 0.0
     credit: float = 0.0  # the work that its shares have earned it, less what it has done
@@ -67,6 +68,7 @@ class Race(Method):
     ) -> None:
         super().__init__(problem, resources)
         self.entrants, self.sharing, self.clocked = list(entrants), sharing, clocked
+        self.clock = time.perf_counter
         self.elapsed, self.solutions = 0.0, 0
         self.winner: Method | None = None
         self.leader: Entrant | None = None  # the entrant with the largest share, and that share
@@ -113,7 +115,7 @@ class Race(Method):
     def _turn(self, entrant: Entrant, budget: float) -> Generator[Batch, None, float]:
         """Returns what the turn has cost."""
         method, found, self.running = entrant.method, 0, entrant
-        began, before = time.perf_counter(), method.work
+        began, before = self.clock(), method.work
         try:
             for batch in method.run(budget / entrant.pace):
                 found += len(batch)
@@ -123,7 +125,7 @@ class Race(Method):
             self.entrants.remove(entrant)
         if self.clocked:
             method.resources.backend.wait()
-        spent = time.perf_counter() - began if self.clocked else method.work - before
+        spent = self.clock() - began if self.clocked else method.work - before
         entrant.spent += spent
         entrant.recent_spent = entrant.recent_spent * MEMORY_OF_TURNS + spent
         entrant.recent_work = entrant.recent_work * MEMORY_OF_TURNS + method.work - before

@@ -35,9 +35,10 @@ def trusted(standing: Standing, elapsed: float) -> float:
 
 
 def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
-    """For a count: the sooner an entrant should finish, the more it gets."""
+    """For a count: the sooner an entrant should finish, the more it gets. Each first has a short trial."""
     ends = [max(trusted(each, elapsed), 1e-9) for each in standings]
-    return _normalised(standings, [(min(ends) / end) ** 2 for end in ends])
+    untried = [each.spent < tuning.FIRST_CHANCE * each.prior for each in standings]
+    return _normalised(standings, [1.0 if new else (min(ends) / end) ** 2 for end, new in zip(ends, untried)])
 
 
 def by_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:
@@ -46,8 +47,8 @@ def by_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:
     An entrant that has hardly run has not had its chance yet.
     """
     best = max(each.rate for each in standings)
-    untried = [not best or each.spent < elapsed / 4 / len(standings) * each.prior for each in standings]
-    merits = [1.0 if fresh else (each.rate / best) ** 2 for each, fresh in zip(standings, untried)]
+    untried = [not best or each.spent < elapsed / 8 / len(standings) * each.prior for each in standings]
+    merits = [1.0 if fresh else (each.rate / best) ** 4 for each, fresh in zip(standings, untried)]
     return _normalised(standings, merits)
 
 

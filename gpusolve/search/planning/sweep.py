@@ -19,13 +19,15 @@ class Sweep(Counting):
     def __init__(self, study: Study, resources: Resources, may_group: bool = True) -> None:
         super().__init__(study.given, resources)
         self.study, self.may_group = study, may_group
+        self.next_step += ordering_work(study)
 
     def steps(self) -> Iterator[float]:
-        study = self.study
+        study, work = self.study, ordering_work(self.study)
         self.problem = study.problem
         plan = study.counting_sweep(study.orders[0], study.usable)
         plan = replace(plan, grouped=plan.grouped and self.may_group)
-        yield table_work(self.problem) * (1 if study.on_grid else 4)
+        self.next_step = table_work(self.problem)
+        yield work
         try:
             if (yield from self._try(plan)):
                 return
@@ -69,7 +71,18 @@ class Sweep(Counting):
         return next(plan for plan, size in zip(plans, found) if size <= 1.05 * min(found))
 
 
+def ordering_work(study: Study) -> float:
+    """What it takes to find the pieces and the orders of the cells, unless another entrant has done so."""
+    problem = study.given
+    if "orders" in vars(study):
+        return 0.0
+    if study.on_grid:
+        return 3 * table_work(problem)
+    judged = min(len(problem.covers), tuning.ORDER_WORK // 10)
+    return table_work(problem) + tuning.COVER_ENTRY * judged + tuning.COVER_CELL * problem.cells
+
+
 def worth_sampling(growth: Growth, depth: int, entries: int) -> bool:
     """Whether a sweep is long enough to repay sampling, and so young that starting again loses little."""
-    young = tuning.SMALL < growth.next_level and growth.children <= tuning.SMALL
+    young = growth.next_level > tuning.SMALL and growth.children <= tuning.SMALL
     return young and growth.to_come(depth) > tuning.WORTH_SAMPLING and depth < 500 and entries < 300_000

@@ -1,5 +1,7 @@
 """Totals, and counts of distinct solutions."""
 
+import os
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -57,6 +59,9 @@ class Count(Method):
         self._race = race = Race(
             self.problem, self.resources, chosen(field, self.resources), by_forecast, True
         )
+        # Processor time is fairer on a busy machine. But Windows keeps it too coarsely, and it misses waiting.
+        if os.name == "posix" and not self.cluster and self.resources.backend.host is self.resources.backend:
+            race.clock = time.thread_time
         try:
             for work in race.steps():
                 if race.winner:
@@ -90,6 +95,7 @@ class Count(Method):
                     leader.lend_to(self.cluster)
         elif left > tuning.WORTH_A_GPU and (gpu := self.resources.gpu()):
             leader.move_to(gpu)
+            race.clock = time.perf_counter
 
 
 def counting(problem: Problem, resources: Resources) -> Count:

@@ -12,7 +12,6 @@ import numpy as np
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.methods.relay import Refutation
 from gpusolve.search.planning.entrants import chosen, listing_field
 from gpusolve.search.planning.race import Race
 from gpusolve.search.planning.shares import by_solutions
@@ -20,6 +19,8 @@ from gpusolve.search.planning.study import Study
 from gpusolve.search.problem.bounds import ruled_out
 from gpusolve.search.problem.images import in_order
 from gpusolve.search.resources import Resources
+
+BYTES_OF_AN_ENTRY = 16  # of a remembered solution, with its share of the set
 
 
 class List(Method):
@@ -76,11 +77,12 @@ class List(Method):
 
     def _narrow(self, race: Race) -> None:
         if race.solutions:
-            race.entrants = [each for each in race.entrants if not isinstance(each.method, Refutation)]
+            race.entrants = [each for each in race.entrants if not each.refutes]
         exhaustive = [each for each in race.entrants if each.method.exhaustive]
         if self._entries > tuning.REMEMBERED and exhaustive:
             best = max(exhaustive, key=lambda each: each.standing.rate)
-            if 4 * best.standing.rate >= max(each.standing.rate for each in race.entrants):
+            keeps_up = 4 * best.standing.rate >= max(each.standing.rate for each in race.entrants)
+            if keeps_up or BYTES_OF_AN_ENTRY * self._entries > self.resources.memory // 4:
                 race.entrants = [best]
 
 
