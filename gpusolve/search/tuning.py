@@ -37,7 +37,7 @@ WORTH_A_CLUSTER = 0.3  # real seconds still to go
 # --- The terms on which methods enter a race
 PROOFS_PRIOR = 0.3  # they soon run out of things to try
 QUICK_PROOFS = 3e-3  # their first turn, which is enough for a chessboard
-DESCENT = 3e-8  # for each entry: the backtracker's tables and its first way down
+DESCENT = 6e-8  # for each entry: the backtracker's tables and its first way down
 LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
 LARGE_RECTANGLES = 4.0  # its prior then
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
@@ -98,6 +98,8 @@ BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
 REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
 FLOWING = 16  # solutions, after which the methods that are built for many join the race
 TRAILED = 2.5  # what a step costs when its edges are kept, next to one that counts
+BATCH = 1e-4  # what it costs to sift and check a batch, however few its solutions
+SWEEP_FLOWING, SWEEP_LEAD = 256, 0.15  # the wide sweep joins later, with time to reach the last level
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
 
@@ -114,6 +116,6 @@ LIMB = 2e-9  # adding one limb of ways along one edge
 STRIP_PRIOR = 4  # of a strip's sweep against counting one board, while it is the one that gives the terms
 PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
 LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
-FEW_TO_LIST = 2_000  # solutions, at which a draw stops counting and lists what is left
+FEW_TO_LIST = 64  # solutions, at which a draw stops counting and lists what is left
 THROWS, FEWEST_HITS = 1 << 16, 4  # random throws of the pieces, and how many must fit for that to be used
 FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass for the fewest gaps, and their growth

@@ -111,7 +111,9 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         # It holds a piece, and so has a far smaller tree than a search for any solution.
         like = dict(field)["count"]
         field.append(("count", replace(like, method=Refutation(Tightest(study, loop)), delay=4 * like.delay)))
-        for lister in (SweepLister, TightestLister):
-            many = Entrant(lister(study, loop, holds=True), after_solutions=tuning.FLOWING)
-            field.append((lister.name, many))
+        dive, sweep = (lister(study, loop, holds=True) for lister in (TightestLister, SweepLister))
+        field.append(("tightest", Entrant(dive, after_solutions=tuning.FLOWING)))
+        field.append(
+            ("sweep", Entrant(sweep, after_solutions=tuning.SWEEP_FLOWING, credit=tuning.SWEEP_LEAD))
+        )
     return field

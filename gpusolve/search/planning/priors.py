@@ -69,7 +69,8 @@ def counting_terms(size: Size) -> dict[str, Terms]:
         "proofs": Terms(tuning.PROOFS_PRIOR, later, tuning.QUICK_PROOFS),
     }
     if size.rectangles:
-        terms["skyline"] = Terms(_skyline_prior(size), later)
+        prior = _skyline_prior(size)
+        terms["skyline"] = Terms(prior, later) if prior < 1 else Terms(prior, tuning.OPENING, 2 * later)
     return terms
 
 
@@ -80,7 +81,7 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
         "tightest": Terms(dive, 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
-        "proofs": Terms(tuning.PROOFS_PRIOR, 10 * opening, tuning.QUICK_PROOFS),
+        "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), tuning.QUICK_PROOFS),
         "count": Terms(0.2, tuning.HEAD_START),
     }
     skyline = _skyline_prior(size) if size.rectangles else 0.0

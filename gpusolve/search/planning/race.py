@@ -33,6 +33,7 @@ class Entrant:
 
     spent: float = 0.0
     credit: float = 0.0  # the work that its shares have earned it, less what it has done
+    solutions: int = 0
     recent_spent: float = 0.0
     recent_work: float = 0.0
     recent_solutions: float = 0.0
@@ -45,7 +46,10 @@ class Entrant:
     @property
     def standing(self) -> Standing:
         remaining = self.method.remaining
-        rate = self.recent_solutions / max(self.recent_spent, 1e-6)
+        # A sweep gives its solutions in bursts, so a quiet spell does not count against it.
+        rate = max(
+            self.recent_solutions / max(self.recent_spent, 1e-6), self.solutions / max(self.spent, 1e-6)
+        )
         return Standing(self.prior, self.spent, None if remaining is None else remaining * self.pace, rate)
 
 
@@ -118,7 +122,7 @@ class Race(Method):
         began, before = self.clock(), method.work
         try:
             for batch in method.run(budget / entrant.pace):
-                found += len(batch)
+                found, method.work = found + len(batch), method.work + tuning.BATCH
                 yield batch
         except MemoryError as error:
             self._short_of_memory = str(error) or "the search needs more memory"
@@ -130,6 +134,7 @@ class Race(Method):
         entrant.recent_spent = entrant.recent_spent * MEMORY_OF_TURNS + spent
         entrant.recent_work = entrant.recent_work * MEMORY_OF_TURNS + method.work - before
         entrant.recent_solutions = entrant.recent_solutions * MEMORY_OF_TURNS + found
+        entrant.solutions += found
         self.solutions += found
         return spent
 
@@ -151,6 +156,17 @@ class Race(Method):
             if each.method.ended or (hoards and each is not self.leader):
                 each.method.close()
                 self.entrants.remove(each)
+
+    def keep(self, kept: Sequence[Entrant]) -> None:
+        """Let the other entrants go, and their memory with them."""
+        for each in self.entrants:
+            if each not in kept:
+                each.method.close()
+        self.entrants = list(kept)
+
+    def drop_refuters(self) -> None:
+        """For when a solution is known to exist."""
+        self.keep([each for each in self.entrants if not each.refutes])
 
     def close(self) -> None:
         while self.entrants:

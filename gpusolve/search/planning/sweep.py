@@ -48,7 +48,7 @@ class Sweep(Counting):
         return True
 
     def _sampled(self, guess: Plan) -> Generator[float, None, Plan]:
-        """Of the likeliest orders, the one that samples smallest; then the least look-ahead that prunes well."""
+        """The order that samples smallest, and then the least look-ahead that prunes well."""
         study, sample_work = self.study, 40 * tuning.WALKERS * self._depth * tuning.CHILD
         self.job = self.ledger = None
         self.held, self.next_step = 0, (sample_work + table_work(self.problem)) * slowness(self.resources)

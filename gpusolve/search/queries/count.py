@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Count(Method):
-    """The counting race. Its leader moves to a GPU or a cluster once it has enough work left to repay that."""
+    """The counting race. Its leader moves to a GPU or a cluster once enough work is left to repay that."""
 
     name = "count"
 
@@ -59,7 +59,7 @@ class Count(Method):
         self._race = race = Race(
             self.problem, self.resources, chosen(field, self.resources), by_forecast, True
         )
-        # Processor time is fairer on a busy machine. But Windows keeps it too coarsely, and it misses waiting.
+        # Processor time is fairer on a busy machine. But it misses waiting, and is coarse on Windows.
         if os.name == "posix" and not self.cluster and self.resources.backend.host is self.resources.backend:
             race.clock = time.thread_time
         try:
@@ -70,6 +70,8 @@ class Count(Method):
                 if recorder:
                     recorder.after_turn(race)
                 self.done, self.held = race.done, race.held
+                if any(each.method.total for each in race.entrants):
+                    race.drop_refuters()
                 self._speed_up(race)
                 yield work
         finally:

@@ -77,13 +77,13 @@ class List(Method):
 
     def _narrow(self, race: Race) -> None:
         if race.solutions:
-            race.entrants = [each for each in race.entrants if not each.refutes]
+            race.drop_refuters()
         exhaustive = [each for each in race.entrants if each.method.exhaustive]
         if self._entries > tuning.REMEMBERED and exhaustive:
             best = max(exhaustive, key=lambda each: each.standing.rate)
             keeps_up = 4 * best.standing.rate >= max(each.standing.rate for each in race.entrants)
             if keeps_up or BYTES_OF_AN_ENTRY * self._entries > self.resources.memory // 4:
-                race.entrants = [best]
+                race.keep([best])
 
 
 def listing(problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None) -> List:
