@@ -66,7 +66,7 @@ def test_each_kind_of_problem_favours_its_method():
 def test_the_complete_methods_and_the_proofs_are_in_every_race(size):
     for query, terms in (("count", counting_terms(size)), ("solve", listing_terms(size))):
         assert {"backtrack", "sweep", "tightest", "proofs"} <= terms.keys() <= set(NAMES[query])
-        assert all(prior > 0 and np.isfinite(delay) for prior, delay in terms.values())
+        assert all(each.prior > 0 and np.isfinite(each.delay) for each in terms.values())
 
 
 class Scripted(Method):

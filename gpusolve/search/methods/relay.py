@@ -36,6 +36,15 @@ class Deferred(Method):
     def __str__(self) -> str:
         return str(self.inner)
 
+    @property
+    def remaining(self) -> float | None:
+        return self.inner.remaining if self.inner else None
+
+    def close(self) -> None:
+        super().close()
+        if self.inner:
+            self.inner.close()
+
     def steps(self) -> Iterator[Batch | float]:
         self.inner = inner = self.make()
         if inner is not None:

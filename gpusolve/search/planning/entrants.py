@@ -22,7 +22,7 @@ Field = list[tuple[str, Entrant]]  # each with the name of its method
 
 # What `Resources.only` may name. In a listing, "count" is the counts that may prove there is no solution.
 NAMES = {
-    "count": ("sweep", "tightest", "backtrack", "proofs", "skyline", "restarts"),
+    "count": ("sweep", "tightest", "backtrack", "proofs", "skyline", "cells", "restarts"),
     "solve": (
         *("restarts", "backtrack", "proofs", "beam", "skyline", "skyline-restarts"),
         *("tightest", "sweep", "count"),
@@ -62,6 +62,12 @@ def _skyline(study: Study, seed: int = 0, listing: bool = False, restarts: bool 
     return SkylineRestarts(problem, host, seed) if restarts else Skyline(problem, host, seed, listing)
 
 
+def _cells(study: Study) -> Method | None:
+    from gpusolve.search.methods.cell_count import CellCount, suits
+
+    return CellCount(study.given, study.resources.part(0.5)) if suits(study.given) else None
+
+
 def _beam(study: Study, resources: Resources, seed: int) -> Method | None:
     from gpusolve.search.methods.beam import Beam, suits
 
@@ -79,6 +85,7 @@ def counting_field(study: Study, resources: Resources) -> Field:
         ("restarts", lambda: Refutation(Restarts(problem, host))),
         ("proofs", lambda: Deferred(problem, host, lambda: _proofs(study))),
         ("skyline", lambda: Deferred(problem, host, lambda: _skyline(study))),
+        ("cells", lambda: Deferred(problem, host, lambda: _cells(study), table_work(problem))),
     ]
     return _entered(rows, counting_terms(Size.of(problem)), on_gpu)
 

@@ -68,6 +68,8 @@ def counting_terms(size: Size) -> dict[str, Terms]:
         "restarts": Terms(tuning.LEAST_PRIOR, later),
         "proofs": Terms(tuning.PROOFS_PRIOR, later, tuning.QUICK_PROOFS),
     }
+    if size.on_grid:
+        terms["cells"] = Terms(tuning.CELLS_PRIOR, later)
     if size.rectangles:
         prior = _skyline_prior(size)
         terms["skyline"] = Terms(prior, later) if prior < 1 else Terms(prior, tuning.OPENING, 2 * later)

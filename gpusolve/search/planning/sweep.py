@@ -29,23 +29,33 @@ class Sweep(Counting):
         self.next_step = table_work(self.problem)
         yield work
         try:
-            if (yield from self._try(plan)):
-                return
-            plan = yield from self._sampled(plan)
-            yield from self.follow(plan)
+            if better := (yield from self._try(plan)):
+                yield from self.follow(plan := better)
         except MemoryError:
             if not plan.grouped or self.job:
                 raise
             # The graph has to be whole, but a frontier can be cut into slices.
             yield from self.follow(replace(plan, grouped=False))
 
-    def _try(self, plan: Plan) -> Generator[float, None, bool]:
-        """Follow the first guess to the end, unless it turns out to be worth sampling the options."""
+    def _try(self, plan: Plan) -> Generator[float, None, Plan | None]:
+        """Follow the first guess to the end; or return a better plan, if the sweep proves long enough."""
+        study, spent = self.study, 0.0
+        sifted = plan.grouped  # different pieces have few hopeless placements
         for work in self.follow(plan):
             yield work
-            if worth_sampling(self.growth, self._depth, len(self.problem.covers)) and not self.runner:
-                return False
-        return True
+            spent += work
+            if self.runner:
+                continue
+            if worth_sampling(self.growth, self._depth, len(self.problem.covers)):
+                break
+            if not sifted and spent > tuning.WORTH_SIFTING * table_work(self.problem):
+                sifted = True
+                young = 3 * self.growth.level < 2 * self._depth
+                if young and study.hopeful.sum() < tuning.SIFTED * study.usable.sum():
+                    return replace(study.counting_sweep(plan.order, study.hopeful), grouped=plan.grouped)
+        else:
+            return None
+        return (yield from self._sampled(plan))
 
     def _sampled(self, guess: Plan) -> Generator[float, None, Plan]:
         """The order that samples smallest, and then the least look-ahead that prunes well."""

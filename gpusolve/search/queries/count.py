@@ -69,7 +69,7 @@ class Count(Method):
                     break
                 if recorder:
                     recorder.after_turn(race)
-                self.done, self.held = race.done, race.held
+                self.done, self.held = _progress(race, self.done), race.held
                 if any(each.method.total for each in race.entrants):
                     race.drop_refuters()
                 self._speed_up(race)
@@ -100,6 +100,16 @@ class Count(Method):
             race.clock = time.perf_counter
 
 
+def _progress(race: Race, before: float | None) -> float | None:
+    """The fraction to show. It never goes back, and a depth-first search's first guesses are left out."""
+    assert race.leader is not None
+    method, standing = race.leader.method, race.leader.standing
+    done = method.done if isinstance(method, Counting) else None
+    if not isinstance(method, Counting) and standing.remaining is not None and standing.spent > 1:
+        done = standing.spent / (standing.spent + standing.remaining)
+    return before if done is None else max(done, before or 0.0)
+
+
 def counting(problem: Problem, resources: Resources) -> Count:
     return Count(problem, resources)
 
@@ -107,13 +117,14 @@ def counting(problem: Problem, resources: Resources) -> Count:
 def finish(method: Method, stage: str) -> None:
     """Run a method that lists nothing to its end, with a progress bar."""
     resources = method.resources
-    resources.report(stage)
+    resources.report("planning")
     with resources.limits():
         while not method.ended:
             for _ in method.run(0.0):
                 pass
-            if resources.progress and not method.ended:
-                resources.report(stage, method.done)
+            if resources.progress:
+                done = 1.0 if method.ended else method.done
+                resources.report("planning" if done is None else stage, done)
 
 
 def total(problem: Problem, resources: Resources) -> int:
