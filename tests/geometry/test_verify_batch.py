@@ -28,9 +28,9 @@ def test_both_verifiers_agree_on_damaged_solutions(make, seed):
     one, many = Verifier(puzzle), BatchVerifier(puzzle, placements, compiled.describe)
     good = [p for p in next(batches, [[]])[0] if p >= 0]
     others = [dice.randrange(placements) for _ in range(6 * bool(placements))]
-    rows = [good, good[1:], good + good[:1], *(good + [p] for p in others), *(good[1:] + [p] for p in others)]
+    rows = [good, good[1:], good + good[:1], *([*good, p] for p in others), *([*good[1:], p] for p in others)]
     for row in rows:
-        verdict = passes(one, compiled.solution(row))
+        verdict = passes(one, tuple(compiled.describe(p)[2] for p in row))
         assert passes(many, np.array([[*row, -1]], np.int32)) == verdict
         if verdict:
             assert many.solution(many(np.array([[-1, *row]], np.int32))[0].tolist()) == compiled.solution(row)
