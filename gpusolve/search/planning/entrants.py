@@ -114,7 +114,12 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         ("count", lambda: Refutation(Sweep(study, loop))),
     ]
     field = _entered(rows, listing_terms(Size.of(problem)), on_gpu)
-    if not distinct:
+    if distinct:
+        # A method that holds no piece meets every class as often as there are symmetries.
+        for _, entrant in field:
+            if isinstance(entrant.method, OnePerClass):
+                entrant.prior *= tuning.LEAST_PRIOR
+    else:
         # It holds a piece, and so has a far smaller tree than a search for any solution.
         like = dict(field)["count"]
         field.append(("count", replace(like, method=Refutation(Tightest(study, loop)), delay=4 * like.delay)))
