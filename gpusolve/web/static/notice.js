@@ -10,6 +10,7 @@ function show() {
   const { text = "", tone = "plain" } = message ?? [...waits].at(-1) ?? {};
   $("notice").hidden = !text;
   $("notice").className = tone;
+  $("notice-text").setAttribute("role", message ? "alert" : "status");
   $("notice-text").textContent = text;
   $("dismiss").textContent = message ? "Dismiss" : "Cancel";
 }
