@@ -1,6 +1,5 @@
 """Apply a plan to a problem. Nothing else decides what its keys and tally codes mean."""
 
-import hashlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -97,6 +96,8 @@ def key_format(applied: Applied) -> str:
     It is taken from the tensors that the kernels use, so it changes with them whether or not anyone
     remembers to raise a version number.
     """
+    import hashlib  # only a checkpoint needs it
+
     layout, tally = applied.encoding.layout, applied.tally_format
     parts = [
         layout.root,

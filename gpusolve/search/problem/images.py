@@ -3,12 +3,13 @@
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.search import tuning
 from gpusolve.search.problem.symmetry import Hold, Symmetry
 
 
 def in_order(batch: Array) -> Array:
     """Each solution with its placements ascending, and its padding last."""
-    return np.sort(batch.astype(np.int32, copy=False).view(np.uint32), axis=1).view(np.int32)
+    return np.sort(batch.astype(np.int32, copy=False).view(np.uint32), axis=-1).view(np.int32)
 
 
 def _maps(group: list[Symmetry]) -> Array:
@@ -16,33 +17,37 @@ def _maps(group: list[Symmetry]) -> Array:
     return np.stack([np.append(symmetry.placements, -1) for symmetry in group]).astype(np.int32)
 
 
-def _precedes(a: Array, b: Array) -> Array:
-    """For each pair of rows, whether the first is the lesser."""
-    at = np.arange(len(a)), (a != b).argmax(axis=1)
-    return a[at] < b[at]
+def _least(images: Array, able: Array) -> Array:
+    """Which of some [symmetries, solutions, width] images of each solution are the least of those `able`."""
+    for column in range(images.shape[2]):
+        values = np.where(able, images[:, :, column], 2**31 - 1)
+        able = able & (values == values.min(axis=0))
+        if np.count_nonzero(able) == able.shape[1]:
+            break
+    return able
 
 
 class Classes:
     """Picks one solution of each class, from a search that meets only placements with a weight."""
 
     def __init__(self, group: list[Symmetry], weights: Array | None = None) -> None:
-        self.maps = _maps(group)[1:]
+        self.maps = _maps(group)
         self.dropped = None if weights is None else np.append(weights == 0, False)
 
     def least(self, batch: Array, once: bool) -> Array:
         """The least image of each solution. With `once`, only if no lesser image will be met as well."""
-        own = in_order(batch)
-        least = own.copy()
-        for images in self.maps if batch.size else ():
-            image = in_order(images.take(own))
-            lesser = _precedes(image, least)
-            least[lesser] = image[lesser]
-            if once:
-                beaten = _precedes(image, own)
-                if self.dropped is not None:
-                    beaten &= ~self.dropped.take(image).any(axis=1)
-                own, least = own[~beaten], least[~beaten]
-        return least
+        if len(self.maps) == 1 or not batch.size:
+            return batch
+        step = max(1, tuning.BATCH_ENTRIES // (len(self.maps) * batch.shape[1]))
+        return np.concatenate([self._some(batch[at : at + step], once) for at in range(0, len(batch), step)])
+
+    def _some(self, batch: Array, once: bool) -> Array:
+        images = in_order(self.maps.take(batch, axis=1))
+        every = np.ones(images.shape[:2], bool)
+        least = _least(images, every)
+        met = least if self.dropped is None else _least(images, ~self.dropped.take(images).any(axis=2))
+        kept = np.flatnonzero(met[0] if once else every[0])  # the first symmetry is the identity
+        return images[least.argmax(axis=0)[kept], kept]
 
 
 class Orbits:
