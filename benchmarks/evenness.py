@@ -45,6 +45,7 @@ class Row:
     finished: bool  # if not, `auto` is the time after which it was stopped
     rival: str  # the quickest, or "" if none beat the race
     best: float
+    raced: bool  # whether the rivals were run
 
     @property
     def used(self) -> float:
@@ -57,7 +58,7 @@ class Row:
 
     def __str__(self) -> str:
         over = "" if self.finished else "over "
-        best = f"{self.best:.3f} | {self.rival}" if self.rival else " | none is quicker"
+        best = f"{self.best:.3f} | {self.rival}" if self.rival else " | none is quicker" if self.raced else " | not tried"
         return f"| {self.case} | {over}{self.auto:.3f} | {best} | {over}{self.used:.2f} |"
 
 
@@ -134,14 +135,15 @@ def measure(case: Case, backend: str, most: float, quick: bool, answers: dict[st
     if find_spec("miniexact") and (cover := plain_cover(puzzle)):
         rivals["miniexact"] = partial(timed_apart, partial(by_miniexact, cover, case.query))
     winner, best = "", auto[1] if auto else most / FACTOR
-    for name, run in () if quick and best <= GRACE else rivals.items():
+    raced = not quick or auto is None or best > GRACE
+    for name, run in rivals.items() if raced else ():
         if outcome := run(best):
             answers[f"{name} {case.form}"] = outcome[0]
             if outcome[1] < best:
                 winner, best = name, outcome[1]
     gc.unfreeze()
     seconds = auto[1] if auto else most
-    return Row(case, seconds, auto is not None, winner, best if winner else seconds)
+    return Row(case, seconds, auto is not None, winner, best if winner else seconds, raced)
 
 
 def warm_up(backend: str) -> None:

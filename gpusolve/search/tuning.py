@@ -41,6 +41,8 @@ DESCENT = 6e-8  # for each entry: the backtracker's tables and its first way dow
 LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
 LARGE_RECTANGLES = 4.0  # its prior then
 CELLS_PRIOR = 4.0  # the cell-by-cell count declines a problem unless it is likely to win
+CORNER_ROOM = 4  # times the pieces' area. A loose board of twice that is first tried in so much of it
+CORNER_RARE = 64  # placements; a piece with no more may lie anywhere
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
 BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work
 BEAM_FEWEST_PIECES = 15  # with fewer, depth-first search is not stuck for long
@@ -102,7 +104,7 @@ REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats
 FLOWING = 16  # solutions, after which the methods that are built for many join the race
 TRAILED = 2.5  # what a step costs when its edges are kept, next to one that counts
 BATCH = 1e-4  # what it costs to sift and check a batch, however few its solutions
-SWEEP_FLOWING, SWEEP_LEAD = 256, 0.15  # the wide sweep joins later, with time to reach the last level
+SWEEP_FLOWING, SWEEP_LEAD = 64, 0.15  # the wide sweep joins later, with time to reach the last level
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
 

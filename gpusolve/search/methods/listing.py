@@ -61,10 +61,13 @@ class Listing(Method):
         def width() -> int:
             return min(widest, max(self.width, self.made // levels))
 
+        def trailed(step: Step) -> Step:
+            return _trailed(space, step, ranks=not self.found)
+
         def batch_size() -> int:
             return min(largest, 1 + 4 * self.found)
 
-        for step in walk(space, [root(space, with_ways=False)], width, lambda step: _trailed(space, step)):
+        for step in walk(space, [root(space, with_ways=False)], width, trailed):
             self.made += len(step.target) + 64
             finished = np.flatnonzero(space.backend.to_host(step.children.done)) + step.before.offset
             for rows in paths(step.before.trail, finished, batch_size) if len(finished) else ():
@@ -73,11 +76,11 @@ class Listing(Method):
             yield step_work(space, step) * tuning.TRAILED
 
 
-def _trailed(space: Space, step: Step) -> Step:
-    """The step with its edges kept and, in a sweep, with the most promising states first."""
+def _trailed(space: Space, step: Step, ranks: bool) -> Step:
+    """The step with its edges kept and, if a sweep `ranks` them, with the most promising states first."""
     backend, xp = space.backend, space.backend.xp
     keys, target, children = step.after.keys, step.target, step.children
-    if space.plan.rule == "sweep" and len(keys) > 1:
+    if ranks and space.plan.rule == "sweep" and len(keys) > 1:
         # A state that has left no early cell empty is the likeliest to be finished.
         places = xp.arange(len(keys))
         order = (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack import Backtrack
 from gpusolve.search.methods.base import Method
+from gpusolve.search.methods.corner import Corner
 from gpusolve.search.methods.relay import Deferred, Refutation
 from gpusolve.search.methods.restarts import Restarts
 from gpusolve.search.methods.space import table_work
@@ -25,7 +26,7 @@ NAMES = {
     "count": ("sweep", "tightest", "backtrack", "proofs", "skyline", "cells", "restarts"),
     "solve": (
         *("restarts", "backtrack", "proofs", "beam", "skyline", "skyline-restarts"),
-        *("tightest", "sweep", "count"),
+        *("corner", "tightest", "sweep", "count"),
     ),
 }
 REFUTERS = ("proofs", "count")
@@ -105,6 +106,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
     rows: list[tuple[str, Callable[[], Method]]] = [
         ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
         ("restarts", lambda: by_class(Restarts(problem, host, seed))),
+        ("corner", lambda: by_class(Corner(problem, host, seed))),
         ("proofs", lambda: deferred(lambda: _proofs(study))),
         ("beam", lambda: deferred(lambda: _beam(study, whole, seed), finding_pieces)),
         ("skyline", lambda: deferred(lambda: _skyline(study, seed, listing=True))),

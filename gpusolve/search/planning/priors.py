@@ -24,12 +24,14 @@ class Size:
     on_grid: bool
     pieces: int = 0  # the most copies of those kinds
     rectangles: bool = False  # whether the pieces seem to be
+    loose: bool = False  # whether every cell may stay empty
 
     @classmethod
     def of(cls, problem: Problem) -> "Size":
         sizes = problem.cells, problem.items, problem.placements, len(problem.covers), len(problem.low)
         pieces = min(sum(problem.high.tolist()), problem.cells)
-        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem))
+        loose = problem.max_gaps is None and not problem.required.any()
+        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem), loose)
 
     @property
     def length(self) -> float:
@@ -89,6 +91,8 @@ def listing_terms(size: Size) -> dict[str, Terms]:
     skyline = _skyline_prior(size) if size.rectangles else 0.0
     if skyline:
         terms |= {"skyline": Terms(skyline, opening), "skyline-restarts": Terms(2 * skyline, opening)}
+    if size.loose and size.on_grid and size.cells > 2 * tuning.CORNER_ROOM * size.pieces * size.length:
+        terms["corner"] = Terms(1.0, 0.0, _one_descent(size) / 2)
     varied = any(size.kinds >= kinds and size.pieces >= pieces for kinds, pieces in tuning.MANY_PIECES)
     if varied and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)

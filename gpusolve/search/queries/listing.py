@@ -68,8 +68,12 @@ class List(Method):
         if not len(batch) or (not remember and not self._given):
             return batch
         rows = np.pad(batch, ((0, 0), (0, 1)), constant_values=-1) if not batch.shape[1] else batch
-        keys = [row.rstrip(b"\xff") for row in rows.view(f"V{4 * rows.shape[1]}").ravel().tolist()]
-        new = {key: at for at, key in enumerate(keys) if key not in self._given}
+        keys = rows.view(f"V{4 * rows.shape[1]}").ravel().tolist()
+        if rows[:, -1].min() < 0:  # methods pad to different widths
+            keys = [key[: 4 * length] for key, length in zip(keys, (rows >= 0).sum(axis=1).tolist())]
+        new = dict(zip(keys, range(len(keys))))
+        for key in self._given.intersection(new):
+            del new[key]
         if remember:
             self._given.update(new)
             self._entries += len(new) * max(8, batch.shape[1])
