@@ -58,7 +58,13 @@ class Row:
 
     def __str__(self) -> str:
         over = "" if self.finished else "over "
-        best = f"{self.best:.3f} | {self.rival}" if self.rival else " | none is quicker" if self.raced else " | not tried"
+        best = (
+            f"{self.best:.3f} | {self.rival}"
+            if self.rival
+            else " | none is quicker"
+            if self.raced
+            else " | not tried"
+        )
         return f"| {self.case} | {over}{self.auto:.3f} | {best} | {over}{self.used:.2f} |"
 
 

@@ -123,3 +123,46 @@ PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
 LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
 THROWS, FEWEST_HITS = 1 << 16, 4  # random throws of the pieces, and how many must fit for that to be used
 FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass for the fewest gaps, and their growth
+
+# --- The beam. Rewards are in natural logarithms of odds. These were chosen by the work to a first solution,
+# over several seeds, on sets of 24 to 195 polyominoes, polyiamonds, polyhexes and polycubes.
+BEAM_UNIT = 64  # steps of a kernel's loss to one reward; more is finer, but a loss has only 16 bits
+BEAM_CONTACT = 0.65  # for a side that meets a piece or wall; more gives smooth fronts, but leaves hard pieces
+BEAM_GAIN = 2.0  # times a piece's hardness; more uses hard pieces sooner, but leaves ragged fronts
+BEAM_COPY_GAIN = 1.0  # times the logarithm of the copies in hand; more keeps a variety of pieces for the end
+BEAM_SIZE_REWARD = 0.5  # hardness for each cell of a piece; more keeps small pieces for the end
+BEAM_GAP_REWARD = -4.0  # beside the easiest piece; less keeps gaps for the end
+# BEAM_LEFTOVER: added to a piece that a pass leaves over; more mends a wrong survey sooner, but overshoots
+BEAM_LEFTOVER = 0.3
+# BEAM_NOISE: the most that is added at random to a loss; more keeps states that are worse, but less alike
+BEAM_NOISE = 1.0
+
+BEAM_BROOD = 5  # children ranked for each state; fewer is quicker and more varied, but passes over good ones
+# BEAM_FOCUS: cells among which the tightest is sought; more sees dead ends sooner, at more work for a state
+BEAM_FOCUS = 24
+BEAM_LEAN = 56  # sixteenths by which the last of them counts as looser; more keeps the front straight
+
+BEAM_FIRST_WIDTH = 100  # states in a level of the first pass; a narrower one would cost as much in launches
+# BEAM_GROWTH: of the width from pass to pass; less tries more courses, and is slower to reach a great width
+BEAM_GROWTH = 1.6
+BEAM_LEAST_WIDTH = 8  # far from the end of a pass, where any few states will do
+BEAM_REWIND = 8  # levels that a pass goes back, for each time that it dies without getting further
+BEAM_WIDENING = 3  # of the stretch that it then repeats, each time
+BEAM_ENDGAME = 8  # levels at the end that have the full width
+BEAM_TAPER = 2.0  # before them, the width falls as this power of the distance to the end
+# BEAM_ROOMINESS: least share of the most room where the first course ends, and where any rival does
+BEAM_ROOMINESS = (0.8, 0.4)
+# BEAM_RIVAL_AFTER: states made on the best course before another is tried; about the cost of setting one up
+BEAM_RIVAL_AFTER = 5000
+BEAM_RIVAL_PLACEMENT = 0.02  # and so many more for each placement, since large tables take long to build
+
+# BEAM_SURVEY_LEVELS: at the end of a course; more gives a hardness that suits the whole board, not its end
+BEAM_SURVEY_LEVELS = 36
+BEAM_SURVEY_WIDTH = 8
+BEAM_SURVEY_STATES = 200  # that vote; more measures hardness better, and delays the first pass
+BEAM_SURVEY_BROOD = 128  # children that share a state's vote
+# BEAM_EASE_FLOOR: of the mean of the votes, added to each piece's; less gives more to those never seen
+BEAM_EASE_FLOOR = 0.004
+
+BEAM_LEAST_COVER = 0.75  # share of the board that the pieces must be able to cover; each gap costs a level
+BEAM_STEP = 0.004  # seconds of work for each thread between two yields

@@ -13,9 +13,9 @@ from gpusolve.formats import parse
 from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.verify import Verifier
+from gpusolve.search import tuning
 from gpusolve.search.encoding.beam_holes import hole_places, reserve_places
 from gpusolve.search.encoding.beam_packing import as_packing
-from gpusolve.search.methods import beam_tuning as tuning
 from gpusolve.search.methods.beam import Beam, suits
 from gpusolve.search.methods.beam_pass import Pass
 from gpusolve.search.problem.nearness import nearness
@@ -138,7 +138,7 @@ def test_every_backend_makes_the_same_states(request, monkeypatch, name, other):
 
 @pytest.mark.slow
 def test_the_seed_alone_decides_the_solution(cpu, monkeypatch):
-    monkeypatch.setattr(tuning, "FIRST_WIDTH", 2000)
+    monkeypatch.setattr(tuning, "BEAM_FIRST_WIDTH", 2000)
     problem = compile_puzzle(puzzle_of(*BIG["triangles"])).problem
     found = [first(Beam(problem, Resources("cpu", n), seed), 20) for n, seed in ((1, 5), (3, 5), (1, 6))]
     assert found[0] == found[1] != found[2]
@@ -146,7 +146,7 @@ def test_the_seed_alone_decides_the_solution(cpu, monkeypatch):
 
 @pytest.mark.slow
 def test_it_keeps_to_its_memory_and_shows_how_near_it_came(cpu, monkeypatch):
-    monkeypatch.setattr(tuning, "FIRST_WIDTH", 10**6)
+    monkeypatch.setattr(tuning, "BEAM_FIRST_WIDTH", 10**6)
     problem = compile_puzzle(puzzle_of("15x14", '"hexominoes"')).problem  # impossible, by parity
     beam = Beam(problem, Resources("cpu", 1, memory=16 << 20))
     tracemalloc.start()

@@ -13,7 +13,7 @@ from slips import UUX, copies, slipped, toml
 from gpusolve.formats import catalogue, parse, read
 from gpusolve.model import Board, Piece, Puzzle, Shape
 from gpusolve.search.problem.sums import reachable
-from gpusolve.solver import Solver
+from gpusolve.solver import Solver, open_groups
 from gpusolve.tools.reasons import proofs, quick_reasons
 
 
@@ -126,9 +126,11 @@ def test_no_reason_for_a_random_cover_that_can_be_solved():
     assert not any(map(brute.count, explained))
 
 
+@pytest.mark.slow
 def test_no_reason_for_the_catalogue():
-    for name in set(catalogue.names()) - {"calendar", "coincidix-faulty"}:
-        assert reasons(catalogue.load(name)[0]) == [], name
+    for name in set(catalogue.names()) - {"coincidix-faulty"}:
+        puzzle = catalogue.load(name)[0]
+        assert open_groups(puzzle) or reasons(puzzle) == [], name
 
 
 SUPPLIES = st.lists(

@@ -10,10 +10,10 @@ from random import Random
 import numpy as np
 
 from gpusolve.model import Problem
+from gpusolve.search import tuning
 from gpusolve.search.encoding.beam_holes import hole_places, reserve_places
 from gpusolve.search.encoding.beam_packing import Packing, as_packing, counters
 from gpusolve.search.encoding.beam_tables import encode
-from gpusolve.search.methods import beam_tuning as tuning
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.beam_course import Course
 from gpusolve.search.problem.nearness import Nearness, nearness
@@ -27,7 +27,7 @@ def suits(problem: Problem) -> bool:
         return False
     sizes = np.zeros(len(problem.low))
     sizes[counter[problem.kind]] = np.diff(problem.starts)
-    return bool(sizes @ problem.high >= tuning.LEAST_COVER * problem.cells)
+    return bool(sizes @ problem.high >= tuning.BEAM_LEAST_COVER * problem.cells)
 
 
 class Beam(Method):
@@ -44,16 +44,19 @@ class Beam(Method):
         self._holes = hole_places(packing, near.neighbours)
         yield NEARNESS_COST * packing.cells
         memory = self.resources.memory - packing.covers.nbytes
-        best = yield from self._new_course(packing, near, tuning.ROOMINESS[0], memory * 3 // 4)
+        best = yield from self._new_course(packing, near, tuning.BEAM_ROOMINESS[0], memory * 3 // 4)
         # Another order can need larger tables, so a rival is allowed twice the room of the first.
         rival_memory = 2 * best.encoded.size if 8 * best.encoded.size <= memory else 0
         memory -= 2 * rival_memory or best.encoded.size
-        width, states = tuning.FIRST_WIDTH, 0
+        width, states = tuning.BEAM_FIRST_WIDTH, 0
         while True:
             self.held = best.encoded.size
             states += yield from self._attempt(best, width, memory)
-            if rival_memory and states >= tuning.RIVAL_AFTER + len(packing.kind) * tuning.RIVAL_PLACEMENT:
-                states, roominess = 0, self._random.uniform(tuning.ROOMINESS[1], 1)
+            if (
+                rival_memory
+                and states >= tuning.BEAM_RIVAL_AFTER + len(packing.kind) * tuning.BEAM_RIVAL_PLACEMENT
+            ):
+                states, roominess = 0, self._random.uniform(tuning.BEAM_ROOMINESS[1], 1)
                 try:
                     rival = yield from self._new_course(packing, near, roominess, rival_memory)
                 except MemoryError:
@@ -61,7 +64,7 @@ class Beam(Method):
                 yield from self._attempt(rival, width, memory)
                 best = max(best, rival, key=lambda course: course.promise)
                 del rival
-            width = min(int(width * tuning.GROWTH), 1 << 24)
+            width = min(int(width * tuning.BEAM_GROWTH), 1 << 24)
 
     def _new_course(
         self, packing: Packing, near: Nearness, roominess: float, memory: int

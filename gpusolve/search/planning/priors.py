@@ -81,7 +81,7 @@ def counting_terms(size: Size) -> dict[str, Terms]:
 def listing_terms(size: Size) -> dict[str, Terms]:
     dive, opening = bitset_share(size), tuning.OPENING
     terms = {
-        "backtrack": Terms(1 - dive, 0.0),
+        "backtrack": Terms(max(0.3, 1 - dive), 0.0),  # its tree differs, since it stays near its last move
         "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
         "tightest": Terms(dive, 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
@@ -97,5 +97,5 @@ def listing_terms(size: Size) -> dict[str, Terms]:
     if varied and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
     elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
-        terms["beam"] = Terms(0.4, 2 * tuning.HEAD_START)
+        terms["beam"] = Terms(1.0 if size.on_grid else 0.4, 2 * tuning.HEAD_START)
     return terms
