@@ -125,7 +125,7 @@ def test_every_backend_makes_the_same_states(request, monkeypatch, name, other):
         "SURVEY_WIDTH": 2,
         "SURVEY_BROOD": 9,
     }.items():
-        monkeypatch.setattr(tuning, number, value)
+        monkeypatch.setattr(tuning, f"BEAM_{number}", value)
     problem = compile_puzzle(puzzle_of(*SMALL[name])).problem
     resources = Resources(request.getfixturevalue("device" if other == "device" else "cpu"))
     if other != "device":

@@ -29,7 +29,7 @@ def _log_footprints(problem: Problem, order: Array) -> float:
     cell, back = np.nonzero(earlier[:, 1:])
     chance = np.minimum(earlier[cell, back + 1] / earlier[cell, 0], 1 - 1e-9)
     entropy = -chance * np.log(chance) - (1 - chance) * np.log1p(-chance)
-    bits = np.bincount(cell - back, entropy, cells)
+    bits: Array = np.bincount(cell - back, entropy, cells)
     if problem.items > cells:
         first, last = np.full(problem.items, cells), np.zeros(problem.items, np.intp)
         np.minimum.at(first, covers, anchor)
