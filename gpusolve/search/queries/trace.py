@@ -116,14 +116,12 @@ class Tracer:
             prior, start = tuning.TRACE_RIVAL, tuning.TRACE_PATIENCE / 5
             entrants += [Entrant(each.method, prior * each.prior, start) for each in [*rivals, *others]]
         race = Race(problem, self.resources, entrants)
-        for _ in race.steps():
-            if race.winner:
-                break
-        if race.winner is not levels:
+        with job.space.backend.guard():
+            list(race.steps())
             while not levels.ended and levels.work < tuning.TRACE_PATIENCE:
                 list(levels.run(0.0))
-            if not levels.ended:
-                self._end_with(race.total - self.total)
+        if not levels.ended:
+            self._end_with(race.total - self.total)
         return self.total
 
     def _choose(self, study: Study, rule: str) -> tuple[Job, list[Entrant]]:
@@ -147,12 +145,11 @@ class Tracer:
                 break
             resources.tick()
         assert isinstance(method, Counting) and method.job is not None
-        plan = (
-            replace(method.job.plan, symmetries=1)
-            if unmerged and method is tightest.method
-            else method.job.plan
-        )
-        job = Job(method.problem, method.job.plan if self.mirrors else plan, resources, method.job.graph)
+        plan = method.job.plan
+        if unmerged and method is tightest.method and not self.mirrors:
+            plan = replace(plan, symmetries=1)
+        gpu = resources.gpu() if (method.remaining or 0.0) > tuning.WORTH_A_GPU else None
+        job = Job(method.problem, plan, gpu or resources, None if gpu else method.job.graph)
         return job, [each for each in race.entrants if each.method is not method]
 
     def _end_with(self, ways: int) -> None:
