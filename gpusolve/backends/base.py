@@ -118,7 +118,7 @@ class Backend(ABC):
     def sift(
         self, sieve: Sieve, states: SieveStates, found: Array, nodes: Callable[[], int], first: bool = False
     ) -> Iterator[int]:
-        """Count as `dive` does, in the way that suits a CPU. Yields the nodes of each launch. Needs `sifts`."""
+        """Count as `dive` does, but as suits a CPU. Yields the nodes of each launch. Needs `sifts`."""
         raise NotImplementedError(f"the {self.name} backend does not sift")
 
     def dive(

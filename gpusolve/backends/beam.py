@@ -13,7 +13,7 @@ from gpusolve.model import Array
 from gpusolve.model.beam_tensors import BLOCK_SLOTS, BeamScores, BeamStates, BeamTables, Branching, Ranked
 
 NOT_FINISHED = 2**32 - 1
-# Seconds on one core: for a launch with the work around it, a state, a row read, and a side of a child's cell.
+# Seconds on one core: for a launch and its set-up, a state, a row read, and a side of a child's cell.
 LAUNCH_COST, STATE_COST, ROW_COST, SIDE_COST = 2e-4, 1e-6, 2e-9, 3e-9
 WORTH_A_TEAM = 1e-4  # seconds of work
 

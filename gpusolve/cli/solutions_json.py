@@ -1,4 +1,4 @@
-"""The "solutions" of a JSON line, written a batch at a time from text that is made once for each placement."""
+"""The "solutions" of a JSON line, written a batch at a time from text made once for each placement."""
 
 import json
 

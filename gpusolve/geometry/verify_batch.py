@@ -1,8 +1,8 @@
 """Check whole batches of solutions against the rules of their puzzle.
 
-Each placement is checked once, by `Verifier.allows`, from the record that the user is given. It then stands for
-the things that it uses up, and a solution is right if it uses each thing a permitted number of times. Nothing is
-taken from the search's tables.
+Each placement is checked once, by `Verifier.allows`, from the record that the user is given. It then stands
+for the things that it uses up, and a solution is right if it uses each thing a permitted number of times.
+Nothing is taken from the search's tables.
 """
 
 from collections.abc import Callable
@@ -72,7 +72,7 @@ class BatchVerifier:
         ).T
         # Number 0 is the padding, which uses nothing and is sorted last.
         self.records: list[Placed | None] = [None]
-        self._number = np.append(np.full(placements, -1, np.int32), np.int32(0))
+        self._number: Array = np.append(np.full(placements, -1, np.int32), np.int32(0))
         self._rank: Array = np.array([2**62])
         self._starts: Array = np.zeros(2, np.intp)
         self._uses: Array = np.zeros(0, np.intp)

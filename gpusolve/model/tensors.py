@@ -34,7 +34,7 @@ class Layout:
     width: int
     span: int  # words in a mask
     tail: int  # the first word that an add can change
-    soft: int  # bits of the last word for pieces that every path to a footprint has used; no part of its identity
+    soft: int  # bits of the last word, for pieces used on every path to a footprint; ignored in merging
     root: Array  # uint64[1, words], the empty board
     depth: int  # no solution has more placements
 

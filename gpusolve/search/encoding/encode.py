@@ -37,7 +37,7 @@ def encode(
     soft: Array | None = None,
     forgets: bool = False,
 ) -> Encoding:
-    """Lay a problem out with its cells in this order. Raises MemoryError if that needs more than `room` bytes.
+    """Lay a problem out with its cells in this order. Raises MemoryError if that takes over `room` bytes.
 
     A sweep looks at up to `ahead` cells, as far as its window holds all their placements. The `soft`
     counters are of pieces that are used at most once, and whose tally is kept elsewhere.

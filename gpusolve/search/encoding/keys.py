@@ -72,7 +72,7 @@ def item_bits(problem: Problem, order: Array) -> ItemBits:
 
 
 class CounterFields:
-    """A field for each counter. It starts at a value from which its top bit comes on when the counter is full.
+    """A field for each counter. It starts at such a value that its top bit comes on when it is full.
 
     No field crosses a word. The `soft` counters have one bit each, together at the end of the last word.
     """

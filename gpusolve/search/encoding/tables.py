@@ -28,7 +28,7 @@ def require_room(size: int, room: int) -> None:
 
 
 def clash_tables(placement: Array, bit: Array, bits: int, window: int, room: int) -> ClashTables:
-    """From the pairs of a placement and a bit that clash. Raises MemoryError if they need more than `room`."""
+    """From the pairs of a placement and a bit that clash. Raises MemoryError past `room` bytes."""
     word, padded = placement >> 6, max(8, -(-bits // 8) * 8)
     first, end = np.full(padded, 2**31 - 1), np.zeros(padded, np.intp)
     np.minimum.at(first, bit, word)

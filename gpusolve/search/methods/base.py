@@ -52,7 +52,7 @@ class Method(ABC):
         """
 
     def run(self, budget: float) -> Iterator[Batch]:
-        """Carry on from where the last turn stopped, until the search ends or its next step would pass the budget."""
+        """Carry on from the last turn, until the search ends or its next step would pass the budget."""
         self.budget, self._steps = budget, self._steps or self.steps()
         for step in self._steps:
             if not isinstance(step, float | int):
