@@ -115,7 +115,7 @@ def _job(name: str) -> Job:
     while method.job is None:
         list(method.run(0.0))
     assert method.repeats == 1
-    return method.job
+    return Job(method.problem, method.job.plan, resources, method.job.graph)
 
 
 def join() -> None:

@@ -1,4 +1,4 @@
-"""The kernels of expand.h, merge.h, forget.h and dive.h, on a few states from the first levels of puzzles."""
+"""The kernels of expand.h, merge.h, forget.h, dive.h and sift.h, on a few states of small puzzles."""
 
 from dataclasses import replace
 
@@ -26,16 +26,19 @@ def _levels(space: Space) -> list[object]:
     return seen
 
 
-def _solutions_below(space: Space) -> list[int]:
-    """For each of a few first placements. NumPy has no dive, so there the level loop counts them."""
+def _solutions_below(space: Space) -> list[list[int]]:
+    """For each of a few first placements: by diving, and as the backend prefers, which may be by sifting.
+
+    NumPy can do neither, so there the level loop counts them.
+    """
     backend, keys = space.backend, advance(space, root(space), 500).after.keys[:5]
     if not backend.teams:
         starts = (Frontier(1, key[None], np.ones((1, 1), np.uint32)) for key in keys)
-        return [sum(finished_ways(space, step) for step in walk(space, [start])) for start in starts]
-    found = backend.xp.zeros(len(keys), np.uint64)
-    for _ in backend.dive(space.layout, space.matrix, keys, found):
-        pass
-    return backend.to_host(found).tolist()
+        return [[sum(finished_ways(space, step) for step in walk(space, [start])) for start in starts]] * 2
+    dived, finished = (backend.xp.zeros(len(keys), np.uint64) for _ in range(2))
+    list(backend.dive(space.layout, space.matrix, keys, dived))
+    list(space.finish(keys, finished, lambda: 1.0))
+    return [backend.to_host(found).tolist() for found in (dived, finished)]
 
 
 def _forgetful(resources: Resources) -> Space:
