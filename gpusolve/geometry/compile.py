@@ -157,7 +157,7 @@ def _fit_pieces(
                     found.append(fit)
                     placements += fit.count
                     entries += fit.count * fit.size
-                    limits.check("placements", placements, where)
+                    limits.check("placements of pieces", placements, where)
                     limits.check("placement cells", entries, where)
             reserve(_bytes(placements, entries, puzzle.fits is not None, on.wraps), "placing the pieces")
         if on.wraps:  # two placements can have the same cells only if together they reach round the board

@@ -6,7 +6,8 @@ LIMITS = {
     "cells": 20_000,  # of a board, of one piece, or items of an exact cover
     "kinds of piece": 1_000,
     "cells in a file": 2_000_000,  # over all boards and shapes, where a few bytes can declare thousands
-    "placements": 2_000_000,
+    "placements": 2_000_000,  # options of an exact cover, or patterns of an orchard
+    "placements of pieces": 10_000_000,  # enough for the octominoes
     "placement cells": 100_000_000,  # summed over all placements
     "symmetry cells": 50_000_000,  # symmetries times cells, for a distinct count on a board that wraps
     "printed cells": 20_000,  # of the different shapes in an STL or 3MF file

@@ -172,12 +172,12 @@ def test_huge_amounts_become_small_bounds_that_mean_the_same():
 def test_the_stated_limits_are_accepted_and_no_more():
     dots = tuple(Piece(f"P{n}", (box(1, 1),)) for n in range(1001))
     assert (
-        compile_puzzle(Puzzle("t", "square", Board(box(200, 100)), dots[:100])).problem.placements
-        == 2_000_000
+        compile_puzzle(Puzzle("t", "square", Board(box(200, 100)), dots[:500])).problem.placements
+        == 10_000_000
     )
     assert len(compile_puzzle(Puzzle("t", "square", Board(box(2, 2)), dots[:1000])).names) == 1000
     for board, pieces, limit in (
-        (box(200, 100), dots[:101], "placements"),
+        (box(200, 100), dots[:501], "placements of pieces"),
         (box(2, 2), dots, "kinds of piece"),
         (box(20_001, 1), dots[:1], "cells"),
         (box(200, 100), tuple(Piece(f"P{n}", (box(100, 50),)) for n in range(9)), "placement cells"),
