@@ -200,4 +200,4 @@ def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(
     with pytest.raises(StopIteration) as end:
         while next(dive):
             pauses += 1
-    assert end.value.value[0] == ledger.total and pauses
+    assert end.value.value[0] == ledger.total and (pauses or not ledger.total)
