@@ -96,7 +96,7 @@ def listing_terms(size: Size) -> dict[str, Terms]:
     varied = any(size.kinds >= kinds and size.pieces >= pieces for kinds, pieces in tuning.MANY_PIECES)
     if varied and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
-        terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam cannot tell that a board is impossible
+        terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam can prove nothing
     elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
         terms["beam"] = Terms(1.0 if size.on_grid else 0.4, 2 * tuning.HEAD_START)
     return terms
