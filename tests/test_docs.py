@@ -24,6 +24,7 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.slow
 def test_python_examples(page):
     (example,) = blocks(ROOT / page, "python")
     assert "assert" in example
@@ -31,6 +32,7 @@ def test_python_examples(page):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.slow
 def test_commands_run_and_print_what_is_shown(page, cli, tmp_path, monkeypatch):
     need("PIL")
     monkeypatch.chdir(tmp_path)

@@ -23,6 +23,7 @@ class _Status:
     stage: str = "planning"
     fraction: float | None = None
     span: float = 0.0
+    reached: float = 0.0  # of the span
     may_move: bool = False  # whether a GPU is still to be looked for
     gpu: Backend | None = None  # the one that work has moved to, until it fails
 
@@ -144,7 +145,8 @@ class Resources:
             raise SearchTimeout(f"Out of time after {self.seconds:.1f} s. The search did not finish.")
         if self.progress:
             status = self._status
-            self.progress(Progress(status.stage, status.fraction and status.fraction + status.span * done))
+            status.reached = max(status.reached, status.span * done)
+            self.progress(Progress(status.stage, status.fraction and status.fraction + status.reached))
 
     @property
     def stage(self) -> Progress:
@@ -153,4 +155,5 @@ class Resources:
     def report(self, stage: str, fraction: float | None = None, span: float = 0.0) -> None:
         """Say how far the work is, and how much further the next level of rows will take it."""
         self._status.stage, self._status.fraction, self._status.span = stage, fraction, span
+        self._status.reached = 0.0
         self.tick()

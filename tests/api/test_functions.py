@@ -144,6 +144,7 @@ def test_the_limits_hold_while_rows_are_read():
         gpusolve.count(np.broadcast_to(True, (5000, 1000)), memory=2**24)
 
 
+@pytest.mark.slow
 def test_a_sequence_out_of_time_keeps_its_terms():
     def stall(size, term):
         time.sleep(0.5 * (size == "2x3"))

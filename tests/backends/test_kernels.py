@@ -175,6 +175,7 @@ PUZZLES = {
 
 @pytest.mark.parametrize("name", PUZZLES)
 @pytest.mark.parametrize(("window", "table_bytes"), [(4, 2**25), (8, 0), (16, 2**15)])
+@pytest.mark.slow
 def test_frontiers_match_numpy_level_by_level(resources, monkeypatch, name, window, table_bytes):
     monkeypatch.setattr(tuning, "TABLE_BYTES", table_bytes)
     problem = problem_of(PUZZLES[name]())

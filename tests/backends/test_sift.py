@@ -47,6 +47,7 @@ def total(problem, plan, resources):
 
 
 @pytest.mark.parametrize("name", PUZZLES)
+@pytest.mark.slow
 def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
     problem = problem_of(PUZZLES[name]())
     order = problem.orders[0]

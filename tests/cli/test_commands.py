@@ -23,6 +23,7 @@ def line(result):
     return json.loads(text)
 
 
+@pytest.mark.slow
 def test_count_says_which_number_is_which(cli, backend):
     result = cli("count", "soma", "--distinct", "--backend", backend)
     assert (result.exit_code, result.stdout) == (0, "11,520 solutions in total, 240 distinct\n")
@@ -114,6 +115,7 @@ def test_bad_usage_is_status_2_with_the_cause(cli, args, cause):
     assert result.exit_code == 2 and cause in result.stderr and not result.stdout
 
 
+@pytest.mark.slow
 def test_names_cannot_steer_the_terminal(cli):
     text = 'name = "a\\u001b[2J"\n[boards]\n"b\\u001b[2J" = "2x1"\nc = "2x1"\n[pieces]\n"p\\u001b[2J" = "##"'
     for command in (["solve"], ["count"], ["trace", "--order", "pieces"]):
@@ -161,6 +163,7 @@ def test_doctor(cli):
     }
 
 
+@pytest.mark.slow
 def test_bench_checks_the_answer_before_it_gives_a_time(cli, monkeypatch):
     record = line(cli("bench", "soma", "--backend", "numpy", "--json"))
     assert (record["count"], record["status"]) == (11520, "solved") and record["seconds"] > 0

@@ -109,7 +109,8 @@ def test_the_time_runs_out_on_a_pipe_that_stays_open():
 def test_output_that_is_not_utf8(command, shown):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     result = subprocess.run([*PROGRAM, command, "soma"], cwd=ROOT, env=environment, capture_output=True)
-    assert (result.returncode, result.stderr) == (0, b"")
+    notes = [line[:16] for line in result.stderr.splitlines()]
+    assert (result.returncode, notes) == (0, [b"These pieces fit"] * (command == "solve"))
     assert shown in result.stdout.decode("cp1252") and b"?" not in result.stdout
 
 

@@ -99,6 +99,7 @@ def test_a_bad_file_is_status_1_and_later_files_are_solved(cli, tmp_path, bad):
     ]
 
 
+@pytest.mark.slow
 def test_each_solution_is_picked_equally_often(cli):
     """Choosing evenly at each step of the search would give one of these three half of the time."""
     picks = Counter(tuple(piece_lines(cli("polysolve", input=polysolve()))) for _ in range(900))

@@ -48,6 +48,7 @@ def test_quick_answers(row, backend):
 
 @pytest.mark.parametrize("backend", ["cpu"], indirect=True)
 @pytest.mark.parametrize("row", rows("slow"))
+@pytest.mark.slow
 def test_slow_answers(row, backend):
     check(row, backend)
 
@@ -71,6 +72,7 @@ def test_the_whole_sets_are_solved(cpu, cli, name):
     assert covered == sorted(puzzle.board.shape.cells) and len(answer["solutions"][0]) == len(puzzle.pieces)
 
 
+@pytest.mark.slow
 def test_every_board_has_an_answer():
     boards = {(name, each.board.name) for name in catalogue.names() for each in catalogue.load(name)}
     assert boards == {(row["puzzle"], row["board"]) for row in ANSWERS} | {
@@ -92,6 +94,7 @@ def test_the_benchmark_entries_are_the_benchmark_puzzles(samples):
         assert essence(read(path)[0]) == essence(read(path.stem)[0]), path.stem
 
 
+@pytest.mark.slow
 def test_list_names_only_puzzles_that_show_can_draw(cli):
     entries = [json.loads(line) for line in cli("list", "--json").stdout.splitlines()]
     names = [entry["puzzle"] for entry in entries]

@@ -130,10 +130,12 @@ def puzzles(draw):
 
 @settings(max_examples=200)
 @given(puzzles())
+@pytest.mark.slow
 def test_toml_keeps_everything_on_every_grid(puzzle):
     assert meaning(*toml_round_trip([puzzle])) == meaning(puzzle)
 
 
+@pytest.mark.slow
 def test_toml_keeps_every_sample_and_catalogue_entry(samples):
     from gpusolve.formats.catalogue import names
 
@@ -192,6 +194,7 @@ def test_dlx_keeps_to_knuths_names(cli, tmp_path):
         (DOMINOES + 'board = "200x100"', "out.dlx", "limit on cells"),
     ],
 )
+@pytest.mark.slow
 def test_refusals(cli, tmp_path, text, target, message):
     result = cli("convert", "-", tmp_path / target, input=text)
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])

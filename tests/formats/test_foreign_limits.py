@@ -52,6 +52,7 @@ def test_input_past_a_limit_is_refused_by_its_name(case):
         read(PAST[case](), suffix)
 
 
+@pytest.mark.slow
 def test_input_at_a_limit_is_read():
     padding = "x" * 2**21
     boards = [{"tiles": [[10] * 200] * 100}, {"coords": [[x, 1] for x in range(20_000)]}]
@@ -85,6 +86,7 @@ def puzzle_or_error(data, suffix):
 @pytest.mark.parametrize("suffix", SEEDS)
 @settings(max_examples=300)
 @given(data=st.data())
+@pytest.mark.slow
 def test_damaged_files_give_a_puzzle_or_our_error(suffix, data):
     if suffix == "xmpuzzle":
         need("defusedxml")
@@ -114,6 +116,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=300)
 @given(data=st.data())
+@pytest.mark.slow
 def test_any_json_value_anywhere_gives_a_puzzle_or_our_error(data):
     placement = [{"id": 1, "position": [0, 0], "morph": 1, "orientation": 0}]
     node = top = json.loads(polysolve({"name": "D", "mobility": "rotate"}, placement=placement))

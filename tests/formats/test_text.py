@@ -132,6 +132,7 @@ def test_text_that_is_not_utf8_names_its_line():
     ["1000000000000x2\n\n#", "9" * 5000 + "x1\n\n#", "#" * 20_001 + "\n\n#", "#\n\n" * 20_002],
     ids=["size", "digits", "picture", "pieces"],
 )
+@pytest.mark.slow
 def test_limits(text):
     with pytest.raises(LimitError, match="limit on cells"):
         read(text)
@@ -154,6 +155,7 @@ PARTS = [
 @given(
     st.one_of(st.lists(st.sampled_from(PARTS), max_size=40).map("".join), st.text(max_size=30)), st.booleans()
 )
+@pytest.mark.slow
 def test_any_text_gives_a_puzzle_or_our_own_error(text, sized):
     try:
         puzzle = read(("2x2\n\n" if sized else "") + text, "text")

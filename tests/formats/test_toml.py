@@ -266,6 +266,7 @@ def puzzle_or_error(data):
 
 @settings(max_examples=500)
 @given(st.sampled_from(["file", "board", "piece"]), KEYS, VALUES)
+@pytest.mark.slow
 def test_any_value_under_any_key_gives_a_puzzle_or_our_own_error(table, key, value):
     tables = {"board": {"shape": "2x2"}, "piece": {"shape": "##"}}
     tables["file"] = {"board": tables["board"], "pieces": {"A": tables["piece"]}}
@@ -275,6 +276,7 @@ def test_any_value_under_any_key_gives_a_puzzle_or_our_own_error(table, key, val
 
 @settings(max_examples=400)
 @given(st.sampled_from(EXAMPLES), st.integers(0, 300), st.integers(0, 4), st.binary(max_size=2))
+@pytest.mark.slow
 def test_any_damage_gives_a_puzzle_or_our_own_error(example, at, cut, added):
     data = example.encode()
     at %= len(data)

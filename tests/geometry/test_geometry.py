@@ -169,6 +169,7 @@ def test_huge_amounts_become_small_bounds_that_mean_the_same():
         assert (problem.low[0], problem.high[0]) == expected
 
 
+@pytest.mark.slow
 def test_the_stated_limits_are_accepted_and_no_more():
     dots = tuple(Piece(f"P{n}", (box(1, 1),)) for n in range(1001))
     assert (

@@ -138,6 +138,7 @@ def test_users_text_stays_text():
     assert b"<script" not in svg
 
 
+@pytest.mark.slow
 def test_a_scattered_board_gives_a_bounded_png(pixels):
     puzzle, solution = laid([("A", [(k * 10**12, k * 30) for k in range(300)])])
     image = pixels(picture(".png", puzzle, [solution]))

@@ -118,6 +118,7 @@ def test_far_apart_cells_stay_small(grid):
     assert "drawn short" in text
 
 
+@pytest.mark.slow
 def test_a_long_diagonal_is_listed():
     text = draw_solution(*laid([("A", [(k, k) for k in range(20_000)])]))
     assert "(19999, 19999) A" in text

@@ -46,6 +46,7 @@ def queens(n):
 
 
 @pytest.mark.parametrize(("make", "seed"), CASES)
+@pytest.mark.slow
 def test_it_counts_and_lists_what_brute_force_does(resources, make, seed):
     compiled, every = compile_puzzle(make(seed)), Counter(map(brute.key, brute.solutions(make(seed))))
     counting = Backtrack(compiled.problem, resources)

@@ -137,6 +137,7 @@ def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
         assert Counter(map(brute.key, found)) == solutions
 
 
+@pytest.mark.slow
 def test_methods_that_take_turns_repeat_nothing(backend, monkeypatch):
     for name, value in {"REMEMBERED": 30_000, "LONGEST_TURN": 1e-5, "OPENING": 0, "LEAST_SHARE": 1}.items():
         monkeypatch.setattr(tuning, name, value)
@@ -150,6 +151,7 @@ def test_merging_proves_what_depth_first_search_cannot(backend):
 
 
 @pytest.mark.parametrize(("width", "height"), [(2, 47), (2, 100), (8, 40), (3, 400)])
+@pytest.mark.slow
 def test_counts_are_exact_past_any_width_of_integer(any_backend, width, height):
     assert gpusolve.count(dominoes(width, height), backend=any_backend) == domino_tilings(width, height)
 
@@ -170,6 +172,7 @@ def test_nothing_changes_at_the_width_of_a_word(backend, cells):
     assert (gpusolve.solve(row, backend=backend) is None) == cells % 2
 
 
+@pytest.mark.slow
 def test_more_pieces_than_a_word_has_bits(any_backend):
     bars = sketch("120x1", *[("#" * n, [0, 1]) for n in range(31, 121)])
     sizes = range(31, 121)
@@ -188,6 +191,7 @@ def test_work_split_deeper_than_the_search_goes(backend, threads, widest):
 @pytest.mark.parametrize(
     ("name", "memory", "total"), [("langford-12", 2**23, 216288), ("soma", 2**12, 11520)]
 )
+@pytest.mark.slow
 def test_a_small_memory_budget_changes_no_count(backend, name, memory, total):
     solver = Solver(backend)
     solver.resources.memory = memory
@@ -201,6 +205,7 @@ def test_tables_that_would_not_fit_the_machine_are_refused():
         solver.count(gpusolve.load("pentominoes"))
 
 
+@pytest.mark.slow
 def test_rows_that_outgrow_the_budget_are_split(backend):
     problem, resources = problem_of(gpusolve.load("pentominoes")), Resources(backend)
     study = Study(problem, resources)
@@ -209,6 +214,7 @@ def test_rows_that_outgrow_the_budget_are_split(backend):
     assert len(list(job.run(ledger))) > 4 and ledger.total == 9356
 
 
+@pytest.mark.slow
 def test_a_backend_that_runs_out_of_memory_gets_smaller_slices(backend, monkeypatch):
     solver = Solver(backend)
     merge, solver.resources.widest = solver.resources.backend.merge, 4096
@@ -223,11 +229,13 @@ def test_a_backend_that_runs_out_of_memory_gets_smaller_slices(backend, monkeypa
     assert solver.count(gpusolve.load("soma")).count == 11520
 
 
+@pytest.mark.slow
 def test_the_race_gives_up_a_sweep_that_merges_badly(cpu):
     assert Solver(cpu).count(gpusolve.load("n-5x5x5")).plan.startswith("tightest")
     assert Solver(cpu).count(gpusolve.load("y-15x15")).plan.startswith("sweep")
 
 
+@pytest.mark.slow
 def test_a_few_large_pieces_on_a_large_loose_board(backend):
     # Two squares miss each other unless they overlap both across and down.
     def overlaps(side, a, b):
@@ -278,6 +286,7 @@ def test_a_deep_trace_ends_with_one_depth_first_row(backend, monkeypatch):
     assert levels[-1].ways == 11520
 
 
+@pytest.mark.slow
 def test_every_date_of_the_calendar(backend, samples):
     counts = Solver(backend).count_openings(gpusolve.load("calendar"))
     months = list(dict.fromkeys(month for month, _ in counts))
@@ -288,6 +297,7 @@ def test_every_date_of_the_calendar(backend, samples):
     assert len(dates) == 366 and {date: counts[date] for date in dates} == dates
 
 
+@pytest.mark.slow
 def test_openings_of_any_labelled_board_match_separate_counts(any_backend):
     puzzle = sketch("3x3", ("##", 3))
     labels = dict(zip("abcdefghi", sorted(puzzle.board.shape.cells)))

@@ -1,11 +1,13 @@
 """A trace keeps its rivals, and moves to a GPU when it is long."""
 
+import pytest
 from sketches import dominoes, sketch
 
 from gpusolve.search import tuning
 from gpusolve.solver import Solver
 
 
+@pytest.mark.slow
 def test_a_rival_that_finds_the_total_ends_a_hopeless_trace(monkeypatch):
     monkeypatch.setattr(tuning, "TRIAL", 0.01)
     monkeypatch.setattr(tuning, "TRACE_PATIENCE", 0.02)

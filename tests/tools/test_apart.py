@@ -178,6 +178,7 @@ def test_a_trapped_piece_is_found_without_following_all_the_others(cpu):
     assert (found.assemblies, found.separable) == (1, 0)
 
 
+@pytest.mark.slow
 def test_an_unfinished_search_gives_no_verdict(backend):
     with pytest.raises(SeparabilityTimeout) as caught:
         take_apart(cage(grouped=True), Solver(backend, timeout=0.15))

@@ -45,6 +45,7 @@ def coincidix(board):
     return replace(read("coincidix")[0], board=Board(shape(board)))
 
 
+@pytest.mark.slow
 def test_three_replacements_mend_faulty_board_1(backend):
     found = changes(read("coincidix-faulty")[0], "replace-piece", backend)
     assert [change.piece for change in found] == ["T2", "T1", "S3"]
@@ -58,6 +59,7 @@ def test_one_of_several_copies_is_replaced():
     assert change.text == "replace one U by another shape"
 
 
+@pytest.mark.slow
 def test_the_true_t2_is_first_over_all_boards(cli):
     result = cli("explain", "coincidix-faulty", "--board", "all", "--json", "--timeout", 600)
     rows = records(result)
@@ -74,6 +76,7 @@ def test_the_true_t2_is_first_over_all_boards(cli):
         assert all(len(other["mends"]) < 28 for other in others)
 
 
+@pytest.mark.slow
 def test_the_new_piece_is_drawn_beside_the_wrong_one(cli, tmp_path):
     need("tomli_w")
     write(read("coincidix-faulty")[:4], tmp_path / "four.toml")
@@ -91,12 +94,14 @@ def test_the_new_piece_is_drawn_beside_the_wrong_one(cli, tmp_path):
         ("oxxoxx/xxxxxx/xxooxx/xoxoxo/xxxxxx/oxoxox", 6, ((3, 2), (4, 2))),
     ],
 )
+@pytest.mark.slow
 def test_mistyped_boards(board, count, move, backend):
     moves = [change.cells for change in changes(coincidix(board), "move-mark", backend)]
     assert len(moves) == count
     assert move in moves
 
 
+@pytest.mark.slow
 def test_slips_on_two_boards_are_each_mended():
     typed = ("xoxoxx/xxxxox/oxoxxo/xoxoxx/xxxxxx/xxoxxo", "oxxoxx/xxxxxx/xxooxx/xoxoxo/xxxxxx/oxoxox")
     puzzles = [replace(coincidix(b), board=Board(shape(b), name)) for name, b in zip("ab", typed)]
@@ -152,6 +157,7 @@ def test_numbers_of_polyforms(grid, mobility, counts):
     assert [len(polyforms.polyforms(grid, n + 1, mobility)) for n in range(len(counts))] == counts
 
 
+@pytest.mark.slow
 def test_every_repair_of_a_random_puzzle_works():
     kinds = Counter()
     for seed in range(120):
@@ -171,6 +177,7 @@ def test_every_repair_of_a_random_puzzle_works():
 
 
 @pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.slow
 def test_no_replacement_is_missed(listed, monkeypatch):
     """By either method, against solving by brute force with each pentomino in turn."""
     monkeypatch.setattr(replacements, "SOLUTIONS_PER_SEARCH", 2)
@@ -214,6 +221,7 @@ def test_out_of_time_is_never_impossible(cli):
     assert (result.exit_code, records(result)[0]["status"]) == (3, "timeout")
 
 
+@pytest.mark.slow
 def test_it_says_what_it_did_not_get_to(cli, monkeypatch):
     def endless(solver, puzzle):
         time.sleep(solver.remaining)

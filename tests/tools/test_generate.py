@@ -32,6 +32,7 @@ class Shuffled(Solver):
     ("name", "kind", "number"),
     [("coincidix", None, None), ("soma", "pieces", 5), ("meiji-white", None, None)],
 )
+@pytest.mark.slow
 def test_the_seed_alone_decides(name, kind, number, backend):
     def made(solver, seed=3):
         return generate(read(name)[0], solver, seed, kind, number=number, unique=True)
@@ -72,6 +73,7 @@ def test_solved_is_not_unique(backend):
         assert brute.distinct(replace(made.puzzle, placed=tuple(set(made.puzzle.placed) - {placed}))) > 1
 
 
+@pytest.mark.slow
 def test_random_solutions(monkeypatch):
     monkeypatch.setattr(tilings, "FEW", 1)
     for seed in range(40):
@@ -96,6 +98,7 @@ def with_marked_pieces(puzzle):
 
 @pytest.mark.parametrize("kind", ["board", "pieces", "challenge"])
 @pytest.mark.parametrize("unique", [False, True])
+@pytest.mark.slow
 def test_every_grid_and_feature(kind, unique, monkeypatch):
     need("tomli_w")
     from gpusolve.formats.toml_write import dumps
@@ -134,6 +137,7 @@ def test_free_pieces_have_the_area_but_may_not_fit(cli):
         assert row["count"] == brute.count(new)
 
 
+@pytest.mark.slow
 def test_challenges(cli):
     need("tomli_w")
     text = cli("generate", "meiji-white", "--placed", 3, "--unique", "--count", 3, "--seed", 2).stdout

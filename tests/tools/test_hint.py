@@ -52,6 +52,7 @@ def test_lifting_cannot_help():
     assert "even with every piece lifted" in found.text
 
 
+@pytest.mark.slow
 def test_random_positions():
     lifted = 0
     for seed in range(120):
@@ -85,6 +86,7 @@ def test_an_exact_cover_gives_an_option():
 
 
 @pytest.mark.parametrize("name", ["coincidix", "soma", "blocks-2", "tangram", "tetrahexes", "lonpos-pyramid"])
+@pytest.mark.slow
 def test_each_hint_prints_the_position_for_the_next(cli, name):
     (row,) = records(cli("hint", name, "--json"))
     seen = row["hint"]

@@ -35,6 +35,7 @@ def test_known_figures(cli, backend, args, expected):
     assert (row["patterns"], row["placements"], row["count"], row["distinct"]) == expected
 
 
+@pytest.mark.slow
 def test_one_to_four_varieties(backend):
     assert [Solver(backend).count(orchard_puzzle(varieties=n)).count for n in (1, 2, 3, 4)] == [
         44,

@@ -108,6 +108,7 @@ def test_exact_covers(text, expected):
     assert expected in reasons(parse(text.encode(), "test.dlx")[0])
 
 
+@pytest.mark.slow
 def test_no_reason_for_a_random_puzzle_that_can_be_solved():
     kinds = Counter()
     for seed in range(240):
@@ -120,6 +121,7 @@ def test_no_reason_for_a_random_puzzle_that_can_be_solved():
     assert len(kinds) == len(words), kinds
 
 
+@pytest.mark.slow
 def test_no_reason_for_a_random_cover_that_can_be_solved():
     explained = [cover for cover in map(random_cover, range(300)) if reasons(cover)]
     assert explained
