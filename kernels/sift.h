@@ -6,8 +6,9 @@
 // items that are left fit in fewer words, the masks are squeezed. The clash matrix of kernels/dive.h, which
 // suits a warp, has to count every item for every child.
 //
-// Two ways to visit fewer nodes were measured and left out. Probing several items before choosing one cost as
-// much as it saved, and counting dark and light cells pruned under 2% of Bedlam's and O'Beirne's nodes.
+// Four ways to visit fewer nodes were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several
+// items before choosing one, and screening every live placement, each cost as much as it saved. Counting dark
+// and light cells, and remembering recent nodes, each spared under 2% of the nodes.
 //
 // The lowest bits of a mask stand for the counters that allow more than one use, and are never squeezed out.
 // As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
@@ -148,9 +149,9 @@ STEP i64 tightest_item(Node& node, u64 counters) {
 
 // Keep the untried placements after which every needed item can still be covered, and count those that end
 // a solution. GROUP of them share a pass over the list, and nothing branches on the outcome.
-template <int W>
+template <int W, int GROUP>
 STEP void screen(Node& node, Thread& thread, u64 counters) {
-    constexpr int GROUP = W == 1 ? 4 : W == 2 ? 2 : 1, MOST = W ? W : MOST_WORDS;
+    constexpr int MOST = W ? W : MOST_WORDS;
     const i64 words = W ? W : node.words;
     const List live = node.live, untried = node.untried;
     i64 kept = 0, solved = 0;
@@ -193,9 +194,20 @@ STEP void branch(Node& node, Thread& thread, u64 counters) {
     const u64* const column = live.at + (W == 1 ? 0 : item >> 6) * live.stride;
     const lanes::Vector bit = lanes::splat(1ull << (item & 63));
     node.untried = {live.at + words * live.stride, 0, stride_for(live.size)};
-    const i64 size = copy_some<W>(live, node.untried, words, [&](i64 i) { return lanes::zeros(~lanes::load(column + i) & bit); });
-    node.untried.size = size - (-live.size & (lanes::COUNT - 1));  // the padding has every item
-    screen<W>(node, thread, counters);
+    const List untried = node.untried;
+    i64 size = 0;
+    for (i64 block = 0; block < live.size; block += 64) {
+        u64 without = 0;  // past the end of the list this reads memory of the arena, and ignores it
+        UNROLL for (int i = 0; i < 64; i += lanes::COUNT)
+            without |= u64(lanes::bits(lanes::zeros(lanes::load(column + block + i) & bit))) << i;
+        for (u64 with = ~without & (live.size - block < 64 ? (1ull << (live.size - block)) - 1 : ~0ull); with; with &= with - 1, size++)
+            for (i64 w = 0; w < words; w++) untried.at[w * untried.stride + size] = live.at[w * live.stride + block + lowest(with)];
+    }
+    node.untried.size = size;
+    if (size == 1 || (W != 1 && W != 2)) return screen<W, 1>(node, thread, counters);
+    if (size == 2 || W == 2) return screen<W, 2>(node, thread, counters);
+    if (size == 3) return screen<W, 3>(node, thread, counters);
+    screen<W, 4>(node, thread, counters);
 }
 
 // Make the rest of a new node from its parent's list.

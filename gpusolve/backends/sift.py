@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gpusolve.backends.compiled import CompiledBackend
 
 TOP, NODES = 0, 1  # the start of an arena, as in kernels/sift.h
-THREAD_WORDS, NODE_WORDS = 64, 24  # at least the size of each struct, with its alignment
+THREAD_WORDS, NODE_WORDS = 64, 64  # at least the size of each struct, with its alignment
 
 
 def sift(
@@ -25,7 +25,7 @@ def sift(
 ) -> Iterator[int]:
     """See `Backend.sift`."""
     (words, placements), count = sieve.masks.shape, len(states.keys)
-    arena_words = THREAD_WORDS + (sieve.depth + 2) * (NODE_WORDS + 2 * words * (placements + 17))
+    arena_words = THREAD_WORDS + (sieve.depth + 3) * (NODE_WORDS + 2 * words * (placements + 17))
     threads = max(1, min(backend.teams, count))
     arena, queue = np.empty((threads, arena_words), np.uint64), np.zeros(1, np.uint64)
     arena[:, :THREAD_WORDS] = 0

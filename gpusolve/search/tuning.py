@@ -70,7 +70,7 @@ SLICE = 1 << 16  # children to a step of the tightest rule, whose states seldom 
 MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later, mirroring costs more than it saves
 MIRROR_WORK = 200_000  # words of keys times symmetries
 PART_WORK = 2 * 10**10  # middle edges times tallies in one chunk of a grouped sweep: a few seconds
-DIVE_NODES = 10_000_000  # in one chunk, for each core
+DIVE_NODES = 4_000_000  # in one chunk, for each core
 
 # --- The backtracker. A step is about the removal of one placement from one item.
 BACKTRACK_STEP = 3.5e-9  # seconds, while its tables fit in the processor's cache

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gpusolve.search import tuning
 
-LIVE_EDGES = 0.25  # the share of a graph's edges that are guessed to lead to a full board
+LIVE_EDGES = 0.5  # the share of a graph's edges that are guessed to lead to a full board
 FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
 
 

@@ -10,6 +10,7 @@ from gpusolve.search import tuning
 from gpusolve.search.methods.ledger import Chunk, Ledger
 from gpusolve.search.methods.levels import Frontier, Step, finished_ways, root, step_work, walk
 from gpusolve.search.methods.space import Space
+from gpusolve.search.problem.symmetry import scramble
 
 
 class Slices:
@@ -46,6 +47,15 @@ class Slices:
             return 1 << 62
         return int(np.clip(self.pace() / self.space.child_work, 1024, tuning.SLICE * self.cores))
 
+    def _shuffled(self, step: Step) -> Step:
+        """Neighbours in a frontier are alike. Shuffled, each slice is a fair sample of the work."""
+        after, xp = step.after, self.space.backend.xp
+        if after.share < 1 or after.ways is None:
+            return step
+        order = xp.asarray(np.argsort(scramble(np.arange(len(after)))))
+        after = replace(after, keys=after.keys.take(order, axis=0), ways=after.ways.take(order, axis=0))
+        return replace(step, after=after, target=xp.argsort(order).take(step.target))
+
     def run(self, ledger: Ledger) -> Iterator[float]:
         space, xp = self.space, self.space.backend.xp
         stack = [
@@ -53,7 +63,7 @@ class Slices:
             for chunk in ledger.pending
             if isinstance(chunk, Frontier)
         ]
-        steps = walk(space, stack, self._width)
+        steps = walk(space, stack, self._width, self._shuffled if self.plan.below else None)
         while stack:
             if self.dives_from(top := stack[-1]):
                 below = self.plan.below[min(top.level, len(self.plan.below) - 1)]

@@ -23,9 +23,9 @@ def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, floa
             return
         if (states := len(frontier)) > walkers:
             scale = min(scale * states / walkers, 1e200)
-            # One from each stretch of neighbours, which are alike: this varies less than a free choice.
-            chosen = (np.arange(walkers) + scramble(np.arange(walkers) + salt) / 2.0**64) * (states / walkers)
-            salt += walkers
+            # Evenly spaced states vary less than a free choice, since neighbours are alike.
+            offset = float(scramble(np.array([salt + frontier.level]))[0]) / 2.0**64
+            chosen = (np.arange(walkers) + offset) * (states / walkers)
             keys = frontier.keys.take(xp.asarray(np.minimum(chosen.astype(np.intp), states - 1)), axis=0)
             frontier = replace(frontier, keys=keys, share=1 / scale)
 
