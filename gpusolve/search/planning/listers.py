@@ -99,7 +99,7 @@ class SweepLister(Lister):
 
     def search(self, weights: Array) -> Iterator[Batch | float]:
         study = self.study
-        for attempt in count(4 if self.holds and not self.distinct else 0):
+        for attempt in count(5 if self.holds and not self.distinct else 0):
             # A diagonal sweep may merge best, but a straight one meets its mistakes sooner.
             order = study.first_order if study.on_grid and not attempt and not self.holds else self.order
             plan: Plan = study.sweep(order, weights)
