@@ -92,7 +92,7 @@ def timed(command: list[str], limit: float) -> tuple[float, str] | None:
     while len(times) < 3 and min(times, default=0) < 1:
         began = time.perf_counter()
         try:
-            done = subprocess.run(command, capture_output=True, text=True, timeout=limit, check=False)
+            done = subprocess.run(command, capture_output=True, errors="replace", timeout=limit, check=False)
         except subprocess.TimeoutExpired:
             return None
         times.append(time.perf_counter() - began)

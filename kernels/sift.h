@@ -38,6 +38,9 @@ namespace sift {
 
 constexpr int MOST_WORDS = 32;
 
+// Lists are short, so an unrolled loop and its remainder only add branches that are guessed wrong.
+#define ROLLED _Pragma("GCC unroll 1")
+
 // Some masks. Word w of mask i is at[w * stride + i].
 struct List {
     u64* at;
@@ -85,7 +88,7 @@ STEP lanes::Picks unblocked(List list, i64 i, i64 words, const u64* blocked) {
 template <int W, typename Pick>
 STEP i64 copy_some(List from, List to, i64 words, Pick pick) {
     i64 size = 0;
-    for (i64 i = 0; i < from.size; i += lanes::COUNT) {
+    ROLLED for (i64 i = 0; i < from.size; i += lanes::COUNT) {
         const lanes::Picks picks = pick(i);
         for (i64 w = 0; w < (W ? W : words); w++)
             lanes::pack(to.at + w * to.stride + size, picks, lanes::load(from.at + w * from.stride + i));
@@ -119,7 +122,7 @@ STEP bool shorten(Node& node, u64 counters) {
         u64* const masks = node.live.at + w * node.live.stride;
         lanes::Vector sum = lanes::splat(node.needed()[w] | (w ? 0 : counters));
         UNROLL for (int i = 0; i < 8; i++) masks[node.live.size + i] = 0;
-        for (i64 i = 0; i < node.live.size; i += lanes::COUNT) sum |= lanes::load(masks + i);
+        ROLLED for (i64 i = 0; i < node.live.size; i += lanes::COUNT) sum |= lanes::load(masks + i);
         items += popcount(present[w] = lanes::united(sum));
     }
     if (items > 64 * (words - 1)) return false;
@@ -140,7 +143,7 @@ STEP i64 tightest_item(Node& node, u64 counters) {
         const u64 among = node.needed()[w] & (w ? ~0ull : ~counters);
         if (W != 1 && !among) continue;
         lanes::Census census;  // the padding adds the same to every count
-        for (i64 i = 0; i < size; i += lanes::COUNT) census.add(masks + i);
+        ROLLED for (i64 i = 0; i < size; i += lanes::COUNT) census.add(masks + i);
         const u32 rarest = census.rarest(among), rank = (rarest >> 8) << 16 | (w * 64 + (rarest & 63));
         best = rank < best ? rank : best;
     }
@@ -164,7 +167,7 @@ STEP void screen(Node& node, Thread& thread, u64 counters) {
                 reach[k][w] = lanes::splat(0);
             }
         }
-        for (i64 i = 0; i < live.size; i += lanes::COUNT) {
+        ROLLED for (i64 i = 0; i < live.size; i += lanes::COUNT) {
             UNROLL for (int k = 0; k < GROUP; k++) {
                 const lanes::Picks picks = unblocked<W>(live, i, words, blocked[k]);
                 for (i64 w = 0; w < words; w++)
