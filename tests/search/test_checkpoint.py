@@ -45,11 +45,11 @@ def one_step_to_a_turn(monkeypatch):
     monkeypatch.setattr(tuning, "LONGEST_TURN", 0)
 
 
-def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False, only="sweep"):
+def count_in_stages(puzzle, path, backends, changes=1, widest=None, distinct=False, only="sweep", growth=1):
     """Stop after every few changes to the ledger, and resume on the next backend. Also returns the stops."""
     for stops in range(500):
         solver = Solver(backends[stops % len(backends)], threads=1 + stops % 3)
-        solver.resources.widest, solver.resources.only, left = widest, only, [changes]
+        solver.resources.widest, solver.resources.only, left = widest, only, [changes * growth**stops]
         try:
             with solver.checkpoint(path, [puzzle]):
                 offer = solver._checkpoint.offer
@@ -106,7 +106,8 @@ def test_a_whole_race_resumes(tmp_path, monkeypatch, cpu):
     for name in ("HEAD_START", "RESUMED_START", "OPENING"):
         monkeypatch.setattr(tuning, name, 0)
     puzzle = gpusolve.load(STORED / "loose.toml")
-    result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu], changes=7, widest=300, only=None)
+    # The stages grow, since a method saves nothing until it has had a few turns of its own.
+    result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu], changes=2, widest=300, only=None, growth=2)
     assert result.count == 360090 and stops
 
 

@@ -2,9 +2,9 @@
 
 The file is the line "gpusolve checkpoint 2", a line with the SHA-256 of the rest, and a NumPy .npz archive.
 Its member `index` is JSON: the puzzle's fingerprint, and a record for each problem met, by fingerprint.
-A record has the `total` if that is known, the backtracker's `branches`, and the `ledgers`. A ledger has its
-subtotal, its plan, its key format and its pending chunks, and names the members that hold their arrays.
-Totals are in hexadecimal.
+A record has the `total` and its `plan` if known, the backtracker's `branches`, and the `ledgers`. Each ledger
+has its subtotal, its plan, its key format and its pending chunks, and names the members that hold their
+arrays. Totals are in hexadecimal.
 
 Format 1 had one ledger in place of each record, and no key format. It is read as format 2.
 """
@@ -54,6 +54,7 @@ class Record:
     total: int | None = None
     ledgers: tuple[Stored, ...] = ()
     branches: tuple[int, list[list[int]]] | None = None  # the backtracker's subtotal, and what it saved
+    plan: str = ""  # that found the total, in words
 
 
 class Checkpoint:
@@ -99,6 +100,7 @@ class Checkpoint:
         records = {
             key: {
                 "total": None if record.total is None else hex(record.total),
+                "plan": record.plan,
                 "ledgers": [_ledger_json(stored, store) for stored in record.ledgers],
                 "branches": record.branches and [hex(record.branches[0]), record.branches[1]],
             }
@@ -134,6 +136,7 @@ class Checkpoint:
                 total and int(total, 16),
                 tuple(_stored(ledger, arrays) for ledger in record["ledgers"]),
                 branches and (int(branches[0], 16), branches[1]),
+                record.get("plan", ""),
             )
 
 

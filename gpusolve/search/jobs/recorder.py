@@ -43,7 +43,7 @@ class Recorder:
         for key, (_, repeats) in self.forms.items():
             record = self.checkpoint.known(key)
             if record.total is not None:
-                return record.total // repeats, "none: the checkpoint has the total"
+                return record.total // repeats, record.plan or "none: the checkpoint has the total"
             for stored in record.ledgers:
                 if not stored.ledger.pending:
                     return stored.ledger.total // repeats, str(stored.ledger.plan)
@@ -107,5 +107,5 @@ class Recorder:
             }
         )
 
-    def finish(self, total: int) -> None:
-        self.checkpoint.offer(dict.fromkeys(self.forms, Record()) | {self.key: Record(total)})
+    def finish(self, total: int, plan: str) -> None:
+        self.checkpoint.offer(dict.fromkeys(self.forms, Record()) | {self.key: Record(total, plan=plan)})

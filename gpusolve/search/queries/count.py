@@ -78,7 +78,7 @@ class Count(Method):
             race.close()
         self.total, self.plan = race.total, str(race.winner)
         if recorder:
-            recorder.finish(self.total)
+            recorder.finish(self.total, self.plan)
 
     def _speed_up(self, race: Race) -> None:
         assert race.leader is not None
