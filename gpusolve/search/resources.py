@@ -124,11 +124,6 @@ class Resources:
             return None
         return other
 
-    def expect_long_work(self) -> None:
-        """Move these resources themselves to the GPU, if `gpu` gives one. Its failure is then an error."""
-        if self.backend.host is self.backend and (gpu := self.gpu()):
-            self.use(gpu.backend)
-
     def give_up_gpu(self) -> None:
         self._status.gpu = None
 

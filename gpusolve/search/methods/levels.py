@@ -147,8 +147,3 @@ def walk(
         stack[-1:] = rest + [step.after] * bool(len(step.after))
         yield step
         del step, frontier  # or they would be held while the next level is made
-
-
-def first_empty(space: Space, keys: Array) -> Array:
-    """The cell that a sweep covers next in each state."""
-    return space.backend.first_empty(space.layout, keys)

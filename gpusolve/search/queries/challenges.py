@@ -38,6 +38,7 @@ class Challenges:
         self.board, self.sizes = problem, [len(group) for group in groups]
         self.cells = np.array([cell for group in groups for cell in group])
         self.firsts = np.cumsum([0, *self.sizes[:-1]])
+        self.strides = np.cumprod([1, *self.sizes[:0:-1]])[::-1]  # of each group in a challenge's number
         self.answers = np.full(math.prod(self.sizes), UNKNOWN, object)  # totals, or only 0 and 1
         self.waiting = np.ones(len(self.answers), bool)
 
@@ -48,8 +49,7 @@ class Challenges:
 
     def openings(self, challenges: Array) -> Array:
         """[challenges, groups]: the indices into `cells` of the open cells."""
-        strides = np.cumprod([1, *self.sizes[:0:-1]])[::-1]
-        return challenges[:, None] // strides % self.sizes + self.firsts
+        return challenges[:, None] // self.strides % self.sizes + self.firsts
 
     def settle(self, challenges: Array | int, answers: Array | int) -> None:
         self.answers[challenges], self.waiting[challenges] = answers, False
@@ -78,8 +78,9 @@ class SweepAll(_ChallengeMethod):
         problem = challenges.problem(np.column_stack([challenges.cells, flags]))
         space = open_space(problem, sweep_plan(problem, ranked_orders(self.problem)[0]), self.resources)
         totals, to_host = np.zeros(len(challenges.answers), object), space.backend.to_host
-        strides = np.cumprod([1, *challenges.sizes[:0:-1]])[::-1]
-        values = np.concatenate([stride * np.arange(size) for stride, size in zip(strides, challenges.sizes)])
+        values = np.concatenate(
+            [stride * np.arange(size) for stride, size in zip(challenges.strides, challenges.sizes)]
+        )
         for step in walk(space, [root(space)]):
             assert step.before.ways is not None
             done = space.backend.xp.flatnonzero(step.children.done)

@@ -127,10 +127,6 @@ def finish(method: Method, stage: str) -> None:
                 resources.report("planning" if done is None else stage, done)
 
 
-def total(problem: Problem, resources: Resources) -> int:
-    return Totals(resources).total(problem)
-
-
 class Totals:
     """Counts problems, with a checkpoint and on a cluster if it is given them."""
 

@@ -106,18 +106,3 @@ def streamed(method: Method, stage: str = "searching") -> Iterator[Batch]:
         if resources.progress and method.nearest is not None and not method.ended:
             empty = method.problem.cells - method.problem.area(method.nearest)
             resources.report(stage if found else f"{stage}; the best packing leaves {empty:,} cells empty")
-
-
-def batches(
-    problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None
-) -> Iterator[Batch]:
-    return streamed(List(problem, resources, distinct, seed))
-
-
-def solutions(
-    problem: Problem, resources: Resources, distinct: bool = False, seed: int | None = None
-) -> Iterator[Array]:
-    """The same, one at a time and without the padding."""
-    for batch in batches(problem, resources, distinct, seed):
-        for row in batch:
-            yield row[row >= 0]
