@@ -25,15 +25,17 @@ class NotebookBar:
         self._show({"text/plain": words, "text/html": f"<progress{value}></progress> {escape(words)}"})
 
     def clear(self) -> None:
-        if self._showing:
+        if self._showing and self._handle is not None:
             self._due, self._showing = time.monotonic() + DELAY, False
             self._show({"text/plain": "", "text/html": ""})
 
     def _show(self, bundle: dict[str, str]) -> None:
-        from IPython.display import display
+        from IPython.display import DisplayHandle
 
         if self._handle is None:
-            self._handle = display(bundle, raw=True, display_id=True)
+            # Kept before anything is shown, so that an interrupt cannot leave a bar that nothing will clear.
+            self._handle = DisplayHandle()
+            self._handle.display(bundle, raw=True)
         else:
             self._handle.update(bundle, raw=True)
 

@@ -55,3 +55,27 @@ def test_long_work_shows_progress_and_can_be_interrupted():
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+def test_an_interrupt_as_the_bar_appears_still_clears_it(monkeypatch):
+    from IPython.core import display_functions
+
+    from gpusolve.api import notebook
+    from gpusolve.model import Progress
+
+    calls = []
+
+    def display(bundle, raw, display_id, update=False):
+        calls.append((display_id, update, bundle["text/html"]))
+        if not update:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(display_functions, "display", display)
+    monkeypatch.setattr(notebook, "DELAY", 0)
+    bar = notebook.NotebookBar()
+    with pytest.raises(KeyboardInterrupt):
+        bar(Progress("counting", None))
+    bar.clear()
+    (place, _, first), last = calls
+    assert "<progress" in first
+    assert last == (place, True, "")
