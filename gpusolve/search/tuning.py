@@ -6,7 +6,8 @@ chosen with benchmarks/evenness.py and the catalogue's counts, on the `cpu` back
 
 # --- What work costs
 CALL = 60e-6  # a step of the level loop, however few its states
-CHILD = 45e-9  # a child of the level loop, with a key of one or two words
+CHILD = 45e-9  # making and merging a child of the level loop, with a key of one or two words
+SWEEP_CHILD = 135e-9  # the same in a sweep, with its look-ahead and the children that this prunes
 NODE = 90e-9  # a node of a dive, with a small clash matrix
 NODE_WORD = 0.03e-9  # and more for each word of that matrix
 ENTRY = 60e-9  # building tables, for each item of each placement
@@ -14,6 +15,10 @@ TABLES = 1e-3  # and whatever their size
 FINDING_PIECES = 5  # among the items of an exact cover, next to building tables
 COVER_ENTRY, COVER_CELL = 2e-6, 6e-5  # finding orders for an exact cover, for each of either
 ROW_FLOW = 0.06e-9  # a grouped sweep's rows, for each edge times each tally of the middle level
+TALLY_CODE = 0.4e-9  # and the tables of its tallies, for each code times each move, on each level
+TALLIES_CACHED = 1 << 21  # codes; with so many, each costs twice that
+HOPELESS_WORD = 0.2e-9  # a word that is touched in looking for hopeless placements
+NEARNESS_CELL, NEARNESS_PAIR = 1e-5, 1.5e-8  # finding neighbours: for each cell, and each pair in the sample
 NUMPY_SLOWNESS = 6  # next to the compiled kernels
 
 # --- The race
@@ -23,6 +28,8 @@ HORIZON = (
     20  # times the work so far. Forecasts beyond it count as equal, which bounds the harm of a wrong one
 )
 LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
+NEAR_END = 3  # times the work so far. Until a listing has a solution, a search no longer than this gets half
+MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 FIRST_CHANCE = 0.04  # times its prior: the work that an entrant gets before its forecast counts
 LEAST_PRIOR = 0.1
 MATRIX_WORD = 0.4  # a word of the clash matrix, next to a step of the backtracker
@@ -36,7 +43,8 @@ WORTH_A_CLUSTER = 0.3  # real seconds still to go
 
 # --- The terms on which methods enter a race
 PROOFS_PRIOR = 0.3  # they soon run out of things to try
-QUICK_PROOFS = 3e-3  # their first turn, which is enough for a chessboard
+QUICK_PROOFS, QUICK_PASSES = 3e-3, 6  # their first turn: this long, and so many passes over the placements
+SAMPLING = 0.02  # given to the depth-first count in a listing, once it has its tables, to make a forecast
 DESCENT = 6e-8  # for each entry: the backtracker's tables and its first way down
 LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
 LARGE_RECTANGLES = 4.0  # its prior then
@@ -45,6 +53,7 @@ CORNER_ROOM = 4  # times the pieces' area. A loose board of twice that is first 
 CORNER_RARE = 64  # placements; a piece with no more may lie anywhere
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
 BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work
+BEAM_LEAST_LENGTH = 4  # cells in a mean placement of an exact cover, from which it is such a packing
 BEAM_FEWEST_PIECES = 15  # with fewer, depth-first search is not stuck for long
 BEAM_MOST_PIECES = 200  # items of an exact cover that may be taken for its pieces
 
@@ -58,6 +67,9 @@ WORTH_SAMPLING = 60_000_000  # children; sampling a sweep's options costs about 
 WORTH_SIFTING = 15  # times the work of its tables, after which a sweep looks for hopeless placements
 SIFTED = 0.88  # it starts again without them if less than this share of the placements is left
 SWEEP_GROWTH = 1.75  # a sweep's later levels are forecast at its last one times its growth to this power
+LIVE_EDGES = 0.5  # the share of a graph's edges that are guessed to lead to a full board
+FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
+STARTS = 9  # first items that the tightest rule samples: two rounds, each of which keeps a third
 ORDER_WORK = 20_000_000  # array elements that judging the orders of the cells may touch
 MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
 FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks
@@ -102,9 +114,9 @@ SKYLINE_RUNS = ((8, 400), (64, 400), (3, 1_000))
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
 REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
 FLOWING = 16  # solutions, after which the methods that are built for many join the race
-TRAILED = 2.5  # what a step costs when its edges are kept, next to one that counts
+TRAILED = 1.2  # what a step costs when its edges are kept, next to one that counts
 BATCH = 1e-4  # what it costs to sift and check a batch, however few its solutions
-SWEEP_FLOWING, SWEEP_LEAD = 64, 0.15  # the wide sweep joins later, with time to reach the last level
+SWEEP_FLOWING, SWEEP_LEAD = 64, 0.22  # the wide sweep joins later, with time to reach the last level
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
 
@@ -121,6 +133,7 @@ LIMB = 2e-9  # adding one limb of ways along one edge
 STRIP_PRIOR = 4  # of a strip's sweep against counting one board, while it is the one that gives the terms
 PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
 LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
+FEW_SOLUTIONS = 64  # at which a descent stops counting and lists what is left
 THROWS, FEWEST_HITS = 1 << 16, 4  # random throws of the pieces, and how many must fit for that to be used
 FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass for the fewest gaps, and their growth
 
@@ -165,4 +178,5 @@ BEAM_SURVEY_BROOD = 128  # children that share a state's vote
 BEAM_EASE_FLOOR = 0.004
 
 BEAM_LEAST_COVER = 0.75  # share of the board that the pieces must be able to cover; each gap costs a level
+BEAM_ENTRY = 8e-9  # seconds for each cell of each placement, in each of three stages of making tables
 BEAM_STEP = 0.004  # seconds of work for each thread between two yields

@@ -20,7 +20,7 @@ from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import validate
 from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
 from gpusolve.search.problem.colourings import Colouring
-from gpusolve.search.problem.proofs import Bare, Proof, Prover, Scarce, Unbalanced
+from gpusolve.search.problem.proofs import Bare, Holed, Proof, Prover, Scarce, Unbalanced
 from gpusolve.tools import counting
 from gpusolve.tools.position import parts, reading_order, remainder
 from gpusolve.tools.wording import at, listed, many
@@ -92,9 +92,11 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
             "and no choice of the pieces that fit there can fill it"
         )
     if not misfits and not sealed:
-        attempts = chain(prover.balance(_chessboard(rest, compiled)), prover.colourings())
+        attempts: Iterator[Holed | Unbalanced | float] = chain(
+            prover.holes(), prover.balance(_chessboard(rest, compiled)), prover.colourings()
+        )
         for proof in islice(_found(attempts, solver), 1):
-            yield _unbalanced(proof, left)
+            yield _holed(proof, rest) if isinstance(proof, Holed) else _unbalanced(proof, left)
 
 
 def _found(
@@ -126,6 +128,18 @@ def _uncovered(proof: Bare, compiled: Compiled, left: str) -> str:
         return f"no piece{left} can cover cell{'s' * (len(cells) > 1)} {listed(list(map(at, cells)))}"
     count, allowed = many(len(cells), "cell"), compiled.problem.max_gaps
     return f"no piece{left} can cover {count} of the board, and only {allowed:,} may stay empty"
+
+
+def _holed(proof: Holed, rest: Puzzle) -> str:
+    names = [printable(rest.pieces[kind].name) for kind in proof.kinds]
+    subject = f"pieces {listed(names)} have" if names[1:] else f"piece {names[0]} has"
+    room = f"only {proof.room:,}" if proof.room else "none"
+    if proof.copies == 1:
+        return f"{subject} a hole, which cannot be filled, stay empty or lie on a hole of the board"
+    return (
+        f"{subject} {proof.copies:,} holes in all, "
+        f"and {room} can be filled, stay empty or lie on a hole of the board"
+    )
 
 
 def _touching(rest: Puzzle, compiled: Compiled) -> Array:

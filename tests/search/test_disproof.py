@@ -10,11 +10,14 @@ from random_puzzles import random_cover, random_puzzle
 from sketches import problem_of, sketch
 from slips import slipped
 
+import gpusolve
 from gpusolve.formats import parse
 from gpusolve.model import Cover, Item, Problem
 from gpusolve.search.methods.disproof import Disproof
-from gpusolve.search.problem.proofs import Indivisible, Proof, Prover, Unbalanced, Unfillable
+from gpusolve.search.problem.proofs import Holed, Indivisible, Proof, Prover, Unbalanced, Unfillable
 from gpusolve.search.resources import Resources
+from gpusolve.solver import Solver
+from gpusolve.tools.reasons import proofs
 
 RESOURCES = Resources("numpy")
 MUTILATED = "/".join([".#######", *["########"] * 6, "#######."])
@@ -78,7 +81,57 @@ def test_no_proof_for_a_puzzle_or_a_cover_that_can_be_solved():
             found = every_proof(problem_of(puzzle))
             assert not (found and solvable), (seed, found)
             kinds.update(map(type, found))
-    assert kinds.keys() == set(Proof.__args__)
+    assert kinds.keys() | {Holed} == set(Proof.__args__)  # which the next test covers
+
+
+RING = "###/#.#/###"
+
+
+def holed(problem):
+    return [step for step in Prover(problem).holes() if isinstance(step, Holed)]
+
+
+@pytest.mark.slow
+def test_holes_deny_no_solution():
+    outcomes = Counter()
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        rows = [["#"] * 6 for _ in range(random.integers(3, 5))]
+        for x, y in zip(random.integers(0, 6, random.integers(3)), random.integers(0, 3, 2)):
+            rows[y][x] = "."
+        rings, gaps = int(random.integers(1, 3)), int(random.integers(3))
+        others = ["##", "###", "##/#.", "#", "#.#"]
+        pieces = {
+            f"P{n}": {"shape": others[n], "amount": [0, 1 if n > 2 else 12]}
+            for n in random.permutation(5)[:3].tolist()
+        }
+        pieces["O"] = {"shape": [RING, "###/#.#/##."][seed % 2], "amount": rings}
+        keys = {"max_gaps": gaps} if gaps else {}
+        puzzle = gpusolve.puzzle("/".join(map("".join, rows)), pieces, **keys)
+        solver = Solver()
+        solver.resources.only = "sweep"
+        proved, solvable = bool(holed(problem_of(puzzle))), solver.count(puzzle).count > 0
+        assert not (proved and solvable), seed
+        outcomes[proved, solvable] += 1
+    assert outcomes[True, False] > 10 and outcomes[False, True] > 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("board", "pieces", "grid"), [("21x36", "heptominoes", "square"), ("12x41", "hexahexes", "hexagon")]
+)
+def test_a_whole_set_with_a_hole_fills_no_plain_board(board, pieces, grid):
+    puzzle = gpusolve.puzzle(board, pieces, grid=grid)
+    assert [(proof.copies, proof.room) for proof in holed(problem_of(puzzle))] == [(1, 0)]
+    assert gpusolve.solve(puzzle, timeout=120) is None
+    assert "has a hole, which cannot be filled" in proofs(puzzle, Solver())[0]
+
+
+def test_each_hole_of_the_board_serves_one_piece():
+    pieces = {"O": {"shape": RING, "amount": 2}, "T": {"set": "tetrominoes", "amount": "any"}}
+    one, two = "#" * 9 + "/#.#######" + "/#########" * 7, "#" * 10 + "/#.##.#####" + "/##########" * 7
+    assert holed(problem_of(gpusolve.puzzle(one, pieces))) == [Holed([0], 2, 1)]
+    assert holed(problem_of(gpusolve.puzzle(two, pieces))) == []
 
 
 @pytest.mark.slow

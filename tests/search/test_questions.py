@@ -16,7 +16,6 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search import tuning
 from gpusolve.search.methods import cell_count
-from gpusolve.search.queries import sample
 from gpusolve.search.queries.count import finish
 from gpusolve.solver import Solver
 
@@ -53,7 +52,7 @@ def is_uniform(seen, kinds):
 
 @pytest.mark.parametrize("make", [random_puzzle, random_cover])
 def test_every_method_draws_the_same_solutions(any_backend, monkeypatch, make):
-    monkeypatch.setattr(sample, "FEW", 2)
+    monkeypatch.setattr(tuning, "FEW_SOLUTIONS", 2)
     monkeypatch.setattr(tuning, "THROWS", 0)
     for seed in few(any_backend, range(24)):
         puzzle, truth = make(seed), Counter(map(brute.key, solutions(make, seed)))

@@ -52,6 +52,13 @@ def test_the_quickest_lister_leads_once_the_others_have_had_a_chance():
     assert by_solutions([quick, replace(slow, spent=0.0)], 0.5) == [0.5, 0.5]
 
 
+def test_a_search_that_is_near_its_end_gets_half_until_there_is_a_solution():
+    beam = Standing(12, 0.9)
+    assert by_solutions([beam, Standing(0.2, 0.1, 0.5)], 1.0)[1] > 0.5
+    assert by_solutions([beam, Standing(0.2, 0.1, 1e4)], 1.0)[1] < 0.02
+    assert by_solutions([beam, *[Standing(0.2, 0.1, 0.0)] * 3], 1.0)[0] > 0.45
+
+
 def share(terms, *names):
     return sum(terms[name].prior for name in names) / sum(each.prior for each in terms.values())
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.model.beam_tensors import ENDLESS
+from gpusolve.search.problem.holes import padded_covers
 
 LARGEST_PIECE = 32  # cells; the tables list every cell of every placement, padded to the largest
 
@@ -58,16 +59,10 @@ def as_packing(problem: Problem) -> Packing | None:
     spare = cells - int(problem.low @ sizes)
     if spare < 0 or (problem.low > problem.high).any():
         return None
-    size = int(lengths.max())
-    if lengths.min() == size:
-        covers = problem.covers.reshape(-1, size)
-    else:
-        covers = np.full((len(kind), size), cells, np.int32)
-        covers[np.arange(size) < lengths[:, None]] = problem.covers
-    low, high = problem.low, problem.high
+    covers, low, high = padded_covers(problem), problem.low, problem.high
     optional = np.flatnonzero(~problem.required)
     if most_gaps := min(spare, len(optional), spare if problem.max_gaps is None else problem.max_gaps):
-        gaps = np.full((len(optional), size), cells, np.int32)
+        gaps = np.full((len(optional), covers.shape[1]), cells, np.int32)
         gaps[:, 0] = optional
         covers, kind = np.vstack([covers, gaps]), np.append(kind, np.full(len(gaps), len(low), np.int32))
         sizes, low = np.append(sizes, np.int32(1)), np.append(low, 0)

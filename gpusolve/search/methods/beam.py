@@ -16,9 +16,7 @@ from gpusolve.search.encoding.beam_packing import Packing, as_packing, counters
 from gpusolve.search.encoding.beam_tables import encode
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.beam_course import Course
-from gpusolve.search.problem.nearness import Nearness, nearness
-
-NEARNESS_COST = 2.5e-5  # seconds for each cell
+from gpusolve.search.problem.nearness import Nearness, nearness, nearness_work
 
 
 def suits(problem: Problem) -> bool:
@@ -42,7 +40,7 @@ class Beam(Method):
         self._random, self._most_covered = Random(self.seed), 0
         near = nearness(packing.covers, packing.kind, packing.cells)
         self._holes = hole_places(packing, near.neighbours)
-        yield NEARNESS_COST * packing.cells
+        yield nearness_work(packing.cells, packing.covers.size)
         memory = self.resources.memory - packing.covers.nbytes
         best = yield from self._new_course(packing, near, tuning.BEAM_ROOMINESS[0], memory * 3 // 4)
         # Another order can need larger tables, so a rival is allowed twice the room of the first.

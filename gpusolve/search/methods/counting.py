@@ -10,12 +10,13 @@ from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import Plan
 from gpusolve.search.methods.base import Method
 from gpusolve.search.methods.graph import Graph
-from gpusolve.search.methods.growth import FIRST_LEVELS, Growth
+from gpusolve.search.methods.growth import Growth
 from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.ledger import Chunk, Ledger, host_copy
 from gpusolve.search.methods.levels import Frontier, Step, step_work
 from gpusolve.search.methods.parts import Parts
 from gpusolve.search.methods.space import Space, open_space, slowness, table_work
+from gpusolve.search.methods.tally import tally_work
 from gpusolve.search.resources import Resources
 
 # A GPU's ledger is copied to the host, in case it fails, after so many seconds at least, and at least so many
@@ -168,10 +169,11 @@ class Counting(Method):
         if space.plan.rule == "sweep" and step.whole and step.before.share == 1:
             self.growth = self.growth.after(step.after.level, len(step.target))
             levels = max(0, space.depth - step.after.level)
-            if self.growth.level >= FIRST_LEVELS:
+            if self.growth.level >= tuning.FIRST_LEVELS:
                 self._forecast = self.growth.to_come(space.depth) * space.child_work + levels * tuning.CALL
                 if tally := space.applied.tally_format:
                     self._forecast += self.growth.rows(tally.most_on_a_level) * slowness(self.resources)
+                    self._forecast += tally_work(tally, space.depth)
             self.next_step = self.growth.children * self.growth.rate * space.child_work
 
     def _work_off(self, job: Job, ledger: Ledger) -> Iterator[float]:

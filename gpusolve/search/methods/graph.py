@@ -14,7 +14,7 @@ from gpusolve.model import Array
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search.methods.levels import Step, advance, room_for, root
 from gpusolve.search.methods.space import Space
-from gpusolve.search.methods.tally import Tallies, padded
+from gpusolve.search.methods.tally import Tallies, padded, tally_work
 
 EDGE_BYTES = 20
 Report = Callable[[float, float], None]  # the fraction of a part that is done, and that the next level adds
@@ -86,6 +86,11 @@ class Graph:
             kinds.append(np.flatnonzero(self.backend.to_host(present)))
         self.tallies = Tallies(tally_format, kinds)
         self.move_of = xp.asarray(self.tallies.move_of[space.encoding.layout.kind])
+
+    @property
+    def tally_work(self) -> float:
+        assert self.space.applied.tally_format is not None
+        return tally_work(self.space.applied.tally_format, len(self.links))
 
     @property
     def empty(self) -> bool:

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from gpusolve.search import tuning
 
-LIVE_EDGES = 0.5  # the share of a graph's edges that are guessed to lead to a full board
-FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
-
 
 @dataclass(frozen=True)
 class Growth:
@@ -16,7 +13,7 @@ class Growth:
     peak: int = 1  # the most children of a level so far
 
     def after(self, level: int, children: int) -> "Growth":
-        rate = max(1.0, children / self.children) if level >= FIRST_LEVELS else 1.0
+        rate = max(1.0, children / self.children) if level >= tuning.FIRST_LEVELS else 1.0
         return Growth(level, max(children, 1), rate, max(self.peak, children))
 
     @property
@@ -26,7 +23,7 @@ class Growth:
 
     def rows(self, tallies: float) -> float:
         """The work of a grouped sweep's rows, if a level has up to so many tallies."""
-        return self.peak * self.rate * LIVE_EDGES * tallies * tuning.ROW_FLOW
+        return self.peak * self.rate * tuning.LIVE_EDGES * tallies * tuning.ROW_FLOW
 
     def to_come(self, depth: int) -> float:
         """The children of all the later levels."""

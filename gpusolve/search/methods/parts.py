@@ -28,7 +28,8 @@ class Parts:
         return self._tallies(chunk) / len(self.graph.tallies.levels[self.middle])
 
     def work(self, chunk: Chunk) -> float:
-        return (tuning.CALL + tuning.ROW_FLOW * self._flow(chunk)) * slowness(self.resources)
+        rows = (tuning.CALL + tuning.ROW_FLOW * self._flow(chunk)) * slowness(self.resources)
+        return rows + self.graph.tally_work
 
     def halves(self, chunk: Chunk) -> list[Chunk]:
         assert isinstance(chunk, Part)
@@ -43,7 +44,7 @@ class Parts:
         """That of the next part, or of as much of it as will be counted at once."""
         cores = min(max(1, self.graph.backend.teams), 256)
         longest = cores * tuning.PART_WORK * tuning.ROW_FLOW * slowness(self.resources)
-        return min(self.work(ledger.pending[-1]), longest)
+        return min(self.work(ledger.pending[-1]), longest + self.graph.tally_work)
 
     def run(self, ledger: Ledger) -> Iterator[float]:
         while ledger.pending:

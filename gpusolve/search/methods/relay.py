@@ -4,20 +4,34 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from gpusolve.model import Problem
+from gpusolve.model import LimitError, Problem
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.resources import Resources
 
 
-def relayed(outer: Method, inner: Method) -> Iterator[Batch | float]:
-    """The steps of one method, as part of another's."""
-    while not inner.ended:
-        before = inner.work
-        yield from inner.run(outer.budget)
-        outer.done, outer.nearest, outer.held = inner.done, inner.nearest, inner.held
-        outer.next_step = inner.next_step
-        if not inner.ended:
+def inside(outer: Method, inner: Method) -> Iterator[Batch | float]:
+    """The inner method's solutions and work, on the outer one's budget.
+
+    An inner race that has run out of memory takes the outer method with it, but not its rivals.
+    """
+    try:
+        while not inner.ended:
+            before = inner.work
+            yield from inner.run(outer.budget)
+            outer.held = inner.held
             yield inner.work - before
+    except LimitError as error:
+        raise MemoryError("the search needs more memory") from error
+    finally:
+        inner.close()
+
+
+def relayed(outer: Method, inner: Method) -> Iterator[Batch | float]:
+    """The same for an inner method that is all of the outer one's search, which ends in the same turn."""
+    for step in inside(outer, inner):
+        outer.done, outer.nearest, outer.next_step = inner.done, inner.nearest, inner.next_step
+        if not inner.ended:
+            yield step
 
 
 class Deferred(Method):
@@ -69,10 +83,13 @@ class Refutation(Method):
         super().__init__(inner.problem, inner.resources)
         self.inner, self.next_step = inner, inner.next_step
 
+    @property
+    def remaining(self) -> float | None:
+        return self.inner.remaining
+
     def steps(self) -> Iterator[float]:
         for step in relayed(self, self.inner):
             if isinstance(step, np.ndarray) or self.inner.total:
                 return
-            self.done = None
             yield step
         self.exhaustive = self.inner.exhaustive and not self.inner.total

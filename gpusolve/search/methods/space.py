@@ -105,7 +105,7 @@ class Space:
         """The work of one child in the level loop."""
         if self.plan.rule != "sweep":  # the level loop has no squeezed matrices to save it work
             return 3 * self.node_work
-        return tuning.CHILD * (0.8 + self.layout.words / 10) * slowness(self.resources)
+        return tuning.SWEEP_CHILD * (0.8 + self.layout.words / 10) * slowness(self.resources)
 
     def start_with(self, bit: int) -> None:
         self.allowed[0] = self.backend.xp.asarray(holders(self.encoding.layout, np.array([bit]))[0])

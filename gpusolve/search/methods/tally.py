@@ -6,7 +6,15 @@ A tally's code packs its counters into bit fields. A move is what one kind of pl
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.search import tuning
 from gpusolve.search.encoding.apply import TallyFormat
+
+
+def tally_work(counters: TallyFormat, levels: int) -> float:
+    """The work of making the tables for one part. With many pieces it can exceed that of the rows."""
+    codes = 1 << int(counters.widths.sum())
+    entries = codes * len(counters.high) * min(levels, int(counters.high.sum()) + 1)
+    return tuning.TALLY_CODE * (1 + codes / tuning.TALLIES_CACHED) * entries
 
 
 def padded(tallies: int) -> int:
@@ -35,6 +43,13 @@ class Tallies:
             return codes
 
         self._starts = [within(0 * use, counters.high - use) for use in uses[first]]  # each move's domain
+        # For each move and each counter that it uses: the counter's bits, the least that they hold after the
+        # move, and the most that they may hold before it.
+        fields = list(zip(shifts.tolist(), counters.widths.tolist(), counters.high.tolist()))
+        self._fields = [
+            [((1 << w) - 1 << s, n << s, high - n << s) for n, (s, w, high) in zip(use, fields) if n]
+            for use in uses[first].tolist()
+        ]
         self._sets = [1]
         for level in range(len(self.moves)):
             self._sets.append(self._moved(self._sets[-1], level, forward=True))
@@ -50,12 +65,9 @@ class Tallies:
             images |= (codes & starts) << step if forward else codes >> step & starts
         return images
 
-    def _flags(self, codes: int) -> Array:
-        packed = np.frombuffer(codes.to_bytes(-(-self.size // 8), "little"), np.uint8)
-        return np.unpackbits(packed, bitorder="little").view(bool)
-
     def _codes(self, codes: int) -> Array:
-        return np.flatnonzero(self._flags(codes))
+        packed = np.frombuffer(codes.to_bytes(-(-self.size // 8), "little"), np.uint8)
+        return np.flatnonzero(np.unpackbits(packed, bitorder="little").view(bool))
 
     def feeders(self, codes: Array, level: int, forward: bool) -> tuple[Array, Array]:
         """The tallies that flow into `codes` of `level`, and the `moves` table of that Inflow.
@@ -63,16 +75,20 @@ class Tallies:
         A forward flow comes from the level before, and a backward one from the level after.
         """
         edge, other = (level - 1, level - 1) if forward else (level, level + 1)
-        flags, rank = np.zeros(self.size, bool), np.empty(self.size, np.int32)
-        flags[codes], rank[codes] = True, np.arange(len(codes))
+        flags = np.zeros(self.size, bool)
+        flags[codes] = True
         targets = int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
         sources = self._codes(self._moved(targets, edge, not forward) & self._sets[other])
 
-        table = np.empty((len(self.steps), len(sources)), np.int32)
-        table[:] = padded(len(codes)) + (np.arange(len(sources), dtype=np.int32) & 7)
+        # Ways that lead to no target are added to one of eight spare places, and ignored.
+        rank = np.tile(padded(len(codes)) + np.arange(8, dtype=np.int32), self.size // 8 + 2)
+        rank[codes] = np.arange(len(codes))
+        nowhere = self.size + (np.arange(len(sources), dtype=np.int32) & 7)
+        table, short = np.empty((len(self.steps), len(sources)), np.int32), sources.astype(np.int32)
+        table[:] = rank.take(nowhere)
         for move in self.moves[edge]:
-            starts, step = self._starts[move], self.steps[move]
-            able = targets >> step & starts if forward else (targets & starts) << step
-            at = np.flatnonzero(self._flags(able).take(sources))
-            table[move][at] = rank.take(sources.take(at) + (step if forward else -step))
+            after = short + (self.steps[move] if forward else -self.steps[move]) - nowhere
+            for mask, least, most in self._fields[move]:
+                after *= (short & mask) <= most if forward else (short & mask) >= least
+            rank.take(after + nowhere, out=table[move], mode="clip")
         return sources, table

@@ -1,6 +1,6 @@
 """Which methods enter a count and a listing. A new method needs a line here and its terms in priors.py."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gpusolve.search import tuning
@@ -11,7 +11,7 @@ from gpusolve.search.methods.relay import Deferred, Refutation
 from gpusolve.search.methods.restarts import Restarts
 from gpusolve.search.methods.space import table_work
 from gpusolve.search.planning.listers import OnePerClass, SweepLister, TightestLister
-from gpusolve.search.planning.priors import Size, Terms, counting_terms, listing_terms
+from gpusolve.search.planning.priors import Size, Terms, counting_terms, favours_beam, listing_terms
 from gpusolve.search.planning.race import Entrant
 from gpusolve.search.planning.study import Study
 from gpusolve.search.planning.sweep import Sweep
@@ -34,7 +34,19 @@ ON_THE_DEVICE = ("sweep", "tightest", "count")
 
 
 def chosen(field: Field, resources: Resources) -> list[Entrant]:
+    """The entrants that `resources.only` lets into a count or a listing."""
     return [entrant for name, entrant in field if resources.only in (None, name)]
+
+
+def admitted(field: Sequence[Entrant], resources: Resources) -> list[Entrant]:
+    """The same for a race that has counts or listings inside it, which are left open to all.
+
+    Each entrant must have a part of the resources to itself.
+    """
+    named = [each for each in field if each.method.name == resources.only]
+    for each in named:
+        each.method.resources.only = None
+    return named or list(field)
 
 
 def _entered(rows: list[tuple[str, Callable[[], Method]]], terms: dict[str, Terms], on_gpu: bool) -> Field:
@@ -102,13 +114,20 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
     def deferred(make: Callable[[], Method | None], work: float = 0.0) -> Method:
         return by_class(Deferred(problem, host, make, work))
 
+    def beam() -> Method | None:
+        """An exact cover's pieces are not known before this, so its prior is settled here."""
+        method = _beam(study, whole, seed)
+        if method and not study.on_grid and favours_beam(Size.of(method.problem)):
+            dict(field)["beam"].prior = tuning.BEAM_PRIOR
+        return method
+
     finding_pieces = 0.0 if study.on_grid else 2 * tuning.FINDING_PIECES * table_work(problem)
     rows: list[tuple[str, Callable[[], Method]]] = [
         ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
         ("restarts", lambda: by_class(Restarts(problem, host, seed))),
         ("corner", lambda: by_class(Corner(problem, host, seed))),
         ("proofs", lambda: deferred(lambda: _proofs(study))),
-        ("beam", lambda: deferred(lambda: _beam(study, whole, seed), finding_pieces)),
+        ("beam", lambda: deferred(beam, finding_pieces)),
         ("skyline", lambda: deferred(lambda: _skyline(study, seed, listing=True))),
         ("skyline-restarts", lambda: deferred(lambda: _skyline(study, seed, restarts=True))),
         ("tightest", lambda: TightestLister(study, loop, distinct)),
@@ -123,8 +142,9 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
                 entrant.prior *= tuning.LEAST_PRIOR
     else:
         # It holds a piece, and so has a far smaller tree than a search for any solution.
-        like = dict(field)["count"]
-        field.append(("count", replace(like, method=Refutation(Tightest(study, loop)), delay=4 * like.delay)))
+        like, tightest = dict(field)["count"], Refutation(Tightest(study, loop))
+        first_turn = tightest.next_step + tuning.SAMPLING
+        field.append(("count", replace(like, method=tightest, delay=4 * first_turn, credit=first_turn)))
         dive, sweep = (lister(study, loop, holds=True) for lister in (TightestLister, SweepLister))
         field.append(("tightest", Entrant(dive, after_solutions=tuning.FLOWING)))
         field.append(

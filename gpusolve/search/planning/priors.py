@@ -61,6 +61,16 @@ def _skyline_prior(size: Size) -> float:
     return tuning.LARGE_RECTANGLES if size.length > tuning.LARGE_PIECE else tuning.LEAST_PRIOR
 
 
+def favours_beam(size: Size) -> bool:
+    varied = any(size.kinds >= kinds and size.pieces >= pieces for kinds, pieces in tuning.MANY_PIECES)
+    return varied and (size.on_grid or size.length >= tuning.BEAM_LEAST_LENGTH)
+
+
+def _quick_proofs(size: Size) -> float:
+    """Enough for the area, a chessboard and pieces with holes."""
+    return tuning.QUICK_PROOFS + tuning.QUICK_PASSES * tuning.PROOF_ENTRY * size.entries
+
+
 def counting_terms(size: Size) -> dict[str, Terms]:
     dive, later = bitset_share(size), tuning.HEAD_START if size.on_grid else tuning.HEAD_START / 4
     terms = {
@@ -68,7 +78,7 @@ def counting_terms(size: Size) -> dict[str, Terms]:
         "sweep": Terms(1.0, tuning.OPENING, later * size.on_grid),
         "tightest": Terms(dive, later),
         "restarts": Terms(tuning.LEAST_PRIOR, later),
-        "proofs": Terms(tuning.PROOFS_PRIOR, later, tuning.QUICK_PROOFS),
+        "proofs": Terms(tuning.PROOFS_PRIOR, later, _quick_proofs(size)),
     }
     if size.on_grid:
         terms["cells"] = Terms(tuning.CELLS_PRIOR, later)
@@ -85,7 +95,7 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
         "tightest": Terms(dive, 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
-        "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), tuning.QUICK_PROOFS),
+        "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), _quick_proofs(size)),
         "count": Terms(0.2, tuning.HEAD_START),
     }
     skyline = _skyline_prior(size) if size.rectangles else 0.0
@@ -93,10 +103,10 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         terms |= {"skyline": Terms(skyline, opening), "skyline-restarts": Terms(2 * skyline, opening)}
     if size.loose and size.on_grid and size.cells > 2 * tuning.CORNER_ROOM * size.pieces * size.length:
         terms["corner"] = Terms(1.0, 0.0, _one_descent(size) / 2)
-    varied = any(size.kinds >= kinds and size.pieces >= pieces for kinds, pieces in tuning.MANY_PIECES)
-    if varied and skyline < 1:
+    if favours_beam(size) and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
         terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam can prove nothing
     elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
-        terms["beam"] = Terms(1.0 if size.on_grid else 0.4, 2 * tuning.HEAD_START)
+        likely = size.on_grid or size.length > tuning.BEAM_LEAST_LENGTH
+        terms["beam"] = Terms(1.0 if likely else 0.4, 2 * tuning.HEAD_START)
     return terms

@@ -16,7 +16,6 @@ from gpusolve.search.planning.shares import Standing, by_priors, trusted
 from gpusolve.search.resources import Resources
 
 Sharing = Callable[[Sequence[Standing], float], list[float]]
-MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 
 
 class NoAnswerError(AssertionError):
@@ -131,9 +130,9 @@ class Race(Method):
             method.resources.backend.wait()
         spent = self.clock() - began if self.clocked else method.work - before
         entrant.spent += spent
-        entrant.recent_spent = entrant.recent_spent * MEMORY_OF_TURNS + spent
-        entrant.recent_work = entrant.recent_work * MEMORY_OF_TURNS + method.work - before
-        entrant.recent_solutions = entrant.recent_solutions * MEMORY_OF_TURNS + found
+        entrant.recent_spent = entrant.recent_spent * tuning.MEMORY_OF_TURNS + spent
+        entrant.recent_work = entrant.recent_work * tuning.MEMORY_OF_TURNS + method.work - before
+        entrant.recent_solutions = entrant.recent_solutions * tuning.MEMORY_OF_TURNS + found
         entrant.solutions += found
         self.solutions += found
         return spent

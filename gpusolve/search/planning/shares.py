@@ -1,5 +1,6 @@
 """How the race shares out its work. These functions run no search, so the choice can be tested alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,13 +42,24 @@ def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
     return _normalised(standings, [1.0 if new else (min(ends) / end) ** 2 for end, new in zip(ends, untried)])
 
 
+def _before_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:
+    """By the priors. But there may be no solution, so the search that is nearest its end gets up to half."""
+    lengths = [math.inf if each.remaining is None else each.spent + each.remaining for each in standings]
+    shares, shortest = by_priors(standings, elapsed), min(lengths)
+    extra = min(1.0, tuning.NEAR_END * elapsed / max(shortest, 1e-9)) ** 2
+    shares[lengths.index(shortest)] += extra
+    return [share / (1 + extra) for share in shares]
+
+
 def by_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:
-    """For a listing: by the priors until there are solutions, and then by who gives them fastest.
+    """For a listing: once there are solutions, by who gives them fastest.
 
     An entrant that has hardly run has not had its chance yet.
     """
     best = max(each.rate for each in standings)
-    untried = [not best or each.spent < elapsed / 8 / len(standings) * each.prior for each in standings]
+    if not best:
+        return _before_solutions(standings, elapsed)
+    untried = [each.spent < elapsed / 8 / len(standings) * each.prior for each in standings]
     merits = [1.0 if fresh else (each.rate / best) ** 4 for each, fresh in zip(standings, untried)]
     return _normalised(standings, merits)
 

@@ -70,10 +70,16 @@ class Study:
         return replace(plan, grouped=grouped, symmetries=len(hold.group))
 
 
+def hopeless_work(problem: Problem, resources: Resources) -> float:
+    """That of one round of `drop_hopeless`; or 0 if it would be too much, and is left out."""
+    words = problem.placements * (problem.items + len(problem.low)) * (problem.placements / 64 + 1)
+    words *= resources.backend.node_cost
+    return tuning.HOPELESS_WORD * (words + 1) if words <= tuning.AFFORDABLE else 0.0
+
+
 def drop_hopeless(problem: Problem, plan: Plan, resources: Resources) -> Plan:
     """Drop the placements that leave some piece or cell nowhere to go, until few more are found."""
-    words = problem.placements * (problem.items + len(problem.low)) * (problem.placements / 64 + 1)
-    while words <= tuning.AFFORDABLE / resources.backend.node_cost:
+    while hopeless_work(problem, resources):
         space = open_space(problem, plan, resources)
         layout, backend = space.layout, space.backend
         everything = np.packbits(np.arange(64 * layout.width) < layout.placements, bitorder="little")

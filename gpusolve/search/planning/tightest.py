@@ -10,13 +10,11 @@ from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import tightest_plan
 from gpusolve.search.methods.counting import Counting
 from gpusolve.search.methods.levels import advance, root
-from gpusolve.search.methods.space import Space, open_space, table_work
+from gpusolve.search.methods.space import Space, open_space
 from gpusolve.search.planning.estimate import sample_tree
-from gpusolve.search.planning.study import Study
+from gpusolve.search.planning.study import Study, hopeless_work
 from gpusolve.search.problem.recast import label_copies
 from gpusolve.search.resources import Resources
-
-STARTS = 9  # first items that are sampled: two rounds, each of which keeps a third
 
 
 class Tightest(Counting):
@@ -26,7 +24,7 @@ class Tightest(Counting):
         """With `labels` it may tell copies apart."""
         super().__init__(study.given, resources)
         self.study, self.labels = study, labels
-        self.next_step *= 4
+        self.next_step = 4 * self.next_step + hopeless_work(study.given, study.resources)
 
     def steps(self) -> Iterator[float]:
         study = self.study
@@ -37,8 +35,8 @@ class Tightest(Counting):
         order = study.orders[0] if study.on_grid else study.first_order
         plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=len(study.group))
         space = open_space(problem, plan, study.resources, study.group)
-        self.next_step = 0.0
-        yield 4 * table_work(problem)
+        work, self.next_step = self.next_step, 0.0
+        yield work
         if _most_walkers(space) >= tuning.FEWEST_WALKERS:
             sizes = yield from self._sample(space, tuning.WALKERS // 4)
             self._forecast = sum(sizes) * space.finish_work / len(study.group)  # if a good start is found
@@ -57,7 +55,7 @@ class Tightest(Counting):
         self, space: Space, sizes: list[float]
     ) -> Generator[float, None, tuple[int, list[float]]]:
         """The first item that samples best, or -1 for the rule's own choice, which `sizes` samples."""
-        if not space.mirrors or sum(sizes) <= 2000 * STARTS * (space.depth + 1):
+        if not space.mirrors or sum(sizes) <= 2000 * tuning.STARTS * (space.depth + 1):
             return -1, sizes
         space.mirror_depth, space.mirrors_while_whole = 1, False
         items = _likely_starts(space)
@@ -79,10 +77,10 @@ def _likely_starts(space: Space) -> list[int]:
     """The needed bits that leave fewest states once images are merged, and no two from one orbit."""
     bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
     items, states = bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist(), {}
-    for item in items[-4 * STARTS :]:
+    for item in items[-4 * tuning.STARTS :]:
         space.start_with(item)
         states[item] = len(advance(space, root(space, with_ways=False), 1 << 30).after)
-    return sorted(states, key=states.__getitem__)[:STARTS]
+    return sorted(states, key=states.__getitem__)[: tuning.STARTS]
 
 
 def _most_walkers(space: Space) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.search import tuning
 
 NEAREST = 18  # cells kept for each; a cube has as many that share a face or an edge with it
 MOST_NEIGHBOURS = 12  # as a sphere has
@@ -66,6 +67,10 @@ def _arm_by_arm(order: Array, neighbours: Array) -> Array:
         arms[joined[0]] = joined
         arm_of.update(dict.fromkeys(added, joined[0]))
     return np.concatenate(list(arms.values()))
+
+
+def nearness_work(cells: int, entries: int) -> float:
+    return tuning.NEARNESS_CELL * cells + tuning.NEARNESS_PAIR * min(3 * entries, SAMPLE_PAIRS)
 
 
 def nearness(covers: Array, kind: Array, cells: int) -> Nearness:

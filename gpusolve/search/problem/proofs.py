@@ -12,11 +12,15 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
+from gpusolve.search.problem import holes
 from gpusolve.search.problem.colourings import Colouring, colourings
 from gpusolve.search.problem.congruences import weighting
+from gpusolve.search.problem.nearness import nearness, nearness_work
 from gpusolve.search.problem.sums import Supply, extremes, kind_bounds, reachable, supplies
 
 PRIMES = (2, 3, 5, 7)  # a product of two remainders must fit in a byte
+SIZES_WITH_HOLES = 6, 32  # of pieces. Six hexagons make the least ring, and larger pieces cost too much
+HOLE_BATCH = 1 << 14  # placements
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,15 @@ class Unfillable:
 
 
 @dataclass(frozen=True)
+class Holed:
+    """The `copies` of these kinds each have a hole, and there is `room` for fewer holes than that."""
+
+    kinds: list[int]
+    copies: int
+    room: int  # holes of the board, cells that may stay empty, and pieces that can fill a hole
+
+
+@dataclass(frozen=True)
 class Unbalanced:
     """The pieces cannot cover the board's excess of dark cells over light, even with `gaps` left empty."""
 
@@ -59,7 +72,7 @@ class Indivisible:
     weights: Array
 
 
-Proof = Scarce | Bare | Unfillable | Unbalanced | Indivisible
+Proof = Scarce | Bare | Unfillable | Holed | Unbalanced | Indivisible
 
 
 class Prover:
@@ -104,6 +117,7 @@ class Prover:
         yield from self.misfits()
         yield from self.area()
         yield from self.colourings(patterns=("tiles", "chessboard"))
+        yield from self.holes()
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
@@ -156,6 +170,30 @@ class Prover:
                 proved = True
                 yield Unfillable(inside)
 
+    def holes(self) -> Iterator[Holed | float]:
+        """The neighbours are only a guess. So a cell counts as sealed off only if every placement that covers
+        it, and some other cell, also covers one of its neighbours."""
+        problem, (least, most) = self._packing, SIZES_WITH_HOLES
+        if problem.points is None or not least <= np.diff(problem.starts).max(initial=0) <= most:
+            return
+        yield self.one_pass + nearness_work(problem.cells, len(problem.covers))
+        covers, (low, high) = holes.padded_covers(problem), np.array(self._bounds).T
+        neighbours = nearness(covers, problem.kind, problem.cells).neighbours
+        holed = holes.suspects(covers, problem.kind, len(low), neighbours) & (low > 0)
+        single = np.diff(problem.starts) == 1
+        copies, room = int(low[holed].sum()), self._gaps + int(high[np.unique(problem.kind[single])].sum())
+        if copies <= room:
+            return
+        lone, around = np.zeros(problem.cells, bool), []
+        for some in _batches(covers[~single]):
+            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * some.size
+            lone[holes.lone_cells(some, neighbours)] = True
+        for some in _batches(covers[holed[problem.kind]]):
+            yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
+            around.append(some[~holes.seals(some, neighbours, np.flatnonzero(lone))])
+        if (room := room + holes.most_disjoint(np.concatenate(around), problem.cells, copies)) < copies:
+            yield Holed(np.flatnonzero(holed).tolist(), copies, room)
+
     def colourings(self, patterns: tuple[str, ...] = ()) -> Iterator[Unbalanced | float]:
         """Of these patterns, or of all."""
         problem = self.problem
@@ -197,6 +235,10 @@ class Prover:
                 weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
                 if weights is not None:
                     yield Indivisible(prime, weights)
+
+
+def _batches(covers: Array) -> Iterator[Array]:
+    return (covers[begin : begin + HOLE_BATCH] for begin in range(0, len(covers), HOLE_BATCH))
 
 
 def _joined(part: Array, members: Array, starts: Array) -> Generator[float, None, Array]:

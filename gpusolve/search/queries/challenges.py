@@ -17,7 +17,7 @@ from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.methods.base import Method
 from gpusolve.search.methods.growth import Growth
 from gpusolve.search.methods.levels import root, step_work, walk
-from gpusolve.search.methods.relay import relayed
+from gpusolve.search.methods.relay import inside
 from gpusolve.search.methods.space import Space, open_space, table_work
 from gpusolve.search.planning.entrants import Field, chosen
 from gpusolve.search.planning.race import Entrant, Race
@@ -115,7 +115,7 @@ class OneByOne(_ChallengeMethod):
             opened = placements + challenges.openings(np.array([challenge]))[0]
             problem, answer = every.select(np.append(np.arange(placements), opened)), None
             inner = Count(problem, self.resources) if self.counts else List(problem, self.resources)
-            for step in relayed(self, inner):
+            for step in inside(self, inner):
                 if isinstance(step, np.ndarray) or not challenges.waiting[challenge]:
                     answer = 1
                     break

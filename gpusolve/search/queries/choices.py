@@ -12,12 +12,13 @@ from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.cells import literal_space
 from gpusolve.search.methods.levels import root, step_work, walk
+from gpusolve.search.methods.relay import inside
+from gpusolve.search.planning.entrants import admitted
 from gpusolve.search.planning.race import Entrant, Race
 from gpusolve.search.planning.shares import by_forecast
 from gpusolve.search.planning.study import Study
 from gpusolve.search.problem import bounds
 from gpusolve.search.queries.count import counting, finish
-from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
 
 Tally = tuple[int, ...]  # the copies of each kind

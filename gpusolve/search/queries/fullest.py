@@ -14,10 +14,11 @@ from gpusolve.model import Problem
 from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch
 from gpusolve.search.methods.gaps import FewestGaps, FirstFit, Improver, Record
+from gpusolve.search.methods.relay import inside
+from gpusolve.search.planning.entrants import admitted
 from gpusolve.search.planning.race import Entrant, Race
 from gpusolve.search.planning.study import Study
 from gpusolve.search.queries.listing import listing
-from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
 
 

@@ -20,7 +20,9 @@ from gpusolve.search.encoding.apply import tallied
 from gpusolve.search.encoding.plan import Plan, all_usable
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.ranking import KeptRows, KeptSweep, Ranking, anchors
+from gpusolve.search.methods.relay import inside
 from gpusolve.search.methods.scatter import scattered
+from gpusolve.search.planning.entrants import admitted
 from gpusolve.search.planning.race import Entrant, Race
 from gpusolve.search.planning.shares import by_forecast
 from gpusolve.search.planning.study import Study
@@ -28,10 +30,7 @@ from gpusolve.search.problem import bounds
 from gpusolve.search.problem.symmetry import hold_cell, hold_piece, symmetries
 from gpusolve.search.queries.count import counting
 from gpusolve.search.queries.listing import listing, streamed
-from gpusolve.search.queries.nested import admitted, inside
 from gpusolve.search.resources import Resources
-
-FEW = 64  # solutions, at which a descent stops counting and lists what is left
 
 
 class Tickets:
@@ -122,7 +121,7 @@ class Descent(Method):
         """The halvings that are left, at a third of the last one. After a draw, as much work again."""
         if self._served or not self.total:
             return self.work if self._served else None
-        return self._last * max(1, self._left.bit_length() - FEW.bit_length()) / 3
+        return self._last * max(1, self._left.bit_length() - tuning.FEW_SOLUTIONS.bit_length()) / 3
 
     def steps(self) -> Iterator[Batch | float]:
         kept = np.flatnonzero(self.plan.weights)
@@ -130,7 +129,7 @@ class Descent(Method):
         self._last = self.work
         while self.total:
             ids, ticket, count = kept, self.tickets.current(self.total), self.total
-            while count > FEW and len(rivals := self._rivals(self.problem.select(ids))) > 1:
+            while count > tuning.FEW_SOLUTIONS and len(rivals := self._rivals(self.problem.select(ids))) > 1:
                 later, earlier = (np.delete(ids, half) for half in np.array_split(rivals, 2))
                 before, self._left = self.work, count
                 share = yield from self._count(earlier)
