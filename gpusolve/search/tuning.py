@@ -51,6 +51,8 @@ LARGE_RECTANGLES = 4.0  # its prior then
 CELLS_PRIOR = 4.0  # the cell-by-cell count declines a problem unless it is likely to win
 CORNER_ROOM = 4  # times the pieces' area. A loose board of twice that is first tried in so much of it
 CORNER_RARE = 64  # placements; a piece with no more may lie anywhere
+BLOCKS_PIECES = 40  # on the board, from which it may pay to make it of small boxes
+FIRST_BLOCKS, BLOCK_WORK = 16, 5e-4  # the boxes that are tried first, and for how long each
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
 BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work
 BEAM_LEAST_LENGTH = 4  # cells in a mean placement of an exact cover, from which it is such a packing
@@ -100,6 +102,8 @@ PROOF_CALL = 6e-5  # for the NumPy calls of one attempt
 PROOF_ENTRY = 4e-9  # for one entry of one array
 PROOF_ROW = 1e-5  # for reading one placement into an elimination
 PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a small board
+CROWDS = 8  # sets of large pieces that are tested for being too many
+CROWD_ENTRIES = 3 * 10**7  # the most for one such test: the cells of their placements, times the copies
 PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items
 
 # --- The skyline. A step is about a look at one shape or one segment.

@@ -20,7 +20,7 @@ from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.validate import validate
 from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
 from gpusolve.search.problem.colourings import Colouring
-from gpusolve.search.problem.proofs import Bare, Holed, Proof, Prover, Scarce, Unbalanced
+from gpusolve.search.problem.proofs import Bare, Crowded, Holed, Proof, Prover, Scarce, Unbalanced
 from gpusolve.tools import counting
 from gpusolve.tools.position import parts, reading_order, remainder
 from gpusolve.tools.wording import at, listed, many
@@ -92,11 +92,17 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
             "and no choice of the pieces that fit there can fill it"
         )
     if not misfits and not sealed:
-        attempts: Iterator[Holed | Unbalanced | float] = chain(
-            prover.holes(), prover.balance(_chessboard(rest, compiled)), prover.colourings()
+        attempts: Iterator[Holed | Crowded | Unbalanced | float] = chain(
+            prover.holes(),
+            prover.balance(_chessboard(rest, compiled)),
+            prover.crowding(),
+            prover.colourings(),
         )
         for proof in islice(_found(attempts, solver), 1):
-            yield _holed(proof, rest) if isinstance(proof, Holed) else _unbalanced(proof, left)
+            if isinstance(proof, Unbalanced):
+                yield _unbalanced(proof, left)
+            else:
+                yield _holed(proof, rest) if isinstance(proof, Holed) else _crowded(proof, rest, compiled)
 
 
 def _found(
@@ -140,6 +146,13 @@ def _holed(proof: Holed, rest: Puzzle) -> str:
         f"{subject} {proof.copies:,} holes in all, "
         f"and {room} can be filled, stay empty or lie on a hole of the board"
     )
+
+
+def _crowded(proof: Crowded, rest: Puzzle, compiled: Compiled) -> str:
+    names = listed([printable(rest.pieces[kind].name) for kind in proof.kinds], last="or")
+    cells = list(map(at, sorted((compiled.cells[item] for item in proof.cells), key=reading_order)))
+    which = f"one of the {len(cells):,} cells {listed(cells)}" if cells[1:] else f"cell {cells[0]}"
+    return f"wherever piece {names} lies it covers {which}, so there is no room for {proof.copies:,} of them"
 
 
 def _touching(rest: Puzzle, compiled: Compiled) -> Array:

@@ -14,7 +14,7 @@ import gpusolve
 from gpusolve.formats import parse
 from gpusolve.model import Cover, Item, Problem
 from gpusolve.search.methods.disproof import Disproof
-from gpusolve.search.problem.proofs import Holed, Indivisible, Proof, Prover, Unbalanced, Unfillable
+from gpusolve.search.problem.proofs import Crowded, Holed, Indivisible, Proof, Prover, Unbalanced, Unfillable
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 from gpusolve.tools.reasons import proofs
@@ -81,7 +81,54 @@ def test_no_proof_for_a_puzzle_or_a_cover_that_can_be_solved():
             found = every_proof(problem_of(puzzle))
             assert not (found and solvable), (seed, found)
             kinds.update(map(type, found))
-    assert kinds.keys() | {Holed} == set(Proof.__args__)  # which the next test covers
+    assert kinds.keys() | {Holed, Crowded} == set(Proof.__args__)  # the next tests cover those two
+
+
+@pytest.mark.slow
+def test_crowding_denies_no_solution():
+    outcomes = Counter()
+    for seed in range(200):
+        random = np.random.default_rng(seed)
+        shapes = random.choice(["2x2", "3x3", "2x3", "1x4", "###/.#.", ".#./###/.#."], 2, replace=False)
+        pieces = {f"P{n}": {"shape": str(s), "amount": int(random.integers(4))} for n, s in enumerate(shapes)}
+        pieces["M"] = {"shape": "#", "amount": "any"}
+        puzzle = gpusolve.puzzle("{}x{}".format(*random.integers(4, 7, 2)), pieces)
+        proved = any(isinstance(step, Crowded) for step in Prover(problem_of(puzzle)).crowding())
+        solvable = swept(puzzle) > 0
+        assert not (proved and solvable), seed
+        outcomes[proved, solvable] += 1
+    assert outcomes[True, False] > 10 and outcomes[False, True] > 10
+
+
+def test_too_many_large_pieces_are_explained():
+    puzzle = gpusolve.puzzle("5x5", {"Q": {"shape": "2x2", "amount": 5}}, gaps=True)
+    assert proofs(puzzle, Solver()) == [
+        "wherever piece Q lies it covers one of the 4 cells (1,1), (3,1), (1,3) and (3,3), "
+        "so there is no room for 5 of them"
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("board", "pieces"),
+    [
+        ("29x29", [("5x5", 26), ("#", "any")]),
+        ("18x18", [("###/#..", "any")]),
+        ("24x24", [("###/#.#/###", 2), ("##", "any")]),
+        ("24x24", [("####/#..#/#..#/####", 3), ("###", "any"), ("#####", "any")]),
+    ],
+)
+def test_the_proofs_alone_settle_what_no_search_can(board, pieces):
+    puzzle = gpusolve.puzzle(board, {f"P{n}": {"shape": s, "amount": a} for n, (s, a) in enumerate(pieces)})
+    solver = Solver()
+    solver.resources.only = "proofs"
+    assert solver.solve(puzzle) is None and solver.count(puzzle).count == 0
+
+
+def swept(puzzle):
+    solver = Solver()
+    solver.resources.only = "sweep"
+    return solver.count(puzzle).count
 
 
 RING = "###/#.#/###"
@@ -108,9 +155,7 @@ def test_holes_deny_no_solution():
         pieces["O"] = {"shape": [RING, "###/#.#/##."][seed % 2], "amount": rings}
         keys = {"max_gaps": gaps} if gaps else {}
         puzzle = gpusolve.puzzle("/".join(map("".join, rows)), pieces, **keys)
-        solver = Solver()
-        solver.resources.only = "sweep"
-        proved, solvable = bool(holed(problem_of(puzzle))), solver.count(puzzle).count > 0
+        proved, solvable = bool(holed(problem_of(puzzle))), swept(puzzle) > 0
         assert not (proved and solvable), seed
         outcomes[proved, solvable] += 1
     assert outcomes[True, False] > 10 and outcomes[False, True] > 10

@@ -8,7 +8,7 @@ from gpusolve.model import Array, Problem
 from gpusolve.model.beam_tensors import ENDLESS
 from gpusolve.search.problem.holes import padded_covers
 
-LARGEST_PIECE = 32  # cells; the tables list every cell of every placement, padded to the largest
+LARGEST_PIECE = 128  # cells; the tables list every cell of every placement, padded to the largest
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from gpusolve.search.methods.space import table_work
 from gpusolve.search.planning.listers import OnePerClass, SweepLister, TightestLister
 from gpusolve.search.planning.priors import Size, Terms, counting_terms, favours_beam, listing_terms
 from gpusolve.search.planning.race import Entrant
-from gpusolve.search.planning.study import Study
+from gpusolve.search.planning.study import Study, hopeless_work
 from gpusolve.search.planning.sweep import Sweep
 from gpusolve.search.planning.tightest import Tightest
 from gpusolve.search.problem.recast import find_pieces
@@ -26,7 +26,7 @@ NAMES = {
     "count": ("sweep", "tightest", "backtrack", "proofs", "skyline", "cells", "restarts"),
     "solve": (
         *("restarts", "backtrack", "proofs", "beam", "skyline", "skyline-restarts"),
-        *("corner", "tightest", "sweep", "count"),
+        *("corner", "blocks", "tightest", "sweep", "count"),
     ),
 }
 REFUTERS = ("proofs", "count")
@@ -68,6 +68,21 @@ def _proofs(study: Study) -> Method:
     return Disproof(study.given, study.resources)
 
 
+def _later_proofs(study: Study) -> Method | None:
+    """The proofs again, without the placements that leave some cell or piece nowhere to go."""
+    from gpusolve.search.methods.disproof import Disproof
+
+    if study.hopeful.sum() == study.usable.sum():
+        return None
+    return Disproof(study.given.select(study.hopeful.nonzero()[0]), study.resources)
+
+
+def _blocks(study: Study, seed: int) -> Method:
+    from gpusolve.search.methods.blocks import Blocks
+
+    return Blocks(study.given, study.resources, seed)
+
+
 def _skyline(study: Study, seed: int = 0, listing: bool = False, restarts: bool = False) -> Method:
     from gpusolve.search.methods.skyline import Skyline, SkylineRestarts
 
@@ -88,6 +103,17 @@ def _beam(study: Study, resources: Resources, seed: int) -> Method | None:
     return Beam(problem, resources.part(0.5), seed) if suits(problem) else None
 
 
+def _with_later_proofs(field: Field, study: Study) -> Field:
+    if not (work := hopeless_work(study.given, study.resources)):
+        return field
+    like, work = dict(field)["proofs"], work + table_work(study.given)
+    later = Deferred(study.given, study.resources, lambda: _later_proofs(study), work)
+    return [
+        *field,
+        ("proofs", replace(like, method=later, delay=like.delay + 4 * work, credit=like.credit + work)),
+    ]
+
+
 def counting_field(study: Study, resources: Resources) -> Field:
     problem, host, on_gpu = study.given, study.resources, resources.requested == "cuda"
     loop = resources if on_gpu else host
@@ -100,7 +126,7 @@ def counting_field(study: Study, resources: Resources) -> Field:
         ("skyline", lambda: Deferred(problem, host, lambda: _skyline(study))),
         ("cells", lambda: Deferred(problem, host, lambda: _cells(study), table_work(problem))),
     ]
-    return _entered(rows, counting_terms(Size.of(problem)), on_gpu)
+    return _with_later_proofs(_entered(rows, counting_terms(Size.of(problem)), on_gpu), study)
 
 
 def listing_field(study: Study, resources: Resources, distinct: bool, seed: int) -> Field:
@@ -126,6 +152,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
         ("restarts", lambda: by_class(Restarts(problem, host, seed))),
         ("corner", lambda: by_class(Corner(problem, host, seed))),
+        ("blocks", lambda: deferred(lambda: _blocks(study, seed))),
         ("proofs", lambda: deferred(lambda: _proofs(study))),
         ("beam", lambda: deferred(beam, finding_pieces)),
         ("skyline", lambda: deferred(lambda: _skyline(study, seed, listing=True))),
@@ -134,7 +161,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         ("sweep", lambda: SweepLister(study, loop, distinct)),
         ("count", lambda: Refutation(Sweep(study, loop))),
     ]
-    field = _entered(rows, listing_terms(Size.of(problem)), on_gpu)
+    field = _with_later_proofs(_entered(rows, listing_terms(Size.of(problem)), on_gpu), study)
     if distinct:
         # A method that holds no piece meets every class as often as there are symmetries.
         for _, entrant in field:
@@ -144,7 +171,8 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         # It holds a piece, and so has a far smaller tree than a search for any solution.
         like, tightest = dict(field)["count"], Refutation(Tightest(study, loop))
         first_turn = tightest.next_step + tuning.SAMPLING
-        field.append(("count", replace(like, method=tightest, delay=4 * first_turn, credit=first_turn)))
+        credit = first_turn if hopeless_work(problem, host) else 0.0  # a larger one is too large to sample
+        field.append(("count", replace(like, method=tightest, delay=4 * first_turn, credit=credit)))
         dive, sweep = (lister(study, loop, holds=True) for lister in (TightestLister, SweepLister))
         field.append(("tightest", Entrant(dive, after_solutions=tuning.FLOWING)))
         field.append(

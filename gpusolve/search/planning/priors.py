@@ -103,6 +103,12 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         terms |= {"skyline": Terms(skyline, opening), "skyline-restarts": Terms(2 * skyline, opening)}
     if size.loose and size.on_grid and size.cells > 2 * tuning.CORNER_ROOM * size.pieces * size.length:
         terms["corner"] = Terms(1.0, 0.0, _one_descent(size) / 2)
+    if (
+        size.on_grid
+        and not size.loose
+        and size.pieces >= size.cells // max(1, size.length) >= tuning.BLOCKS_PIECES
+    ):
+        terms["blocks"] = Terms(1.0, _one_descent(size))
     if favours_beam(size) and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
         terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam can prove nothing

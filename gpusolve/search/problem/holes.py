@@ -46,18 +46,6 @@ def suspects(covers: Array, kind: Array, kinds: int, neighbours: Array) -> Array
     return sealing > MOSTLY * np.bincount(kind[sample], minlength=kinds)
 
 
-def most_disjoint(covers: Array, cells: int, enough: int) -> int:
-    """A bound on how many of these placements fit together, or `enough` if that is less.
-
-    It is the size of a set of cells such that every placement covers one.
-    """
-    chosen = 0
-    while len(covers) and chosen < enough:
-        commonest = np.bincount(covers.ravel(), minlength=cells + 1)[:cells].argmax()
-        covers, chosen = covers[(covers != commonest).all(axis=1)], chosen + 1
-    return chosen
-
-
 def lone_cells(covers: Array, neighbours: Array) -> Array:
     """The cells that these placements cover without covering a neighbour, with repeats."""
     cells, columns, lone = len(neighbours), np.ascontiguousarray(covers.T), []

@@ -14,6 +14,7 @@ NEAREST = 18  # cells kept for each; a cube has as many that share a face or an 
 MOST_NEIGHBOURS = 12  # as a sphere has
 DETOUR = 1.2  # a third cell lies between two if it is this much nearer to each
 SAMPLE_PAIRS = 1_000_000  # pairs of cells that are counted, if the placements have more
+LONG = 16  # cells in a placement
 MOST_PARTS = 8  # of a board in separate parts, so many get an order of their own
 FAR = 1e6  # the distance between cells that no chain of placements joins
 
@@ -75,6 +76,10 @@ def nearness_work(cells: int, entries: int) -> float:
 
 def nearness(covers: Array, kind: Array, cells: int) -> Nearness:
     """`covers` is int32[placements, size], ascending and padded with `cells`."""
+    if covers.shape[1] > LONG:  # the smaller pieces show the board as well, and have far fewer pairs
+        sizes = (covers < cells).sum(axis=1)
+        small = sizes <= max(np.median(sizes), sizes[sizes > 1].min())
+        covers, kind = covers[small, : sizes[small].max()], kind[small]
     size = covers.shape[1]
     # Whole kinds are sampled, so that each direction is as well represented as any other.
     stride = 1 + len(covers) * size * (size - 1) // 2 // SAMPLE_PAIRS

@@ -15,8 +15,9 @@ from gpusolve.search import tuning
 from gpusolve.search.problem import holes
 from gpusolve.search.problem.colourings import Colouring, colourings
 from gpusolve.search.problem.congruences import weighting
+from gpusolve.search.problem.crowding import crowds, meeting_cells
 from gpusolve.search.problem.nearness import nearness, nearness_work
-from gpusolve.search.problem.sums import Supply, extremes, kind_bounds, reachable, supplies
+from gpusolve.search.problem.sums import Supply, area_bounds, extremes, kind_bounds, reachable, supplies
 
 PRIMES = (2, 3, 5, 7)  # a product of two remainders must fit in a byte
 SIZES_WITH_HOLES = 6, 32  # of pieces. Six hexagons make the least ring, and larger pieces cost too much
@@ -56,6 +57,15 @@ class Holed:
 
 
 @dataclass(frozen=True)
+class Crowded:
+    """Every placement of these kinds covers one of these cells, which are fewer than their `copies`."""
+
+    kinds: list[int]
+    copies: int
+    cells: list[int]
+
+
+@dataclass(frozen=True)
 class Unbalanced:
     """The pieces cannot cover the board's excess of dark cells over light, even with `gaps` left empty."""
 
@@ -72,7 +82,7 @@ class Indivisible:
     weights: Array
 
 
-Proof = Scarce | Bare | Unfillable | Holed | Unbalanced | Indivisible
+Proof = Scarce | Bare | Unfillable | Holed | Crowded | Unbalanced | Indivisible
 
 
 class Prover:
@@ -95,12 +105,13 @@ class Prover:
         )
 
     @cached_property
-    def _bounds(self) -> list[tuple[int, int]]:
-        return kind_bounds(self.problem)
+    def _areas(self) -> list[Supply]:
+        return supplies(kind_bounds(self.problem), self.problem.kind, np.diff(self._packing.starts))
 
     @cached_property
-    def _areas(self) -> list[Supply]:
-        return supplies(self._bounds, self.problem.kind, np.diff(self._packing.starts))
+    def _bounds(self) -> list[tuple[int, int]]:
+        """The fewest and the most copies of each kind in a solution."""
+        return area_bounds(self._areas, self.problem.cells - self._allowed_gaps, self.problem.cells)
 
     @cached_property
     def _allowed_gaps(self) -> int:
@@ -118,6 +129,7 @@ class Prover:
         yield from self.area()
         yield from self.colourings(patterns=("tiles", "chessboard"))
         yield from self.holes()
+        yield from self.crowding()
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
@@ -191,8 +203,25 @@ class Prover:
         for some in _batches(covers[holed[problem.kind]]):
             yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
             around.append(some[~holes.seals(some, neighbours, np.flatnonzero(lone))])
-        if (room := room + holes.most_disjoint(np.concatenate(around), problem.cells, copies)) < copies:
-            yield Holed(np.flatnonzero(holed).tolist(), copies, room)
+        if (cells := meeting_cells(np.concatenate(around), problem.cells, copies - room - 1)) is not None:
+            yield Holed(np.flatnonzero(holed).tolist(), copies, room + len(cells))
+
+    def crowding(self) -> Iterator[Crowded | float]:
+        problem, low = self._packing, np.array([low for low, _ in self._bounds], np.int64)
+        if problem.points is None:
+            return
+        sizes = np.array([max(sizes, default=0) for sizes, _, _ in self._areas], np.int64)
+        placements = np.bincount(problem.kind, minlength=len(low))
+        for kinds in crowds(sizes, low * (sizes > 1), tuning.CROWDS):
+            copies, entries = int(low[kinds].sum()), int(placements[kinds].sum() * sizes[kinds].max())
+            if copies * entries > tuning.CROWD_ENTRIES:
+                continue
+            yield tuning.PROOF_CALL * copies / 4 + tuning.PROOF_ENTRY * (
+                problem.placements + copies * entries / 2
+            )
+            covers = holes.padded_covers(problem.select(np.flatnonzero(np.isin(problem.kind, kinds))))
+            if cells := meeting_cells(covers, problem.cells, copies - 1):
+                yield Crowded(sorted(kinds.tolist()), copies, cells)
 
     def colourings(self, patterns: tuple[str, ...] = ()) -> Iterator[Unbalanced | float]:
         """Of these patterns, or of all."""

@@ -44,6 +44,21 @@ def kind_bounds(problem: Problem) -> list[tuple[int, int]]:
     return list(zip(low.tolist(), high.tolist()))
 
 
+def area_bounds(areas: list[Supply], least: int, most: int) -> list[tuple[int, int]]:
+    """The bounds of each kind, narrowed so that all together cover from `least` to `most` cells.
+
+    Bounds that the areas rule out altogether are left as they are.
+    """
+    smallest, largest = extremes(areas)
+    bounds = []
+    for sizes, low, high in areas:
+        small, large = min(sizes, default=0), max(sizes, default=0)
+        fewest = max(low, high - (largest - least) // large) if large else low
+        at_most = min(high, low + (most - smallest) // small) if small else high
+        bounds.append((fewest, at_most) if fewest <= at_most else (low, high))
+    return bounds
+
+
 def supplies(bounds: list[tuple[int, int]], kinds: Array, values: Array) -> list[Supply]:
     """For each kind its bounds, and the different values among those of some placements of these kinds."""
     least, span = int(values.min(initial=0)), int(values.max(initial=0)) - int(values.min(initial=0)) + 1

@@ -1,0 +1,46 @@
+"""Large boxes that are built of small ones. The solver checks each solution against the rules."""
+
+import pytest
+
+import gpusolve
+from gpusolve.search.planning.race import NoAnswerError
+from gpusolve.solver import Solver
+
+
+def solved(board, *shapes, amount="any", **keys):
+    pieces = {f"P{n}": {"shape": shape, "amount": amount} for n, shape in enumerate(shapes)}
+    solver = Solver()
+    solver.resources.only = "blocks"
+    return solver.solve(gpusolve.puzzle(board, pieces, **keys))
+
+
+@pytest.mark.parametrize(
+    ("board", "shapes", "keys", "pieces"),
+    [
+        ("30x30", ["####/.#.."], {}, 180),
+        ("20x20", ["###/.#."], {"amount": 100}, 100),
+        ("21x17", ["##/#."], {}, 119),
+        ("8x8x6", ["1x2x4"], {"grid": "cube"}, 48),
+        ("12x9", ["##"], {"grid": "triangle"}, 108),
+        ("12x12", ["###"], {"wrap": "xy"}, 48),
+    ],
+)
+def test_a_box_is_filled(board, shapes, keys, pieces):
+    assert len(solved(board, *shapes, **keys)) == pieces
+
+
+def test_boxes_of_two_sizes_are_joined():
+    assert {placement.piece for placement in solved("18x23", "2x2", "3x3")} == {"P0", "P1"}
+
+
+@pytest.mark.parametrize(
+    ("board", "shapes", "keys"),
+    [
+        ("15x15", ["##", "2x2"], {}),
+        ("12x15", ["###", "##/#."], {"amount": 30}),
+        ("/".join(["." + "#" * 12, *["#" * 13] * 12]), ["##"], {}),
+    ],
+)
+def test_it_leaves_other_puzzles_undecided(board, shapes, keys):
+    with pytest.raises(NoAnswerError):
+        solved(board, *shapes, **keys)
