@@ -18,7 +18,7 @@ ROW_FLOW = 0.06e-9  # a grouped sweep's rows, for each edge times each tally of 
 TALLY_CODE = 0.4e-9  # and the tables of its tallies, for each code times each move, on each level
 TALLIES_CACHED = 1 << 21  # codes; with so many, each costs twice that
 HOPELESS_WORD = 0.2e-9  # a word that is touched in looking for hopeless placements
-NEARNESS_CELL, NEARNESS_PAIR = 1e-5, 1.5e-8  # finding neighbours: for each cell, and each pair in the sample
+NEARNESS_CELL, NEARNESS_PAIR = 3e-5, 1.5e-8  # finding neighbours: for each cell, and each pair in the sample
 NUMPY_SLOWNESS = 6  # next to the compiled kernels
 
 # --- The race

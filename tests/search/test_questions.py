@@ -166,6 +166,12 @@ def test_the_most_x_pentominoes(backend):
         assert (len(found.solution), found.gaps, found.proved) == (most, side * side - 5 * most, True)
 
 
+def test_a_proof_shows_that_no_more_squares_fit():
+    puzzle = gpusolve.puzzle("50x50", {"Q": {"shape": "3x3", "amount": "any"}})
+    found = gpusolve.fullest(puzzle, timeout=300)
+    assert (len(found.solution), found.proved) == (16 * 16, True)
+
+
 def test_fullest_out_of_time_gives_the_best_so_far():
     puzzle, seen = gpusolve.puzzle("40x40", {"X": {"shape": ".#./###/.#.", "amount": "any"}}), []
     found = gpusolve.fullest(puzzle, timeout=1.5, on_better=seen.append)

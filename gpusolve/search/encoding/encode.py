@@ -45,6 +45,7 @@ def encode(
     require_room(ENTRY_BYTES * len(problem.covers), room)
     cells, count = problem.cells, problem.placements
     items = item_bits(problem, order)
+    allowance.tick()
     soft = np.zeros(len(problem.low), bool) if soft is None else soft
     fields = CounterFields(problem, soft, items.count)
     allowance.tick()
@@ -60,6 +61,7 @@ def encode(
 
     clash_owner, clash_bit = map(np.concatenate, zip(items.clashes, fields.clashes()))
     tables = clash_tables(rank.take(clash_owner), clash_bit, fields.bits, window, room)
+    allowance.tick()
     needed = np.concatenate([items.first[:cells][problem.required], fields.top[single(problem) & ~soft]])
     blocking = np.zeros(64 * fields.words, bool)
     blocking[clash_bit] = blocking[needed] = True

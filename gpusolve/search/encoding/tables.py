@@ -47,6 +47,7 @@ def clash_tables(placement: Array, bit: Array, bits: int, window: int, room: int
     holds = np.zeros((1 << shift, stride), np.uint64)
     each = np.arange(digits << shift)
     row_start = (each & (len(holds) - 1)) * stride + at[each >> shift]
+    allowance.tick()
     np.add.at(holds.ravel(), row_start.take(bit) + word, bit_values(placement))
     table = np.empty((1 << len(holds), stride), np.uint64)
     table[0] = 2**64 - 1

@@ -17,6 +17,7 @@ from gpusolve.search.encoding.beam_tables import encode
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.methods.beam_course import Course
 from gpusolve.search.problem.nearness import Nearness, nearness, nearness_work
+from gpusolve.search.resources import Resources
 
 
 def suits(problem: Problem) -> bool:
@@ -34,13 +35,18 @@ class Beam(Method):
     name = "beam"
     exhaustive = False
 
+    def __init__(self, problem: Problem, resources: Resources, seed: int = 0) -> None:
+        super().__init__(problem, resources, seed)
+        self.next_step = nearness_work(problem.cells, len(problem.covers))
+
     def steps(self) -> Iterator[Batch | float]:
         if (packing := as_packing(self.problem)) is None:
             return
         self._random, self._most_covered = Random(self.seed), 0
         near = nearness(packing.covers, packing.kind, packing.cells)
         self._holes = hole_places(packing, near.neighbours)
-        yield nearness_work(packing.cells, packing.covers.size)
+        work, self.next_step = self.next_step, 0.0
+        yield work
         memory = self.resources.memory - packing.covers.nbytes
         best = yield from self._new_course(packing, near, tuning.BEAM_ROOMINESS[0], memory * 3 // 4)
         # Another order can need larger tables, so a rival is allowed twice the room of the first.

@@ -107,6 +107,10 @@ class FewestGaps(Improver):
 
     name = "fewest gaps"
 
+    def __init__(self, record: Record, order: Array, resources: Resources) -> None:
+        super().__init__(record, order, resources)
+        self.next_step = 2 * table_work(self.problem)
+
     def steps(self) -> Iterator[float]:
         problem, none = self.problem, np.zeros(0, np.int64)
         if not problem.placements:
@@ -115,7 +119,8 @@ class FewestGaps(Improver):
         blanked = bounds.extend(problem, every[:, None], 0 * every, np.zeros((1, 0)), none, none)
         blanked = bounds.without_idle_counters(replace(blanked, required=np.ones(problem.cells, bool)))[0]
         space, width = literal_space(blanked, self.order, self.resources), tuning.FIRST_WIDTH
-        yield table_work(problem)
+        self.next_step = 0.0
+        yield 2 * table_work(problem)
         while self.record.open:
             if (yield from self._pass(space, width)):
                 self.record.refute(problem.cells)

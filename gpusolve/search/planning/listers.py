@@ -39,6 +39,7 @@ class Lister(Method):
 
     def steps(self) -> Iterator[Batch | float]:
         study = self.study
+        study.require_room()
         if not self.holds or len(study.group) == 1:
             yield from self.search(study.usable)
             return

@@ -9,12 +9,15 @@ from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 from gpusolve.search.encoding.apply import tallied
 from gpusolve.search.encoding.plan import Plan, all_usable, sweep_plan, tightest_plan
+from gpusolve.search.encoding.tables import require_room
 from gpusolve.search.methods.space import open_space
 from gpusolve.search.problem import bounds
 from gpusolve.search.problem.orders import ranked_orders
 from gpusolve.search.problem.recast import find_pieces
 from gpusolve.search.problem.symmetry import Hold, Symmetry, hold_cell, hold_piece, symmetries
 from gpusolve.search.resources import Resources
+
+PLANNING_BYTES = 40  # that planning takes at its peak, for each item of each placement
 
 
 class Study:
@@ -57,6 +60,10 @@ class Study:
         return drop_hopeless(
             self.problem, tightest_plan(self.problem, self.first_order), self.resources
         ).weights
+
+    def require_room(self) -> None:
+        """Raise MemoryError if the level loop's tables cannot fit, before more is spent on planning them."""
+        require_room(PLANNING_BYTES * len(self.given.covers), self.resources.table_room)
 
     def sweep(self, order: Array, weights: Array) -> Plan:
         forgets = not self.on_grid or self.problem.items > self.problem.cells

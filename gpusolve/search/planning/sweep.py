@@ -23,6 +23,7 @@ class Sweep(Counting):
 
     def steps(self) -> Iterator[float]:
         study, work = self.study, ordering_work(self.study)
+        study.require_room()
         self.problem = study.problem
         plan = study.counting_sweep(study.orders[0], study.usable)
         plan = replace(plan, grouped=plan.grouped and self.may_group)

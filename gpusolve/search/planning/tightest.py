@@ -28,6 +28,7 @@ class Tightest(Counting):
 
     def steps(self) -> Iterator[float]:
         study = self.study
+        study.require_room()
         labelled, self.repeats = label_copies(study.given) if self.labels else (study.given, 1)
         if self.repeats > 1:
             study = Study(labelled, study.resources)

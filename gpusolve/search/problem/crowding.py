@@ -1,17 +1,21 @@
 """How many of some placements can fit together: no more than the cells of a set that meets them all."""
 
+from collections.abc import Generator
+
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.search import tuning
 
 
-def meeting_cells(covers: Array, cells: int, most: int) -> list[int] | None:
-    """Up to `most` cells such that each placement covers one, or None if so few are not found.
+def meeting_cells(covers: Array, cells: int, most: int) -> Generator[float, None, list[int] | None]:
+    """Yields its work. Returns up to `most` cells such that each placement covers one, or None.
 
     `covers` is int32[placements, size], padded with `cells`.
     """
     chosen: list[int] = []
     while len(covers):
+        yield tuning.PROOF_CALL / 3 + tuning.PROOF_ENTRY * covers.size
         uses = np.bincount(covers.ravel(), minlength=cells + 1)[:cells]
         if (most - len(chosen)) * int(uses.max()) < len(covers):
             return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpusolve.model import Array
+from gpusolve.model import Array, allowance
 from gpusolve.search import tuning
 
 NEAREST = 18  # cells kept for each; a cube has as many that share a face or an edge with it
@@ -33,6 +33,7 @@ class Nearness:
         found = np.full(len(self.room) + 1, FAR)
         found[cell] = 0
         while ((shorter := (found[self.nearest] + self.lengths).min(axis=1)) < found[:-1]).any():
+            allowance.tick()
             np.minimum(found[:-1], shorter, out=found[:-1])
         return found[:-1]
 
@@ -112,6 +113,7 @@ def _neighbours(nearest: Array, affinities: Array) -> Array:
     near, affinity = nearest[:-1, :MOST_NEIGHBOURS], affinities[:-1, :MOST_NEIGHBOURS]
     direct = affinity > 0
     for via, first_leg in zip(near.T, affinity.T):
+        allowance.tick()
         second_leg = ((nearest[via][:, None] == near[:, :, None]) * affinities[via][:, None]).max(axis=2)
         direct &= np.minimum(first_leg[:, None], second_leg) <= DETOUR * affinity
     listed = np.where(direct, near, cells)

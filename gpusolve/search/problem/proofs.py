@@ -128,8 +128,8 @@ class Prover:
         yield from self.misfits()
         yield from self.area()
         yield from self.colourings(patterns=("tiles", "chessboard"))
-        yield from self.holes()
         yield from self.crowding()
+        yield from self.holes()
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
@@ -203,7 +203,8 @@ class Prover:
         for some in _batches(covers[holed[problem.kind]]):
             yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
             around.append(some[~holes.seals(some, neighbours, np.flatnonzero(lone))])
-        if (cells := meeting_cells(np.concatenate(around), problem.cells, copies - room - 1)) is not None:
+        cells = yield from meeting_cells(np.concatenate(around), problem.cells, copies - room - 1)
+        if cells is not None:
             yield Holed(np.flatnonzero(holed).tolist(), copies, room + len(cells))
 
     def crowding(self) -> Iterator[Crowded | float]:
@@ -216,11 +217,9 @@ class Prover:
             copies, entries = int(low[kinds].sum()), int(placements[kinds].sum() * sizes[kinds].max())
             if copies * entries > tuning.CROWD_ENTRIES:
                 continue
-            yield tuning.PROOF_CALL * copies / 4 + tuning.PROOF_ENTRY * (
-                problem.placements + copies * entries / 2
-            )
+            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * (problem.placements + 2 * entries)
             covers = holes.padded_covers(problem.select(np.flatnonzero(np.isin(problem.kind, kinds))))
-            if cells := meeting_cells(covers, problem.cells, copies - 1):
+            if cells := (yield from meeting_cells(covers, problem.cells, copies - 1)):
                 yield Crowded(sorted(kinds.tolist()), copies, cells)
 
     def colourings(self, patterns: tuple[str, ...] = ()) -> Iterator[Unbalanced | float]:

@@ -1,12 +1,16 @@
 """The symmetries of a whole problem, and the two ways in which counts use them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
 from gpusolve.search.problem.bounds import single
+
+BATCH_ENTRIES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,42 +41,66 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     if problem.symmetries is None or len(problem.symmetries) < 2 or not count:
         return [identity]
     assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
-    owner, colour = problem.owners().astype(np.int64), problem.colours
-    colour = np.zeros(len(owner), np.int64) if colour is None else colour.astype(np.int64)
-    colours, cell_hash = int(colour.max()) + 1, scramble(np.arange(problem.cells))
-    colour_hash = scramble(np.arange(colours) + problem.cells)[colour] | np.uint64(1)
-
-    def classes(cells: Array) -> tuple[Array, dict[tuple[int, int, int], list[int]]]:
-        hashes = scramble(
-            np.add.reduceat(cell_hash[cells][problem.covers] * colour_hash, problem.starts[:-1])
-        )
-        sums = np.zeros(kinds, np.uint64)
-        np.add.at(sums, problem.kind, hashes)
-        alike = defaultdict(list)
-        for kind, key in enumerate(zip(sums.tolist(), problem.low.tolist(), problem.high.tolist())):
-            alike[key].append(kind)
-        return hashes, alike
-
-    own_hashes, own = classes(identity.cells)
-    by_hash = np.argsort(own_hashes + problem.kind.astype(np.uint64))
-    entries = (owner * problem.cells + problem.covers) * colours + colour
+    hashes = _hashes(problem, identity.cells)
+    own, by_hash = _alike(problem, hashes), np.argsort(hashes + problem.kind.astype(np.uint64))
     group = [identity]
     for cells in problem.symmetries:
-        allowance.tick()
-        hashes, alike = classes(cells)
-        if (cells == identity.cells).all() or any(
-            len(own.get(key, ())) != len(v) for key, v in alike.items()
-        ):
+        if (cells == identity.cells).all():
+            continue
+        alike = _alike(problem, hashes := _hashes(problem, cells))
+        if any(len(own.get(key, ())) != len(members) for key, members in alike.items()):
             continue
         kind_map, placement_map = np.empty(kinds, np.intp), np.empty(count, np.intp)
         for key, members in alike.items():
             kind_map[members] = own[key]
         placement_map[np.argsort(hashes + kind_map[problem.kind].astype(np.uint64))] = by_hash
-        moved = (placement_map[owner] * problem.cells + cells[problem.covers]) * colours + colour
-        assert np.array_equal(np.sort(moved), entries), "two different placements have the same hash"
-        assert np.array_equal(problem.kind[placement_map], kind_map[problem.kind])
         group.append(Symmetry(cells.astype(np.intp), kind_map, placement_map))
+        assert _holds(problem, group[-1]), "two different placements have the same hash"
     return group
+
+
+def _batches(problem: Problem) -> Iterator[tuple[slice, slice]]:
+    """Runs of placements, and of their entries, that are short enough to keep within the user's limits."""
+    firsts = np.searchsorted(problem.starts, np.arange(0, len(problem.covers), BATCH_ENTRIES)).tolist()
+    for begin, end in pairwise(sorted({*firsts, problem.placements})):
+        allowance.tick()
+        yield slice(begin, end), slice(problem.starts[begin], problem.starts[end])
+
+
+def _hashes(problem: Problem, cells: Array) -> Array:
+    """A hash of each placement, once each cell has moved to its place in `cells`."""
+    of_cell, hashes = scramble(cells), np.empty(problem.placements, np.uint64)
+    for some, entries in _batches(problem):
+        terms = of_cell.take(problem.covers[entries])
+        if problem.colours is not None:
+            terms *= scramble(problem.colours[entries] + problem.cells) | np.uint64(1)
+        hashes[some] = scramble(np.add.reduceat(terms, problem.starts[some] - entries.start))
+    return hashes
+
+
+def _alike(problem: Problem, hashes: Array) -> dict[tuple[int, int, int], list[int]]:
+    """The kinds, grouped by their placements and their bounds."""
+    sums, alike = np.zeros(len(problem.uses), np.uint64), defaultdict(list)
+    np.add.at(sums, problem.kind, hashes)
+    for kind, key in enumerate(zip(sums.tolist(), problem.low.tolist(), problem.high.tolist())):
+        alike[key].append(kind)
+    return alike
+
+
+def _holds(problem: Problem, symmetry: Symmetry) -> bool:
+    """Whether each placement's image has the images of its cells, with their colours, and of its kind."""
+    for some, entries in _batches(problem):
+        images = symmetry.placements[some]
+        starts, at = problem.entries(images)
+        if not np.array_equal(starts[:-1], problem.starts[some] - entries.start):
+            return False
+        owner = np.repeat(np.arange(len(images)) * problem.cells, np.diff(starts))
+        moved, wanted = owner + symmetry.cells.take(problem.covers[entries]), owner + problem.covers[at]
+        if problem.colours is not None:
+            moved, wanted = moved << 24 | problem.colours[entries], wanted << 24 | problem.colours[at]
+        if not np.array_equal(np.sort(moved), wanted):
+            return False
+    return np.array_equal(problem.kind[symmetry.placements], symmetry.kinds[problem.kind])
 
 
 @dataclass(frozen=True, eq=False)

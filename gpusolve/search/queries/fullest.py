@@ -2,7 +2,7 @@
 
 A sweep that keeps the fewest gaps for each state wins where states merge, as with one piece in any number.
 With many different pieces, it is quicker to ask the listing race for a packing with at most so many gaps:
-as few as might be possible, or just fewer than the record. All of these race.
+as few as might be possible, or just fewer than the record. All of these race, and so do the proofs.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ import numpy as np
 from gpusolve.model import Problem
 from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch
+from gpusolve.search.methods.disproof import Disproof
 from gpusolve.search.methods.gaps import FewestGaps, FirstFit, Improver, Record
 from gpusolve.search.methods.relay import inside
 from gpusolve.search.planning.entrants import admitted
@@ -60,6 +61,26 @@ class FromAbove(FromBelow):
         return self.record.open[-1] if len(self.record.open) > 1 else None
 
 
+class ByProof(Improver):
+    """Tries to prove that the record cannot be beaten, and then waits for the next record."""
+
+    name = "by proof"
+
+    def steps(self) -> Iterator[Batch | float]:
+        record = self.record
+        while record.open:
+            gaps = record.open[-1]
+            proofs = Disproof(replace(self.problem, max_gaps=gaps), self.resources)
+            for step in inside(self, proofs):
+                yield step
+                if record.open[-1:] != [gaps]:
+                    break
+            if proofs.exhaustive:
+                record.refute(gaps)
+            while record.open[-1:] == [gaps]:
+                yield max(self.budget, tuning.SHORTEST_TURN)
+
+
 def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
     """The one record, whenever it has changed. This ends when nothing is left `open`."""
     record, host = Record(problem, resources), resources.on_host()
@@ -69,6 +90,7 @@ def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
         Entrant(FewestGaps(record, order, host.part(0.6)), prior=4),
         Entrant(FromBelow(record, order, resources.part(0.2)), prior=2),
         Entrant(FromAbove(record, order, resources.part(0.2)), delay=tuning.HEAD_START),
+        Entrant(ByProof(record, order, host.part(0.1)), delay=tuning.HEAD_START),
     ]
     race = Race(problem, resources, admitted(field, resources))
     try:
