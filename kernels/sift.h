@@ -6,9 +6,10 @@
 // items that are left fit in fewer words, the masks are squeezed. The clash matrix of kernels/dive.h, which
 // suits a warp, has to count every item for every child.
 //
-// Four ways to visit fewer nodes were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several
-// items before choosing one, and screening every live placement, each cost as much as it saved. Counting dark
-// and light cells, and remembering recent nodes, each spared under 2% of the nodes.
+// These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
+// even near the root alone, and screening every live placement, each cost as much as it saved. Counting dark and
+// light cells, and remembering recent nodes, each spared under 2% of the nodes. Preferring pieces to cells, and
+// interleaving several searches to hide their latency, were slower.
 //
 // The lowest bits of a mask stand for the counters that allow more than one use, and are never squeezed out.
 // As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
@@ -97,8 +98,14 @@ STEP i64 copy_some(List from, List to, i64 words, Pick pick) {
     return size;
 }
 
-// Move the bits that `keep` selects down next to each other.
+// Move the bits that `keep` selects down next to each other. They must fit in fewer words.
 STEP void squeeze_masks(List list, i64 words, const u64* keep) {
+    if (const int shift = popcount(keep[0]); words == 2 && shift < 64) {  // the commonest case, in one pass
+        const u64 *const high = list.at + list.stride, low_bits = keep[0], high_bits = keep[1];
+        _Pragma("GCC unroll 4") for (i64 i = 0; i < list.size; i++)
+            list.at[i] = squeeze(list.at[i], low_bits) | squeeze(high[i], high_bits) << shift;
+        return;
+    }
     for (i64 w = 0, filled = 0; w < words; filled += popcount(keep[w++])) {
         u64 *from = list.at + w * list.stride, *to = list.at + (filled >> 6) * list.stride;
         const u64 chosen = keep[w];

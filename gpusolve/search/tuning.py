@@ -24,9 +24,8 @@ NUMPY_SLOWNESS = 6  # next to the compiled kernels
 # --- The race
 OPENING = 1e-3  # the backtracker runs alone this long: tiny problems then need no tables
 SHORTEST_TURN, LONGEST_TURN = 2e-3, 0.2  # shorter turns waste calls; longer ones are slow to change leader
-HORIZON = (
-    20  # times the work so far. Forecasts beyond it count as equal, which bounds the harm of a wrong one
-)
+HORIZON = 20  # times the work so far. Forecasts beyond it count for little, to bound the harm of a wrong one
+BEYOND_HORIZON = 0.15  # the power to which their excess is raised
 LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
 NEAR_END = 3  # times the work so far. Until a listing has a solution, a search no longer than this gets half
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
@@ -72,6 +71,8 @@ SWEEP_GROWTH = 1.75  # a sweep's later levels are forecast at its last one times
 LIVE_EDGES = 0.5  # the share of a graph's edges that are guessed to lead to a full board
 FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
 STARTS = 9  # first items that the tightest rule samples: two rounds, each of which keeps a third
+WORTH_HOLDING = 10**6  # nodes, from which the tightest rule may hold a second piece
+UNMERGED = 0.2  # it does if merging mirror images leaves this share of the states with symmetry unused
 ORDER_WORK = 20_000_000  # array elements that judging the orders of the cells may touch
 MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
 FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks

@@ -37,9 +37,10 @@ def test_no_evidence_takes_all_of_an_entrants_share(standings, elapsed, sharing)
     assert all(share >= 0.99 * tuning.LEAST_SHARE * prior for share, prior in zip(shares, priors))
 
 
-def test_a_near_end_draws_the_work_and_a_far_one_says_nothing():
+def test_a_near_end_draws_the_work_and_a_far_one_says_little():
     assert by_forecast([Standing(1, 0.5, 1.0), Standing(1, 0.5, 1e9)], 1.0)[0] > 0.9
-    assert by_forecast([Standing(1, 0.5, 1e5), Standing(1, 0.5, 1e9)], 1.0) == [0.5, 0.5]
+    assert 0.5 < by_forecast([Standing(1, 0.5, 1e5), Standing(1, 0.5, 1e6)], 1.0)[0] < 0.7
+    assert by_forecast([Standing(1, 0.5, 1e5), Standing(1, 0.5, None)], 1.0) == [0.5, 0.5]
 
 
 def test_a_method_that_keeps_promising_to_end_loses_its_lead():

@@ -8,6 +8,8 @@ from gpusolve.model import Array, Problem
 from gpusolve.search.encoding.encode import Encoding, encode
 from gpusolve.search.encoding.plan import Plan
 from gpusolve.search.problem import bounds
+from gpusolve.search.problem.second_hold import hold_two
+from gpusolve.search.problem.symmetry import symmetries
 
 TALLY_BITS = 22  # tallies are looked up directly by their code
 MOST_MOVES = 64  # different ways in which placements change a tally
@@ -59,7 +61,11 @@ def apply_plan(problem: Problem, plan: Plan, room: int) -> Applied:
     """For a sweep or the tightest rule."""
     kept = np.flatnonzero(plan.weights)
     chosen = replace(problem, weights=plan.weights)
-    if len(kept) < problem.placements:
+    if plan.held:
+        chosen, source = hold_two(problem, symmetries(problem), *plan.held)
+        kept = np.flatnonzero(plan.weights[source])
+        chosen, kept = chosen.select(kept), source[kept]
+    elif len(kept) < problem.placements:
         chosen = chosen.select(kept)
     if plan.rule == "sweep" or bounds.wants_blanks(chosen):
         chosen = bounds.with_few_blanks(chosen) if plan.few_blanks else bounds.with_blanks(chosen)

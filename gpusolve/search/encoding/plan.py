@@ -19,6 +19,7 @@ class Plan:
     grouped: bool = False  # a sweep that keeps tallies in rows, and joins in the middle
     middle: int = 0  # the level of the join, once it is known
     first_item: int = -1  # the bit of the item that the tightest rule covers first, if not the tightest
+    held: tuple[int, ...] = ()  # two pieces that the tightest rule holds, instead of merging mirror images
     below: tuple[float, ...] = ()  # the estimated nodes below one state of each level
     symmetries: int = 1  # how many are used
     forgets: bool = False  # a sweep whose states merge whatever they did with items that it has left behind

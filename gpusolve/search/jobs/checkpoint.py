@@ -176,6 +176,7 @@ def _stored(ledger: dict[str, Any], arrays: Any) -> Stored:
         "order": arrays[plan["order"]],
         "weights": arrays[plan["weights"]],
         "below": tuple(plan["below"]),
+        "held": tuple(plan.get("held", ())),
     }
     pending = [chunk(c) for c in ledger["pending"]]
     return Stored(Ledger(Plan(**plan), int(ledger["total"], 16), pending), ledger["key_format"])

@@ -107,6 +107,11 @@ class Space:
             return 3 * self.node_work
         return tuning.SWEEP_CHILD * (0.8 + self.layout.words / 10) * slowness(self.resources)
 
+    @property
+    def piece_bits(self) -> dict[int, int]:
+        """The bit that says that a counter is full, by the counter's number in the problem."""
+        return dict(zip(self.applied.counter_ids.tolist(), self.encoding.fields.top.tolist()))
+
     def start_with(self, bit: int) -> None:
         self.allowed[0] = self.backend.xp.asarray(holders(self.encoding.layout, np.array([bit]))[0])
 
@@ -143,6 +148,6 @@ def open_space(
     space = Space(resources, plan, apply_plan(problem, plan, resources.table_room))
     if plan.first_item >= 0:
         space.start_with(plan.first_item)
-    if plan.rule == "tightest" and plan.symmetries > 1:
+    if plan.rule == "tightest" and plan.symmetries > 1 and not plan.held:
         space.merge_mirrors(group or symmetries(problem))
     return space

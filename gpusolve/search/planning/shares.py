@@ -37,7 +37,14 @@ def trusted(standing: Standing, elapsed: float) -> float:
 
 def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
     """For a count: the sooner an entrant should finish, the more it gets. Each first has a short trial."""
-    ends = [max(trusted(each, elapsed), 1e-9) for each in standings]
+    horizon = tuning.HORIZON * max(elapsed, tuning.SHORTEST_TURN)
+    beyond = [max(1.0, (each.remaining or 0.0) / horizon) ** tuning.BEYOND_HORIZON for each in standings]
+    # An entrant with no forecast is taken to be as far off as the nearest that has one.
+    usual = min((far for far, each in zip(beyond, standings) if each.remaining is not None), default=1.0)
+    ends = [
+        max(trusted(each, elapsed), 1e-9) * (usual if each.remaining is None else far)
+        for each, far in zip(standings, beyond)
+    ]
     untried = [each.spent < tuning.FIRST_CHANCE * each.prior for each in standings]
     return _normalised(standings, [1.0 if new else (min(ends) / end) ** 2 for end, new in zip(ends, untried)])
 

@@ -7,29 +7,30 @@ import numpy as np
 
 from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import tightest_plan
+from gpusolve.search.encoding.plan import Plan, tightest_plan
 from gpusolve.search.methods.counting import Counting
 from gpusolve.search.methods.levels import advance, root
-from gpusolve.search.methods.space import Space, open_space
+from gpusolve.search.methods.space import Space, open_space, table_work
 from gpusolve.search.planning.estimate import sample_tree
 from gpusolve.search.planning.study import Study, hopeless_work
 from gpusolve.search.problem.recast import label_copies
+from gpusolve.search.problem.second_hold import second_piece
 from gpusolve.search.resources import Resources
 
 
 class Tightest(Counting):
     name = "tightest"
 
-    def __init__(self, study: Study, resources: Resources, labels: bool = True) -> None:
-        """With `labels` it may tell copies apart."""
+    def __init__(self, study: Study, resources: Resources, restates: bool = True) -> None:
+        """If it `restates` the problem, it may tell copies apart, and hold two pieces."""
         super().__init__(study.given, resources)
-        self.study, self.labels = study, labels
+        self.study, self.restates = study, restates
         self.next_step = 4 * self.next_step + hopeless_work(study.given, study.resources)
 
     def steps(self) -> Iterator[float]:
         study = self.study
         study.require_room()
-        labelled, self.repeats = label_copies(study.given) if self.labels else (study.given, 1)
+        labelled, self.repeats = label_copies(study.given) if self.restates else (study.given, 1)
         if self.repeats > 1:
             study = Study(labelled, study.resources)
         self.problem = problem = study.problem
@@ -42,8 +43,11 @@ class Tightest(Counting):
             sizes = yield from self._sample(space, tuning.WALKERS // 4)
             self._forecast = sum(sizes) * space.finish_work / len(study.group)  # if a good start is found
             first_item, sizes = yield from self._best_start(space, sizes)
-            below = np.cumsum(sizes[::-1])[::-1] / sizes
-            plan = replace(plan, first_item=first_item, below=tuple(below.tolist()))
+            plan = replace(plan, first_item=first_item)
+            if self.restates and sum(sizes) > tuning.WORTH_HOLDING and (held := _holding(study, space, plan)):
+                yield 3 * table_work(problem)
+                plan, sizes = held[0], (yield from self._sample(held[1], tuning.WALKERS, seed=1))
+            plan = replace(plan, below=tuple((np.cumsum(sizes[::-1])[::-1] / sizes).tolist()))
         yield from self.follow(plan)
 
     def _sample(self, space: Space, walkers: int, seed: int = 0) -> Generator[float, None, list[float]]:
@@ -72,6 +76,32 @@ class Tightest(Counting):
         space.start_with(items[0])
         fresh = yield from self._sample(space, tuning.WALKERS, seed=1)
         return (items[0], fresh) if sum(fresh) < sum(sizes) else (-1, sizes)
+
+
+def _holding(study: Study, space: Space, plan: Plan) -> tuple[Plan, Space] | None:
+    """The plan that holds the first piece and another, and its space; or None if that would gain little."""
+    problem, first = study.problem, {bit: at for at, bit in space.piece_bits.items()}.get(plan.first_item, -1)
+    if not 0 <= first < len(problem.low) or (second := second_piece(problem, study.group, first)) < 0:
+        return None
+    if (
+        _unmerged(space, plan.first_item, sum(each.kinds[first] == first for each in study.group))
+        < tuning.UNMERGED
+    ):
+        return None
+    plan = replace(plan, held=(first, second), first_item=-1)
+    space = open_space(problem, plan, study.resources)
+    space.start_with(bit := space.piece_bits[first])
+    return replace(plan, first_item=bit), space
+
+
+def _unmerged(space: Space, first_item: int, images: int) -> float:
+    """The share of the states that, after the levels on which images merge, stand for fewer than `images`."""
+    space.start_with(first_item)
+    space.mirror_depth, frontier = tuning.MIRROR_LEVELS, root(space)
+    while frontier.level < tuning.MIRROR_LEVELS and len(frontier):
+        frontier = advance(space, frontier, tuning.SLICE).after
+    assert frontier.ways is not None
+    return np.count_nonzero(frontier.ways[:, 0] < images) / max(1, len(frontier))
 
 
 def _likely_starts(space: Space) -> list[int]:

@@ -131,7 +131,7 @@ class Tracer:
             # The figures then measure the puzzle, so they must owe nothing to a backend's choice of plan.
             return Job(study.problem, tightest_plan(study.problem, study.orders[0]), resources), []
         sweep = Entrant(Sweep(study, resources, may_group=not unmerged))
-        tightest = Entrant(Tightest(study, resources.part(0.25), labels=False), delay=3 * tuning.HEAD_START)
+        tightest = Entrant(Tightest(study, resources.part(0.25), restates=False), delay=3 * tuning.HEAD_START)
         entrants = {"sweep": [sweep], "tightest": [tightest]}.get(rule, [sweep, tightest])
         race = Race(study.given, resources, entrants, by_forecast)
         resources.report("planning")
