@@ -107,10 +107,11 @@ def _with_later_proofs(field: Field, study: Study) -> Field:
     if not (work := hopeless_work(study.given, study.resources)):
         return field
     like, work = dict(field)["proofs"], work + table_work(study.given)
+    delay = like.delay + 4 * (work + tuning.HEAD_START)
     later = Deferred(study.given, study.resources, lambda: _later_proofs(study), work)
     return [
         *field,
-        ("proofs", replace(like, method=later, delay=like.delay + 4 * work, credit=like.credit + work)),
+        ("proofs", replace(like, method=later, delay=delay, credit=like.credit + work)),
     ]
 
 

@@ -72,7 +72,7 @@ def _quick_proofs(size: Size) -> float:
 
 
 def counting_terms(size: Size) -> dict[str, Terms]:
-    dive, later = bitset_share(size), tuning.HEAD_START if size.on_grid else tuning.HEAD_START / 4
+    dive, later = bitset_share(size), tuning.HEAD_START * (2 if size.on_grid else 0.25)
     terms = {
         "backtrack": Terms(1 - dive, 0.0),
         "sweep": Terms(1.0, tuning.OPENING, later * size.on_grid),
@@ -84,7 +84,7 @@ def counting_terms(size: Size) -> dict[str, Terms]:
         terms["cells"] = Terms(tuning.CELLS_PRIOR, later)
     if size.rectangles:
         prior = _skyline_prior(size)
-        terms["skyline"] = Terms(prior, later) if prior < 1 else Terms(prior, tuning.OPENING, 2 * later)
+        terms["skyline"] = Terms(prior, later) if prior < 1 else Terms(prior, tuning.OPENING, later)
     return terms
 
 

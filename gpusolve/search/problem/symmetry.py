@@ -43,20 +43,42 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
     hashes = _hashes(problem, identity.cells)
     own, by_hash = _alike(problem, hashes), np.argsort(hashes + problem.kind.astype(np.uint64))
-    group = [identity]
-    for cells in problem.symmetries:
-        if (cells == identity.cells).all():
-            continue
+
+    def matched(cells: Array) -> Symmetry | None:
         alike = _alike(problem, hashes := _hashes(problem, cells))
         if any(len(own.get(key, ())) != len(members) for key, members in alike.items()):
-            continue
+            return None
         kind_map, placement_map = np.empty(kinds, np.intp), np.empty(count, np.intp)
         for key, members in alike.items():
             kind_map[members] = own[key]
         placement_map[np.argsort(hashes + kind_map[problem.kind].astype(np.uint64))] = by_hash
-        group.append(Symmetry(cells.astype(np.intp), kind_map, placement_map))
-        assert _holds(problem, group[-1]), "two different placements have the same hash"
-    return group
+        symmetry = Symmetry(cells, kind_map, placement_map)
+        assert _holds(problem, symmetry), "two different placements have the same hash"
+        return symmetry
+
+    # Only a few have to be matched. The others are products, of two that hold or of one that does not.
+    found, generators, refuted = {identity.cells.tobytes(): identity}, list[Symmetry](), set[bytes]()
+    for cells in (candidates := problem.symmetries.astype(np.intp)):
+        if cells.tobytes() in found or cells.tobytes() in refuted:
+            continue
+        if symmetry := matched(cells):
+            generators.append(symmetry)
+            _add_products(found, generators)
+        else:
+            refuted.update(cells[each.cells].tobytes() for each in found.values())
+    listed = (found.get(cells.tobytes()) for cells in candidates)
+    return [identity, *(each for each in listed if each and each is not identity)]
+
+
+def _add_products(found: dict[bytes, Symmetry], generators: list[Symmetry]) -> None:
+    waiting = list(found.values())
+    while waiting:
+        allowance.tick()
+        first = waiting.pop()
+        for then in generators:
+            if (name := (cells := then.cells[first.cells]).tobytes()) not in found:
+                found[name] = Symmetry(cells, then.kinds[first.kinds], then.placements.take(first.placements))
+                waiting.append(found[name])
 
 
 def _batches(problem: Problem) -> Iterator[tuple[slice, slice]]:
