@@ -165,6 +165,10 @@ def sets(board: str, name: str, amount: Any, **keys: Any) -> Puzzle:
     return packing(board, {"each": {"set": name, "amount": amount}}, **keys)
 
 
+def with_dominoes(board: str, shape: str, amount: int) -> Puzzle:
+    return packing(board, {"P": {"shape": shape, "amount": amount}, "D": {"shape": "##", "amount": "any"}})
+
+
 def holed(width: int, height: int, *holes: tuple[int, int]) -> str:
     return "/".join("".join("#."[(x, y) in holes] for x in range(width)) for y in range(height))
 
@@ -264,12 +268,19 @@ FIRSTS: list[tuple[str, str, Maker]] = [
     ("pentominoes thrice 12x15", "gs", partial(sets, "12x15", "pentominoes", 3)),
     ("tetrominoes 10 times 10x20", "g", partial(sets, "10x20", "tetrominoes", 10)),
     ("one-sided pentominoes 9x10", "gs", partial(packing, "9x10", "one-sided-pentominoes")),
-    ("hexominoes, loose 15x15", "g", partial(packing, "15x15", "hexominoes", gaps=True)),
+    ("hexominoes, loose 15x15", "gs", partial(packing, "15x15", "hexominoes", gaps=True)),
     ("hexominoes, loose 16x16", "gs", partial(packing, "16x16", "hexominoes", gaps=True)),
     ("hexominoes 5x42", "g", partial(packing, "5x42", "hexominoes")),
     ("pentominoes, loose 50x50", "g", partial(packing, "50x50", "pentominoes", gaps=True)),
     ("pentahexes 10x11", "g", partial(packing, "10x11", "pentahexes", grid="hexagon")),
     ("hexiamonds 6x6", "g", partial(packing, "6x6", "hexiamonds", grid="triangle")),
+    ("heptominoes 21x36", "g", partial(packing, "21x36", "heptominoes")),
+    ("one-sided hexiamonds 19x3", "g", partial(packing, "19x3", "one-sided-hexiamonds", grid="triangle")),
+    ("one-sided hexominoes 20x18", "gs", partial(packing, "20x18", "one-sided-hexominoes")),
+    ("two rings and dominoes 30x30", "g", partial(with_dominoes, "30x30", "###/#.#/###", 2)),
+    ("five squares and dominoes 40x40", "g", partial(with_dominoes, "40x40", "14x14", 5)),
+    ("L tetrominoes 18x18", "g", partial(copies, "18x18", "###/#..")),
+    ("Y pentominoes 40x40", "g", partial(copies, "40x40", "####/.#..")),
     ("partridge 8", "g", partial(squares, "36x36", range(1, 9))),
     ("squares 1 to 12 in 27x27", "g", partial(squares, "27x27", [1] * 12, gaps=True)),
     *[

@@ -42,15 +42,16 @@ WORTH_A_CLUSTER = 0.3  # real seconds still to go
 
 # --- The terms on which methods enter a race
 PROOFS_PRIOR = 0.3  # they soon run out of things to try
-QUICK_PROOFS, QUICK_PASSES = 3e-3, 6  # their first turn: this long, and so many passes over the placements
-SAMPLING = 0.02  # given to the depth-first count in a listing, once it has its tables, to make a forecast
+QUICK_PASSES = 10  # over the placements, that the quick ones may make in their first turn
+SLOW_PROOFS = 3e-3  # the first turn of the others, which is enough for dominoes on a mutilated board
+SAMPLING = 0.02  # about what a count in a listing needs, once it has its tables, to make a forecast
 DESCENT = 6e-8  # for each entry: the backtracker's tables and its first way down
 LARGE_PIECE = 6  # cells in a mean placement. Past this, the skyline is far the quickest for rectangles
 LARGE_RECTANGLES = 4.0  # its prior then
 CELLS_PRIOR = 4.0  # the cell-by-cell count declines a problem unless it is likely to win
 CORNER_ROOM = 4  # times the pieces' area. A loose board of twice that is first tried in so much of it
 CORNER_RARE = 64  # placements; a piece with no more may lie anywhere
-BLOCKS_PIECES = 40  # on the board, from which it may pay to make it of small boxes
+BLOCKS_PIECES = 64  # on the board, from which it may pay to make it of small boxes
 FIRST_BLOCKS, BLOCK_WORK = 16, 5e-4  # the boxes that are tried first, and for how long each
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
 BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work

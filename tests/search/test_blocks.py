@@ -20,9 +20,9 @@ def solved(board, *shapes, amount="any", **keys):
         ("30x30", ["####/.#.."], {}, 180),
         ("20x20", ["###/.#."], {"amount": 100}, 100),
         ("21x17", ["##/#."], {}, 119),
-        ("8x8x6", ["1x2x4"], {"grid": "cube"}, 48),
+        ("8x8x10", ["1x2x4"], {"grid": "cube"}, 80),
         ("12x9", ["##"], {"grid": "triangle"}, 108),
-        ("12x12", ["###"], {"wrap": "xy"}, 48),
+        ("15x15", ["###"], {"wrap": "xy"}, 75),
     ],
 )
 def test_a_box_is_filled(board, shapes, keys, pieces):
@@ -30,14 +30,14 @@ def test_a_box_is_filled(board, shapes, keys, pieces):
 
 
 def test_boxes_of_two_sizes_are_joined():
-    assert {placement.piece for placement in solved("18x23", "2x2", "3x3")} == {"P0", "P1"}
+    assert {placement.piece for placement in solved("24x29", "2x2", "3x3")} == {"P0", "P1"}
 
 
 @pytest.mark.parametrize(
     ("board", "shapes", "keys"),
     [
-        ("15x15", ["##", "2x2"], {}),
-        ("12x15", ["###", "##/#."], {"amount": 30}),
+        ("17x17", ["##", "2x2"], {}),
+        ("12x18", ["###", "##/#."], {"amount": 36}),
         ("/".join(["." + "#" * 12, *["#" * 13] * 12]), ["##"], {}),
     ],
 )

@@ -1,9 +1,12 @@
 """The proofs that a problem has no solution, as an entrant in the race."""
 
 from collections.abc import Iterator
+from itertools import chain
 
+from gpusolve.model import Problem
 from gpusolve.search.methods.base import Batch, Method
 from gpusolve.search.problem.proofs import Proof, Prover
+from gpusolve.search.resources import Resources
 
 BYTES_OF_AN_ENTRY = 32  # in the arrays that the proofs make on the way
 
@@ -15,13 +18,19 @@ class Disproof(Method):
     exhaustive = False
     proof: Proof | None = None
 
+    def __init__(self, problem: Problem, resources: Resources, quick: bool = True, slow: bool = True) -> None:
+        """It tries the quick proofs, the slow ones, or both."""
+        super().__init__(problem, resources)
+        self.quick, self.slow = quick, slow
+
     def __str__(self) -> str:
         return "none: a short proof shows that there is no solution"
 
     def steps(self) -> Iterator[Batch | float]:
         if BYTES_OF_AN_ENTRY * len(self.problem.covers) > self.resources.memory:
             raise MemoryError
-        for step in Prover(self.problem).everything(self.resources.memory):
+        prover, memory = Prover(self.problem), self.resources.memory
+        for step in chain(prover.quick() if self.quick else (), prover.slow(memory) if self.slow else ()):
             if isinstance(step, Proof):
                 self.proof, self.exhaustive = step, True
                 return

@@ -62,13 +62,13 @@ def _entered(rows: list[tuple[str, Callable[[], Method]]], terms: dict[str, Term
 
 
 # These are imported when they first run, which on most small problems is never.
-def _proofs(study: Study) -> Method:
+def _proofs(study: Study, quick: bool = True) -> Method:
     from gpusolve.search.methods.disproof import Disproof
 
-    return Disproof(study.given, study.resources)
+    return Disproof(study.given, study.resources, quick, slow=not quick)
 
 
-def _later_proofs(study: Study) -> Method | None:
+def _proofs_again(study: Study) -> Method | None:
     """The proofs again, without the placements that leave some cell or piece nowhere to go."""
     from gpusolve.search.methods.disproof import Disproof
 
@@ -103,16 +103,16 @@ def _beam(study: Study, resources: Resources, seed: int) -> Method | None:
     return Beam(problem, resources.part(0.5), seed) if suits(problem) else None
 
 
-def _with_later_proofs(field: Field, study: Study) -> Field:
-    if not (work := hopeless_work(study.given, study.resources)):
-        return field
-    like, work = dict(field)["proofs"], work + table_work(study.given)
-    delay = like.delay + 4 * (work + tuning.HEAD_START)
-    later = Deferred(study.given, study.resources, lambda: _later_proofs(study), work)
-    return [
-        *field,
-        ("proofs", replace(like, method=later, delay=delay, credit=like.credit + work)),
-    ]
+def _with_more_proofs(field: Field, study: Study) -> Field:
+    """The field has the quick proofs. Add the slow ones, and all again without the hopeless placements."""
+    problem, host, quick = study.given, study.resources, dict(field)["proofs"]
+    slow = Deferred(problem, host, lambda: _proofs(study, quick=False))
+    field = [*field, ("proofs", replace(quick, method=slow, credit=tuning.SLOW_PROOFS))]
+    if work := hopeless_work(problem, host):
+        again = Deferred(problem, host, lambda: _proofs_again(study), work := work + table_work(problem))
+        delay = quick.delay + 4 * (work + tuning.HEAD_START)
+        field.append(("proofs", replace(quick, method=again, delay=delay, credit=work + tuning.SLOW_PROOFS)))
+    return field
 
 
 def counting_field(study: Study, resources: Resources) -> Field:
@@ -127,7 +127,7 @@ def counting_field(study: Study, resources: Resources) -> Field:
         ("skyline", lambda: Deferred(problem, host, lambda: _skyline(study))),
         ("cells", lambda: Deferred(problem, host, lambda: _cells(study), table_work(problem))),
     ]
-    return _with_later_proofs(_entered(rows, counting_terms(Size.of(problem)), on_gpu), study)
+    return _with_more_proofs(_entered(rows, counting_terms(Size.of(problem)), on_gpu), study)
 
 
 def listing_field(study: Study, resources: Resources, distinct: bool, seed: int) -> Field:
@@ -148,7 +148,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
             dict(field)["beam"].prior = tuning.BEAM_PRIOR
         return method
 
-    finding_pieces = 0.0 if study.on_grid else 2 * tuning.FINDING_PIECES * table_work(problem)
+    finding_pieces = 0.0 if study.on_grid else tuning.FINDING_PIECES * table_work(problem)
     rows: list[tuple[str, Callable[[], Method]]] = [
         ("backtrack", lambda: by_class(Backtrack(problem, host, seed, listing=True))),
         ("restarts", lambda: by_class(Restarts(problem, host, seed))),
@@ -162,7 +162,7 @@ def listing_field(study: Study, resources: Resources, distinct: bool, seed: int)
         ("sweep", lambda: SweepLister(study, loop, distinct)),
         ("count", lambda: Refutation(Sweep(study, loop))),
     ]
-    field = _with_later_proofs(_entered(rows, listing_terms(Size.of(problem)), on_gpu), study)
+    field = _with_more_proofs(_entered(rows, listing_terms(Size.of(problem)), on_gpu), study)
     if distinct:
         # A method that holds no piece meets every class as often as there are symmetries.
         for _, entrant in field:

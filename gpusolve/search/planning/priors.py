@@ -67,8 +67,8 @@ def favours_beam(size: Size) -> bool:
 
 
 def _quick_proofs(size: Size) -> float:
-    """Enough for the area, a chessboard and pieces with holes."""
-    return tuning.QUICK_PROOFS + tuning.QUICK_PASSES * tuning.PROOF_ENTRY * size.entries
+    """About enough for all of them."""
+    return tuning.HEAD_START + tuning.QUICK_PASSES * tuning.PROOF_ENTRY * size.entries
 
 
 def counting_terms(size: Size) -> dict[str, Terms]:
@@ -96,7 +96,7 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         "tightest": Terms(dive, 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
         "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), _quick_proofs(size)),
-        "count": Terms(0.2, tuning.HEAD_START),
+        "count": Terms(0.2, tuning.HEAD_START, tuning.SAMPLING / 2),
     }
     skyline = _skyline_prior(size) if size.rectangles else 0.0
     if skyline:
@@ -113,6 +113,6 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
         terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam can prove nothing
     elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
-        likely = size.on_grid or size.length > tuning.BEAM_LEAST_LENGTH
-        terms["beam"] = Terms(1.0 if likely else 0.4, 2 * tuning.HEAD_START)
+        likely = size.length > tuning.BEAM_LEAST_LENGTH  # to be a packing
+        terms["beam"] = Terms(1.0 if size.on_grid else 2.0 if likely else 0.4, 2 * tuning.HEAD_START)
     return terms

@@ -124,12 +124,19 @@ class Prover:
         return max(0, min(self._allowed_gaps, self.problem.cells - extremes(self._areas)[0]))
 
     def everything(self, memory: int) -> Iterator[Proof | float]:
-        """The cheapest first."""
+        yield from self.quick()
+        yield from self.slow(memory)
+
+    def quick(self) -> Iterator[Proof | float]:
+        """Those that take only a few passes over the placements."""
         yield from self.misfits()
         yield from self.area()
         yield from self.colourings(patterns=("tiles", "chessboard"))
         yield from self.crowding()
         yield from self.holes()
+
+    def slow(self, memory: int) -> Iterator[Proof | float]:
+        """The others, the cheapest first."""
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
@@ -196,15 +203,13 @@ class Prover:
         copies, room = int(low[holed].sum()), self._gaps + int(high[np.unique(problem.kind[single])].sum())
         if copies <= room:
             return
-        lone, around = np.zeros(problem.cells, bool), []
+        own, lone = covers[holed[problem.kind]], np.zeros(problem.cells, bool)
+        if (yield from _board_holes(own, neighbours, lone, copies - room - 1)) is None:
+            return
         for some in _batches(covers[~single]):
             yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * some.size
             lone[holes.lone_cells(some, neighbours)] = True
-        for some in _batches(covers[holed[problem.kind]]):
-            yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
-            around.append(some[~holes.seals(some, neighbours, np.flatnonzero(lone))])
-        cells = yield from meeting_cells(np.concatenate(around), problem.cells, copies - room - 1)
-        if cells is not None:
+        if (cells := (yield from _board_holes(own, neighbours, lone, copies - room - 1))) is not None:
             yield Holed(np.flatnonzero(holed).tolist(), copies, room + len(cells))
 
     def crowding(self) -> Iterator[Crowded | float]:
@@ -263,6 +268,17 @@ class Prover:
                 weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
                 if weights is not None:
                     yield Indivisible(prime, weights)
+
+
+def _board_holes(
+    covers: Array, neighbours: Array, exempt: Array, most: int
+) -> Generator[float, None, list[int] | None]:
+    """Up to `most` cells that meet each of these placements that seals no cell off; or None."""
+    around = []
+    for some in _batches(covers):
+        yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
+        around.append(some[~holes.seals(some, neighbours, np.flatnonzero(exempt))])
+    return (yield from meeting_cells(np.concatenate(around), len(neighbours), most))
 
 
 def _batches(covers: Array) -> Iterator[Array]:
