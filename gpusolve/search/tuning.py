@@ -28,6 +28,7 @@ HORIZON = 20  # times the work so far. Forecasts beyond it count for little, to 
 BEYOND_HORIZON = 0.15  # the power to which their excess is raised
 LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
 NEAR_END = 3  # times the work so far. Until a listing has a solution, a search no longer than this gets half
+DOUBT = 0.12  # but not before so much work, within which most puzzles that have a solution give one
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 FIRST_CHANCE = 0.04  # times its prior: the work that an entrant gets before its forecast counts
 LEAST_PRIOR = 0.1

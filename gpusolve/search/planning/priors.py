@@ -93,7 +93,7 @@ def listing_terms(size: Size) -> dict[str, Terms]:
     terms = {
         "backtrack": Terms(max(0.3, 1 - dive), 0.0),  # its tree differs, since it stays near its last move
         "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
-        "tightest": Terms(dive, 3 * opening),
+        "tightest": Terms(max(0.5, dive), 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
         "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), _quick_proofs(size)),
         "count": Terms(0.2, tuning.HEAD_START, tuning.SAMPLING / 2),

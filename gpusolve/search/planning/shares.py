@@ -53,7 +53,7 @@ def _before_solutions(standings: Sequence[Standing], elapsed: float) -> list[flo
     """By the priors. But there may be no solution, so the search that is nearest its end gets up to half."""
     lengths = [math.inf if each.remaining is None else each.spent + each.remaining for each in standings]
     shares, shortest = by_priors(standings, elapsed), min(lengths)
-    extra = min(1.0, tuning.NEAR_END * elapsed / max(shortest, 1e-9)) ** 2
+    extra = min(1.0, tuning.NEAR_END * elapsed / max(shortest, 1e-9)) ** 2 if elapsed > tuning.DOUBT else 0.0
     shares[lengths.index(shortest)] += extra
     return [share / (1 + extra) for share in shares]
 
