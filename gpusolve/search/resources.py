@@ -52,6 +52,7 @@ class Resources:
         )
         self._status = _Status(may_move=backend == "auto")
         self.only: str | None = None  # the name of the one method that may race, to test or time it
+        self.inner = False  # see `inside`
         self.widest: int | None = None  # a cap on the children of one step, beyond what memory sets
         self.use(
             backends.on_host(self.threads) if backend == "auto" else backends.create(backend, self.threads)
@@ -75,6 +76,12 @@ class Resources:
         """For one of several methods that run side by side: this fraction of the memory budget."""
         other = copy.copy(self)
         other.memory = int(self.memory * memory)
+        return other
+
+    def inside(self) -> "Resources":
+        """The same for a count that is part of another search, which keeps the progress bar to itself."""
+        other = copy.copy(self)
+        other.inner = True
         return other
 
     def on_host(self) -> "Resources":
@@ -146,6 +153,11 @@ class Resources:
     @property
     def stage(self) -> Progress:
         return Progress(self._status.stage, self._status.fraction)
+
+    @property
+    def shown(self) -> float:
+        """The fraction that the progress bar has reached."""
+        return self._status.fraction + self._status.reached if self._status.fraction else 0.0
 
     def report(self, stage: str, fraction: float | None = None, span: float = 0.0) -> None:
         """Say how far the work is, and how much further the next level of rows will take it."""

@@ -12,6 +12,7 @@ from sketches import toml
 import gpusolve
 from gpusolve import backends
 from gpusolve.model import BackendError
+from gpusolve.search.planning.shares import by_priors
 from gpusolve.solver import Solver
 
 COMMON = {"puzzle", "board", "backend", "seconds", "status"}
@@ -127,7 +128,7 @@ def test_names_cannot_steer_the_terminal(cli):
 def test_a_reader_may_stop_early():
     command = [sys.executable, "-m", "gpusolve", "solve", "dominoes-14x14", "--all"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline() == b"Solution 1\n"
+        assert process.stdout.readline().rstrip() == b"Solution 1"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
@@ -177,6 +178,18 @@ def test_progress_moves_forward_to_near_the_end(backend):
     Solver(backend, progress=seen.append).count(gpusolve.load("langford-12"))
     fractions = [progress.fraction for progress in seen if progress.stage == "counting"]
     assert fractions == pytest.approx(sorted(fractions)) and 0.5 <= fractions[-1] <= 1
+
+
+@pytest.mark.slow
+def test_progress_does_not_go_back_when_rivals_take_turns(monkeypatch, cpu):
+    monkeypatch.setattr("gpusolve.search.tuning.HEAD_START", 0)
+    monkeypatch.setattr("gpusolve.search.queries.count.by_forecast", by_priors)
+    seen = []
+    solver = Solver(cpu, 1, progress=seen.append)
+    solver.resources.widest = 100
+    solver.count(gpusolve.load("langford-12"))
+    fractions = [progress.fraction for progress in seen if progress.fraction is not None]
+    assert fractions == pytest.approx(sorted(fractions)) and fractions[-1] == 1
 
 
 def test_the_public_names():

@@ -212,6 +212,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions, and links need a privilege")
 def test_a_write_keeps_links_and_permissions(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(0o600)

@@ -65,6 +65,8 @@ class Parts:
 
     def _report(self, ledger: Ledger, done: float, span: float) -> None:
         """A part can take seconds, so it moves the progress bar by itself."""
-        if self.resources.progress:
+        resources = self.resources
+        if resources.progress and not resources.inner:
             share, before = self.share(ledger.pending[-1]), 1 - sum(map(self.share, ledger.pending))
-            self.resources.report(self.resources.stage.stage, max(0.0, before) + share * done, share * span)
+            if (fraction := max(0.0, before) + share * done) >= resources.shown:  # a rival may be further
+                resources.report(resources.stage.stage, fraction, share * span)

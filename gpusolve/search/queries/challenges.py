@@ -24,7 +24,7 @@ from gpusolve.search.planning.race import Entrant, Race
 from gpusolve.search.planning.shares import by_forecast
 from gpusolve.search.problem import bounds
 from gpusolve.search.problem.orders import ranked_orders
-from gpusolve.search.queries.count import Count, finish
+from gpusolve.search.queries.count import counting, finish
 from gpusolve.search.queries.listing import List
 from gpusolve.search.resources import Resources
 
@@ -114,7 +114,7 @@ class OneByOne(_ChallengeMethod):
         while challenges.waiting[challenge := int(challenges.waiting.argmax())]:
             opened = placements + challenges.openings(np.array([challenge]))[0]
             problem, answer = every.select(np.append(np.arange(placements), opened)), None
-            inner = Count(problem, self.resources) if self.counts else List(problem, self.resources)
+            inner = counting(problem, self.resources) if self.counts else List(problem, self.resources)
             for step in inside(self, inner):
                 if isinstance(step, np.ndarray) or not challenges.waiting[challenge]:
                     answer = 1

@@ -111,7 +111,8 @@ def _progress(race: Race, before: float | None) -> float | None:
 
 
 def counting(problem: Problem, resources: Resources) -> Count:
-    return Count(problem, resources)
+    """A count that is part of another search."""
+    return Count(problem, resources.inside())
 
 
 def finish(method: Method, stage: str) -> None:
@@ -124,7 +125,8 @@ def finish(method: Method, stage: str) -> None:
                 pass
             if resources.progress:
                 done = 1.0 if method.ended else method.done
-                resources.report("planning" if done is None else stage, done)
+                if done is not None or resources.shown:
+                    resources.report(stage, max(done or 0.0, resources.shown))
 
 
 class Totals:

@@ -47,7 +47,8 @@ class List(Method):
         if self.shuffled:
             ids = np.random.default_rng(self.seed).permutation(problem.placements)
             problem, self._ids = problem.select(ids), np.append(ids, -1).astype(np.int32)
-        field = listing_field(Study(problem, self.resources), self.resources, self.distinct, self.seed)
+        resources = self.resources.inside()
+        field = listing_field(Study(problem, resources), resources, self.distinct, self.seed)
         race = Race(problem, self.resources, chosen(field, self.resources), by_solutions)
         for step in race.steps():
             if isinstance(step, np.ndarray):
