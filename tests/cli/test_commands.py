@@ -12,7 +12,6 @@ from sketches import toml
 import gpusolve
 from gpusolve import backends
 from gpusolve.model import BackendError
-from gpusolve.search.planning.shares import by_priors
 from gpusolve.solver import Solver
 
 COMMON = {"puzzle", "board", "backend", "seconds", "status"}
@@ -181,12 +180,11 @@ def test_progress_moves_forward_to_near_the_end(backend):
 
 
 @pytest.mark.slow
-def test_progress_does_not_go_back_when_rivals_take_turns(monkeypatch, cpu):
-    monkeypatch.setattr("gpusolve.search.tuning.HEAD_START", 0)
-    monkeypatch.setattr("gpusolve.search.queries.count.by_forecast", by_priors)
+def test_progress_does_not_go_back_to_that_of_a_leader_which_is_behind(monkeypatch, cpu):
+    monkeypatch.setattr("gpusolve.search.queries.count._progress", lambda race, before: 0.0)
     seen = []
     solver = Solver(cpu, 1, progress=seen.append)
-    solver.resources.widest = 100
+    solver.resources.only, solver.resources.widest = "sweep", 100
     solver.count(gpusolve.load("langford-12"))
     fractions = [progress.fraction for progress in seen if progress.fraction is not None]
     assert fractions == pytest.approx(sorted(fractions)) and fractions[-1] == 1
