@@ -72,7 +72,7 @@ def _quick_proofs(size: Size) -> float:
 
 
 def counting_terms(size: Size) -> dict[str, Terms]:
-    dive, later = bitset_share(size), tuning.HEAD_START * (2 if size.on_grid else 0.25)
+    dive, later = bitset_share(size), tuning.HEAD_START * (3.5 if size.on_grid else 0.25)
     terms = {
         "backtrack": Terms(1 - dive, 0.0),
         "sweep": Terms(1.0, tuning.OPENING, later * size.on_grid),
@@ -95,7 +95,9 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         "restarts": Terms(1.0 if size.on_grid else 1.5, _one_descent(size)),
         "tightest": Terms(max(0.5, dive), 3 * opening),
         "sweep": Terms(0.4, 10 * opening),
-        "proofs": Terms(tuning.PROOFS_PRIOR, max(10 * opening, _one_descent(size)), _quick_proofs(size)),
+        "proofs": Terms(
+            tuning.PROOFS_PRIOR, max(2 * tuning.HEAD_START, _one_descent(size)), _quick_proofs(size)
+        ),
         "count": Terms(0.2, tuning.HEAD_START, tuning.SAMPLING / 2),
     }
     skyline = _skyline_prior(size) if size.rectangles else 0.0
