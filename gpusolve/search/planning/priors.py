@@ -81,7 +81,8 @@ def counting_terms(size: Size) -> dict[str, Terms]:
         "proofs": Terms(tuning.PROOFS_PRIOR, later, _quick_proofs(size)),
     }
     if size.on_grid:
-        terms["cells"] = Terms(tuning.CELLS_PRIOR, later)
+        many_copies = size.pieces >= 4 * size.kinds  # without which it seldom has anything to offer
+        terms["cells"] = Terms(tuning.CELLS_PRIOR, tuning.HEAD_START if many_copies else later)
     if size.rectangles:
         prior = _skyline_prior(size)
         terms["skyline"] = Terms(prior, later) if prior < 1 else Terms(prior, tuning.OPENING, later)
