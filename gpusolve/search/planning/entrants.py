@@ -110,7 +110,7 @@ def _with_more_proofs(field: Field, study: Study) -> Field:
     field = [*field, ("proofs", replace(quick, method=slow, credit=tuning.SLOW_PROOFS))]
     if work := hopeless_work(problem, host):
         again = Deferred(problem, host, lambda: _proofs_again(study), work := work + table_work(problem))
-        delay = quick.delay + 4 * (work + tuning.HEAD_START)
+        delay = quick.delay + 3 * work + tuning.HEAD_START
         field.append(("proofs", replace(quick, method=again, delay=delay, credit=work + tuning.SLOW_PROOFS)))
     return field
 

@@ -114,7 +114,8 @@ def listing_terms(size: Size) -> dict[str, Terms]:
         terms["blocks"] = Terms(1.0, _one_descent(size))
     if favours_beam(size) and skyline < 1:
         terms["beam"] = Terms(tuning.BEAM_PRIOR, opening)
-        terms["proofs"] = terms["proofs"]._replace(prior=1.0)  # the beam can prove nothing
+        # The beam can prove nothing, and one descent will not settle such a problem.
+        terms["proofs"] = terms["proofs"]._replace(prior=1.0, delay=2 * tuning.HEAD_START)
     elif size.pieces >= tuning.BEAM_FEWEST_PIECES or not size.on_grid:
         likely = size.length > tuning.BEAM_LEAST_LENGTH  # to be a packing
         terms["beam"] = Terms(1.0 if size.on_grid else 2.0 if likely else 0.4, 2 * tuning.HEAD_START)
