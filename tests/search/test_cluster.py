@@ -62,6 +62,7 @@ def hire(client):
 
 
 def count_on(client, puzzle, widest=None, distinct=False, only="sweep"):
+    """By one method alone. In a race, a rival on the driver may finish before any worker has answered."""
     solver = Solver(timeout=240)
     solver.resources.widest, solver.resources.only = widest, only
     with solver.cluster(client):
@@ -104,6 +105,7 @@ def test_every_kind_of_chunk_counts_on_workers(client, hire):
     client.wait_for_workers(2)
     client.run(sabotage, None)
     assert gpusolve.count("pentominoes", distinct=True, client=client) == 2339
+    assert count_on(client, gpusolve.load("pentominoes")).count == 9356
     assert min(client.run(calls).values()) > 0
     result = count_on(client, dominoes(6, 6), widest=12, distinct=True)
     assert (result.count, result.distinct) == (6728, 930)
@@ -147,7 +149,7 @@ def test_a_workers_error_reaches_the_user(client, hire):
     client.wait_for_workers(1)
     client.run(sabotage, "backend")
     with pytest.raises(gpusolve.Error, match="no such luck"):
-        gpusolve.count("pentominoes", client=client)
+        count_on(client, gpusolve.load("pentominoes"))
 
 
 def test_a_count_with_no_workers_waits_until_its_timeout(client):
