@@ -114,3 +114,13 @@ def test_an_entrant_that_ends_without_an_answer_or_memory_leaves_the_rest_to_run
         raced(Scripted(0.01, exhaustive=False))
     with pytest.raises(LimitError, match="--memory"):
         raced(Scripted(0.01, error=MemoryError()))
+
+
+def test_an_entrant_that_waits_for_the_others_does_not_keep_the_race_going():
+    class Waiting(Scripted):
+        waiting = True
+
+    idle, last = Waiting(np.inf), Scripted(1.0)
+    assert raced(idle, last).winner is last and idle.work == 0
+    with pytest.raises(LimitError, match="--memory"):
+        raced(Waiting(np.inf), Scripted(0.01, error=MemoryError()))

@@ -44,6 +44,11 @@ class Method(ABC):
         """A forecast of the work that is left."""
         return self.work * (1 / self.done - 1) if self.done else None
 
+    @property
+    def waiting(self) -> bool:
+        """Whether it has nothing to do until another entrant of its race has found something."""
+        return False
+
     @abstractmethod
     def steps(self) -> Iterator[Batch | float]:
         """Search, yielding solutions as they are found, and often the work done since the last such yield.

@@ -85,12 +85,13 @@ class Race(Method):
         return None if remaining is None else remaining / self.lead
 
     def _field(self) -> list[Entrant]:
-        if not self.entrants and self._short_of_memory:
+        able = [each for each in self.entrants if not each.method.waiting]
+        if not able and self._short_of_memory:
             raise LimitError(f"{self._short_of_memory}, which is more than --memory or the machine allows")
-        if not self.entrants:
+        if not able:
             raise NoAnswerError("every method has ended without an answer")
-        ready = [e for e in self.entrants if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
-        return ready or [min(self.entrants, key=lambda each: (each.after_solutions, each.delay))]
+        ready = [e for e in able if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
+        return ready or [min(able, key=lambda each: (each.after_solutions, each.delay))]
 
     def steps(self) -> Iterator[Batch | float]:
         while self.winner is None:

@@ -65,6 +65,11 @@ class ByProof(Improver):
     """Tries to prove that the record cannot be beaten, and then waits for the next record."""
 
     name = "by proof"
+    _tried = -1  # the gaps for which the proofs were last run
+
+    @property
+    def waiting(self) -> bool:
+        return self.record.open[-1:] == [self._tried]
 
     def steps(self) -> Iterator[Batch | float]:
         record = self.record
@@ -77,8 +82,8 @@ class ByProof(Improver):
                     break
             if proofs.exhaustive:
                 record.refute(gaps)
-            while record.open[-1:] == [gaps]:
-                yield max(self.budget, tuning.SHORTEST_TURN)
+            self._tried = gaps
+            yield self.budget  # which ends its turn
 
 
 def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
