@@ -50,6 +50,16 @@ class Problem:
         """The placement that each entry of `covers` belongs to."""
         return np.repeat(np.arange(self.placements, dtype=np.int32), np.diff(self.starts))
 
+    def padded_covers(self) -> Array:
+        """int32[placements, size]: the items of each placement, padded with `items`."""
+        lengths = np.diff(self.starts)
+        size = int(lengths.max())
+        if lengths.min() == size:
+            return self.covers.reshape(-1, size)
+        covers = np.full((len(lengths), size), self.items, np.int32)
+        covers[np.arange(size) < lengths[:, None]] = self.covers
+        return covers
+
     def area(self, chosen: Array) -> int:
         """The cells that some placements cover."""
         return int(np.count_nonzero(self.covers[self.entries(chosen)[1]] < self.cells))

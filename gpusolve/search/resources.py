@@ -52,7 +52,7 @@ class Resources:
         )
         self._status = _Status(may_move=backend == "auto")
         self.only: str | None = None  # the name of the one method that may race, to test or time it
-        self.inner = False  # see `inside`
+        self.moves_bar = True  # see `without_bar`
         self.widest: int | None = None  # a cap on the children of one step, beyond what memory sets
         self.use(
             backends.on_host(self.threads) if backend == "auto" else backends.create(backend, self.threads)
@@ -78,10 +78,10 @@ class Resources:
         other.memory = int(self.memory * memory)
         return other
 
-    def inside(self) -> "Resources":
+    def without_bar(self) -> "Resources":
         """The same for a count that is part of another search, which keeps the progress bar to itself."""
         other = copy.copy(self)
-        other.inner = True
+        other.moves_bar = False
         return other
 
     def on_host(self) -> "Resources":

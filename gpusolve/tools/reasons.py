@@ -78,7 +78,7 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
     solver.check()
     rest, left = remainder(puzzle), " left" if puzzle.placed else ""
     compiled = compile_puzzle(rest)
-    prover = Prover(compiled.problem)
+    prover = Prover(compiled.problem, solver.resources.memory)
     misfits = list(_found(prover.misfits(), None))
     yield from _homeless(rest, [proof for proof in misfits if isinstance(proof, Scarce)], left)
     yield from (_uncovered(proof, compiled, left) for proof in misfits if isinstance(proof, Bare))
@@ -191,7 +191,7 @@ def _cover_proofs(cover: Cover, solver: "Solver") -> Iterator[str]:
     counts = list(_cover_counts(cover))
     yield from counts
     if not counts:
-        search = Prover(compile_puzzle(cover).problem).congruences(solver.resources.memory)
+        search = Prover(compile_puzzle(cover).problem, solver.resources.memory).congruences()
         for proof in islice(_found(search, solver, CONGRUENCE_WORK), 1):
             yield (
                 "the items can be given weights such that every option weighs a multiple of "

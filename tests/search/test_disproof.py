@@ -31,7 +31,7 @@ def proof_of(problem):
 
 
 def every_proof(problem):
-    return [step for step in Prover(problem).everything(2**30) if isinstance(step, Proof)]
+    return [step for step in Prover(problem, 2**30).everything() if isinstance(step, Proof)]
 
 
 def langford(n):
@@ -52,9 +52,9 @@ def langford(n):
 )
 def test_a_colouring_is_found_with_the_geometry_and_without(puzzle):
     problem = problem_of(puzzle)
-    assert any(isinstance(step, Unbalanced) for step in Prover(problem).colourings())
+    assert any(isinstance(step, Unbalanced) for step in Prover(problem, 2**30).colourings())
     assert proof_of(replace(problem, points=None))
-    assert any(isinstance(step, Indivisible) for step in Prover(problem).congruences(2**30))
+    assert any(isinstance(step, Indivisible) for step in Prover(problem, 2**30).congruences())
 
 
 def test_pairs_give_a_chessboard_to_a_problem_without_geometry():
@@ -93,7 +93,7 @@ def test_crowding_denies_no_solution():
         pieces = {f"P{n}": {"shape": str(s), "amount": int(random.integers(4))} for n, s in enumerate(shapes)}
         pieces["M"] = {"shape": "#", "amount": "any"}
         puzzle = gpusolve.puzzle("{}x{}".format(*random.integers(4, 7, 2)), pieces)
-        proved = any(isinstance(step, Crowded) for step in Prover(problem_of(puzzle)).crowding())
+        proved = any(isinstance(step, Crowded) for step in Prover(problem_of(puzzle), 2**30).crowding())
         solvable = swept(puzzle) > 0
         assert not (proved and solvable), seed
         outcomes[proved, solvable] += 1
@@ -135,7 +135,7 @@ RING = "###/#.#/###"
 
 
 def holed(problem):
-    return [step for step in Prover(problem).holes() if isinstance(step, Holed)]
+    return [step for step in Prover(problem, 2**30).holes() if isinstance(step, Holed)]
 
 
 @pytest.mark.slow

@@ -6,7 +6,6 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.model.beam_tensors import ENDLESS
-from gpusolve.search.problem.holes import padded_covers
 
 LARGEST_PIECE = 128  # cells; the tables list every cell of every placement, padded to the largest
 
@@ -59,7 +58,7 @@ def as_packing(problem: Problem) -> Packing | None:
     spare = cells - int(problem.low @ sizes)
     if spare < 0 or (problem.low > problem.high).any():
         return None
-    covers, low, high = padded_covers(problem), problem.low, problem.high
+    covers, low, high = problem.padded_covers(), problem.low, problem.high
     optional = np.flatnonzero(~problem.required)
     if most_gaps := min(spare, len(optional), spare if problem.max_gaps is None else problem.max_gaps):
         gaps = np.full((len(optional), covers.shape[1]), cells, np.int32)

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpusolve.search import tuning
 from gpusolve.search.methods.base import Batch, Method
+from gpusolve.search.methods.relay import inside
 from gpusolve.search.methods.restarts import Restarts
 
 
@@ -31,9 +32,10 @@ class Corner(Method):
         search = Restarts(problem.select(ids), self.resources, self.seed)
         yield tuning.PROOF_ENTRY * 8 * problem.placements
         patience = 4 * tuning.DESCENT * len(search.problem.covers) + 4 * search.next_step + tuning.HEAD_START
-        while not search.ended and search.work < patience:
-            before = search.work
-            for batch in search.run(self.budget):
-                yield np.append(ids, np.int32(-1))[batch[:1]]
+        for step in inside(self, search):
+            if isinstance(step, np.ndarray):
+                yield np.append(ids, np.int32(-1))[step[:1]]
                 return
-            yield search.work - before
+            yield step
+            if search.work >= patience:
+                return

@@ -1,7 +1,6 @@
 """The proofs that a problem has no solution, as an entrant in the race."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
 
 from gpusolve.model import Problem
 from gpusolve.search.methods.base import Batch, Method
@@ -9,6 +8,8 @@ from gpusolve.search.problem.proofs import Proof, Prover
 from gpusolve.search.resources import Resources
 
 BYTES_OF_AN_ENTRY = 32  # in the arrays that the proofs make on the way
+
+Proofs = Callable[[Prover], Iterator[Proof | float]]
 
 
 class Disproof(Method):
@@ -18,10 +19,9 @@ class Disproof(Method):
     exhaustive = False
     proof: Proof | None = None
 
-    def __init__(self, problem: Problem, resources: Resources, quick: bool = True, slow: bool = True) -> None:
-        """It tries the quick proofs, the slow ones, or both."""
+    def __init__(self, problem: Problem, resources: Resources, proofs: Proofs = Prover.everything) -> None:
         super().__init__(problem, resources)
-        self.quick, self.slow = quick, slow
+        self.proofs = proofs
 
     def __str__(self) -> str:
         return "none: a short proof shows that there is no solution"
@@ -29,8 +29,7 @@ class Disproof(Method):
     def steps(self) -> Iterator[Batch | float]:
         if BYTES_OF_AN_ENTRY * len(self.problem.covers) > self.resources.memory:
             raise MemoryError
-        prover, memory = Prover(self.problem), self.resources.memory
-        for step in chain(prover.quick() if self.quick else (), prover.slow(memory) if self.slow else ()):
+        for step in self.proofs(Prover(self.problem, self.resources.memory)):
             if isinstance(step, Proof):
                 self.proof, self.exhaustive = step, True
                 return

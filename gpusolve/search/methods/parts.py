@@ -66,7 +66,7 @@ class Parts:
     def _report(self, ledger: Ledger, done: float, span: float) -> None:
         """A part can take seconds, so it moves the progress bar by itself."""
         resources = self.resources
-        if resources.progress and not resources.inner:
+        if resources.progress and resources.moves_bar:
             share, before = self.share(ledger.pending[-1]), 1 - sum(map(self.share, ledger.pending))
             if (fraction := max(0.0, before) + share * done) >= resources.shown:  # a rival may be further
                 resources.report(resources.stage.stage, fraction, share * span)

@@ -64,8 +64,9 @@ def _entered(rows: list[tuple[str, Callable[[], Method]]], terms: dict[str, Term
 # These are imported when they first run, which on most small problems is never.
 def _proofs(study: Study, quick: bool = True) -> Method:
     from gpusolve.search.methods.disproof import Disproof
+    from gpusolve.search.problem.proofs import Prover
 
-    return Disproof(study.given, study.resources, quick, slow=not quick)
+    return Disproof(study.given, study.resources, Prover.quick if quick else Prover.slow)
 
 
 def _proofs_again(study: Study) -> Method | None:

@@ -6,21 +6,10 @@ of cells.
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array
 
 SAMPLES = 16  # placements of each kind, on average, that show whether it is worth testing them all
 MOSTLY = 0.7  # of those must seal a cell off
-
-
-def padded_covers(problem: Problem) -> Array:
-    """The cells of each placement, for a problem with no secondary items."""
-    lengths = np.diff(problem.starts)
-    size = int(lengths.max())
-    if lengths.min() == size:
-        return problem.covers.reshape(-1, size)
-    covers = np.full((len(lengths), size), problem.cells, np.int32)
-    covers[np.arange(size) < lengths[:, None]] = problem.covers
-    return covers
 
 
 def seals(covers: Array, neighbours: Array, exempt: Array | None = None) -> Array:

@@ -88,8 +88,8 @@ Proof = Scarce | Bare | Unfillable | Holed | Crowded | Unbalanced | Indivisible
 class Prover:
     """The searches for proofs of one problem, and the figures that they share."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, memory: int) -> None:
+        self.problem, self.memory = problem, memory
         self.one_pass = tuning.PROOF_CALL + tuning.PROOF_ENTRY * len(problem.covers)
 
     @cached_property
@@ -123,9 +123,9 @@ class Prover:
         """The most cells that can stay empty, given the least that the pieces cover."""
         return max(0, min(self._allowed_gaps, self.problem.cells - extremes(self._areas)[0]))
 
-    def everything(self, memory: int) -> Iterator[Proof | float]:
+    def everything(self) -> Iterator[Proof | float]:
         yield from self.quick()
-        yield from self.slow(memory)
+        yield from self.slow()
 
     def quick(self) -> Iterator[Proof | float]:
         """Those that take only a few passes over the placements."""
@@ -135,14 +135,14 @@ class Prover:
         yield from self.crowding()
         yield from self.holes()
 
-    def slow(self, memory: int) -> Iterator[Proof | float]:
+    def slow(self) -> Iterator[Proof | float]:
         """The others, the cheapest first."""
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
-        yield from self.congruences(memory, PRIMES[:2])
+        yield from self.congruences(PRIMES[:2])
         yield from self.colourings(patterns=("diagonals",))
-        yield from self.congruences(memory, PRIMES[2:])
+        yield from self.congruences(PRIMES[2:])
 
     def misfits(self) -> Iterator[Scarce | Bare | float]:
         problem = self.problem
@@ -196,7 +196,7 @@ class Prover:
         if problem.points is None or not least <= np.diff(problem.starts).max(initial=0) <= most:
             return
         yield self.one_pass + nearness_work(problem.cells, len(problem.covers))
-        covers, (low, high) = holes.padded_covers(problem), np.array(self._bounds).T
+        covers, (low, high) = problem.padded_covers(), np.array(self._bounds).T
         neighbours = nearness(covers, problem.kind, problem.cells).neighbours
         holed = holes.suspects(covers, problem.kind, len(low), neighbours) & (low > 0)
         single = np.diff(problem.starts) == 1
@@ -223,7 +223,7 @@ class Prover:
             if copies * entries > tuning.CROWD_ENTRIES:
                 continue
             yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * (problem.placements + 2 * entries)
-            covers = holes.padded_covers(problem.select(np.flatnonzero(np.isin(problem.kind, kinds))))
+            covers = problem.select(np.flatnonzero(np.isin(problem.kind, kinds))).padded_covers()
             if cells := (yield from meeting_cells(covers, problem.cells, copies - 1)):
                 yield Crowded(sorted(kinds.tolist()), copies, cells)
 
@@ -260,10 +260,10 @@ class Prover:
             if not reachable(supplies(self._bounds, problem.kind, covered), least, most, problem.cells):
                 yield Unbalanced(colouring, self._gaps, not covered.any())
 
-    def congruences(self, memory: int, primes: tuple[int, ...] = PRIMES) -> Iterator[Indivisible | float]:
+    def congruences(self, primes: tuple[int, ...] = PRIMES) -> Iterator[Indivisible | float]:
         problem = self.problem
         size = (problem.items + len(problem.low)) * (problem.cells + len(problem.low))
-        if problem.placements and size <= min(tuning.PROOF_BASIS, memory // 8):
+        if problem.placements and size <= min(tuning.PROOF_BASIS, self.memory // 8):
             for prime in primes:
                 weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
                 if weights is not None:

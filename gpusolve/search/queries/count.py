@@ -112,7 +112,7 @@ def _progress(race: Race, before: float | None) -> float | None:
 
 def counting(problem: Problem, resources: Resources) -> Count:
     """A count that is part of another search."""
-    return Count(problem, resources.inside())
+    return Count(problem, resources.without_bar())
 
 
 def finish(method: Method, stage: str) -> None:

@@ -47,7 +47,7 @@ class List(Method):
         if self.shuffled:
             ids = np.random.default_rng(self.seed).permutation(problem.placements)
             problem, self._ids = problem.select(ids), np.append(ids, -1).astype(np.int32)
-        resources = self.resources.inside()
+        resources = self.resources.without_bar()
         field = listing_field(Study(problem, resources), resources, self.distinct, self.seed)
         race = Race(problem, self.resources, chosen(field, self.resources), by_solutions)
         for step in race.steps():
