@@ -23,18 +23,9 @@ FLAGS = [
 ]
 # The instructions that each build may use, in the order of features.cpp, which checks for them at run time.
 AVX2 = ["avx2", "bmi", "bmi2", "popcnt"]
-AVX512 = [
-    *AVX2,
-    "avx512f",
-    "avx512bw",
-    "avx512dq",
-    "avx512vl",
-    "avx512vpopcntdq",
-    "avx512vbmi",
-    "avx512bitalg",
-    "gfni",
-]
-BUILDS: dict[str, list[str]] = {"portable": [], "avx2": AVX2, "avx512": AVX512}
+AVX512BW = [*AVX2, "avx512f", "avx512bw", "avx512dq", "avx512vl"]
+AVX512 = [*AVX512BW, "avx512vpopcntdq", "avx512vbmi", "avx512bitalg", "gfni"]
+BUILDS: dict[str, list[str]] = {"portable": [], "avx2": AVX2, "avx512bw": AVX512BW, "avx512": AVX512}
 
 
 def builds_for(machine: str) -> list[str]:
@@ -61,6 +52,8 @@ def compile_library(compiler: Sequence[str], name: str, folder: Path, suffix: st
     """One of BUILDS, or `features`. It replaces the old file whole, so a program that uses that runs on."""
     source = HERE / ("host.cpp" if name in BUILDS else "features.cpp")
     flags = [*FLAGS, *(f"-m{instruction}" for instruction in BUILDS.get(name, []))]
+    if name == "avx512bw":  # its processors slow their clock for wide vectors, which only the sift repays
+        flags.append("-mprefer-vector-width=256")
     with TemporaryDirectory(dir=folder) as scratch:
         code, fresh = Path(scratch, "code.o"), Path(scratch, f"host-{name}{suffix}")
         subprocess.run([*compiler, *flags, "-c", source, "-o", code], check=True)

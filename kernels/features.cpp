@@ -2,7 +2,7 @@
 // instructions, because even loading one of the others might use some.
 #include "export.h"
 
-enum { PORTABLE, AVX2, AVX512 };  // as in compile.py and gpusolve/backends/cpu.py
+enum { PORTABLE, AVX2, AVX512BW, AVX512 };  // as in compile.py and gpusolve/backends/cpu.py
 
 #ifdef __x86_64__
 
@@ -18,9 +18,8 @@ EXPORT int gpusolve_best_build() {
     __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) return PORTABLE;
     if (!has(saved, SAVES_AVX) || !has(b, bit_AVX2 | bit_BMI | bit_BMI2)) return PORTABLE;
-    const bool wide = has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
-                      has(c, bit_AVX512VPOPCNTDQ | bit_AVX512VBMI | bit_AVX512BITALG | bit_GFNI);
-    return wide && has(saved, SAVES_AVX512) ? AVX512 : AVX2;
+    if (!has(saved, SAVES_AVX512) || !has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL)) return AVX2;
+    return has(c, bit_AVX512VPOPCNTDQ | bit_AVX512VBMI | bit_AVX512BITALG | bit_GFNI) ? AVX512 : AVX512BW;
 }
 
 #else

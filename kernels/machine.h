@@ -17,6 +17,7 @@ typedef unsigned char u8;
 
 STEP int popcount(u64 v) { return __popcll(v); }
 STEP int lowest(u64 v) { return __ffsll(v) - 1; }
+STEP int highest(u64 v) { return 63 - __clzll(v); }
 STEP u64 atomic_add(u64* at, u64 v) { return atomicAdd(at, v); }
 STEP void atomic_and(u64* at, u64 v) { atomicAnd(at, v); }
 STEP void atomic_min(u32* at, u32 v) { atomicMin(at, v); }
@@ -52,6 +53,7 @@ struct Team {
 
 STEP int popcount(u64 v) { return __builtin_popcountll(v); }
 STEP int lowest(u64 v) { return __builtin_ctzll(v); }
+STEP int highest(u64 v) { return 63 - __builtin_clzll(v); }
 STEP u64 atomic_add(u64* at, u64 v) { return __atomic_fetch_add(at, v, __ATOMIC_RELAXED); }
 STEP void atomic_and(u64* at, u64 v) {
     if (__atomic_load_n(at, __ATOMIC_RELAXED) & ~v) __atomic_fetch_and(at, v, __ATOMIC_RELAXED);

@@ -9,12 +9,14 @@
 // These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
 // even near the root alone, and screening every live placement, each cost as much as it saved. Counting dark and
 // light cells, and remembering recent nodes, each spared under 2% of the nodes. Preferring pieces to cells, and
-// interleaving several searches to hide their latency, were slower.
+// interleaving several searches to hide their latency, were slower. Dropping the placements that would wall in a cell
+// beside the last piece spared a quarter of the nodes but only a tenth of the time, and slowed burrs by half.
 //
 // The lowest bits of a mask stand for the counters that allow more than one use, and are never squeezed out.
 // As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
 #pragma once
-#include "lanes.h"
+#include "census.h"
+#include "squeezer.h"
 #ifndef __CUDACC__
 
 struct SiftArgs {
@@ -68,7 +70,7 @@ struct Thread {
     i32 left[64];
 };
 
-STEP i64 stride_for(i64 size) { return (size + 15) & ~7; }
+STEP i64 stride_for(i64 size) { return (size + lanes::Census::BATCH + 7) & ~7; }
 
 STEP Node* start_node(void* at, Node* parent, i64 words, i64 most) {
     Node* node = (Node*)at;
@@ -80,9 +82,10 @@ STEP Node* start_node(void* at, Node* parent, i64 words, i64 most) {
 // In what follows W is the number of words, or 0 for any.
 template <int W>
 STEP lanes::Picks unblocked(List list, i64 i, i64 words, const u64* blocked) {
+    if (W == 1) return lanes::apart(lanes::load(list.at + i), lanes::splat(blocked[0]));
     lanes::Vector clash = lanes::load(list.at + i) & lanes::splat(blocked[0]);
     for (i64 w = 1; w < (W ? W : words); w++) clash |= lanes::load(list.at + w * list.stride + i) & lanes::splat(blocked[w]);
-    return lanes::zeros(clash);
+    return lanes::apart(clash, clash);
 }
 
 // Copy the masks that `pick` chooses, and return their number.
@@ -101,18 +104,18 @@ STEP i64 copy_some(List from, List to, i64 words, Pick pick) {
 // Move the bits that `keep` selects down next to each other. They must fit in fewer words.
 STEP void squeeze_masks(List list, i64 words, const u64* keep) {
     if (const int shift = popcount(keep[0]); words == 2 && shift < 64) {  // the commonest case, in one pass
-        const u64 *const high = list.at + list.stride, low_bits = keep[0], high_bits = keep[1];
-        _Pragma("GCC unroll 4") for (i64 i = 0; i < list.size; i++)
-            list.at[i] = squeeze(list.at[i], low_bits) | squeeze(high[i], high_bits) << shift;
+        const u64* const high = list.at + list.stride;
+        const Squeezer low_bits(keep[0]), high_bits(keep[1]);
+        for (i64 i = 0; i < list.size; i++) list.at[i] = low_bits(list.at[i]) | high_bits(high[i]) << shift;
         return;
     }
     for (i64 w = 0, filled = 0; w < words; filled += popcount(keep[w++])) {
         u64 *from = list.at + w * list.stride, *to = list.at + (filled >> 6) * list.stride;
-        const u64 chosen = keep[w];
+        const Squeezer chosen(keep[w]);
         const int shift = filled & 63;
-        const bool spills = shift + popcount(chosen) > 64;
+        const bool spills = shift + popcount(keep[w]) > 64;
         for (i64 i = 0; i < list.size; i++) {
-            const u64 part = squeeze(from[i], chosen);
+            const u64 part = chosen(from[i]);
             to[i] = shift ? to[i] | part << shift : part;
             if (spills) to[list.stride + i] = part >> (64 - shift);
         }
@@ -128,7 +131,7 @@ STEP bool shorten(Node& node, u64 counters) {
     for (i64 w = 0; w < words; w++) {
         u64* const masks = node.live.at + w * node.live.stride;
         lanes::Vector sum = lanes::splat(node.needed()[w] | (w ? 0 : counters));
-        UNROLL for (int i = 0; i < 8; i++) masks[node.live.size + i] = 0;
+        lanes::store(masks + node.live.size, lanes::splat(0));
         ROLLED for (i64 i = 0; i < node.live.size; i += lanes::COUNT) sum |= lanes::load(masks + i);
         items += popcount(present[w] = lanes::united(sum));
     }
@@ -140,21 +143,22 @@ STEP bool shorten(Node& node, u64 counters) {
 }
 
 // Pad a node's list with masks that clash with everything, and return the needed item that is rarest in it.
+// Of equals it takes the last, which gave 1 to 17% fewer nodes than the first on four puzzles.
 template <int W>
 STEP i64 tightest_item(Node& node, u64 counters) {
     const i64 size = node.live.size;
     u32 best = ~0u;
     for (i64 w = 0; w < (W ? W : node.words); w++) {
         u64* const masks = node.live.at + w * node.live.stride;
-        UNROLL for (int i = 0; i < 8; i++) masks[size + i] = ~0ull;
+        UNROLL for (int i = 0; i < lanes::Census::BATCH; i += lanes::COUNT) lanes::store(masks + size + i, lanes::splat(~0ull));
         const u64 among = node.needed()[w] & (w ? ~0ull : ~counters);
         if (W != 1 && !among) continue;
         lanes::Census census;  // the padding adds the same to every count
-        ROLLED for (i64 i = 0; i < size; i += lanes::COUNT) census.add(masks + i);
-        const u32 rarest = census.rarest(among), rank = (rarest >> 8) << 16 | (w * 64 + (rarest & 63));
+        ROLLED for (i64 i = 0; i < size; i += lanes::Census::BATCH) census.add(masks + i);
+        const u32 rarest = census.rarest(among), rank = (rarest >> 8) << 16 | (~(w * 64 + (rarest & 63)) & 0xffff);
         best = rank < best ? rank : best;
     }
-    return best & 0xffff;
+    return ~best & 0xffff;
 }
 
 // Keep the untried placements after which every needed item can still be covered, and count those that end
@@ -209,7 +213,7 @@ STEP void branch(Node& node, Thread& thread, u64 counters) {
     for (i64 block = 0; block < live.size; block += 64) {
         u64 without = 0;  // past the end of the list this reads memory of the arena, and ignores it
         UNROLL for (int i = 0; i < 64; i += lanes::COUNT)
-            without |= u64(lanes::bits(lanes::zeros(lanes::load(column + block + i) & bit))) << i;
+            without |= u64(lanes::bits(lanes::apart(lanes::load(column + block + i), bit))) << i;
         for (u64 with = ~without & (live.size - block < 64 ? (1ull << (live.size - block)) - 1 : ~0ull); with; with &= with - 1, size++)
             for (i64 w = 0; w < words; w++) untried.at[w * untried.stride + size] = live.at[w * live.stride + block + lowest(with)];
     }

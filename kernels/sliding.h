@@ -9,15 +9,6 @@ namespace sliding {
 
 STEP u64 bit(int piece) { return 1ull << piece; }
 
-STEP int highest(u64 v) {
-#ifdef __CUDACC__
-    UNROLL for (int gap = 1; gap < 64; gap *= 2) v |= v >> gap;
-    return popcount(v) - 1;
-#else
-    return 63 - __builtin_clzll(v);
-#endif
-}
-
 constexpr int GRAPHS = 16;  // are interleaved, so a piece's masks lie together and are changed together
 
 // The closed set `known`, with `piece` and everything within `set` that the graph leads to from it.

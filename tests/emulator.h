@@ -58,6 +58,7 @@ inline unsigned __ballot_sync(unsigned, bool vote) {
 
 inline int __popcll(Word v) { return __builtin_popcountll(v); }
 inline int __ffsll(long long v) { return __builtin_ffsll(v); }
+inline int __clzll(long long v) { return v ? __builtin_clzll(v) : 64; }
 inline Word atomicAdd(Word* at, Word v) { return (*at += v) - v; }
 inline void atomicAnd(Word* at, Word v) { *at &= v; }
 inline void atomicMin(unsigned* at, unsigned v) { *at = v < *at ? v : *at; }

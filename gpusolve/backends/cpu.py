@@ -12,7 +12,8 @@ from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
 
 WORTH_A_THREAD = 200_000  # words of work; starting a thread takes about as long
-BUILDS = ("portable", "avx2", "avx512")  # each needs more of the processor; as in kernels/features.cpp
+# Each needs more of the processor than the last; as in kernels/features.cpp.
+BUILDS = ("portable", "avx2", "avx512bw", "avx512")
 SUFFIX = ".dll" if os.name == "nt" else ".so"
 
 

@@ -25,7 +25,7 @@ def sift(
 ) -> Iterator[int]:
     """See `Backend.sift`."""
     (words, placements), count = sieve.masks.shape, len(states.keys)
-    arena_words = THREAD_WORDS + (sieve.depth + 3) * (NODE_WORDS + 2 * words * (placements + 17))
+    arena_words = THREAD_WORDS + (sieve.depth + 3) * (NODE_WORDS + 2 * words * (placements + 25))
     threads = max(1, min(backend.teams, count))
     arena, queue = np.empty((threads, arena_words), np.uint64), np.zeros(1, np.uint64)
     arena[:, :THREAD_WORDS] = 0
