@@ -325,3 +325,10 @@ def test_a_packing_given_as_a_matrix_is_grouped_like_one(backend):
         solver.resources.only = "sweep"
         result = solver.count(cover_of(columns))
         assert result.count == 8 and "grouped" in result.plan
+
+
+def test_the_forecast_of_a_grouped_sweep_allows_for_the_rows_of_every_level():
+    study = Study(problem_of(gpusolve.load("kanoodle-5x11")), Resources("numpy"))
+    job = Job(study.problem, study.counting_sweep(study.orders[0], study.usable), study.resources)
+    flows = [len(link[0]) * len(codes) for link, codes in zip(job.graph.links, job.graph.tallies.levels)]
+    assert job.chunks.work(*job.start().pending) >= tuning.NUMPY_SLOWNESS * tuning.ROW_FLOW * sum(flows)

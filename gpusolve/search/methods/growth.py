@@ -23,7 +23,7 @@ class Growth:
 
     def rows(self, tallies: float) -> float:
         """The work of a grouped sweep's rows, if a level has up to so many tallies."""
-        return self.peak * self.rate * tuning.LIVE_EDGES * tallies * tuning.ROW_FLOW
+        return self.peak * self.rate * tuning.LIVE_EDGES * tallies * tuning.ALL_ROWS
 
     def to_come(self, depth: int) -> float:
         """The children of all the later levels."""

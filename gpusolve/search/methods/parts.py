@@ -28,7 +28,7 @@ class Parts:
         return self._tallies(chunk) / len(self.graph.tallies.levels[self.middle])
 
     def work(self, chunk: Chunk) -> float:
-        rows = (tuning.CALL + tuning.ROW_FLOW * self._flow(chunk)) * slowness(self.resources)
+        rows = (tuning.CALL + tuning.ALL_ROWS * self._flow(chunk)) * slowness(self.resources)
         return rows + self.graph.tally_work
 
     def halves(self, chunk: Chunk) -> list[Chunk]:
@@ -43,7 +43,7 @@ class Parts:
     def next_work(self, ledger: Ledger) -> float:
         """That of the next part, or of as much of it as will be counted at once."""
         cores = min(max(1, self.graph.backend.teams), 256)
-        longest = cores * tuning.PART_WORK * tuning.ROW_FLOW * slowness(self.resources)
+        longest = cores * tuning.PART_WORK * tuning.ALL_ROWS * slowness(self.resources)
         return min(self.work(ledger.pending[-1]), longest + self.graph.tally_work)
 
     def run(self, ledger: Ledger) -> Iterator[float]:
