@@ -83,7 +83,7 @@ FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks
 # --- The level loop
 TABLE_BYTES = 32 * 2**20  # of clash tables; past this the digits get shorter
 MATRIX_WORDS = 1 << 23  # the largest clash matrix for a dive
-NARROWEST = 256  # children to a step, however little memory there is
+NARROWEST = 256  # children to a step when memory is short, unless so many on each level would not fit
 SLICE = 1 << 16  # children to a step of the tightest rule, whose states seldom merge
 MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later, mirroring costs more than it saves
 MIRROR_WORK = 200_000  # words of keys times symmetries

@@ -18,6 +18,7 @@ from gpusolve.model import Cover
 from gpusolve.search import tuning
 from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.methods.job import Job
+from gpusolve.search.methods.levels import root, walk
 from gpusolve.search.methods.listing import Listing
 from gpusolve.search.methods.space import open_space
 from gpusolve.search.planning.listers import SweepLister, TightestLister
@@ -332,3 +333,12 @@ def test_the_forecast_of_a_grouped_sweep_allows_for_the_rows_of_every_level():
     job = Job(study.problem, study.counting_sweep(study.orders[0], study.usable), study.resources)
     flows = [len(link[0]) * len(codes) for link, codes in zip(job.graph.links, job.graph.tallies.levels)]
     assert job.chunks.work(*job.start().pending) >= tuning.NUMPY_SLOWNESS * tuning.ROW_FLOW * sum(flows)
+
+
+@pytest.mark.slow
+def test_a_deep_stack_of_long_keys_keeps_near_the_memory_budget():
+    problem, resources = problem_of(dominoes(50, 50)), Resources(memory=2**24)
+    space = open_space(problem, sweep_plan(problem, problem.orders[0]), resources)
+    stack = [root(space)]
+    most = max(step.after.held for step in itertools.islice(walk(space, stack), 1500))
+    assert stack[-1].level > 1000 and most < 1.5 * resources.memory

@@ -69,8 +69,10 @@ def step_work(space: Space, step: Step) -> float:
 def room_for(space: Space, frontier: Frontier, memory: int) -> int:
     """How many children of a frontier can be made in so many bytes."""
     words, limbs = space.layout.words, 1 if frontier.ways is None else frontier.ways.shape[1]
-    fits = max(tuning.NARROWEST, (memory - frontier.held) // (24 * words + 24 * limbs + 96))
-    return min(fits, space.backend.widest)
+    child = 24 * words + 24 * limbs + 96
+    # Once the budget is used up, every later level adds its least slice to what is held.
+    least = min(tuning.NARROWEST, 1 + space.resources.memory // child // max(1, space.depth))
+    return min(max(least, (memory - frontier.held) // child), space.backend.widest)
 
 
 def _least_images(space: Space, keys: Array) -> Array:

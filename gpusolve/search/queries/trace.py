@@ -150,7 +150,8 @@ class Tracer:
             plan = replace(plan, symmetries=1)
         gpu = resources.gpu() if (method.remaining or 0.0) > tuning.WORTH_A_GPU else None
         job = Job(method.problem, plan, gpu or resources, None if gpu else method.job.graph)
-        return job, [each for each in race.entrants if each.method is not method]
+        race.keep([each for each in race.entrants if each.method is not method])
+        return job, race.entrants
 
     def _end_with(self, ways: int) -> None:
         """One last row stands for all the levels that are not shown."""
