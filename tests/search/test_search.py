@@ -23,6 +23,7 @@ from gpusolve.search.methods.listing import Listing
 from gpusolve.search.methods.space import open_space
 from gpusolve.search.planning.listers import SweepLister, TightestLister
 from gpusolve.search.planning.study import Study, drop_hopeless
+from gpusolve.search.planning.tightest import Tightest
 from gpusolve.search.problem.bounds import ruled_out
 from gpusolve.search.problem.symmetry import hold_piece, symmetries
 from gpusolve.search.resources import Resources
@@ -342,3 +343,12 @@ def test_a_deep_stack_of_long_keys_keeps_near_the_memory_budget():
     stack = [root(space)]
     most = max(step.after.held for step in itertools.islice(walk(space, stack), 1500))
     assert stack[-1].level > 1000 and most < 1.5 * resources.memory
+
+
+def test_sampling_a_deep_tree_keeps_to_short_turns():
+    study = Study(problem_of(dominoes(4, 60)), Resources())
+    method = Tightest(study, study.resources)
+    list(method.run(0.0))
+    before = method.work
+    list(method.run(0.0))
+    assert 0 < method.work - before < 3 * tuning.SHORTEST_TURN

@@ -1,10 +1,11 @@
 """The size of a search, from a seeded sample of it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from gpusolve.search import tuning
 from gpusolve.search.methods.levels import Step, advance, room_for, root
 from gpusolve.search.methods.space import Space
 from gpusolve.search.problem.symmetry import scramble
@@ -30,10 +31,16 @@ def _thinned(space: Space, walkers: int, seed: int) -> Iterator[tuple[Step, floa
             frontier = replace(frontier, keys=keys, share=1 / scale)
 
 
-def sample_tree(space: Space, walkers: int, seed: int = 0) -> list[float]:
-    """The states of each level if few of them merge: Knuth's estimate of a search tree."""
-    steps = _thinned(space, walkers, seed)
-    sizes = [1.0, *(scale * len(step.after) for step, scale in steps if len(step.after))]
+def sample_tree(space: Space, walkers: int, seed: int = 0) -> Generator[float, None, list[float]]:
+    """Returns the states of each level if few of them merge: Knuth's estimate of a search tree.
+
+    Yields its work level by level, since a deep tree takes long to sample.
+    """
+    sizes = [1.0]
+    for step, scale in _thinned(space, walkers, seed):
+        if len(step.after):
+            sizes.append(scale * len(step.after))
+        yield tuning.CALL + 2 * walkers * space.child_work
     # A dive counts the placements of the last piece without visiting them.
     return (
         sizes[:-1]

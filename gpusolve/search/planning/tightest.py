@@ -51,10 +51,7 @@ class Tightest(Counting):
         yield from self.follow(plan)
 
     def _sample(self, space: Space, walkers: int, seed: int = 0) -> Generator[float, None, list[float]]:
-        walkers = min(walkers, _most_walkers(space))
-        sizes = sample_tree(space, walkers, seed)
-        yield len(sizes) * (tuning.CALL + 2 * walkers * space.child_work)
-        return sizes
+        return sample_tree(space, min(walkers, _most_walkers(space)), seed)
 
     def _best_start(
         self, space: Space, sizes: list[float]
