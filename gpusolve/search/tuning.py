@@ -32,6 +32,7 @@ NEAR_END = 3  # times the work so far. Until a listing has a solution, a search 
 DOUBT = 0.12  # but not before so much work, within which most puzzles that have a solution give one
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 FIRST_CHANCE = 0.04  # times its prior: the work that an entrant gets before its forecast counts
+PLANNING_CHANCE = 0.12  # the same while it has none, since planning can use up the first
 LEAST_PRIOR = 0.1
 MATRIX_WORD = 0.4  # a word of the clash matrix, next to a step of the backtracker
 HEAD_START = 0.03  # a favourite runs alone this long; the sweep of a count on a grid, somewhat longer

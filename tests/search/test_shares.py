@@ -43,6 +43,12 @@ def test_a_near_end_draws_the_work_and_a_far_one_says_little():
     assert by_forecast([Standing(1, 0.5, 1e5), Standing(1, 0.5, None)], 1.0) == [0.5, 0.5]
 
 
+def test_a_method_that_has_only_planned_so_far_is_not_judged_yet():
+    rival = Standing(1, 0.05, 0.02)
+    assert by_forecast([Standing(1, 0.07), rival], 0.12) == [0.5, 0.5]
+    assert by_forecast([Standing(1, 0.07, 1e3), rival], 0.12)[0] < 0.05
+
+
 def test_a_method_that_keeps_promising_to_end_loses_its_lead():
     assert by_forecast([Standing(1, 100.0, 0.01), Standing(1, 2.0, 20.0)], 102.0)[0] < 0.5
 

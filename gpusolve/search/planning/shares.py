@@ -45,7 +45,10 @@ def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
         max(trusted(each, elapsed), 1e-9) * (usual if each.remaining is None else far)
         for each, far in zip(standings, beyond)
     ]
-    untried = [each.spent < tuning.FIRST_CHANCE * each.prior for each in standings]
+    chances = [
+        tuning.PLANNING_CHANCE if each.remaining is None else tuning.FIRST_CHANCE for each in standings
+    ]
+    untried = [each.spent < chance * each.prior for each, chance in zip(standings, chances)]
     return _normalised(standings, [1.0 if new else (min(ends) / end) ** 2 for end, new in zip(ends, untried)])
 
 
