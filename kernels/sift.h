@@ -44,6 +44,14 @@ constexpr int MOST_WORDS = 32;
 // Lists are short, so an unrolled loop and its remainder only add branches that are guessed wrong.
 #define ROLLED _Pragma("GCC unroll 1")
 
+// Clang vectorises a loop through pointers that may be equal only if it is told that the turns are independent.
+// It warns where it cannot, as in the other builds.
+#if defined(__clang__) && defined(__AVX2__) && !defined(__AVX512F__)
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT
+#endif
+
 // Some masks. Word w of mask i is at[w * stride + i].
 struct List {
     u64* at;
@@ -114,7 +122,7 @@ STEP void squeeze_masks(List list, i64 words, const u64* keep) {
         const Squeezer chosen(keep[w]);
         const int shift = filled & 63;
         const bool spills = shift + popcount(keep[w]) > 64;
-        for (i64 i = 0; i < list.size; i++) {
+        INDEPENDENT for (i64 i = 0; i < list.size; i++) {
             const u64 part = chosen(from[i]);
             to[i] = shift ? to[i] | part << shift : part;
             if (spills) to[list.stride + i] = part >> (64 - shift);
