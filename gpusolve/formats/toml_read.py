@@ -7,7 +7,7 @@ from typing import Any
 
 from gpusolve.formats.fields import integer, piece_names, quoted
 from gpusolve.formats.picture import PICTURE, SIZE, in_square_layers, read_labels, read_picture
-from gpusolve.formats.sets import piece_set
+from gpusolve.formats.sets import SETS, piece_set
 from gpusolve.formats.spelling import suggest
 from gpusolve.formats.toml_values import Value, from_python, load
 from gpusolve.geometry.grids import GRIDS, Grid
@@ -235,7 +235,7 @@ def _shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozens
 
 
 def _pieces(value: Value, reading: Reading) -> tuple[Piece, ...]:
-    if type(value.raw) is dict:
+    if type(value.raw) is dict and not _is_one_set(value.raw):
         entries = value.entries()
         _no_strays(entries)
         limits.check("kinds of piece", len(entries), value.where)
@@ -256,6 +256,11 @@ def _pieces(value: Value, reading: Reading) -> tuple[Piece, ...]:
     if not pieces and not reading.draft:
         raise value.wrong("there are no pieces")
     return tuple(pieces.values())
+
+
+def _is_one_set(table: dict[str, object]) -> bool:
+    """Whether a table of pieces is itself an entry. A piece that is named "set" has a picture instead."""
+    return type(name := table.get("set")) is str and (name in SETS or type(table.get("holes")) is bool)
 
 
 def _names_a_set(value: Value) -> bool:

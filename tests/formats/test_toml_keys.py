@@ -60,6 +60,14 @@ def test_a_set_without_its_holes_and_with_colours():
     assert [piece.colour for piece in puzzle.pieces] == ["#102030", *[None] * 106]
 
 
+def test_the_table_of_pieces_may_be_one_set():
+    assert len(load('board = "1x1"\npieces = { set = "heptominoes", holes = false }').pieces) == 107
+    doubled = load('board = "1x1"\n[pieces]\nset = "trominoes"\namount = 2')
+    assert [(piece.name, piece.high) for piece in doubled.pieces] == [("I3", 2), ("V3", 2)]
+    named = load('board = "3x1"\npieces = { set = "##", holes = "#" }')
+    assert [piece.name for piece in named.pieces] == ["set", "holes"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
