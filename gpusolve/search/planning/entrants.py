@@ -9,7 +9,7 @@ from gpusolve.search.methods.base import Method
 from gpusolve.search.methods.corner import Corner
 from gpusolve.search.methods.relay import Deferred, Refutation
 from gpusolve.search.methods.restarts import Restarts
-from gpusolve.search.methods.space import table_work
+from gpusolve.search.methods.space import slowness, table_work
 from gpusolve.search.planning.listers import OnePerClass, SweepLister, TightestLister
 from gpusolve.search.planning.priors import Size, Terms, counting_terms, favours_beam, listing_terms
 from gpusolve.search.planning.race import Entrant
@@ -128,7 +128,8 @@ def counting_field(study: Study, resources: Resources) -> Field:
         ("skyline", lambda: Deferred(problem, host, lambda: _skyline(study))),
         ("cells", lambda: Deferred(problem, host, lambda: _cells(study), table_work(problem))),
     ]
-    return _with_more_proofs(_entered(rows, counting_terms(Size.of(problem)), on_gpu), study)
+    terms = counting_terms(Size.of(problem), slowness(host))
+    return _with_more_proofs(_entered(rows, terms, on_gpu), study)
 
 
 def listing_field(study: Study, resources: Resources, distinct: bool, seed: int) -> Field:
