@@ -72,15 +72,14 @@ def _quick_proofs(size: Size) -> float:
 
 
 def counting_terms(size: Size, slowness: float = 1.0) -> dict[str, Terms]:
-    """The sweep's head start is longer by the backend's `slowness`, except against the proofs."""
-    dive, soon = bitset_share(size), tuning.HEAD_START * (3.5 if size.on_grid else 0.25)
-    later = soon * slowness
+    """The sweep's head start is longer by the backend's `slowness`."""
+    dive, later = bitset_share(size), tuning.HEAD_START * (3.5 if size.on_grid else 0.25) * slowness
     terms = {
         "backtrack": Terms(1 - dive, 0.0),
         "sweep": Terms(1.0, tuning.OPENING, later * size.on_grid),
         "tightest": Terms(dive, later),
         "restarts": Terms(tuning.LEAST_PRIOR, later),
-        "proofs": Terms(tuning.PROOFS_PRIOR, soon, _quick_proofs(size)),
+        "proofs": Terms(tuning.PROOFS_PRIOR, later, _quick_proofs(size)),
     }
     if size.on_grid:
         many_copies = size.pieces >= 4 * size.kinds  # without which it seldom has anything to offer
