@@ -47,8 +47,8 @@ struct Census {
             return load(masks);
         } else {
             const Vector a = carried<K - 1>(masks), b = carried<K - 1>(masks + (COUNT << (K - 1))), c = digit[K - 1];
-            digit[K - 1] = odd(a, b, c);
-            return most(a, b, c);
+            digit[K - 1] = parity(a, b, c);
+            return majority(a, b, c);
         }
     }
 
@@ -69,7 +69,7 @@ struct Census {
             Vector carry = splat(0);
             UNROLL for (int k = 0; k < DIGITS + DONE; k++) {
                 const Vector a = sum[k], b = across<(COUNT >> (DONE + 1))>(a);
-                sum[k] = k ? odd(a, b, carry) : a ^ b, carry = k ? most(a, b, carry) : a & b;
+                sum[k] = k ? parity(a, b, carry) : a ^ b, carry = k ? majority(a, b, carry) : a & b;
             }
             sum[DIGITS + DONE] = carry;
             fold<DONE + 1>(sum);
@@ -82,7 +82,7 @@ struct Census {
         fold<0>(sum);
         u32 count = 0;
         UNROLL for (int k = BITS - 1; k >= 0; k--) {
-            const u64 fewer = among & ~first(sum[k]), none = -u64(!fewer);
+            const u64 fewer = among & ~first_lane(sum[k]), none = -u64(!fewer);
             count |= none & 1 << k, among = fewer | (among & none);
         }
         return count << 8 | highest(among);

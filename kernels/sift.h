@@ -90,10 +90,10 @@ STEP Node* start_node(void* at, Node* parent, i64 words, i64 most) {
 // In what follows W is the number of words, or 0 for any.
 template <int W>
 STEP lanes::Picks unblocked(List list, i64 i, i64 words, const u64* blocked) {
-    if (W == 1) return lanes::apart(lanes::load(list.at + i), lanes::splat(blocked[0]));
+    if (W == 1) return lanes::disjoint(lanes::load(list.at + i), lanes::splat(blocked[0]));
     lanes::Vector clash = lanes::load(list.at + i) & lanes::splat(blocked[0]);
     for (i64 w = 1; w < (W ? W : words); w++) clash |= lanes::load(list.at + w * list.stride + i) & lanes::splat(blocked[w]);
-    return lanes::apart(clash, clash);
+    return lanes::disjoint(clash, clash);
 }
 
 // Copy the masks that `pick` chooses, and return their number.
@@ -114,7 +114,8 @@ STEP void squeeze_masks(List list, i64 words, const u64* keep) {
     if (const int shift = popcount(keep[0]); words == 2 && shift < 64) {  // the commonest case, in one pass
         const u64* const high = list.at + list.stride;
         const Squeezer low_bits(keep[0]), high_bits(keep[1]);
-        for (i64 i = 0; i < list.size; i++) list.at[i] = low_bits(list.at[i]) | high_bits(high[i]) << shift;
+        _Pragma("GCC unroll 4") for (i64 i = 0; i < list.size; i++)
+            list.at[i] = low_bits(list.at[i]) | high_bits(high[i]) << shift;
         return;
     }
     for (i64 w = 0, filled = 0; w < words; filled += popcount(keep[w++])) {
@@ -221,7 +222,7 @@ STEP void branch(Node& node, Thread& thread, u64 counters) {
     for (i64 block = 0; block < live.size; block += 64) {
         u64 without = 0;  // past the end of the list this reads memory of the arena, and ignores it
         UNROLL for (int i = 0; i < 64; i += lanes::COUNT)
-            without |= u64(lanes::bits(lanes::apart(lanes::load(column + block + i), bit))) << i;
+            without |= u64(lanes::bits(lanes::disjoint(lanes::load(column + block + i), bit))) << i;
         for (u64 with = ~without & (live.size - block < 64 ? (1ull << (live.size - block)) - 1 : ~0ull); with; with &= with - 1, size++)
             for (i64 w = 0; w < words; w++) untried.at[w * untried.stride + size] = live.at[w * live.stride + block + lowest(with)];
     }
