@@ -24,7 +24,7 @@ FLAGS = [
 # The instructions that each build may use, in the order of features.cpp, which checks for them at run time.
 AVX2 = ["avx2", "bmi", "bmi2", "popcnt"]
 AVX512BW = [*AVX2, "avx512f", "avx512bw", "avx512dq", "avx512vl"]
-AVX512 = [*AVX512BW, "avx512vpopcntdq", "avx512vbmi", "avx512bitalg", "gfni"]
+AVX512 = [*AVX512BW, "avx512vpopcntdq"]
 BUILDS: dict[str, list[str]] = {"portable": [], "avx2": AVX2, "avx512bw": AVX512BW, "avx512": AVX512}
 
 
@@ -52,7 +52,7 @@ def compile_library(compiler: Sequence[str], name: str, folder: Path, suffix: st
     """One of BUILDS, or `features`. It replaces the old file whole, so a program that uses that runs on."""
     source = HERE / ("host.cpp" if name in BUILDS else "features.cpp")
     flags = [*FLAGS, *(f"-m{instruction}" for instruction in BUILDS.get(name, []))]
-    if name == "avx512bw":  # its processors slow their clock for wide vectors, which only the sift repays
+    if name == "avx512bw":  # its processors slow their clock for wide vectors, so it only gains instructions
         flags.append("-mprefer-vector-width=256")
     with TemporaryDirectory(dir=folder) as scratch:
         code, fresh = Path(scratch, "code.o"), Path(scratch, f"host-{name}{suffix}")

@@ -19,7 +19,7 @@ EXPORT int gpusolve_best_build() {
     if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) return PORTABLE;
     if (!has(saved, SAVES_AVX) || !has(b, bit_AVX2 | bit_BMI | bit_BMI2)) return PORTABLE;
     if (!has(saved, SAVES_AVX512) || !has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL)) return AVX2;
-    return has(c, bit_AVX512VPOPCNTDQ | bit_AVX512VBMI | bit_AVX512BITALG | bit_GFNI) ? AVX512 : AVX512BW;
+    return has(c, bit_AVX512VPOPCNTDQ) ? AVX512 : AVX512BW;
 }
 
 #else

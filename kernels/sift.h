@@ -1,32 +1,33 @@
 // The depth-first count with the tightest rule on a CPU, a thread per state, states taken from a queue.
 //
-// A node is the list of its live placements, each as a mask of the items that it uses. Most children are dead
-// ends, and one pass over the parent's list shows that: the OR of the masks that do not clash with the child
-// lacks a needed item. Only a child that passes gets a list of its own, and has its items counted. When the
-// items that are left fit in fewer words, the masks are squeezed. The clash matrix of kernels/dive.h, which
-// suits a warp, has to count every item for every child.
+// A node is a set of live placements. An item is weighed by counting the live ones among its holders. For a child,
+// only the neighbours of its placement are weighed, and the items that were scarce in its parent. On O'Beirne's
+// hexagon that costs 5% more nodes. All the items are weighed if none of those few is tight, and at depths where
+// subtrees have been large, since a poor choice costs most there. At those depths a node may also get a smaller
+// sieve of its own. The clash matrix of kernels/dive.h, which suits a warp, has to count every item for every child.
 //
 // These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
-// even near the root alone, and screening every live placement, each cost as much as it saved. Counting dark and
-// light cells, and remembering recent nodes, each spared under 2% of the nodes. Preferring pieces to cells, and
-// interleaving several searches to hide their latency, were slower. Dropping the placements that would wall in a cell
-// beside the last piece spared a quarter of the nodes but only a tenth of the time, and slowed burrs by half.
+// and screening every live placement, each cost as much as it saved. Counting dark and light cells, checking the size
+// of each walled-off region, and remembering recent nodes, each spared under 3% of the nodes. Preferring pieces to
+// cells was slower. Keeping a node as a list of masks, copied for each child, was slower on most puzzles, by up to
+// 2.4 times; it was quicker on sudokus, and where there are few pieces and all are large.
 //
-// The lowest bits of a mask stand for the counters that allow more than one use, and are never squeezed out.
 // As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
 #pragma once
-#include "census.h"
-#include "squeezer.h"
+#include "sieve.h"
 #ifndef __CUDACC__
 
 struct SiftArgs {
-    const u64* masks;  // [words, placements], padded to a multiple of 8 with masks that are all ones
-    i64 words;
+    const i32* covers;  // [placements, longest], the items of each in ascending order, padded with `items`
     i64 placements;
-    i64 counters;
+    i64 longest;
+    const i32* neighbours;  // [items, degree], padded likewise. They only guide the search
+    i64 items;
+    i64 degree;
+    i64 counters;       // the first items, which allow more than one use
     const i32* leeway;  // [counters], the most uses less the least
     const u64* needed;  // [words]
-    const u64* keys;    // [states, words], the items that are used up, and a bit that only the padding has
+    const u64* keys;    // [states, words], the items that are used up
     const i32* left;    // [states, counters], the uses that each counter still allows
     i64 states;
     u64* queue;
@@ -39,275 +40,298 @@ struct SiftArgs {
 
 namespace sift {
 
-constexpr int MOST_WORDS = 32;
+constexpr u32 TIGHT = 4;    // placements. An item with no more is branched on, without weighing all the others
+constexpr i64 LARGE = 600;  // nodes in a subtree
+constexpr i64 COPY = 3;     // what copying a placement to a new sieve costs, next to one vector of width at one node
+constexpr int MEMORY = 16;  // subtrees, over which their size is averaged
+constexpr i64 BLOCK = 64 / lanes::COUNT;  // vectors, so that each of their words has a bit in one word
 
-// Lists are short, so an unrolled loop and its remainder only add branches that are guessed wrong.
-#define ROLLED _Pragma("GCC unroll 1")
+// The most weight that a scarce item has, below a node whose tightest item has this one.
+STEP u32 scarce_limit(u32 weight) { return 2 * weight + 3; }
 
-// Clang vectorises a loop through pointers that may be equal only if it is told that the turns are independent.
-// It warns where it cannot, as in the other builds.
-#if defined(__clang__) && defined(__AVX2__) && !defined(__AVX512F__)
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT
-#endif
+// A weight in the upper half and an item in the lower, so that the least is the tightest.
+using Choice = u32;
+constexpr Choice NO_ITEM = ~0u;
+STEP u32 weight_of(Choice choice) { return choice >> 16; }
+STEP u32 item_of(Choice choice) { return choice & 0xffff; }
 
-// Some masks. Word w of mask i is at[w * stride + i].
-struct List {
-    u64* at;
-    i64 size, stride;
-};
-
-// Followed by needed[words], and then by the memory of its lists.
-struct Node {
+// Followed by two sets of placements and two sets of items.
+struct alignas(Vector) Node {
     Node* parent;
-    i64 words;
-    List live;
-    List untried;  // the placements of its tightest item that lead to no dead end
-    u64 fills;     // the bits of word 0 that one more use blocks
-    u64 settles;   // and those that it leaves no longer needed
+    const Sieve* sieve;
+    u32 limit;     // for the scarce items of its children
+    u32 block;     // the first vector of the block of `untried` that is being worked on
+    u64 occupied;  // the words of that block that are not zero
     u64 used;      // the counters of the placement that led here
-    STEP u64* needed() { return (u64*)(this + 1); }
+    u64 fills;     // the counters that one more use blocks
+    u64 settles;   // the bits of word 0 that one more use leaves no longer needed
+    i64 opened;    // the thread's clock then
+    STEP Vector* live() { return (Vector*)(this + 1); }
+    STEP Vector* untried(i64 width) { return live() + width; }  // the live holders of the item that it branches on
+    STEP u64* needed(i64 width) { return (u64*)(live() + 2 * width); }
+    STEP u64* scarce(i64 width, i64 words) { return needed(width) + words; }
+    STEP char* end(i64 width, i64 words) { return (char*)(needed(width) + (2 * words + 3) / 4 * 4); }
 };
 
-// The start of an arena. gpusolve/backends/sift.py reads the first two words.
+// The start of an arena. gpusolve/backends/sift.py reads the first two words, and clears the first three.
 struct Thread {
     Node* top;
-    i64 nodes;
+    i64 nodes;  // in this launch
+    const Sieve* whole;
+    Node* root;
     u64 state, found;
+    i64 depth, clock;  // the clock counts nodes over all launches
     i32 left[64];
+    i64 subtree[MOST_ITEMS + 1];  // for each depth, MEMORY times the recent mean size
 };
 
-STEP i64 stride_for(i64 size) { return (size + lanes::Census::BATCH + 7) & ~7; }
+STEP u64 counter_bits(const SiftArgs& a) { return (1ull << a.counters) - 1; }
+STEP u64 branchable(const SiftArgs& a, i64 w) { return w ? ~0ull : ~counter_bits(a); }
+STEP Form form_of(const SiftArgs& a) { return {a.counters, a.longest, a.degree}; }
 
-STEP Node* start_node(void* at, Node* parent, i64 words, i64 most) {
-    Node* node = (Node*)at;
-    node->parent = parent, node->words = words;
-    node->live.at = (u64*)((u64(node->needed() + words) + 63) & ~63ull), node->live.stride = stride_for(most);
-    return node;
-}
-
-// In what follows W is the number of words, or 0 for any.
-template <int W>
-STEP lanes::Picks unblocked(List list, i64 i, i64 words, const u64* blocked) {
-    if (W == 1) return lanes::disjoint(lanes::load(list.at + i), lanes::splat(blocked[0]));
-    lanes::Vector clash = lanes::load(list.at + i) & lanes::splat(blocked[0]);
-    for (i64 w = 1; w < (W ? W : words); w++) clash |= lanes::load(list.at + w * list.stride + i) & lanes::splat(blocked[w]);
-    return lanes::disjoint(clash, clash);
-}
-
-// Copy the masks that `pick` chooses, and return their number.
-template <int W, typename Pick>
-STEP i64 copy_some(List from, List to, i64 words, Pick pick) {
+STEP i64 size_of(const Vector* set, const Vector* among, i64 width) {
     i64 size = 0;
-    ROLLED for (i64 i = 0; i < from.size; i += lanes::COUNT) {
-        const lanes::Picks picks = pick(i);
-        for (i64 w = 0; w < (W ? W : words); w++)
-            lanes::pack(to.at + w * to.stride + size, picks, lanes::load(from.at + w * from.stride + i));
-        size += popcount(lanes::bits(picks));
-    }
+    for (i64 w = 0; w < width * lanes::COUNT; w++) size += popcount(((const u64*)set)[w] & ((const u64*)among)[w]);
     return size;
 }
 
-// Move the bits that `keep` selects down next to each other. They must fit in fewer words.
-STEP void squeeze_masks(List list, i64 words, const u64* keep) {
-    if (const int shift = popcount(keep[0]); words == 2 && shift < 64) {  // the commonest case, in one pass
-        const u64* const high = list.at + list.stride;
-        const Squeezer low_bits(keep[0]), high_bits(keep[1]);
-        _Pragma("GCC unroll 4") for (i64 i = 0; i < list.size; i++)
-            list.at[i] = low_bits(list.at[i]) | high_bits(high[i]) << shift;
-        return;
+// The number of live holders. Unless EXACT, those that have the same place in their words count as one. That is
+// seldom wrong for a tight item, and never turns some into none.
+template <bool EXACT>
+STEP u32 weigh(const Vector* holders, const Vector* live, i64 width) {
+    if (EXACT) {
+        const i64 size = size_of(holders, live, width);
+        return size < 0xffff ? size : 0xfffe;
     }
-    for (i64 w = 0, filled = 0; w < words; filled += popcount(keep[w++])) {
-        u64 *from = list.at + w * list.stride, *to = list.at + (filled >> 6) * list.stride;
-        const Squeezer chosen(keep[w]);
-        const int shift = filled & 63;
-        const bool spills = shift + popcount(keep[w]) > 64;
-        INDEPENDENT for (i64 i = 0; i < list.size; i++) {
-            const u64 part = chosen(from[i]);
-            to[i] = shift ? to[i] | part << shift : part;
-            if (spills) to[list.stride + i] = part >> (64 - shift);
-        }
-    }
+    Vector some = holders[0] & live[0];
+    for (i64 v = 1; v < width; v++) some |= holders[v] & live[v];
+    return popcount(lanes::folded(some));
 }
 
-// Squeeze a node's masks if the items that are still in them fit in fewer words.
-template <int W>
-STEP bool shorten(Node& node, u64 counters) {
-    const i64 words = W ? W : node.words;
-    u64 present[W ? W : MOST_WORDS];
-    i64 items = 0;
-    for (i64 w = 0; w < words; w++) {
-        u64* const masks = node.live.at + w * node.live.stride;
-        lanes::Vector sum = lanes::splat(node.needed()[w] | (w ? 0 : counters));
-        lanes::store(masks + node.live.size, lanes::splat(0));
-        ROLLED for (i64 i = 0; i < node.live.size; i += lanes::COUNT) sum |= lanes::load(masks + i);
-        items += popcount(present[w] = lanes::united(sum));
+// Weigh some of the items in word w, and return the scarce ones. It stops at one that nothing can cover.
+template <bool EXACT>
+STEP u64 survey(const Sieve& sieve, const Vector* live, i64 width, i64 w, u64 items, u32 limit, Choice& best) {
+    const Vector* const holders = sieve.holders + 64 * w * width;
+    u64 scarce = 0;
+    ROLLED for (; items; items &= items - 1) {
+        const u64 bit = lowest(items);
+        const u32 weight = weigh<EXACT>(holders + bit * width, live, width);
+        const Choice choice = weight << 16 | (64 * w + bit);
+        scarce |= u64(weight <= limit) << bit, best = choice < best ? choice : best;
+        if (!weight) break;
     }
-    if (items > 64 * (words - 1)) return false;
-    squeeze_masks(node.live, words, present);
-    squeeze_masks({node.needed(), 1, 1}, words, present);
-    node.words = (items + 63) / 64;
+    return scarce;
+}
+
+// The tightest of all the needed items that a node can branch on.
+template <bool EXACT>
+STEP Choice survey_all(const SiftArgs& a, const Sieve& sieve, Node& node, i64 width, i64 words) {
+    Choice best = NO_ITEM;
+    for (i64 w = 0; w < words && weight_of(best); w++) {
+        const u64 items = node.needed(width)[w] & branchable(a, w);
+        node.scarce(width, words)[w] = survey<EXACT>(sieve, node.live(), width, w, items, scarce_limit(TIGHT), best);
+    }
+    return best;
+}
+
+// Find the placements that are still live after the one with this entry. `live` first gathers those that are not.
+STEP void place(const SiftArgs& a, const Sieve& sieve, i64 width, i64 words, Node& node, const u64* entry, Vector* live) {
+    const auto use_up = [&](u64 item) __attribute__((always_inline)) {
+        const Vector* const holders = sieve.holders + item * width;
+        for (i64 v = 0; v < width; v++) live[v] |= holders[v];
+    };
+    const Item *item = list_of(entry, words), *const last = item + *item;
+    for (i64 v = 0; v < width; v++) live[v] = ~node.live()[v];
+    ROLLED while (item < last) use_up(*++item);
+    if (a.counters)
+        for (u64 full = entry[0] & node.fills; full; full &= full - 1) use_up(lowest(full));
+    for (i64 v = 0; v < width; v++) live[v] = ~live[v];
+}
+
+STEP void branch(const Sieve& sieve, Node& node, i64 width, Choice chosen) {
+    const Vector* const holders = sieve.holders + item_of(chosen) * width;
+    u64 occupied = 0;
+    for (i64 v = 0; v < width; v++) {
+        const Vector some = node.untried(width)[v] = holders[v] & node.live()[v];
+        if (v < BLOCK) occupied |= lanes::occupied(some) << lanes::COUNT * v;
+    }
+    node.occupied = occupied, node.block = 0, node.limit = scarce_limit(weight_of(chosen));
+}
+
+STEP void next_block(Node& node, i64 width) {
+    node.block += BLOCK;
+    for (i64 v = 0; v < BLOCK && node.block + v < width; v++)
+        node.occupied |= lanes::occupied(node.untried(width)[node.block + v]) << lanes::COUNT * v;
+}
+
+// Remove an untried placement of the current block, and return its position.
+STEP u64 next_untried(Node& node, i64 width, i64 block) {
+    const u64 at = block * lanes::COUNT + lowest(node.occupied);
+    u64& word = ((u64*)node.untried(width))[at];
+    const u64 bit = lowest(word), rest = word &= word - 1;
+    node.occupied &= node.occupied - !rest;
+    return 64 * at + bit;
+}
+
+// Count a new node as a solution, or return whether it can lead to any. If it can, its counters are used.
+STEP bool enter(const SiftArgs& a, Thread& thread, const Sieve& sieve, Node& node, i64 width, Choice best) {
+    if (best == NO_ITEM) return thread.found += !node.needed(width)[0], false;
+    if (!weight_of(best)) return false;
+    node.fills = 0, node.settles = ~counter_bits(a);
+    if (a.counters) {
+        for (u64 owed = node.needed(width)[0] & counter_bits(a); owed; owed &= owed - 1)
+            if (!weigh<false>(sieve.holders + lowest(owed) * width, node.live(), width)) return false;
+        for (u64 used = node.used; used; used &= used - 1) thread.left[lowest(used)]--;
+        for (i64 c = 0; c < a.counters; c++) {
+            node.fills |= u64(thread.left[c] == 1) << c;
+            node.settles |= u64(thread.left[c] <= a.leeway[c] + 1) << c;
+        }
+    }
+    node.opened = thread.clock, thread.depth++;
     return true;
 }
 
-// Pad a node's list with masks that clash with everything, and return the needed item that is rarest in it.
-// Of equals it takes the last, which gave 1 to 17% fewer nodes than the first on four puzzles.
-template <int W>
-STEP i64 tightest_item(Node& node, u64 counters) {
-    const i64 size = node.live.size;
-    u32 best = ~0u;
-    for (i64 w = 0; w < (W ? W : node.words); w++) {
-        u64* const masks = node.live.at + w * node.live.stride;
-        UNROLL for (int i = 0; i < lanes::Census::BATCH; i += lanes::COUNT) lanes::store(masks + size + i, lanes::splat(~0ull));
-        const u64 among = node.needed()[w] & (w ? ~0ull : ~counters);
-        if (W != 1 && !among) continue;
-        lanes::Census census;  // the padding adds the same to every count
-        ROLLED for (i64 i = 0; i < size; i += lanes::Census::BATCH) census.add(masks + i);
-        const u32 rarest = census.rarest(among), rank = (rarest >> 8) << 16 | (~(w * 64 + (rarest & 63)) & 0xffff);
-        best = rank < best ? rank : best;
-    }
-    return ~best & 0xffff;
+STEP void leave(Thread& thread, const Node& node) {
+    for (u64 used = node.used; used; used &= used - 1) thread.left[lowest(used)]++;
+    i64& subtree = thread.subtree[--thread.depth];
+    subtree += thread.clock - node.opened - u64(subtree) / MEMORY;
 }
 
-// Keep the untried placements after which every needed item can still be covered, and count those that end
-// a solution. GROUP of them share a pass over the list, and nothing branches on the outcome.
-template <int W, int GROUP>
-STEP void screen(Node& node, Thread& thread, u64 counters) {
-    constexpr int MOST = W ? W : MOST_WORDS;
-    const i64 words = W ? W : node.words;
-    const List live = node.live, untried = node.untried;
-    i64 kept = 0, solved = 0;
-    for (i64 first = 0; first < untried.size; first += GROUP) {
-        u64 blocked[GROUP][MOST];
-        lanes::Vector reach[GROUP][MOST];
-        UNROLL for (int k = 0; k < GROUP; k++) {
-            for (i64 w = 0; w < words; w++) {
-                blocked[k][w] = untried.at[w * untried.stride + first + k] & (w ? ~0ull : node.fills);
-                reach[k][w] = lanes::splat(0);
+inline void revive_all(Node& node) {
+    const Sieve& sieve = *node.sieve;
+    u64* const live = (u64*)node.live();
+    for (i64 w = 0; w < sieve.width * lanes::COUNT; w++)
+        live[w] = w < sieve.placements / 64 ? ~0ull : w > sieve.placements / 64 ? 0 : (1ull << sieve.placements % 64) - 1;
+}
+
+// A copy of a node, with a sieve of only its `size` live placements and their items. Each needed item must have some.
+inline Node& narrowed(const SiftArgs& a, Node& node, i64 size, Choice& best) {
+    const Sieve& from = *node.sieve;
+    Item moved[MOST_ITEMS];
+    i64 items = 0;
+    for (i64 item = 0; item < from.items; item++)
+        moved[item] = item < a.counters || weigh<false>(from.holders + item * from.width, node.live(), from.width) ? items++ : DROPPED;
+    char* free = node.end(from.width, from.words);
+    const Sieve& sieve = *smaller_sieve(free, form_of(a), from, (const u64*)node.live(), size, moved, items);
+    Node& copy = *take<Node>(free, 1) = node;
+    copy.sieve = &sieve;
+    revive_all(copy);
+    for (int set = 0; set < 2; set++) {  // the needed items, and the scarce ones
+        const u64* const before = node.needed(from.width) + set * from.words;
+        u64* const after = copy.needed(sieve.width) + set * sieve.words;
+        for (i64 w = 0; w < sieve.words; w++) after[w] = 0;
+        for (i64 w = 0; w < from.words; w++) {
+            for (u64 some = before[w]; some; some &= some - 1) {
+                const Item item = moved[64 * w + lowest(some)];
+                after[item / 64] |= 1ull << item % 64;
             }
         }
-        ROLLED for (i64 i = 0; i < live.size; i += lanes::COUNT) {
-            UNROLL for (int k = 0; k < GROUP; k++) {
-                const lanes::Picks picks = unblocked<W>(live, i, words, blocked[k]);
-                for (i64 w = 0; w < words; w++)
-                    reach[k][w] = lanes::unite(reach[k][w], picks, lanes::load(live.at + w * live.stride + i));
-            }
-        }
-        UNROLL for (int k = 0; k < GROUP; k++) {
-            u64 owed = 0, open = 0, lost = 0;
-            for (i64 w = 0; w < words; w++) {
-                const u64 mask = untried.at[w * untried.stride + first + k];
-                const u64 needed = node.needed()[w] & ~(mask & (w ? ~0ull : node.settles));
-                owed |= needed, open |= needed & (w ? ~0ull : ~counters), lost |= needed & ~lanes::united(reach[k][w]);
-                untried.at[w * untried.stride + kept] = mask;
-            }
-            const bool real = first + k < untried.size;
-            solved += real & !owed, kept += real & (open != 0) & !lost;
-        }
     }
-    node.untried.size = kept;
-    thread.nodes += untried.size, thread.found += solved;
+    best += moved[item_of(best)] - item_of(best);
+    return copy;
 }
 
-template <int W>
-STEP void branch(Node& node, Thread& thread, u64 counters) {
-    const i64 words = W ? W : node.words, item = tightest_item<W>(node, counters);
-    const List live = node.live;
-    const u64* const column = live.at + (W == 1 ? 0 : item >> 6) * live.stride;
-    const lanes::Vector bit = lanes::splat(1ull << (item & 63));
-    node.untried = {live.at + words * live.stride, 0, stride_for(live.size)};
-    const List untried = node.untried;
-    i64 size = 0;
-    for (i64 block = 0; block < live.size; block += 64) {
-        u64 without = 0;  // past the end of the list this reads memory of the arena, and ignores it
-        UNROLL for (int i = 0; i < 64; i += lanes::COUNT)
-            without |= u64(lanes::bits(lanes::disjoint(lanes::load(column + block + i), bit))) << i;
-        for (u64 with = ~without & (live.size - block < 64 ? (1ull << (live.size - block)) - 1 : ~0ull); with; with &= with - 1, size++)
-            for (i64 w = 0; w < words; w++) untried.at[w * untried.stride + size] = live.at[w * live.stride + block + lowest(with)];
-    }
-    node.untried.size = size;
-    if (size == 1 || (W != 1 && W != 2)) return screen<W, 1>(node, thread, counters);
-    if (size == 2 || W == 2) return screen<W, 2>(node, thread, counters);
-    if (size == 3) return screen<W, 3>(node, thread, counters);
-    screen<W, 4>(node, thread, counters);
+// Open a node whose subtree may be large, and return the new top of the stack.
+__attribute__((noinline)) inline Node* open_with_care(const SiftArgs& a, Thread& thread, Node& node) {
+    const Sieve& sieve = *node.sieve;
+    const i64 subtree = thread.subtree[thread.depth] / MEMORY;
+    Choice best = survey_all<false>(a, sieve, node, sieve.width, sieve.words);
+    if (weight_of(best) > 2 * TIGHT) best = survey_all<true>(a, sieve, node, sieve.width, sieve.words);
+    if (!enter(a, thread, sieve, node, sieve.width, best)) return node.parent;
+    const i64 size = size_of(node.live(), node.live(), sieve.width), saved = sieve.width - width_for(size);
+    // Each sieve has at most half the placements of the last, which the size of an arena relies on.
+    const bool pays = 2 * size <= sieve.placements && subtree * saved > COPY * (size + sieve.items * sieve.width / 16);
+    Node& top = pays ? narrowed(a, node, size, best) : node;
+    branch(*top.sieve, top, top.sieve->width, best);
+    return &top;
 }
 
-// Make the rest of a new node from its parent's list.
-template <int W>
-STEP void fill(const SiftArgs& a, Thread& thread, Node& node, List from, const u64* blocked) {
-    const u64 counters = (1ull << a.counters) - 1;
-    const i64 words = node.words;
-    node.live.size = copy_some<W>(from, node.live, words, [&](i64 i) { return unblocked<W>(from, i, words, blocked); });
-    node.fills = node.settles = ~counters;
-    for (i64 c = 0; c < a.counters; c++) {
-        node.fills |= u64(thread.left[c] == 1) << c;
-        node.settles |= u64(thread.left[c] <= a.leeway[c] + 1) << c;
-    }
-    if (W == 1 || !shorten<W>(node, counters)) return branch<W>(node, thread, counters);
-    if (W > 2 && node.words == W - 1) return branch<(W > 2 ? W - 1 : 0)>(node, thread, counters);
-    if (node.words == 1) return branch<1>(node, thread, counters);
-    branch<0>(node, thread, counters);
-}
-
-// Search until the top node has another width, or there is none, or the launch is over.
-template <int W>
-void search(const SiftArgs& a, Thread& thread) {
-    const i64 words = W ? W : thread.top->words;
+// Search until the top node has another sieve, or there is none, or the launch is over.
+// V is the sieve's width and W its number of words, or 0 for any.
+template <int V, int W>
+__attribute__((noinline)) void search(const SiftArgs& args, Thread& thread) {
+    const SiftArgs a = args;  // copies, which no write to the arena can change
     Node* top = thread.top;
-    while (top && top->words == words && thread.nodes < a.budget && !(a.first && thread.found)) {
-        if (!top->untried.size) {
-            for (u64 used = top->used; used; used &= used - 1) thread.left[lowest(used)]++;
-            top = top->parent;
+    const Sieve *const shared = top->sieve, sieve = *shared;
+    const i64 width = V ? V : sieve.width, words = W ? W : sieve.words;
+    while (top && top->sieve == shared && thread.nodes < a.budget && !(a.first && thread.found)) {
+        const i64 block = V ? 0 : top->block;
+        if (!top->occupied) {
+            if (block + BLOCK < width) next_block(*top, width);
+            else leave(thread, *top), top = top->parent;
             continue;
         }
-        const i64 stride = top->untried.stride;
-        const u64* const mask = top->untried.at + --top->untried.size;
-        Node* const child = start_node(top->untried.at + words * stride, top, words, top->live.size);
-        u64 blocked[W ? W : MOST_WORDS];
-        for (i64 w = 0; w < words; w++) {
-            blocked[w] = mask[w * stride] & (w ? ~0ull : top->fills);
-            child->needed()[w] = top->needed()[w] & ~(mask[w * stride] & (w ? ~0ull : top->settles));
+        const u64* const entry = sieve.entries + next_untried(*top, width, block) * sieve.stride;
+        thread.nodes++, thread.clock++;
+        Node& node = *(Node*)top->end(width, words);
+        Vector registers[V ? V : 1], *const live = V ? registers : node.live();
+        place(a, sieve, width, words, *top, entry, live);
+        Choice best = NO_ITEM;
+        _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) {
+            const u64 needed = node.needed(width)[w] = top->needed(width)[w] & ~(entry[w] & (w ? ~0ull : top->settles));
+            const u64 items = (entry[words + w] | top->scarce(width, words)[w]) & needed & branchable(a, w);
+            node.scarce(width, words)[w] = survey<false>(sieve, live, width, w, items, top->limit, best);
+            if (!weight_of(best)) break;
         }
-        child->used = *mask & ((1ull << a.counters) - 1);
-        for (u64 used = child->used; used; used &= used - 1) thread.left[lowest(used)]--;
-        fill<W>(a, thread, *child, top->live, blocked);
-        top = child;
+        if (!weight_of(best)) continue;
+        for (i64 v = 0; v < V; v++) node.live()[v] = registers[v];
+        node.parent = top, node.sieve = shared, node.used = entry[0] & counter_bits(a);
+        if (thread.subtree[thread.depth] > LARGE * MEMORY) {
+            top = open_with_care(args, thread, node);
+            continue;
+        }
+        if (weight_of(best) > TIGHT) best = survey_all<false>(a, sieve, node, width, words);
+        if (enter(a, thread, sieve, node, width, best)) branch(sieve, node, width, best), top = &node;
     }
     thread.top = a.first && thread.found ? nullptr : top;
 }
 
-// Make the thread's state its top node, unless nothing is left to cover.
+template <int W, int V = 8>
+STEP void search_any_width(const SiftArgs& a, Thread& thread) {
+    if constexpr (V == 0) search<0, W>(a, thread);
+    else thread.top->sieve->width == V ? search<V, W>(a, thread) : search_any_width<W, V - 1>(a, thread);
+}
+
+inline void prepare(const SiftArgs& a, Thread& thread) {
+    char* free = (char*)(&thread + 1);
+    thread.whole = whole_sieve(free, form_of(a), a.items, a.placements, a.covers, a.neighbours);
+    thread.root = take<Node>(free, 1), thread.clock = 0;
+    for (i64 depth = 0; depth <= a.items; depth++) thread.subtree[depth] = 2 * LARGE * MEMORY;
+}
+
+// Make the thread's state its top node, unless it is a solution or a dead end.
 inline void begin(const SiftArgs& a, Thread& thread) {
-    const u64* const key = a.keys + thread.state * a.words;
-    Node* const node = start_node(&thread + 1, nullptr, a.words, a.placements);
-    u64 open = 0, *const needed = node->needed();
-    for (i64 w = 0; w < a.words; w++) open |= needed[w] = a.needed[w] & ~key[w];
+    if (!thread.whole) prepare(a, thread);
+    const Sieve& sieve = *thread.whole;
+    const i64 width = sieve.width;
+    const u64* const key = a.keys + thread.state * sieve.words;
+    Node& node = *thread.root;
+    node.parent = nullptr, node.sieve = &sieve, node.used = 0;
+    revive_all(node);
+    for (i64 w = 0; w < sieve.words; w++) {
+        node.needed(width)[w] = a.needed[w] & ~key[w];
+        for (u64 used = key[w]; used; used &= used - 1)
+            for (i64 v = 0; v < width; v++) node.live()[v] &= ~sieve.holders[(64 * w + lowest(used)) * width + v];
+    }
     for (i64 c = 0; c < a.counters; c++) {
         thread.left[c] = a.left[thread.state * a.counters + c];
-        needed[0] |= u64(thread.left[c] > a.leeway[c]) << c;
+        node.needed(width)[0] |= u64(thread.left[c] > a.leeway[c]) << c;
     }
-    thread.found = !open && !needed[0];
-    thread.nodes += 1 + a.placements / 64;
-    if (!open) return;
-    node->used = 0;
-    fill<0>(a, thread, *node, {(u64*)a.masks, a.placements, a.placements}, key);
-    thread.top = node;
+    thread.found = thread.depth = 0, thread.nodes += 1 + a.items / 16;
+    thread.top = open_with_care(a, thread, node);
 }
 
 inline void run(const SiftArgs& a, i64 index, Team, u64*) {
     Thread& thread = *(Thread*)(a.arena + index * a.arena_words);
     for (thread.nodes = 0; thread.nodes < a.budget;) {
-        switch (thread.top ? thread.top->words : 0) {
+        switch (thread.top ? thread.top->sieve->words : 0) {
             case 0:
                 if ((thread.state = atomic_add(a.queue, 1)) >= u64(a.states)) return;
                 begin(a, thread);
                 break;
-            case 1: search<1>(a, thread); break;
-            case 2: search<2>(a, thread); break;
-            case 3: search<3>(a, thread); break;
-            case 4: search<4>(a, thread); break;
-            default: search<0>(a, thread);
+            case 1: search_any_width<1>(a, thread); break;
+            case 2: search_any_width<2>(a, thread); break;
+            default: search_any_width<0>(a, thread);
         }
         if (!thread.top) a.found[thread.state] = thread.found;
     }

@@ -147,3 +147,9 @@ def cli():
         return CliRunner().invoke(main, [str(a) for a in args], input=input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def fine_grain(monkeypatch):
+    """Cut even a small depth-first count into many chunks."""
+    monkeypatch.setattr("gpusolve.backends.cpu.CpuBackend.grain", 10_000)

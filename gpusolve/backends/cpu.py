@@ -52,6 +52,7 @@ class CpuBackend(CompiledBackend):
     name = "cpu"
     sifts, sift = True, sift
     widest = 1 << 27
+    grain = 30_000  # a sift makes smaller tables for each state, which only a large one repays
     node_cost = 1.5
     team_work = 10_000
     scratch_room = 1 << 28

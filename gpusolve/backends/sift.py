@@ -11,8 +11,7 @@ from gpusolve.model.tensors import Sieve, SieveStates
 if TYPE_CHECKING:
     from gpusolve.backends.compiled import CompiledBackend
 
-TOP, NODES = 0, 1  # the start of an arena, as in kernels/sift.h
-THREAD_WORDS, NODE_WORDS = 64, 64  # at least the size of each struct, with its alignment
+TOP, NODES, CLEARED = 0, 1, 3  # the start of an arena, as in kernels/sift.h
 
 
 def sift(
@@ -24,16 +23,19 @@ def sift(
     first: bool = False,
 ) -> Iterator[int]:
     """See `Backend.sift`."""
-    (words, placements), count = sieve.masks.shape, len(states.keys)
-    arena_words = THREAD_WORDS + (sieve.depth + 3) * (NODE_WORDS + 2 * words * (placements + 25))
+    (placements, longest), (items, degree) = sieve.covers.shape, sieve.neighbours.shape
+    count, arena_words = len(states.keys), Sieve.arena_words(items, placements, longest, sieve.depth)
     threads = max(1, min(backend.teams, count))
     arena, queue = np.empty((threads, arena_words), np.uint64), np.zeros(1, np.uint64)
-    arena[:, :THREAD_WORDS] = 0
-    longest_launch = max(8, backend.batch // backend.teams // (100 + sieve.masks.size // 64))
+    arena[:, :CLEARED] = 0
+    longest_launch = max(8, backend.batch // backend.teams // (100 + len(sieve.needed) * placements // 64))
     values = {
-        "masks": sieve.masks,
-        "words": words,
+        "covers": sieve.covers,
         "placements": placements,
+        "longest": longest,
+        "neighbours": sieve.neighbours,
+        "items": items,
+        "degree": degree,
         "counters": len(sieve.leeway),
         "leeway": sieve.leeway,
         "needed": sieve.needed,

@@ -9,6 +9,7 @@ from sketches import dominoes, problem_of, sketch
 
 import gpusolve
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
+from gpusolve.model.tensors import Sieve
 from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.methods.job import Job
 from gpusolve.search.methods.space import open_space
@@ -20,11 +21,17 @@ PUZZLES = {
     "two words": lambda: gpusolve.load("pentominoes", board="3x20"),
     "ranges": lambda: sketch("4x5", ("##", [1, 4]), ("##/#.", [2, 5]), ("###", [0, 3]), top="gaps = true"),
     "copies": lambda: dominoes(4, 6),
+    # These have so many placements that nodes get smaller sieves of their own.
+    "narrowed, with copies": lambda: gpusolve.puzzle("5x8", {"set": "tetrominoes", "amount": 2}),
+    "narrowed, with ranges": lambda: gpusolve.puzzle("4x9", {"set": "tetrominoes", "amount": [1, 3]}),
+    "narrowed, with spare pieces": lambda: gpusolve.puzzle("5x6", {"set": "pentominoes", "amount": [0, 1]}),
+    "narrowed, with gaps": lambda: gpusolve.puzzle("3x9", "tetrominoes", gaps=True),
+    "several blocks of placements": lambda: sketch("1515x1", *(("#" * n, 1) for n in range(301, 306))),
     **{
         f"{cells} cells": lambda cells=cells: sketch(
             f"{cells}x1", ("#" * 19, [1, 4]), ("#" * 22, [0, 30]), ("#", [0, 2])
         )
-        for cells in (61, 62, 63, 64, 126, 127, 128, 190, 254, 255, 340)
+        for cells in (61, 62, 63, 64, 65, 125, 126, 127, 128, 190, 254, 255, 340)
     },
     **{f"random {seed}": lambda seed=seed: random_puzzle(seed) for seed in range(300, 330)},
 }
@@ -53,12 +60,44 @@ def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
     order = problem.orders[0]
     expected = 0 if ruled_out(problem) else total(problem, sweep_plan(problem, order), Resources("numpy"))
     space = open_space(problem, tightest_plan(problem, order), resources)
-    assert space.sieve_format or name.startswith("random")
+    assert space.sieve or name.startswith("random")
     keys = np.repeat(space.layout.root, 3, axis=0)
     for first in (False, True):
         found = np.zeros(3, np.uint64)
         list(space.finish(keys, found, lambda: 1e-5, first))
         assert (found > 0).tolist() == [expected > 0] * 3 and (first or found.tolist() == [expected] * 3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neighbours_only_guide_the_search(resources, seed):
+    problem = problem_of(PUZZLES["narrowed, with copies"]())
+    space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
+    items = len(space.sieve.neighbours)
+    wrong = np.random.default_rng(seed).integers(0, items + 1, (items, 1 + 2 * seed), np.int32)
+    space.sieve, found = replace(space.sieve, neighbours=wrong), np.zeros(1, np.uint64)
+    list(space.finish(space.layout.root[:1], found, lambda: 1.0))
+    assert found.tolist() == [3106]
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in PUZZLES if name.startswith(("narrowed", "several", "340"))]
+)
+@pytest.mark.slow
+def test_a_thread_stays_within_its_arena(resources, name, monkeypatch):
+    problem, backend = problem_of(PUZZLES[name]()), resources.backend
+    space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
+    stated, pack, arenas = Sieve.arena_words, backend.args, []
+    monkeypatch.setattr(Sieve, "arena_words", lambda *sizes: 2 * stated(*sizes))
+
+    def mark_spare_half(kernel, values):
+        if not arenas:
+            arenas.append(values["arena"][0, values["arena_words"] // 2 :])
+            arenas[0][:] = 12345
+        return pack(kernel, values)
+
+    monkeypatch.setattr(backend, "args", mark_spare_half)
+    list(space.finish(space.layout.root[:1], np.zeros(1, np.uint64), lambda: 1.0))
+    assert (arenas[0] == 12345).all()
 
 
 def test_few_blanks_reach_the_placements_that_lie_wholly_on_optional_cells(backend):

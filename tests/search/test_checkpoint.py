@@ -81,7 +81,7 @@ def test_parts_resume_on_any_backend(tmp_path, cpu, device):
 
 
 @pytest.mark.slow
-def test_a_depth_first_count_resumes_on_any_backend(tmp_path, cpu):
+def test_a_depth_first_count_resumes_on_any_backend(tmp_path, cpu, fine_grain):
     result, stops = count_in_stages(
         gpusolve.load("meiji-white"),
         tmp_path / "c",

@@ -100,7 +100,7 @@ def calls():
     return Graph.calls
 
 
-def test_every_kind_of_chunk_counts_on_workers(client, hire):
+def test_every_kind_of_chunk_counts_on_workers(client, hire, fine_grain):
     hire(), hire()
     client.wait_for_workers(2)
     client.run(sabotage, None)
@@ -130,7 +130,7 @@ def test_a_chunk_that_runs_out_of_memory_is_split(client, hire):
     assert sum(client.run(calls).values()) > 6
 
 
-def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch):
+def test_a_worker_that_joins_late_is_given_work(client, hire, monkeypatch, fine_grain):
     answer, workers = Driver._take_report, [hire()]
 
     def replace_the_first_worker(*args):

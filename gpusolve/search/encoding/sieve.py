@@ -1,4 +1,4 @@
-"""A layout's placements as a list of masks, for kernels/sift.h."""
+"""A layout's placements as lists of items, for kernels/sift.h."""
 
 import numpy as np
 
@@ -6,8 +6,9 @@ from gpusolve.model import Array
 from gpusolve.model.tensors import Sieve, SieveStates, key_bits
 from gpusolve.search.encoding.encode import Encoding
 from gpusolve.search.encoding.tables import holders
+from gpusolve.search.problem.nearness import nearness
 
-MOST_WORDS, MOST_COUNTERS = 32, 63  # as in kernels/sift.h
+MOST_WORDS, MOST_COUNTERS = 32, 63  # as in kernels/sieve.h and sift.h
 
 
 def _packed(bits: Array, words: int) -> Array:
@@ -18,7 +19,7 @@ def _packed(bits: Array, words: int) -> Array:
 
 
 class SieveFormat:
-    """A mask has the counters that allow several uses first, and then the other bits that can clash."""
+    """Its items are the counters that allow several uses, and then the other bits of a key that can clash."""
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding, fields = encoding, encoding.fields
@@ -26,28 +27,32 @@ class SieveFormat:
         blocking = key_bits(encoding.layout.blocking).astype(bool)
         blocking[fields.top[self.several]] = False
         self.bits = np.concatenate([fields.top[self.several], np.flatnonzero(blocking)])
-        self.words = len(self.bits) // 64 + 1  # with a bit to spare, for the padding
+        self.words = -(-len(self.bits) // 64)
 
-    def suits(self, room: int) -> bool:
-        """A mask says both what a placement takes and what it clashes with, so it cannot express colours."""
-        layout = self.encoding.layout
-        small = self.words <= MOST_WORDS and len(self.several) <= MOST_COUNTERS
-        stack = 16 * self.words * (layout.placements + 32) * (layout.depth + 2)
-        return small and stack <= room and not self.encoding.coloured and not layout.overflows
+    def sieve(self, room: int) -> Sieve | None:
+        """None if it cannot express the problem, or if a thread would need more than `room` bytes.
 
-    def sieve(self) -> Sieve:
-        layout, problem = self.encoding.layout, self.encoding.fields.problem
-        masks = np.full((self.words, layout.placements // 8 * 8 + 8), 2**64 - 1, np.uint64)
+        A list says both what a placement takes and what it clashes with, so it cannot express colours.
+        """
+        layout, problem, items = self.encoding.layout, self.encoding.fields.problem, len(self.bits)
+        small = 0 < self.words <= MOST_WORDS and len(self.several) <= MOST_COUNTERS
+        if not small or not layout.placements or self.encoding.coloured or layout.overflows:
+            return None
         uses = key_bits(holders(layout, self.bits))[:, : layout.placements]
-        masks[:, : layout.placements] = _packed(uses.T, self.words).T
+        lengths = uses.sum(axis=0, dtype=np.int32)
+        longest = max(1, int(lengths.max()))
+        if 8 * Sieve.arena_words(items, layout.placements, longest, layout.depth) > room:
+            return None
+        covers = np.full((layout.placements, longest), items, np.int32)
+        covers[np.arange(longest) < lengths[:, None]] = np.flatnonzero(uses.T.view(bool)) % items
+        neighbours = nearness(covers, np.arange(len(covers)), items).neighbours.astype(np.int32, order="C")
         needed = _packed(key_bits(layout.needed)[None, self.bits], self.words)[0]
         leeway = (problem.high - problem.low)[self.several].astype(np.int32)
-        return Sieve(masks, needed, leeway, layout.depth)
+        return Sieve(covers, neighbours, needed, leeway, layout.depth)
 
     def states(self, keys: Array) -> SieveStates:
         fields, several = self.encoding.fields, self.several
         blocked = _packed(key_bits(keys).take(self.bits, axis=1), self.words)
-        blocked[:, -1] |= np.uint64(1 << 63)
         shifted = keys[:, fields.first[several] >> 6] >> (fields.first[several] & 63).astype(np.uint64)
         values = shifted & (2 * fields.full[several] - 1).astype(np.uint64)
         return SieveStates(
