@@ -40,9 +40,12 @@ class Tightest(Counting):
         work, self.next_step = self.next_step, 0.0
         yield work
         if _most_walkers(space) >= tuning.FEWEST_WALKERS:
+            before, first_item = self.work, -1
             sizes = yield from self._sample(space, tuning.WALKERS // 4)
             self._forecast = sum(sizes) * space.finish_work / len(study.group)  # if a good start is found
-            first_item, sizes = yield from self._best_start(space, sizes)
+            if space.mirrors and sum(sizes) > 2000 * tuning.STARTS * (space.depth + 1):
+                self._forecast += tuning.STARTS * (self.work - before)  # each start is sampled too
+                first_item, sizes = yield from self._best_start(space, sizes)
             plan = replace(plan, first_item=first_item)
             if self.restates and sum(sizes) > tuning.WORTH_HOLDING and (held := _holding(study, space, plan)):
                 yield 3 * table_work(problem)
@@ -57,8 +60,6 @@ class Tightest(Counting):
         self, space: Space, sizes: list[float]
     ) -> Generator[float, None, tuple[int, list[float]]]:
         """The first item that samples best, or -1 for the rule's own choice, which `sizes` samples."""
-        if not space.mirrors or sum(sizes) <= 2000 * tuning.STARTS * (space.depth + 1):
-            return -1, sizes
         space.mirror_depth, space.mirrors_while_whole = 1, False
         items = _likely_starts(space)
         seen = dict.fromkeys(items, 0.0)
