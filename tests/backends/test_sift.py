@@ -60,7 +60,7 @@ def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
     order = problem.orders[0]
     expected = 0 if ruled_out(problem) else total(problem, sweep_plan(problem, order), Resources("numpy"))
     space = open_space(problem, tightest_plan(problem, order), resources)
-    assert space.sieve or name.startswith("random")
+    assert space.sieve_format or name.startswith("random")
     keys = np.repeat(space.layout.root, 3, axis=0)
     for first in (False, True):
         found = np.zeros(3, np.uint64)

@@ -29,22 +29,24 @@ class SieveFormat:
         self.bits = np.concatenate([fields.top[self.several], np.flatnonzero(blocking)])
         self.words = -(-len(self.bits) // 64)
 
-    def sieve(self, room: int) -> Sieve | None:
-        """None if it cannot express the problem, or if a thread would need more than `room` bytes.
+    def suits(self, room: int) -> bool:
+        """Whether it can express the problem, and a thread needs no more than `room` bytes.
 
         A list says both what a placement takes and what it clashes with, so it cannot express colours.
         """
-        layout, problem, items = self.encoding.layout, self.encoding.fields.problem, len(self.bits)
+        layout, problem = self.encoding.layout, self.encoding.fields.problem
         small = 0 < self.words <= MOST_WORDS and len(self.several) <= MOST_COUNTERS
         if not small or not layout.placements or self.encoding.coloured or layout.overflows:
-            return None
+            return False
+        longest = np.diff(problem.starts).max() + np.count_nonzero(problem.uses, axis=1).max(initial=0)
+        return 8 * Sieve.arena_words(len(self.bits), layout.placements, int(longest), layout.depth) <= room
+
+    def sieve(self) -> Sieve:
+        layout, problem, items = self.encoding.layout, self.encoding.fields.problem, len(self.bits)
         uses = key_bits(holders(layout, self.bits))[:, : layout.placements]
         lengths = uses.sum(axis=0, dtype=np.int32)
-        longest = max(1, int(lengths.max()))
-        if 8 * Sieve.arena_words(items, layout.placements, longest, layout.depth) > room:
-            return None
-        covers = np.full((layout.placements, longest), items, np.int32)
-        covers[np.arange(longest) < lengths[:, None]] = np.flatnonzero(uses.T.view(bool)) % items
+        covers = np.full((layout.placements, max(1, lengths.max())), items, np.int32)
+        covers[np.arange(covers.shape[1]) < lengths[:, None]] = np.flatnonzero(uses.T.view(bool)) % items
         neighbours = nearness(covers, np.arange(len(covers)), items).neighbours.astype(np.int32, order="C")
         needed = _packed(key_bits(layout.needed)[None, self.bits], self.words)[0]
         leeway = (problem.high - problem.low)[self.several].astype(np.int32)

@@ -58,16 +58,17 @@ class Space:
         return self.backend.xp.asarray(holders(self.encoding.layout, np.arange(64 * self.layout.words)))
 
     @cached_property
-    def sieve_format(self) -> SieveFormat:
-        return SieveFormat(self.encoding)
-
-    @cached_property
-    def sieve(self) -> Sieve | None:
+    def sieve_format(self) -> SieveFormat | None:
         """None unless states can be finished by sifting."""
         if not self.backend.sifts or not self.can_dive:
             return None
-        room = self.resources.table_room // self.backend.teams
-        return self.sieve_format.sieve(room) if 64 * self.matrix_words <= room // 4 else None
+        format, room = SieveFormat(self.encoding), self.resources.table_room // self.backend.teams
+        return format if format.suits(room) and 64 * self.matrix_words <= room // 4 else None
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        assert self.sieve_format is not None
+        return self.sieve_format.sieve()
 
     def finish(
         self, keys: Array, found: Array, work: Callable[[], float], first: bool = False
@@ -80,7 +81,7 @@ class Space:
         def nodes() -> int:
             return int(min(work() / self.finish_work, 2**60))
 
-        if self.sieve:
+        if self.sieve_format:
             launches = self.backend.sift(self.sieve, self.sieve_format.states(keys), found, nodes, first)
         else:
             launches = (
@@ -91,7 +92,7 @@ class Space:
     @property
     def finish_work(self) -> float:
         """The work of one node of `finish`."""
-        return self.node_work / 3 if self.sieve else self.node_work
+        return self.node_work / 3 if self.sieve_format else self.node_work
 
     @property
     def node_work(self) -> float:
