@@ -8,6 +8,16 @@ import numpy as np
 Array = Any  # a NumPy array or, inside the cuda backend, a CuPy one
 
 
+def padded_lists(values: Array, lengths: Array, padding: int) -> Array:
+    """Lists of these lengths, which lie end to end in `values`, as the rows of one array."""
+    size = int(lengths.max())
+    if lengths.min() == size:
+        return values.reshape(-1, size)
+    rows = np.full((len(lengths), size), padding, np.int32)
+    rows[np.arange(size) < lengths[:, None]] = values
+    return rows
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Choose placements that share no item, cover each required cell, and keep each counter in bounds.
@@ -52,13 +62,7 @@ class Problem:
 
     def padded_covers(self) -> Array:
         """int32[placements, size]: the items of each placement, padded with `items`."""
-        lengths = np.diff(self.starts)
-        size = int(lengths.max())
-        if lengths.min() == size:
-            return self.covers.reshape(-1, size)
-        covers = np.full((len(lengths), size), self.items, np.int32)
-        covers[np.arange(size) < lengths[:, None]] = self.covers
-        return covers
+        return padded_lists(self.covers, np.diff(self.starts), self.items)
 
     def area(self, chosen: Array) -> int:
         """The cells that some placements cover."""

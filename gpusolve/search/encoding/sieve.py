@@ -3,6 +3,7 @@
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.problem import padded_lists
 from gpusolve.model.tensors import Sieve, SieveStates, key_bits
 from gpusolve.search.encoding.encode import Encoding
 from gpusolve.search.encoding.tables import holders
@@ -44,9 +45,8 @@ class SieveFormat:
     def sieve(self) -> Sieve:
         layout, problem, items = self.encoding.layout, self.encoding.fields.problem, len(self.bits)
         uses = key_bits(holders(layout, self.bits))[:, : layout.placements]
-        lengths = uses.sum(axis=0, dtype=np.int32)
-        covers = np.full((layout.placements, max(1, lengths.max())), items, np.int32)
-        covers[np.arange(covers.shape[1]) < lengths[:, None]] = np.flatnonzero(uses.T.view(bool)) % items
+        listed = (np.flatnonzero(uses.T.view(bool)) % items).astype(np.int32)
+        covers = padded_lists(listed, uses.sum(axis=0, dtype=np.int32), items)
         neighbours = nearness(covers, np.arange(len(covers)), items).neighbours.astype(np.int32, order="C")
         needed = _packed(key_bits(layout.needed)[None, self.bits], self.words)[0]
         leeway = (problem.high - problem.low)[self.several].astype(np.int32)
