@@ -24,8 +24,8 @@ from typing import Any
 from families import Case, as_cover, cases
 
 from gpusolve.model import Cover, LimitError, Puzzle
-from gpusolve.search.planning.entrants import NAMES
-from gpusolve.search.planning.race import NoAnswerError
+from gpusolve.search.race.entrants import NAMES
+from gpusolve.search.race.race import NoAnswerError
 from gpusolve.solver import Solver
 
 FACTOR, GRACE = 3, 0.2

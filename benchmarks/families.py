@@ -7,10 +7,10 @@ from functools import partial
 from itertools import combinations, product
 from typing import Any
 
-from gpusolve.formats.toml_read import from_keys
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.formats.own.toml_read import from_keys
 from gpusolve.model import Cover, Item, Puzzle
-from gpusolve.search.problem.bounds import without_idle_counters
+from gpusolve.search.presolve.bounds import without_idle_counters
 
 Name = tuple[Hashable, ...]  # of an item; it begins with a letter for its sort
 Maker = Callable[[], Puzzle | Cover]

@@ -15,10 +15,10 @@ from gpusolve import backends
 from gpusolve.backends.cuda import CudaBackend
 from gpusolve.backends.cuda_setup import find_gpu
 from gpusolve.model import BackendError
+from gpusolve.operations.bench import known_answer
+from gpusolve.operations.doctor import examine, families
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
-from gpusolve.tools.bench import known_answer
-from gpusolve.tools.doctor import examine, families
 
 REPEAT_FOR = 2.0  # seconds; a quicker count is made up to five times
 

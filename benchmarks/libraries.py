@@ -16,9 +16,9 @@ from importlib.util import find_spec
 from typing import Any
 
 import gpusolve
-from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.problem.bounds import single, without_idle_counters
-from gpusolve.tools.bench import CASES, known_answer
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.operations.bench import CASES, known_answer
+from gpusolve.search.presolve.bounds import single, without_idle_counters
 
 Cover = tuple[list[list[str]], list[str]]  # options, and the items that are secondary
 

@@ -13,16 +13,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.ledger import Ledger
-from gpusolve.search.methods.levels import Frontier
-from gpusolve.search.planning.study import Study
-from gpusolve.search.planning.sweep import Sweep
-from gpusolve.search.planning.tightest import Tightest
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.operations.bench import known_answer
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.counting.ledger import Ledger
+from gpusolve.search.levels.loop import Frontier
+from gpusolve.search.levels.study import Study
+from gpusolve.search.methods.sweep.counter import Sweep
+from gpusolve.search.methods.tightest.counter import Tightest
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
-from gpusolve.tools.bench import known_answer
 
 GPUSOLVE = [sys.executable, "-m", "gpusolve"]
 LARGE = ("one-sided-6x15", "bedlam")

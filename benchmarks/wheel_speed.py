@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from gpusolve.backends import cpu
+from gpusolve.operations.bench import known_answer
 from gpusolve.solver import Solver
-from gpusolve.tools.bench import known_answer
 
 CASES = "one-sided-6x15", "y-15x15", "n-5x5x5", "bedlam"
 

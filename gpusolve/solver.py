@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gpusolve.geometry.compile import Compiled, compile_puzzle
-from gpusolve.geometry.verify import Verifier
-from gpusolve.geometry.verify_batch import BatchVerifier
+from gpusolve.compile.puzzle import Compiled, compile_puzzle
+from gpusolve.compile.verify.batch import BatchVerifier
+from gpusolve.compile.verify.solution import Verifier
 from gpusolve.model import (
     Array,
     Cover,
@@ -29,7 +29,7 @@ from gpusolve.model import (
     allowance,
 )
 from gpusolve.model.fullest import Fullest
-from gpusolve.search.methods.base import Method
+from gpusolve.search.method import Method
 from gpusolve.search.queries.count import Totals
 from gpusolve.search.queries.listing import List, streamed
 from gpusolve.search.resources import Resources
@@ -174,7 +174,7 @@ class Solver:
 
     def count_lengths(self, board: Callable[[int], Puzzle], axis: int, lengths: range) -> Iterator[Result]:
         """The total for each length in turn. `board(n)` is the puzzle whose board is n long on this axis."""
-        from gpusolve.geometry.strips import strip
+        from gpusolve.compile.strips import strip
         from gpusolve.search.queries.lengths import totals_by_length
 
         began = self.seconds
@@ -193,7 +193,7 @@ class Solver:
         self, board: Callable[[int], Puzzle], axis: int, lengths: range
     ) -> tuple[int | None, Iterator[int]]:
         """A bound on the order of those totals' recurrence, if one is found, and totals to try it on."""
-        from gpusolve.geometry.strips import strip
+        from gpusolve.compile.strips import strip
         from gpusolve.search.queries.lengths import bounded_terms
 
         with self.resources.limits():

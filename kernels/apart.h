@@ -1,5 +1,5 @@
 // Taking assemblies apart: a breadth-first search for the first removal, and then the same in each half.
-// gpusolve/model/disassembly.py has the vocabulary, and gpusolve/backends/apart.py prepares the arrays.
+// gpusolve/model/disassembly.py has the vocabulary, and gpusolve/motion/launcher.py prepares the arrays.
 //
 // Assemblies are independent, so each lane is a worker that draws them from a queue. All that a worker knows
 // lies in its arena: a launch stops after `budget` steps and the next one carries on.

@@ -1,5 +1,5 @@
 // One level of the beam: rank the best children of each state, and then make those that the host keeps.
-// gpusolve/model/beam_tensors.py describes the tables, the states and the format of a rank.
+// gpusolve/search/methods/beam/tensors.py describes the tables, the states and the format of a rank.
 #pragma once
 #include "machine.h"
 
@@ -126,7 +126,7 @@ struct Piece {
     i32 size, optional, pocket;
 };
 
-// A team's scratch row. gpusolve/backends/beam.py works out its length.
+// A team's scratch row. gpusolve/search/methods/beam/launcher.py works out its length.
 struct Desk {
     u64 *live, *children;
     Block* blocks;

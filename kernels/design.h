@@ -1,4 +1,4 @@
-// Designing interlocking puzzles by annealing. gpusolve/backends/design.py prepares the arrays.
+// Designing interlocking puzzles by annealing. gpusolve/tools/generate/design/launcher.py prepares the arrays.
 //
 // A design gives each cell of the target to a piece, or leaves it as a hole. A chain changes a cell or two at a
 // time, and scores the result by the level of this one assembly. Chains are independent, one to a thread.

@@ -73,7 +73,7 @@ struct alignas(Vector) Node {
     STEP char* end(i64 width, i64 words) { return (char*)(needed(width) + (2 * words + 3) / 4 * 4); }
 };
 
-// The start of an arena. gpusolve/backends/sift.py reads the first two words, and clears the first three.
+// The start of an arena. gpusolve/search/levels/depth_first/sift.py reads the first two words, and clears the first three.
 struct Thread {
     Node* top;
     i64 nodes;  // in this launch

@@ -1,7 +1,7 @@
 """Small puzzles for the search's tests."""
 
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats import parse
-from gpusolve.geometry.compile import compile_puzzle
 
 
 def toml(board, *pieces, top=""):

@@ -8,9 +8,9 @@ from functools import cache
 import brute
 from random_puzzles import STEPS, random_puzzle
 
+from gpusolve.compile.validate import validate
 from gpusolve.formats import parse
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.validate import validate
 from gpusolve.model import InputError, Placed, Shape
 
 UUX = 'board = "5x3"\n[pieces]\nU = { shape = "#.#/###", amount = 2 }\nX = ".#./###/.#."\n'

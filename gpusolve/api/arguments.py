@@ -117,7 +117,7 @@ class Call:
     def read(self, source: Source, opened: bool = True) -> model.Puzzle | model.Cover:
         """The puzzle that an argument stands for. If `opened`, a labelled board must have its challenge."""
         if not isinstance(source, model.Puzzle | model.Cover | str | os.PathLike):
-            from gpusolve.formats.matrix import cover_of
+            from gpusolve.formats.covers.matrix import cover_of
 
             with self.running():
                 return cover_of(source, () if self._optional is None else self._optional)

@@ -34,7 +34,7 @@ class Changes(TypedDict, total=False):
 def puzzle(board: Any = None, pieces: Any = None, **keys: Any) -> Puzzle:
     """Build a puzzle from the keys of a TOML file. With the key `boards`, `board` names the one to take."""
     from gpusolve.formats.adjust import select
-    from gpusolve.formats.toml_read import from_keys
+    from gpusolve.formats.own.toml_read import from_keys
 
     if keys.get("boards") is None:
         return public(from_keys({"board": board, "pieces": pieces, **keys})[0])
@@ -56,7 +56,7 @@ def exact_cover(
     An `optional` item may have a colour, as "x:red" or in a row that maps items to colours. `amounts` gives
     the number of rows, or (least, most), for each item that is not to be covered exactly once.
     """
-    from gpusolve.formats.matrix import coloured_cover
+    from gpusolve.formats.covers.matrix import coloured_cover
 
     if not isinstance(amounts, Mapping | None):
         raise wrong("amounts", "a mapping of items to amounts", amounts)
@@ -88,7 +88,7 @@ def load_all(source: Readable, **changes: Unpack[Changes]) -> list[Puzzle | Exac
 
 def _load(source: Readable, board: str | None, changes: Changes) -> list[Puzzle | ExactCover]:
     from gpusolve.formats.adjust import adjust
-    from gpusolve.formats.position import with_placed
+    from gpusolve.formats.own.position import with_placed
 
     for key in changes.keys() - Changes.__optional_keys__:
         raise InputError(
@@ -123,7 +123,7 @@ def read_boards(
 ) -> Sequence[model.Puzzle | model.Cover]:
     """The chosen puzzles of a source. One whose board is about to be given a `size` need not have any."""
     from gpusolve.formats.adjust import select
-    from gpusolve.tools.sources import read, read_pieces
+    from gpusolve.operations.sources import read, read_pieces
 
     if isinstance(source, model.Puzzle | model.Cover):
         return select([source], board)
@@ -141,7 +141,7 @@ def read_boards(
 
 def catalogue() -> list[str]:
     """The names of the puzzles that come with gpusolve."""
-    from gpusolve.formats.catalogue import names
+    from gpusolve.formats.own.catalogue import names
 
     return sorted([*names(), "orchard"])
 

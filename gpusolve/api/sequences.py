@@ -8,8 +8,8 @@ from typing import Unpack
 from gpusolve.api.arguments import Call, Settings, Source, Symmetry, classes, text, wrong
 from gpusolve.api.puzzles import read_boards
 from gpusolve.model import SearchTimeout
-from gpusolve.tools import sequences
-from gpusolve.tools.sequences import Family, Recurrence
+from gpusolve.operations import sequences
+from gpusolve.operations.sequences import Family, Recurrence
 
 
 class Terms(list[int]):

@@ -102,7 +102,7 @@ def explain(puzzle: Source, **settings: Unpack[Settings]) -> Explanation | list[
 
     Given a list of boards, it gives a list, and looks first for one repair that mends them all.
     """
-    from gpusolve.tools import explain
+    from gpusolve.tools.explain import explanation as explain
 
     call = Call(settings)
     several = isinstance(puzzle, list) and bool(puzzle) and isinstance(puzzle[0], model.Puzzle | model.Cover)
@@ -121,7 +121,7 @@ def explain(puzzle: Source, **settings: Unpack[Settings]) -> Explanation | list[
 
 def hint(puzzle: Source, *, count: int = 1, **settings: Unpack[Settings]) -> Hint:
     """Reveal more pieces of a solution that agrees with those placed, or say which of them to lift."""
-    from gpusolve.tools import hint
+    from gpusolve.tools.explain import hint
 
     call = Call(settings)
     loaded = after = call.read(puzzle)
@@ -138,7 +138,7 @@ def apart(puzzle: Source | Solution, *, limit: int = 10, **settings: Unpack[Sett
 
     Out of time, the SearchTimeout has the result for the assemblies decided so far as `partial`.
     """
-    from gpusolve.tools.apart import disassemble, take_apart
+    from gpusolve.motion import disassemble, take_apart
 
     call, limit = Call(settings), whole("limit", limit)
     loaded = puzzle.puzzle if isinstance(puzzle, Solution) else call.read_packing(puzzle)
@@ -159,7 +159,7 @@ def apart(puzzle: Source | Solution, *, limit: int = 10, **settings: Unpack[Sett
 
 
 def _board_or_puzzle(source: Source, call: Call) -> model.Puzzle:
-    from gpusolve.tools.bare import bare_board
+    from gpusolve.formats.empty_board import bare_board
 
     return (bare_board(source) if isinstance(source, str) else None) or call.read_packing(
         source, opened=False
@@ -178,7 +178,7 @@ def generate(
     **settings: Unpack[Settings],
 ) -> Generated:
     """Make new pieces for a board such as "6x5", a new board for pieces with marks, or a challenge."""
-    from gpusolve.tools import generate
+    from gpusolve.tools.generate import puzzles as generate
 
     call, seed = Call(settings), seed_of(seed)
     loaded = _board_or_puzzle(puzzle, call)
@@ -210,7 +210,7 @@ def design(
     **settings: Unpack[Settings],
 ) -> Generated:
     """Cut a solid board, such as "5x5x5", into interlocking pieces. Its `level` may fall short."""
-    from gpusolve.tools import design
+    from gpusolve.tools.generate.design import search as design
 
     call, seed = Call(settings), seed_of(seed)
     if level == "max" and settings.get("timeout") is None:
@@ -227,7 +227,7 @@ def orchard(
     *, size: int = 8, varieties: int = 4, lines: int = 5, house: bool | None = None, different: bool = False
 ) -> Puzzle:
     """Dr Wood's Orchard, or one of its relatives, as a puzzle to count or solve."""
-    from gpusolve.tools.orchard import orchard_puzzle
+    from gpusolve.tools.orchard.fields import orchard_puzzle
 
     numbers = whole("size", size), whole("varieties", varieties), whole("lines", lines)
     return public(orchard_puzzle(*numbers, house, different))

@@ -15,11 +15,11 @@ from gpusolve.model import Array, BackendError, Problem
 from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows, Sieve, SieveStates
 
 if TYPE_CHECKING:
-    from gpusolve.backends.backtrack import Searches
-    from gpusolve.backends.beam_reference import BeamSteps
-    from gpusolve.backends.skyline import Filler, Rectangles
     from gpusolve.backends.sliding import Sliding
-    from gpusolve.model.beam_tensors import BeamTables
+    from gpusolve.search.methods.backtrack.launcher import Searches
+    from gpusolve.search.methods.beam.reference import BeamSteps
+    from gpusolve.search.methods.beam.tensors import BeamTables
+    from gpusolve.search.methods.skyline.launcher import Filler, Rectangles
 
 
 class DeviceError(BackendError):
@@ -143,13 +143,13 @@ class Backend(ABC):
 
     def searches(self, problem: Problem, gaps: int, memory: int, width: int = 0) -> "Searches":
         """Backtracking searches on the host."""
-        from gpusolve.backends.backtrack import searches
+        from gpusolve.search.methods.backtrack.launcher import searches
 
         return searches(self, problem, gaps, memory, width)
 
     def filler(self, rectangles: "Rectangles", listing: bool) -> "Filler":
         """A search on the host that packs rectangles."""
-        from gpusolve.backends.skyline import filler
+        from gpusolve.search.methods.skyline.launcher import filler
 
         return filler(self, rectangles, listing)
 
@@ -162,6 +162,6 @@ class Backend(ABC):
 
     def beam(self, tables: "BeamTables") -> "BeamSteps":
         """The two steps of a level of the beam, for these tables on the host."""
-        from gpusolve.backends.beam import beam_steps
+        from gpusolve.search.methods.beam.launcher import beam_steps
 
         return beam_steps(self, tables)

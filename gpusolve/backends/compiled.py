@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.backends.dive import dive
 from gpusolve.backends.forget import launch_forget
 from gpusolve.backends.signatures import kernels, members, pack
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Inflow, Layout, Rows
+from gpusolve.search.levels.depth_first.dive import dive
 
 
 def scratch_words(tallies: int, limbs: int) -> int:

@@ -7,9 +7,9 @@ from functools import cache
 
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.machine import cores
-from gpusolve.backends.sift import sift
 from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
+from gpusolve.search.levels.depth_first.sift import sift
 
 WORTH_A_THREAD = 200_000  # words of work; starting a thread takes about as long
 # Each needs more of the processor than the last; as in kernels/features.cpp.

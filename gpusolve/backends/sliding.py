@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpusolve.backends.base import Backend
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array
-from gpusolve.model.sliding import Assemblies, Chains, Target, Verdicts
+from gpusolve.motion.tensors import Assemblies, Chains, Target, Verdicts
 
 
 class Sliding:
@@ -18,19 +18,19 @@ class Sliding:
         Raises LimitError, once the others are decided, if one needs more than `memory` bytes.
         """
         if isinstance(self.backend, CompiledBackend):
-            from gpusolve.backends import apart
+            from gpusolve.motion import launcher as apart
 
             return apart.take_apart(self.backend, assemblies, memory)
-        from gpusolve.backends import reference_apart
+        from gpusolve.motion import reference as reference_apart
 
         return reference_apart.take_apart(self.backend, assemblies, memory)
 
     def anneal(self, target: Target, owners: Array, seeds: Array, budget: int, memory: int) -> Chains:
         """Run a chain from each design, on a uint64 seed, for so much work. The host does this."""
         if isinstance(host := self.backend.host, CompiledBackend):
-            from gpusolve.backends import design
+            from gpusolve.tools.generate.design import launcher as design
 
             return design.anneal(host, target, owners, seeds, budget, memory)
-        from gpusolve.backends import reference_design
+        from gpusolve.tools.generate.design import reference as reference_design
 
         return reference_design.anneal(host, target, owners, seeds, budget)

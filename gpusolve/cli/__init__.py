@@ -46,7 +46,7 @@ class Commands(click.Group):
 
 
 def _advice(word: str) -> str:
-    from gpusolve.formats import catalogue
+    from gpusolve.formats.own import catalogue
     from gpusolve.formats.spelling import suggest
 
     if os.path.isfile(word) or word.lower() in catalogue.names():

@@ -18,9 +18,9 @@ from gpusolve.cli.report import (
 )
 from gpusolve.model import Cover, Puzzle, printable
 from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTimeout
+from gpusolve.motion.axes import require_sliding
+from gpusolve.motion.search import take_apart
 from gpusolve.solver import Solver
-from gpusolve.tools.apart.axes import require_sliding
-from gpusolve.tools.apart.search import take_apart
 
 PLANS = 10  # in JSON and in a page, unless --limit says otherwise
 LEVELS_NAMED = 8

@@ -7,7 +7,7 @@ import click
 from gpusolve.backends import NAMES
 from gpusolve.cli.options import json_option, threads_option
 from gpusolve.cli.report import say
-from gpusolve.tools.bench import bench
+from gpusolve.operations.bench import bench
 
 
 @click.command("bench")

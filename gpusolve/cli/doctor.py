@@ -6,7 +6,7 @@ import click
 
 from gpusolve.cli.options import json_option
 from gpusolve.cli.report import say
-from gpusolve.tools.doctor import examine
+from gpusolve.operations.doctor import examine
 
 
 @click.command("doctor")

@@ -8,12 +8,12 @@ import click
 from gpusolve.cli.options import json_option, one_challenge, with_position, with_puzzles, with_solver
 from gpusolve.cli.report import TIMEOUT, board_name, colourful, say, say_json, solution_json
 from gpusolve.model import Cover, Puzzle, printable
-from gpusolve.tools.wording import listed, many
+from gpusolve.model.wording import listed, many
 
 if TYPE_CHECKING:
     from gpusolve.solver import Solver
-    from gpusolve.tools.explain import Explanation, Verdict
-    from gpusolve.tools.repairs import Repair
+    from gpusolve.tools.explain.explanation import Explanation, Verdict
+    from gpusolve.tools.explain.repairs import Repair
 
 STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "not known, as the time ran out"}
 
@@ -35,7 +35,7 @@ def command(puzzles: tuple[Puzzle | Cover, ...], solver: "Solver", limit: int | 
     With --board all, the repairs that mend most boards come first. Without --timeout the search for
     repairs ends after 20 seconds, and says what it did not get to.
     """
-    from gpusolve.tools.explain import explain
+    from gpusolve.tools.explain.explanation import explain
 
     one_challenge(puzzles)
     found = explain(puzzles, solver)
@@ -53,7 +53,7 @@ def command(puzzles: tuple[Puzzle | Cover, ...], solver: "Solver", limit: int | 
 
 
 def _repair_json(repair: "Repair") -> dict[str, Any]:
-    from gpusolve.tools.sketch import shape_picture
+    from gpusolve.operations.sketch import shape_picture
 
     change = repair.change
     row: dict[str, Any] = {"kind": change.kind, "text": change.text}

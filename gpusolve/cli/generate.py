@@ -8,13 +8,13 @@ import click
 
 from gpusolve.cli.options import json_option, puzzle_options, with_solver
 from gpusolve.cli.report import note, say, say_json
+from gpusolve.formats.empty_board import bare_board
 from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, printable
-from gpusolve.tools.bare import bare_board
 
 if TYPE_CHECKING:
     from gpusolve.model.disassembly import Design
     from gpusolve.solver import Solver
-    from gpusolve.tools.generate import Generated, Kind
+    from gpusolve.tools.generate.puzzles import Generated, Kind
 
 DESIGNED_PIECES = 4
 
@@ -73,7 +73,7 @@ def command(
     `gpusolve apart`.
     """
     from gpusolve.formats.write import target_format, write
-    from gpusolve.tools.generate import generate
+    from gpusolve.tools.generate.puzzles import generate
 
     puzzle, *others = puzzles
     if others:
@@ -121,7 +121,7 @@ def _design(
     as_json: bool,
 ) -> None:
     """However the search ends, even by Ctrl-C, the best design so far is given."""
-    from gpusolve.tools.design import designs
+    from gpusolve.tools.generate.design.search import designs
 
     best = None
     try:
@@ -142,7 +142,7 @@ def _design(
 
 
 def _report_design(best: "Design", solver: "Solver", output: Path | None, as_json: bool) -> None:
-    from gpusolve.formats.toml_write import dumps
+    from gpusolve.formats.own.toml_write import dumps
     from gpusolve.formats.write import write
 
     if output:
@@ -161,7 +161,7 @@ def _report_design(best: "Design", solver: "Solver", output: Path | None, as_jso
 def _report(
     made: tuple["Generated", ...], solver: "Solver", seed: int, output: Path | None, as_json: bool
 ) -> None:
-    from gpusolve.formats.toml_write import dumps
+    from gpusolve.formats.own.toml_write import dumps
 
     if as_json:
         for each in made:

@@ -29,7 +29,7 @@ from gpusolve.model import Cover, InputError, Puzzle
 
 if TYPE_CHECKING:
     from gpusolve.solver import Solver
-    from gpusolve.tools.hint import Hint
+    from gpusolve.tools.explain.hint import Hint
 
 
 @click.command("hint")
@@ -49,7 +49,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Reveal one more piece of a solution, or say which piece to lift."""
-    from gpusolve.tools.hint import hint
+    from gpusolve.tools.explain.hint import hint
 
     if saved:
         _check_output(saved, puzzles)
@@ -88,7 +88,7 @@ def _check_output(saved: Path, puzzles: tuple[Puzzle | Cover, ...]) -> None:
 
 
 def _say_record(puzzle: Puzzle | Cover, found: "Hint", solver: "Solver") -> None:
-    from gpusolve.tools.sketch import position_picture
+    from gpusolve.operations.sketch import position_picture
 
     say_json(
         puzzle,
@@ -104,8 +104,8 @@ def _say_record(puzzle: Puzzle | Cover, found: "Hint", solver: "Solver") -> None
 
 
 def _say_hint(puzzle: Puzzle | Cover, found: "Hint", title: str) -> None:
+    from gpusolve.operations.sketch import position_picture
     from gpusolve.render.terminal import draw_solution
-    from gpusolve.tools.sketch import position_picture
 
     say(title + found.text)
     for reason in found.reasons:

@@ -6,14 +6,14 @@ import click
 
 from gpusolve.cli.options import json_option
 from gpusolve.cli.report import say
-from gpusolve.tools.sources import ORCHARD
+from gpusolve.operations.sources import ORCHARD
 
 
 @click.command("list")
 @json_option
 def command(as_json: bool) -> None:
     """List the puzzles in the catalogue. Any of these names can stand for PUZZLE."""
-    from gpusolve.formats import catalogue
+    from gpusolve.formats.own import catalogue
 
     rows = [("orchard", "square", ["1"], ORCHARD)]  # its pieces are found by search, so it has no file
     for name in catalogue.names():

@@ -103,7 +103,7 @@ def puzzle_options(
             **rest: Any,
         ) -> Any:
             from gpusolve.formats.adjust import adjust, select
-            from gpusolve.tools.sources import read, read_pieces
+            from gpusolve.operations.sources import read, read_pieces
 
             refuse_overwrite(source, rest.get("output") or rest.get("target"))
             is_range = size_ranges and size is not None and ".." in size
@@ -180,7 +180,7 @@ def with_position(command: Command) -> Command:
         if picture is None:
             return command(puzzles=puzzles, **rest)
         from gpusolve.formats import decode, load_bytes
-        from gpusolve.formats.position import with_placed
+        from gpusolve.formats.own.position import with_placed
 
         puzzle, *others = puzzles
         if others:

@@ -7,7 +7,7 @@ import click
 from gpusolve.cli.options import json_option, picture_option, with_solver
 from gpusolve.cli.report import say, say_json
 from gpusolve.model import Board, Puzzle, SearchTimeout, Shape
-from gpusolve.tools.wording import many
+from gpusolve.model.wording import many
 
 if TYPE_CHECKING:
     from gpusolve.solver import Solver
@@ -40,7 +40,7 @@ def command(
     """
     from gpusolve.formats.files import write_atomic
     from gpusolve.render.orchard import draw_orchard, orchard_picture
-    from gpusolve.tools.orchard import orchard, pack
+    from gpusolve.tools.orchard.fields import orchard, pack
 
     puzzle, figures = Puzzle("orchard", "square", Board(Shape(())), ()), {}
     try:

@@ -6,8 +6,8 @@ from typing import Any
 from gpusolve.cli.classes import Classes
 from gpusolve.cli.report import note, say, say_json
 from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout
+from gpusolve.operations import sequences
 from gpusolve.solver import Solver
-from gpusolve.tools import sequences
 
 NONE_FOUND = "These terms bear out no recurrence. One of order k needs at least 2k + 1 of them."
 

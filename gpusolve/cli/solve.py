@@ -208,7 +208,7 @@ def _show_partial(listing: Listing, packing: Solution, title: str, output: str |
 
 
 def _say_why(puzzle: Puzzle | Cover, solver: Solver, source: str) -> None:
-    from gpusolve.tools.reasons import quick_reasons
+    from gpusolve.tools.explain.reasons import quick_reasons
 
     try:
         for reason in quick_reasons(puzzle, solver):

@@ -27,7 +27,7 @@ def read(
     A file wins over a catalogue entry of the same name. A folder does not.
     """
     if isinstance(source, str) and source != "-" and (os.path.isdir(source) or not os.path.exists(source)):
-        from gpusolve.formats import catalogue
+        from gpusolve.formats.own import catalogue
 
         if entry := catalogue.entry_for(source):
             return catalogue.load(entry)

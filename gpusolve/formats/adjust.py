@@ -75,7 +75,7 @@ def adjust(
     if size is not None:
         changed = resize(changed, size)
     if opened:
-        from gpusolve.formats.labels import with_opened
+        from gpusolve.formats.own.labels import with_opened
 
         changed = with_opened(changed, opened)
     return cast(P, replace(changed, gaps=True, max_gaps=None) if gaps else changed)
@@ -83,7 +83,7 @@ def adjust(
 
 def resize(puzzle: Puzzle, size: str) -> Puzzle:
     """The same pieces on a plain rectangle or box, such as "5x4", which is also the new board's name."""
-    from gpusolve.formats.picture import SIZE, read_size
+    from gpusolve.formats.own.picture import SIZE, read_size
 
     if not (sides := SIZE.fullmatch(size)):
         ranges = "; only `count` takes a range of sizes" * (".." in size)

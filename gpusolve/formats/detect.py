@@ -33,7 +33,7 @@ def detect(data: bytes | str, filename: str = "") -> str:
     if re.search(BITS, head[:SHORT_HEAD], re.MULTILINE) and not _uses_its_items(
         head, suffix in COVER_SUFFIXES
     ):
-        from gpusolve.formats.matrix_text import recognises
+        from gpusolve.formats.covers.matrix_text import recognises
 
         if recognises(head):
             return "matrix"

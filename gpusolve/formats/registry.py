@@ -20,35 +20,39 @@ class Format:
 
 
 FORMATS = {  # the first whose sign is found wins
-    "polycube": Format("polycube", line=r"^[ \t]*d[ \t]*:[ \t]*([xyz]dim|oneside)|^~d\s*?$"),
+    "polycube": Format("programs.polycube", line=r"^[ \t]*d[ \t]*:[ \t]*([xyz]dim|oneside)|^~d\s*?$"),
     "toml": Format(
-        "toml_read",
+        "own.toml_read",
         (".toml",),
         line=r"^[ \t]*((grid|boards?|pieces)[ \t]*=[ \t]*[\"'\[{]|\[[ \t]*(pieces|boards)\b"
         r"|(pieces|boards)\.[\w.]++[ \t]*=)",
         options=("draft",),
     ),
     "text": Format("text", aliases=("txt",), options=("size",)),
-    "polysolve": Format("polysolve", (".json",), start=r"\{\s*[\"}]", aliases=("json",), options=("placed",)),
+    "polysolve": Format(
+        "programs.polysolve", (".json",), start=r"\{\s*[\"}]", aliases=("json",), options=("placed",)
+    ),
     "psv": Format(
-        "psv",
+        "programs.psv",
         (".psv",),
         line=r"^[^|/#\n]*?\bboard\s*+\(\s*+(\(|\d++[\s,]++\d)|^[ \t]*tile\b[\w ,\t]*+\(\s*+\(",
     ),
     "burrtools": Format(
-        "burrtools",
+        "programs.burrtools",
         (".xmpuzzle",),
         start=r"<(\?xml|puzzle\b|!doctype|!--)",
         aliases=("xmpuzzle",),
         binary=True,
     ),
-    "dlx": Format("dlx", aliases=("xc",)),
+    "dlx": Format("covers.dlx", aliases=("xc",)),
     "miniexact": Format(
-        "miniexact",
+        "covers.miniexact",
         line=r"\A(?:(?:\||//|# ).*+\s*+)*+<[^<>]*+>(?=[^;]*+;|\s*+\[)"
         r"|^p[ \t]++xcc?[ \t]++\d++[ \t]++\d++[ \t]*+$",
     ),
-    "matrix": Format("matrix_text", aliases=("csv",)),
-    "regions": Format("regions", line=r"^[ \t]*+\d++ ?[x×] ?\d++ ?:[ \t]*+\d[\d \t,]*+$"),
-    "lettered": Format("lettered", line=r"\A\d++[ \t]++\d++[ \t]++\d++\s++(default|custom|pyramid)[ \t]*+$"),
+    "matrix": Format("covers.matrix_text", aliases=("csv",)),
+    "regions": Format("text.regions", line=r"^[ \t]*+\d++ ?[x×] ?\d++ ?:[ \t]*+\d[\d \t,]*+$"),
+    "lettered": Format(
+        "text.lettered", line=r"\A\d++[ \t]++\d++[ \t]++\d++\s++(default|custom|pyramid)[ \t]*+$"
+    ),
 }

@@ -66,13 +66,14 @@ def _packings(puzzles: Sequence[Puzzle | Cover]) -> list[Puzzle]:
 
 
 def _described(puzzles: Sequence[Puzzle | Cover], form: str) -> bytes:
-    from gpusolve.formats import burrtools_write, dlx_write, polysolve_write
+    from gpusolve.formats.covers import dlx_write
+    from gpusolve.formats.programs import burrtools_write, polysolve_write
 
     if form == "dlx" and isinstance(puzzles[0], Cover):
         return dlx_write.dumps(puzzles[0]).encode(errors="replace")
     first, *others = packings = _packings(puzzles)
     if form == "toml":
-        from gpusolve.formats import toml_write
+        from gpusolve.formats.own import toml_write
 
         return toml_write.dumps(packings).encode(errors="replace")
     if others and form not in SEVERAL_BOARDS:
@@ -104,7 +105,7 @@ def _printed(
         raise InputError("these boards have different pieces; choose one with --board")
     if not importlib.util.find_spec("manifold3d"):
         raise InputError("printing needs manifold3d; install it with: pip install 'gpusolve[print]'")
-    from gpusolve.formats import plate, stl_write, threemf_write
+    from gpusolve.formats.meshes import plate, stl_write, threemf_write
 
     largest = max(puzzles, key=lambda puzzle: len(puzzle.board.shape.cells))
     bodies = plate.plate(largest, cell, clearance, thickness)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from gpusolve.model import Level
 from gpusolve.render.figure import shorten
-from gpusolve.render.files import encode
+from gpusolve.render.images.files import encode
 from gpusolve.render.palette import BLANK, COLOURS, PAPER, QUIET, RULE
 from gpusolve.render.scene import (
     Circle,

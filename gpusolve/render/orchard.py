@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import ascii_letters
 
 from gpusolve.model import Cell
-from gpusolve.render.files import encode
+from gpusolve.render.images.files import encode
 from gpusolve.render.palette import BLANK, COLOURS, INK, QUIET, RULE, ink_on
 from gpusolve.render.scene import (
     Circle,

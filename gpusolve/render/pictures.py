@@ -14,8 +14,8 @@ from gpusolve.render.figure import (
     solution_figure,
     squeeze,
 )
-from gpusolve.render.files import encode
 from gpusolve.render.flat import flat_scene
+from gpusolve.render.images.files import encode
 from gpusolve.render.scene import Scene, caption, column, flow, framed, paragraph
 from gpusolve.render.solid import solid_scene
 from gpusolve.render.terminal import SHORTENED, draw_board, draw_solution

@@ -12,8 +12,8 @@ from gpusolve.render import blocks, palette
 from gpusolve.render.blocks import Face, Paint, scaled
 from gpusolve.render.directions import WAYS, kept_together, plan_in_words
 from gpusolve.render.figure import legend, shorten, solution_figure
-from gpusolve.render.files import encode
 from gpusolve.render.flat import middle
+from gpusolve.render.images.files import encode
 from gpusolve.render.palette import INK, PAPER, QUIET, RULE, mix
 from gpusolve.render.scene import (
     Inset,

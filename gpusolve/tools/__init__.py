@@ -1,1 +1,1 @@
-"""Help with a real puzzle: why it has no solution, one more piece, new puzzles, and Orchard."""
+"""A folder for each tool. At the top of the package they would hide the functions of the same names."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from gpusolve.geometry.validate import validate
+from gpusolve.compile.validate import validate
 from gpusolve.model import ANY, Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
 from gpusolve.web.facts import key
 

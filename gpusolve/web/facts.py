@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from gpusolve.formats.sets import SETS
+from gpusolve.formats.own.sets import SETS
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, Puzzle

@@ -3,16 +3,16 @@
 import base64
 
 from gpusolve import formats
-from gpusolve.formats import catalogue
+from gpusolve.compile.verify.solution import verify
 from gpusolve.formats.adjust import adjust, select
-from gpusolve.geometry.verify import verify
+from gpusolve.formats.own import catalogue
 from gpusolve.model import Cover, InputError, Puzzle, Solution
 from gpusolve.model.disassembly import Disassembly, Move
+from gpusolve.operations.sources import ORCHARD
 from gpusolve.render import pictures
 from gpusolve.render.figure import shorten, unfinished
 from gpusolve.solver import Solver
-from gpusolve.tools import orchard
-from gpusolve.tools.sources import ORCHARD
+from gpusolve.tools.orchard import fields as orchard
 from gpusolve.web.document import placed_of, plain
 from gpusolve.web.request import Emit, Request, carried, puzzle_fields, ready, with_board, with_pieces
 from gpusolve.web.wording import reworded
@@ -63,7 +63,8 @@ def download(request: Request, solver: Solver, emit: Emit) -> None:
 
 
 def _puzzle_file(request: Request) -> bytes:
-    from gpusolve.formats import toml_write, write
+    from gpusolve.formats import write
+    from gpusolve.formats.own import toml_write
 
     name = f"puzzle{request.suffix}"
     if request.suffix in (".stl", ".3mf"):
@@ -89,7 +90,7 @@ def _picture(request: Request, solver: Solver) -> bytes:
 
 
 def _plan_file(request: Request, puzzle: Puzzle | Cover, solution: Solution) -> bytes:
-    from gpusolve.geometry.replay import replay
+    from gpusolve.compile.verify.replay import replay
     from gpusolve.render.steps import plan_picture
     from gpusolve.web.offline import plan_page
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from gpusolve.formats import sets
+from gpusolve.formats.own import sets
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Board, InputError, Mobility, Puzzle, Shape
 from gpusolve.solver import Solver
-from gpusolve.tools.generate import generate
+from gpusolve.tools.generate.puzzles import generate
 from gpusolve.web.request import Emit, Request, puzzle_fields, timing, with_board, with_pieces
 
 
@@ -30,7 +30,7 @@ def make_puzzle(request: Request, solver: Solver, emit: Emit) -> None:
 
 
 def design_puzzle(request: Request, solver: Solver, emit: Emit) -> None:
-    from gpusolve.tools.design import design
+    from gpusolve.tools.generate.design.search import design
 
     made = design(with_board(request), solver, request.pieces, request.level, request.seed)
     text = f"Its level is {made.level:,}. More > Take apart shows the moves."

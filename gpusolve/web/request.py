@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Protocol
 from pydantic import Base64Bytes, Field
 
 from gpusolve.model import Cover, InputError, Placed, Puzzle
+from gpusolve.model.wording import listed
 from gpusolve.solver import Solver, open_groups
-from gpusolve.tools.generate import Kind
-from gpusolve.tools.wording import listed
+from gpusolve.tools.generate.puzzles import Kind
 from gpusolve.web import bounds
 from gpusolve.web.document import Document, PlacedRecord, Record, document_of, plain, puzzle_of
 from gpusolve.web.facts import key

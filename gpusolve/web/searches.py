@@ -5,17 +5,19 @@ from collections import Counter
 from itertools import islice
 from typing import Any
 
+from gpusolve import motion as apart
+from gpusolve.geometry.position import lifted
 from gpusolve.model import Cover, InputError, Level, Puzzle, SearchTimeout, Solution
 from gpusolve.model.disassembly import SeparabilityTimeout
 from gpusolve.model.fullest import Fullest
+from gpusolve.model.wording import listed
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import solution_figure, squeeze
 from gpusolve.render.terminal import draw_solution
 from gpusolve.solver import Solver
-from gpusolve.tools import apart, explain, hint, reasons
-from gpusolve.tools.position import lifted
-from gpusolve.tools.repairs import placed_name
-from gpusolve.tools.wording import listed
+from gpusolve.tools.explain import explanation as explain
+from gpusolve.tools.explain import hint, reasons
+from gpusolve.tools.explain.repairs import placed_name
 from gpusolve.web.document import cells_record
 from gpusolve.web.facts import plan_facts
 from gpusolve.web.request import Emit, Request, placed_fields, puzzle_fields, ready, timing

@@ -8,8 +8,8 @@ import gpusolve
 from gpusolve import backends
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.cuda import CudaBackend
+from gpusolve.operations.checks import rows
 from gpusolve.solver import Solver
-from gpusolve.tools.checks import rows
 
 NUMPY = backends.create("numpy")
 

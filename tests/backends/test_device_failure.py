@@ -9,8 +9,8 @@ from gpusolve.backends.base import DeviceError
 from gpusolve.backends.cpu import CpuBackend
 from gpusolve.search import tuning
 from gpusolve.search.jobs import checkpoint
-from gpusolve.search.methods import counting
-from gpusolve.search.planning import sweep
+from gpusolve.search.levels.counting import method as counting
+from gpusolve.search.methods.sweep import counter as sweep
 from gpusolve.solver import Solver
 
 pytestmark = pytest.mark.slow

@@ -16,11 +16,11 @@ from gpusolve.backends.base import number
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.levels import root, walk
-from gpusolve.search.methods.space import open_space
-from gpusolve.search.problem.orders import ranked_orders
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.levels.loop import root, walk
+from gpusolve.search.levels.space import open_space
+from gpusolve.search.presolve.orders import ranked_orders
 from gpusolve.search.resources import Resources
 
 SIZES = [0, 1, 31, 32, 33, 127, 128, 129, 3000]

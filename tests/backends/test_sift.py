@@ -10,10 +10,10 @@ from sketches import dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Sieve
-from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.space import open_space
-from gpusolve.search.problem.bounds import ruled_out
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.levels.space import open_space
+from gpusolve.search.presolve.bounds import ruled_out
 from gpusolve.search.resources import Resources
 
 PUZZLES = {

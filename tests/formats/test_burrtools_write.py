@@ -12,7 +12,7 @@ from random_puzzles import random_puzzle
 
 from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import adjust
-from gpusolve.formats.voxels import GRID_TYPES
+from gpusolve.formats.programs.voxels import GRID_TYPES
 from gpusolve.formats.write import encode
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError

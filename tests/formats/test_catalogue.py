@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from gpusolve.formats import catalogue, read
+from gpusolve.formats import read
 from gpusolve.formats.adjust import adjust, select
+from gpusolve.formats.own import catalogue
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.solver import Solver

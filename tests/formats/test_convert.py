@@ -90,7 +90,7 @@ def meaning(puzzle):
 
 
 def toml_round_trip(puzzles):
-    from gpusolve.formats.toml_write import dumps
+    from gpusolve.formats.own.toml_write import dumps
 
     return parse(dumps(puzzles).encode(), "again.toml")
 
@@ -137,7 +137,7 @@ def test_toml_keeps_everything_on_every_grid(puzzle):
 
 @pytest.mark.slow
 def test_toml_keeps_every_sample_and_catalogue_entry(samples):
-    from gpusolve.formats.catalogue import names
+    from gpusolve.formats.own.catalogue import names
 
     files = [path for path in samples.glob("[bp]*/*") if path.stem != "DiagonalCube"]
     for source in [*files, *names()]:

@@ -10,8 +10,8 @@ from foreign import DOMINO, EXAMPLES, POLYCUBE, PSV, burrtools, polysolve, probl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats import parse
-from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import InputError, LimitError
 
 HUGE = 10**12

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gpusolve
-from gpusolve.formats.matrix import cover_of
+from gpusolve.formats.covers.matrix import cover_of
 from gpusolve.model import InputError, LimitError
 
 ROWS = [[1, 1, 0], [0, 0, 1], [1, 0, 0]]

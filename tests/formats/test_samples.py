@@ -7,10 +7,10 @@ import pytest
 from conftest import ROOT
 
 import gpusolve
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import select
-from gpusolve.geometry.compile import compile_puzzle
-from gpusolve.geometry.verify import verify
 from gpusolve.solver import Solver
 
 TABLE = ROOT.parent / "shared" / "samples" / "expected.tsv"

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from gpusolve.formats.sets import FAMILIES, SETS, piece_set, set_name
+from gpusolve.formats.own.sets import FAMILIES, SETS, piece_set, set_name
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations, signature
 from gpusolve.model import InputError, LimitError, limits

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats import parse
-from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.model import InputError, LimitError
 
 CLEAN = "***\n***\n\n**\n\n *\n**\n\n*\n"

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import adjust, select
-from gpusolve.formats.picture import cell_at, spot_of
-from gpusolve.formats.position import with_placed
-from gpusolve.formats.toml_read import FILE_KEYS, PIECE_KEYS
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.formats.own.picture import cell_at, spot_of
+from gpusolve.formats.own.position import with_placed
+from gpusolve.formats.own.toml_read import FILE_KEYS, PIECE_KEYS
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, LimitError
 

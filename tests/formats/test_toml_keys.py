@@ -9,7 +9,7 @@ import pytest
 from conftest import need
 
 from gpusolve.formats import parse, read
-from gpusolve.formats.toml_read import from_keys
+from gpusolve.formats.own.toml_read import from_keys
 from gpusolve.model import ANY, Board, InputError, Piece, Puzzle, Shape
 from gpusolve.solver import Solver
 
@@ -22,7 +22,7 @@ def load(text, **options):
 
 def dumps(*puzzles, **options):
     need("tomli_w")
-    from gpusolve.formats import toml_write
+    from gpusolve.formats.own import toml_write
 
     return toml_write.dumps(puzzles, **options)
 

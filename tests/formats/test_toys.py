@@ -7,12 +7,12 @@ import pytest
 
 from gpusolve.formats import read
 from gpusolve.formats.adjust import adjust, select
-from gpusolve.formats.position import with_placed
+from gpusolve.formats.own.position import with_placed
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import InputError
+from gpusolve.operations.sketch import position_picture
 from gpusolve.solver import open_groups
-from gpusolve.tools.sketch import position_picture
 
 
 def opened(name, *words):

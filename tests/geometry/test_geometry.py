@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from random_puzzles import exchanges_pieces, random_cover, random_puzzle
 
-from gpusolve.formats.sets import SETS, piece_set
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.compile.verify.solution import Verifier, verify
+from gpusolve.formats.own.sets import SETS, piece_set
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations, signature
-from gpusolve.geometry.verify import Verifier, verify
 from gpusolve.model import Board, Cover, InputError, Item, LimitError, Piece, Placed, Puzzle, Shape
 
 DOMINO = Shape(((0, 0), (1, 0)))

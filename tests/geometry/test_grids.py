@@ -9,7 +9,7 @@ import pytest
 from random_puzzles import random_puzzle
 from test_geometry import box, check_against_brute_force, check_the_verifier
 
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Board, Cover, Item, LimitError, Piece, Puzzle, SearchTimeout

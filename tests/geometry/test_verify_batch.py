@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from random_puzzles import random_cover, random_puzzle
 
-from gpusolve.geometry.verify import Verifier
-from gpusolve.geometry.verify_batch import BatchVerifier
+from gpusolve.compile.verify.batch import BatchVerifier
+from gpusolve.compile.verify.solution import Verifier
 from gpusolve.solver import Solver
 
 

@@ -7,7 +7,7 @@ import pytest
 from random_puzzles import random_wrapped
 from test_geometry import DOMINO, box, check_against_brute_force, check_the_verifier, seeds
 
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.wrapping import extent, surface
 from gpusolve.model import ANY, Board, InputError, LimitError, Piece, Placed, Puzzle, Shape
@@ -91,7 +91,7 @@ def test_what_cannot_wrap_is_refused(grid, board, message):
 
 
 def test_classes_use_all_the_shifts_where_a_total_does_not(monkeypatch):
-    monkeypatch.setattr("gpusolve.geometry.compile.SYMMETRY_CHECKS", 0)
+    monkeypatch.setattr("gpusolve.compile.puzzle.SYMMETRY_CHECKS", 0)
     puzzle = replace(tiled(5, 5, "xy"), pieces=(Piece("D", (DOMINO,)),), gaps=True)
     assert len(compile_puzzle(puzzle).problem.symmetries) == 8
     result = Solver(threads=1).count(puzzle, distinct=True)

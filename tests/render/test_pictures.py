@@ -12,14 +12,14 @@ from conftest import need
 from random_puzzles import random_cover, random_puzzle
 from test_terminal import laid
 
-from gpusolve.formats import catalogue
+from gpusolve.formats.own import catalogue
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, Level
 from gpusolve.render import palette, pictures, solid
 from gpusolve.render.chart import chart
 from gpusolve.render.figure import solution_figure, unfinished
-from gpusolve.render.files import encode
 from gpusolve.render.flat import flat_scene
+from gpusolve.render.images.files import encode
 from gpusolve.render.pictures import picture
 from gpusolve.render.scene import Circle, Lines, Polygons, Scene, Text, primitives
 from gpusolve.render.solid import solid_scene
@@ -217,10 +217,10 @@ def test_a_long_title_is_whole_and_stays_inside_the_picture(title, pixels):
 
 
 def test_text_that_no_font_has_is_owned_up_to(pixels, monkeypatch):
-    from gpusolve.render.fonts import typeset
+    from gpusolve.render.images.fonts import typeset
 
     assert typeset("x\U000f0123\U000f0124 y")[1] == "x[?] y"
-    monkeypatch.setattr("gpusolve.render.fonts.FONTS", ("",))
+    monkeypatch.setattr("gpusolve.render.images.fonts.FONTS", ("",))
     scenes = [Scene(300, 20, [Text((0, 10), text)]) for text in ("plain", "日本")]
     plain, footnoted = (pixels(encode(".png", scene)).height for scene in scenes)
     assert footnoted > plain

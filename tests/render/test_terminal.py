@@ -5,7 +5,7 @@ import brute
 import pytest
 from random_puzzles import random_puzzle
 
-from gpusolve.formats import catalogue
+from gpusolve.formats.own import catalogue
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Board, Cover, Item, Piece, Placed, Puzzle, Shape

@@ -12,12 +12,12 @@ from random_puzzles import random_cover, random_puzzle
 from sketches import dominoes, problem_of, sketch
 
 import gpusolve
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.model import Cover, Item, Placed
 from gpusolve.search import tuning
-from gpusolve.search.methods.backtrack import Backtrack
-from gpusolve.search.methods.corner import Corner
-from gpusolve.search.methods.restarts import Restarts, luby
+from gpusolve.search.methods.backtrack.corner import Corner
+from gpusolve.search.methods.backtrack.method import Backtrack
+from gpusolve.search.methods.backtrack.restarts import Restarts, luby
 from gpusolve.search.resources import Resources
 
 CASES = [pytest.param(random_puzzle, seed, id=f"puzzle-{seed}") for seed in range(60)]

@@ -9,16 +9,16 @@ import pytest
 from random_puzzles import random_cover, random_puzzle
 
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.compile.verify.solution import Verifier
 from gpusolve.formats import parse
-from gpusolve.geometry.compile import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.verify import Verifier
 from gpusolve.search import tuning
-from gpusolve.search.encoding.beam_holes import hole_places, reserve_places
-from gpusolve.search.encoding.beam_packing import as_packing
-from gpusolve.search.methods.beam import Beam, suits
-from gpusolve.search.methods.beam_pass import Pass
-from gpusolve.search.problem.nearness import nearness
+from gpusolve.search.methods.beam.holes import hole_places, reserve_places
+from gpusolve.search.methods.beam.method import Beam, suits
+from gpusolve.search.methods.beam.packing import as_packing
+from gpusolve.search.methods.beam.passes import Pass
+from gpusolve.search.presolve.nearness import nearness
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 

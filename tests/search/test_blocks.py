@@ -3,7 +3,7 @@
 import pytest
 
 import gpusolve
-from gpusolve.search.planning.race import NoAnswerError
+from gpusolve.search.race.race import NoAnswerError
 from gpusolve.solver import Solver
 
 

@@ -18,8 +18,8 @@ from sketches import dominoes
 import gpusolve
 from gpusolve.model import InputError, SearchTimeout
 from gpusolve.search import tuning
-from gpusolve.search.encoding import keys
 from gpusolve.search.jobs import checkpoint
+from gpusolve.search.levels.encoding import keys
 from gpusolve.solver import Solver
 
 STORED = Path(__file__).parents[1] / "stored" / "checkpoints"

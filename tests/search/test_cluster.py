@@ -77,7 +77,7 @@ def sabotage(fault):
     import signal
 
     from gpusolve.model import BackendError
-    from gpusolve.search.methods.graph import Graph
+    from gpusolve.search.levels.counting.graph import Graph
 
     count, Graph.calls = Graph.count, 0
 
@@ -95,7 +95,7 @@ def sabotage(fault):
 
 
 def calls():
-    from gpusolve.search.methods.graph import Graph
+    from gpusolve.search.levels.counting.graph import Graph
 
     return Graph.calls
 

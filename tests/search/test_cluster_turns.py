@@ -12,8 +12,8 @@ from sketches import dominoes, problem_of
 
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import BackendError
-from gpusolve.search.encoding.plan import Plan
-from gpusolve.search.methods.job import Job
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.resources import Resources
 
 distributed = need("distributed")

@@ -13,11 +13,19 @@ from slips import slipped
 import gpusolve
 from gpusolve.formats import parse
 from gpusolve.model import Cover, Item, Problem
-from gpusolve.search.methods.disproof import Disproof
-from gpusolve.search.problem.proofs import Crowded, Holed, Indivisible, Proof, Prover, Unbalanced, Unfillable
+from gpusolve.search.methods.proofs.method import Disproof
+from gpusolve.search.presolve.proofs.prover import (
+    Crowded,
+    Holed,
+    Indivisible,
+    Proof,
+    Prover,
+    Unbalanced,
+    Unfillable,
+)
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
-from gpusolve.tools.reasons import proofs
+from gpusolve.tools.explain.reasons import proofs
 
 RESOURCES = Resources("numpy")
 MUTILATED = "/".join([".#######", *["########"] * 6, "#######."])

@@ -15,7 +15,7 @@ from gpusolve.formats.adjust import resize
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search import tuning
-from gpusolve.search.methods import cell_count
+from gpusolve.search.methods.cells import counter as cell_count
 from gpusolve.search.queries.count import finish
 from gpusolve.solver import Solver
 

@@ -13,19 +13,19 @@ from random_puzzles import random_cover, random_puzzle
 from sketches import domino_tilings, dominoes, problem_of, sketch
 
 import gpusolve
-from gpusolve.geometry.compile import compile_puzzle
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.model import Cover
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.levels import root, walk
-from gpusolve.search.methods.listing import Listing
-from gpusolve.search.methods.space import open_space
-from gpusolve.search.planning.listers import SweepLister, TightestLister
-from gpusolve.search.planning.study import Study, drop_hopeless
-from gpusolve.search.planning.tightest import Tightest
-from gpusolve.search.problem.bounds import ruled_out
-from gpusolve.search.problem.symmetry import hold_piece, symmetries
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.levels.listers import SweepLister, TightestLister
+from gpusolve.search.levels.listing import Listing
+from gpusolve.search.levels.loop import root, walk
+from gpusolve.search.levels.space import open_space
+from gpusolve.search.levels.study import Study, drop_hopeless
+from gpusolve.search.methods.tightest.counter import Tightest
+from gpusolve.search.presolve.bounds import ruled_out
+from gpusolve.search.presolve.symmetry import hold_piece, symmetries
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
@@ -319,7 +319,7 @@ def test_a_packing_given_as_a_matrix_is_grouped_like_one(backend):
     problem = problem_of(gpusolve.load("pentominoes", board="3x20"))
     matrix = np.zeros((problem.placements, 72), bool)
     matrix[problem.owners(), problem.covers] = matrix[np.arange(len(matrix)), 60 + problem.kind] = True
-    from gpusolve.formats.matrix import cover_of
+    from gpusolve.formats.covers.matrix import cover_of
 
     shuffled = np.random.default_rng(0).permutation(72)
     for columns in (matrix, matrix[:, shuffled]):

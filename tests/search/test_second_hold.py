@@ -11,13 +11,13 @@ from random_puzzles import random_puzzle
 import gpusolve
 from gpusolve.model import SearchTimeout
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import tightest_plan
-from gpusolve.search.methods.counting import Counting, Stored
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.space import open_space
-from gpusolve.search.problem.bounds import single
-from gpusolve.search.problem.second_hold import hold_two, second_piece
-from gpusolve.search.problem.symmetry import symmetries
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.counting.method import Counting, Stored
+from gpusolve.search.levels.encoding.plan import tightest_plan
+from gpusolve.search.levels.space import open_space
+from gpusolve.search.presolve.bounds import single
+from gpusolve.search.presolve.second_hold import hold_two, second_piece
+from gpusolve.search.presolve.symmetry import symmetries
 from gpusolve.solver import Solver
 
 pytestmark = pytest.mark.slow

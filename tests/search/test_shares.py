@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from gpusolve.model import LimitError
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Method
-from gpusolve.search.planning.entrants import NAMES
-from gpusolve.search.planning.priors import Size, bitset_share, counting_terms, listing_terms
-from gpusolve.search.planning.race import Entrant, NoAnswerError, Race
-from gpusolve.search.planning.shares import Standing, by_forecast, by_priors, by_solutions
+from gpusolve.search.method import Method
+from gpusolve.search.race.entrants import NAMES
+from gpusolve.search.race.priors import Size, bitset_share, counting_terms, listing_terms
+from gpusolve.search.race.race import Entrant, NoAnswerError, Race
+from gpusolve.search.race.shares import Standing, by_forecast, by_priors, by_solutions
 from gpusolve.search.resources import Resources
 
 PENTOMINOES = Size(60, 60, 2056, 10280, 12, True, pieces=12)

@@ -8,9 +8,9 @@ from sketches import problem_of, sketch
 from test_backtrack import finish, resources  # noqa: F401
 
 from gpusolve.model import Placed
-from gpusolve.search.methods.backtrack import Backtrack
-from gpusolve.search.methods.skyline import Skyline, SkylineRestarts
-from gpusolve.search.problem.rectangles import seems_rectangular
+from gpusolve.search.methods.backtrack.method import Backtrack
+from gpusolve.search.methods.skyline.method import Skyline, SkylineRestarts
+from gpusolve.search.presolve.rectangles import seems_rectangular
 from gpusolve.search.resources import Resources
 
 # ruff: noqa: F811

@@ -10,12 +10,11 @@ from conftest import need
 from sliding_brute import fixed_puzzle, scattered, solid
 
 import gpusolve
-from gpusolve.backends import apart as launcher
-from gpusolve.geometry.replay import BadPlan, replay
+from gpusolve.compile.verify.replay import BadPlan, replay
 from gpusolve.model import Board, InputError, LimitError, Piece, Puzzle, Shape
 from gpusolve.model.disassembly import Disassembly, Move, SeparabilityTimeout
+from gpusolve.motion import disassemble, launcher, take_apart
 from gpusolve.solver import Solver
-from gpusolve.tools.apart import disassemble, take_apart
 
 RING = [(x, y, 1) for x in range(3) for y in range(3) if (x, y) != (1, 1)]
 LINK = [(x, 1, z) for x in range(1, 4) for z in range(3) if (x, z) != (2, 1)]  # passes through RING

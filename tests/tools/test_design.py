@@ -11,15 +11,15 @@ from conftest import need
 
 import gpusolve
 from gpusolve.formats import parse
+from gpusolve.formats.empty_board import bare_board
+from gpusolve.geometry.position import connected
 from gpusolve.model import Board, InputError, Puzzle, Shape
+from gpusolve.motion import disassemble, take_apart
+from gpusolve.motion.search import easiest_level
 from gpusolve.solver import Solver
-from gpusolve.tools.apart import disassemble, take_apart
-from gpusolve.tools.apart.peeling import peel
-from gpusolve.tools.apart.search import easiest_level
-from gpusolve.tools.apart.target import make_target
-from gpusolve.tools.bare import bare_board
-from gpusolve.tools.design import design, designs
-from gpusolve.tools.position import connected
+from gpusolve.tools.generate.design.peeling import peel
+from gpusolve.tools.generate.design.search import design, designs
+from gpusolve.tools.generate.design.target import make_target
 
 
 def bare(grid, cells, optional=()):
@@ -89,7 +89,7 @@ def test_an_easier_assembly_sets_the_level(cpu):
 
 def test_a_chain_is_not_taken_at_its_word(cpu, monkeypatch):
     checked = iter([0, 0, 1, 0, 2])
-    monkeypatch.setattr("gpusolve.tools.design.easiest_level", lambda *_: next(checked))
+    monkeypatch.setattr("gpusolve.tools.generate.design.search.easiest_level", lambda *_: next(checked))
     assert [made.level for made in designs(bare_board("4x4x4"), Solver(cpu), 3, 2, seed=0)] == [1, 2]
 
 

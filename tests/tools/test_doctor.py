@@ -5,8 +5,8 @@ import pytest
 from gpusolve.backends.cpu import CpuBackend
 from gpusolve.backends.cuda import CudaBackend
 from gpusolve.backends.signatures import kernels
-from gpusolve.tools import doctor
-from gpusolve.tools.checks import rows
+from gpusolve.operations import doctor
+from gpusolve.operations.checks import rows
 
 pytestmark = pytest.mark.slow
 

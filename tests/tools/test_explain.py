@@ -10,18 +10,19 @@ from conftest import need
 from random_puzzles import random_cover
 from slips import UUX, copies, records, slipped, toml
 
+from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import read
-from gpusolve.formats.picture import read_picture
+from gpusolve.formats.own.picture import read_picture
 from gpusolve.formats.write import write
+from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.verify import verify
 from gpusolve.model import Board, SearchTimeout
+from gpusolve.operations.sketch import shape_picture
 from gpusolve.solver import Solver
-from gpusolve.tools import explain as explaining
-from gpusolve.tools import polyforms, replacements
-from gpusolve.tools.explain import explain
-from gpusolve.tools.repairs import KINDS, changed, exchanged
-from gpusolve.tools.sketch import shape_picture
+from gpusolve.tools.explain import explanation as explaining
+from gpusolve.tools.explain import replacements
+from gpusolve.tools.explain.explanation import explain
+from gpusolve.tools.explain.repairs import KINDS, changed, exchanged
 
 SOLVABLE_WITH_THE_FAULTY_SET = {4, 5, 16, 20, 23, 30, 31, 35, 36, 38}
 

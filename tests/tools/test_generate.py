@@ -9,14 +9,14 @@ from conftest import need
 from random_puzzles import random_puzzle
 from slips import UUX, copies, records, toml
 
+from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import parse, read
-from gpusolve.geometry.verify import verify
+from gpusolve.geometry.position import connected
 from gpusolve.model import InputError
 from gpusolve.solver import Solver
-from gpusolve.tools import generate as generating
-from gpusolve.tools import tilings
-from gpusolve.tools.generate import difficulty, generate
-from gpusolve.tools.position import connected
+from gpusolve.tools.generate import puzzles as generating
+from gpusolve.tools.generate import tilings
+from gpusolve.tools.generate.puzzles import difficulty, generate
 
 LYT = 'board = "5x3"\npieces = { s = { set = "pentominoes", only = ["L", "Y", "T"] } }'
 
@@ -101,7 +101,7 @@ def with_marked_pieces(puzzle):
 @pytest.mark.slow
 def test_every_grid_and_feature(kind, unique, monkeypatch):
     need("tomli_w")
-    from gpusolve.formats.toml_write import dumps
+    from gpusolve.formats.own.toml_write import dumps
 
     monkeypatch.setitem(generating.TRIES, kind, 8)
     grids = set()

@@ -8,12 +8,12 @@ from conftest import need
 from random_puzzles import random_cover, random_puzzle
 from slips import UUX, copies, records, slipped, toml
 
+from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import read
-from gpusolve.geometry.verify import verify
 from gpusolve.model import Placed
+from gpusolve.operations.sketch import position_picture
 from gpusolve.solver import Solver
-from gpusolve.tools.hint import hint
-from gpusolve.tools.sketch import position_picture
+from gpusolve.tools.explain.hint import hint
 
 
 def without(puzzle, pieces):

@@ -9,7 +9,7 @@ from conftest import need
 from slips import records
 
 from gpusolve.solver import Solver
-from gpusolve.tools.orchard import orchard, orchard_puzzle, pack
+from gpusolve.tools.orchard.fields import orchard, orchard_puzzle, pack
 
 
 def collinear(a, b, c):

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from random_puzzles import random_cover, random_puzzle
 from slips import UUX, copies, slipped, toml
 
-from gpusolve.formats import catalogue, parse, read
+from gpusolve.formats import parse, read
+from gpusolve.formats.own import catalogue
 from gpusolve.model import Board, Piece, Puzzle, Shape
-from gpusolve.search.problem.sums import reachable
+from gpusolve.search.presolve.proofs.sums import reachable
 from gpusolve.solver import Solver, open_groups
-from gpusolve.tools.reasons import proofs, quick_reasons
+from gpusolve.tools.explain.reasons import proofs, quick_reasons
 
 
 def reasons(puzzle):

@@ -6,9 +6,9 @@ import brute
 import pytest
 from random_puzzles import random_wrapped
 
+from gpusolve.geometry.position import remainder
 from gpusolve.solver import Solver
-from gpusolve.tools.position import remainder
-from gpusolve.tools.reasons import proofs
+from gpusolve.tools.explain.reasons import proofs
 
 
 @pytest.mark.parametrize("seed", range(30))

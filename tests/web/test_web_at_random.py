@@ -11,7 +11,7 @@ from driving import MANY_DOMINOES, U_U_X, expect, hold, keys, open_file
 from served import eventually
 
 from gpusolve import count
-from gpusolve.geometry.verify import verify
+from gpusolve.compile.verify.solution import verify
 
 need("pydantic")
 from gpusolve.web.document import Document, PlacedRecord, placed_of, puzzle_of  # noqa: E402

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from gpusolve.formats.picture import SIZE
+from gpusolve.formats.own.picture import SIZE
 from gpusolve.formats.text.drawings import Drawing, Notes, find_drawings, tidied
 from gpusolve.formats.text.headers import Header, headers
 from gpusolve.formats.text.layouts import Layout, layouts

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.picture import SIZE, dedent, sides, split_rows
+from gpusolve.formats.own.picture import SIZE, dedent, sides, split_rows
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, limits
 from gpusolve.model.allowance import reserve, tick

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from gpusolve.formats.picture import OPTIONAL, PLAIN
+from gpusolve.formats.own.picture import OPTIONAL, PLAIN
 from gpusolve.formats.text.drawings import Drawing
 from gpusolve.formats.text.shapes import parts
 from gpusolve.geometry.grids import GRIDS

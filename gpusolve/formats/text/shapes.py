@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from gpusolve.formats.fields import piece_names, quoted
-from gpusolve.formats.picture import OPTIONAL, PLAIN, read_size
+from gpusolve.formats.own.picture import OPTIONAL, PLAIN, read_size
 from gpusolve.formats.text.drawings import Drawing, Notes
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature

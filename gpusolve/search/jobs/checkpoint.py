@@ -23,11 +23,11 @@ import numpy as np
 
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import Array, InputError, Problem
-from gpusolve.search.encoding.plan import Plan
-from gpusolve.search.methods.counting import Stored
-from gpusolve.search.methods.graph import Part
-from gpusolve.search.methods.ledger import Chunk, Ledger
-from gpusolve.search.methods.levels import Frontier
+from gpusolve.search.levels.counting.graph import Part
+from gpusolve.search.levels.counting.ledger import Chunk, Ledger
+from gpusolve.search.levels.counting.method import Stored
+from gpusolve.search.levels.encoding.plan import Plan
+from gpusolve.search.levels.loop import Frontier
 
 MAGIC, VERSION = b"gpusolve checkpoint ", b"2"
 INTERVAL = 2.0  # seconds between writes, at least

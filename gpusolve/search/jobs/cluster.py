@@ -23,9 +23,9 @@ from typing import Any
 from gpusolve.backends.cuda import device_count
 from gpusolve.backends.machine import cores
 from gpusolve.model import BackendError, Error, Problem
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.ledger import Chunk, Ledger, on_host
-from gpusolve.search.methods.levels import Frontier
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.counting.ledger import Chunk, Ledger, on_host
+from gpusolve.search.levels.loop import Frontier
 from gpusolve.search.resources import Resources
 
 try:

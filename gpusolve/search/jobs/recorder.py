@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
-from gpusolve.search.encoding.apply import apply_plan, key_format
 from gpusolve.search.jobs.checkpoint import Checkpoint, Record, fingerprint
-from gpusolve.search.methods.backtrack import Backtrack
-from gpusolve.search.methods.base import Method
-from gpusolve.search.methods.counting import Counting, Stored
-from gpusolve.search.methods.graph import Part
-from gpusolve.search.planning.entrants import Field
-from gpusolve.search.planning.race import Race
-from gpusolve.search.planning.study import Study
-from gpusolve.search.problem.recast import label_copies
+from gpusolve.search.levels.counting.graph import Part
+from gpusolve.search.levels.counting.method import Counting, Stored
+from gpusolve.search.levels.encoding.apply import apply_plan, key_format
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Method
+from gpusolve.search.methods.backtrack.method import Backtrack
+from gpusolve.search.presolve.recast import label_copies
+from gpusolve.search.race.entrants import Field
+from gpusolve.search.race.race import Race
 
 SPARE_BYTES = 1 << 24  # a larger ledger is stored only while its method leads
 

@@ -21,10 +21,10 @@ import distributed
 from gpusolve.backends import cuda, signatures
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import BackendError, Problem
-from gpusolve.search.encoding.plan import Plan
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.ledger import Chunk, Ledger, on_host
-from gpusolve.search.methods.levels import Frontier
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.counting.ledger import Chunk, Ledger, on_host
+from gpusolve.search.levels.encoding.plan import Plan
+from gpusolve.search.levels.loop import Frontier
 from gpusolve.search.resources import Resources
 from gpusolve.version import VERSION
 

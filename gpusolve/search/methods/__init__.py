@@ -1,1 +1,1 @@
-"""The ways to search. Each is a `Method`, as base.py defines it."""
+"""The ways to search, a folder for each."""

@@ -13,19 +13,19 @@ from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
 from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.methods.base import Method
-from gpusolve.search.methods.growth import Growth
-from gpusolve.search.methods.levels import root, step_work, walk
-from gpusolve.search.methods.relay import inside
-from gpusolve.search.methods.space import Space, open_space, table_work
-from gpusolve.search.planning.entrants import Field, chosen
-from gpusolve.search.planning.race import Entrant, Race
-from gpusolve.search.planning.shares import by_forecast
-from gpusolve.search.problem import bounds
-from gpusolve.search.problem.orders import ranked_orders
+from gpusolve.search.levels.counting.growth import Growth
+from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.levels.loop import root, step_work, walk
+from gpusolve.search.levels.space import Space, open_space, table_work
+from gpusolve.search.method import Method
+from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.orders import ranked_orders
 from gpusolve.search.queries.count import counting, finish
 from gpusolve.search.queries.listing import List
+from gpusolve.search.race.entrants import Field, chosen
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
 UNKNOWN = -1

@@ -9,16 +9,16 @@ import numpy as np
 from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.methods.cells import literal_space
-from gpusolve.search.methods.levels import root, step_work, walk
-from gpusolve.search.methods.relay import inside
-from gpusolve.search.planning.entrants import admitted
-from gpusolve.search.planning.race import Entrant, Race
-from gpusolve.search.planning.shares import by_forecast
-from gpusolve.search.planning.study import Study
-from gpusolve.search.problem import bounds
+from gpusolve.search.levels.loop import root, step_work, walk
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Batch, Method
+from gpusolve.search.methods.cells.sweep import literal_space
+from gpusolve.search.presolve import bounds
 from gpusolve.search.queries.count import counting, finish
+from gpusolve.search.race.entrants import admitted
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
 Tally = tuple[int, ...]  # the copies of each kind

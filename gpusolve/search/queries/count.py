@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Method
-from gpusolve.search.methods.counting import Counting, Runner
-from gpusolve.search.planning.entrants import chosen, counting_field
-from gpusolve.search.planning.race import Race
-from gpusolve.search.planning.shares import by_forecast
-from gpusolve.search.planning.study import Study
-from gpusolve.search.problem import bounds
-from gpusolve.search.problem.symmetry import conjugacy_classes, fixed_by, symmetries
+from gpusolve.search.levels.counting.method import Counting, Runner
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Method
+from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.symmetry import conjugacy_classes, fixed_by, symmetries
+from gpusolve.search.race.entrants import chosen, counting_field
+from gpusolve.search.race.race import Race
+from gpusolve.search.race.shares import by_forecast
 from gpusolve.search.resources import Resources
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ import numpy as np
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Batch
-from gpusolve.search.methods.disproof import Disproof
-from gpusolve.search.methods.gaps import FewestGaps, FirstFit, Improver, Record
-from gpusolve.search.methods.relay import inside
-from gpusolve.search.planning.entrants import admitted
-from gpusolve.search.planning.race import Entrant, Race
-from gpusolve.search.planning.study import Study
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Batch
+from gpusolve.search.methods.fullest.method import FewestGaps, FirstFit, Improver, Record
+from gpusolve.search.methods.proofs.method import Disproof
 from gpusolve.search.queries.listing import listing
+from gpusolve.search.race.entrants import admitted
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.methods.relay import inside
-from gpusolve.search.methods.space import table_work
-from gpusolve.search.methods.strip import StripSweep
-from gpusolve.search.planning.entrants import admitted
-from gpusolve.search.planning.race import Entrant, Race
+from gpusolve.search.levels.space import table_work
+from gpusolve.search.method import Batch, Method
+from gpusolve.search.methods.cells.strip import StripSweep
 from gpusolve.search.queries.count import counting, finish
+from gpusolve.search.race.entrants import admitted
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
-from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.planning.entrants import chosen, listing_field
-from gpusolve.search.planning.race import Race
-from gpusolve.search.planning.shares import by_solutions
-from gpusolve.search.planning.study import Study
-from gpusolve.search.problem.bounds import ruled_out
-from gpusolve.search.problem.images import in_order
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Batch, Method
+from gpusolve.search.presolve.bounds import ruled_out
+from gpusolve.search.presolve.images import in_order
+from gpusolve.search.race.entrants import chosen, listing_field
+from gpusolve.search.race.race import Race
+from gpusolve.search.race.shares import by_solutions
 from gpusolve.search.resources import Resources
 
 BYTES_OF_AN_ENTRY = 16  # of a remembered solution, with its share of the set

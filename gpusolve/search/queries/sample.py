@@ -16,20 +16,20 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, SearchTimeout
 from gpusolve.search import tuning
-from gpusolve.search.encoding.apply import tallied
-from gpusolve.search.encoding.plan import Plan, all_usable
-from gpusolve.search.methods.base import Batch, Method
-from gpusolve.search.methods.ranking import KeptRows, KeptSweep, Ranking, anchors
-from gpusolve.search.methods.relay import inside
-from gpusolve.search.methods.scatter import scattered
-from gpusolve.search.planning.entrants import admitted
-from gpusolve.search.planning.race import Entrant, Race
-from gpusolve.search.planning.shares import by_forecast
-from gpusolve.search.planning.study import Study
-from gpusolve.search.problem import bounds
-from gpusolve.search.problem.symmetry import hold_cell, hold_piece, symmetries
+from gpusolve.search.levels.encoding.apply import tallied
+from gpusolve.search.levels.encoding.plan import Plan, all_usable
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Batch, Method
+from gpusolve.search.methods.draws.ranking import KeptRows, KeptSweep, Ranking, anchors
+from gpusolve.search.methods.draws.scatter import scattered
+from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.symmetry import hold_cell, hold_piece, symmetries
 from gpusolve.search.queries.count import counting
 from gpusolve.search.queries.listing import listing, streamed
+from gpusolve.search.race.entrants import admitted
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
 

@@ -11,22 +11,22 @@ import numpy as np
 from gpusolve.model import Level, Problem
 from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
-from gpusolve.search.encoding.plan import tightest_plan
-from gpusolve.search.methods.base import Method
-from gpusolve.search.methods.counting import Counting
-from gpusolve.search.methods.graph import Graph
-from gpusolve.search.methods.job import Job
-from gpusolve.search.methods.ledger import Ledger
-from gpusolve.search.methods.levels import Step, finished_ways, root, step_work, walk
-from gpusolve.search.methods.pieces import pieces_space
-from gpusolve.search.methods.space import Space
-from gpusolve.search.planning.entrants import counting_field
-from gpusolve.search.planning.race import Entrant, Race
-from gpusolve.search.planning.shares import by_forecast
-from gpusolve.search.planning.study import Study
-from gpusolve.search.planning.sweep import Sweep
-from gpusolve.search.planning.tightest import Tightest
-from gpusolve.search.problem.symmetry import symmetries
+from gpusolve.search.levels.counting.graph import Graph
+from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.counting.ledger import Ledger
+from gpusolve.search.levels.counting.method import Counting
+from gpusolve.search.levels.encoding.plan import tightest_plan
+from gpusolve.search.levels.loop import Step, finished_ways, root, step_work, walk
+from gpusolve.search.levels.pieces import pieces_space
+from gpusolve.search.levels.space import Space
+from gpusolve.search.levels.study import Study
+from gpusolve.search.method import Method
+from gpusolve.search.methods.sweep.counter import Sweep
+from gpusolve.search.methods.tightest.counter import Tightest
+from gpusolve.search.presolve.symmetry import symmetries
+from gpusolve.search.race.entrants import counting_field
+from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.shares import by_forecast
 from gpusolve.search.resources import Resources
 
 

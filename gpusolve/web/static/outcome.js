@@ -4,7 +4,7 @@ import { $, button, element, number, quiet } from "./dom.js";
 import { gridOf } from "./puzzle.js";
 import { state, update } from "./store.js";
 
-const CELL = /\((-?\d+(?:,-?\d+){1,3})\)/; // as gpusolve/tools/wording.py writes one
+const CELL = /\((-?\d+(?:,-?\d+){1,3})\)/; // as gpusolve/model/wording.py writes one
 
 let cards = []; // { lane, tone, title, parts }
 

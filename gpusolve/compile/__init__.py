@@ -1,0 +1,1 @@
+"""From a Puzzle to a Problem, which knows no geometry."""

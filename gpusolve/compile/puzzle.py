@@ -1,0 +1,212 @@
+"""From a Puzzle or a Cover to a Problem, and from chosen placements back to a Solution.
+
+Kind k is the puzzle's piece k. After those, each piece already placed is a kind with one placement.
+Placements are listed kind by kind. A piece has none that overlap a placed piece, and none at all if no
+copy of it is left.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from itertools import compress
+
+import numpy as np
+
+from gpusolve.compile.cover import clamp, cover_problem
+from gpusolve.compile.validate import may_lie, validate
+from gpusolve.geometry.grids import Grid
+from gpusolve.geometry.orientations import cell_rows, images, mark_column, mark_numbers, reach
+from gpusolve.geometry.placements import Allowed, Fit, board_order, finder, listed, merged
+from gpusolve.geometry.sweeps import sweeps
+from gpusolve.geometry.symmetries import symmetries, wrapped_symmetries
+from gpusolve.geometry.wrapping import Surface, surface
+from gpusolve.model import Array, Cell, Cover, Mobility, Placed, Problem, Puzzle, Solution, limits
+from gpusolve.model.allowance import reserve, tick
+
+REMEMBERED = 1 << 14  # placements whose records are kept, since a listing meets the same ones again and again
+# The search checks each symmetry against every cell of every placement. Past this many such checks, the
+# shifts of a board that wraps are left out, unless classes are wanted.
+SYMMETRY_CHECKS = 1 << 22
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled:
+    problem: Problem
+    cells: tuple[Cell, ...]  # of each item; a Cover has none
+    names: tuple[str, ...]  # of each kind
+    # A placement's record, after two numbers to sort it by.
+    describe: Callable[[int], tuple[int, int, Placed]]
+
+    def solution(self, placements: Iterable[int]) -> Solution:
+        """The pieces in the puzzle's order, or the options in the cover's."""
+        return tuple([placed for _, _, placed in sorted(map(self.describe, map(int, placements)))])
+
+
+def compile_puzzle(puzzle: Puzzle | Cover, reflections: bool = True, distinct: bool = False) -> Compiled:
+    """Without `reflections`, the board's symmetries are its turns alone, so that mirror images differ.
+
+    Say `distinct` if solutions are to be sorted into classes. Otherwise the Problem may have only some of the
+    symmetries of a large board that wraps.
+    """
+    if isinstance(puzzle, Cover):
+        return _compile_cover(puzzle)
+    return _compile_packing(puzzle, "mirror" if reflections else "rotate", distinct)
+
+
+def _compile_cover(cover: Cover) -> Compiled:
+    problem, options, names = cover_problem(cover)
+
+    @lru_cache(REMEMBERED)
+    def describe(placement: int) -> tuple[int, int, Placed]:
+        option = int(options[placement])
+        words = [cover.items[item].name for item in cover.options[option]]
+        if cover.colours:
+            words = [f"{word}:{c}" if c else word for word, c in zip(words, cover.colours[option])]
+        return option, 0, Placed(" ".join(words), (), option)
+
+    return Compiled(problem, (), names, describe)
+
+
+def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compiled:
+    validate(puzzle)
+    on, board = surface(puzzle), puzzle.board
+    whole = cell_rows(on.grid, board.shape.cells)
+    order = board_order(whole)
+    whole, every = whole[order], [board.shape.cells[i] for i in order.tolist()]
+    is_item = ~_among(every, {board.labels[label] for label in board.opened})
+    required = ~_among(every, board.optional) & (not puzzle.gaps)
+    cells, rows = tuple(compress(every, is_item.tolist())), whole[is_item]
+
+    fits, bounds = _fit_pieces(puzzle, on, cells, rows)
+    starts, covers, colours = _lay_out([fit for kind in fits for fit in kind], puzzle.fits is not None)
+    traits = np.where(
+        is_item, 2 * mark_column(board.shape, every, mark_numbers([board.shape])) + required, -1
+    )
+    if on.wraps and every:
+        most = None if distinct else SYMMETRY_CHECKS // (len(covers) + 16 * len(every))
+        turns = wrapped_symmetries(on, whole, traits, turning, most)
+    else:
+        turns = symmetries(on.grid, whole, traits, turning)
+    if board.opened:
+        turns = (np.cumsum(is_item, dtype=np.int32) - 1)[turns[:, is_item]]
+        turns = np.array(list({turn.tobytes(): turn for turn in turns}.values()))
+    required = required[is_item]
+    bounded = puzzle.max_gaps is not None and puzzle.max_gaps < len(cells) - int(required.sum())
+    counts = [sum(fit.count for fit in kind) for kind in fits]
+    problem = Problem(
+        items=len(cells),
+        required=required,
+        starts=starts,
+        covers=covers,
+        kind=np.repeat(np.arange(len(fits), dtype=np.int32), counts),
+        uses=np.eye(len(fits), dtype=np.int32),
+        low=np.array([low for low, _ in bounds], np.int64),
+        high=np.array([high for _, high in bounds], np.int64),
+        colours=colours,
+        max_gaps=puzzle.max_gaps if bounded else None,
+        orders=sweeps(on.grid, rows),
+        symmetries=turns,
+        points=rows,
+    )
+    names = tuple(piece.name for piece in puzzle.pieces) + tuple(placed.piece for placed in puzzle.placed)
+    position = {piece.name: at for at, piece in enumerate(puzzle.pieces)}
+
+    @lru_cache(REMEMBERED)
+    def describe(placement: int) -> tuple[int, int, Placed]:
+        name = names[problem.kind[placement]]
+        items = covers[starts[placement] : starts[placement + 1]].tolist()
+        return position[name], items[0], Placed(name, tuple([cells[item] for item in items]))
+
+    return Compiled(problem, cells, names, describe)
+
+
+def _among(cells: list[Cell], chosen: Collection[Cell]) -> Array:
+    return np.array([cell in chosen for cell in cells], bool) if chosen else np.zeros(len(cells), bool)
+
+
+def _fit_pieces(
+    puzzle: Puzzle, on: Surface, cells: tuple[Cell, ...], rows: Array
+) -> tuple[list[list[Fit]], list[tuple[int, int]]]:
+    """For each kind: the placements of each of its images, and its bounds."""
+    grid, index = on.grid, dict(zip(cells, range(len(cells))))
+    placed = [np.array([sorted(index[cell] for cell in each.cells)]) for each in puzzle.placed]
+    free = np.ones(len(cells), bool)
+    for items in placed:
+        free[items] = False
+    room = int(free.sum())
+    numbers = mark_numbers(shape for piece in puzzle.pieces for shape in piece.shapes)
+    allowed = _mark_rule(puzzle, cells, numbers, free)
+    span = reach(grid, puzzle.pieces)
+    moving = finder(on, rows, span, allowed) if room else None
+    used = Counter(each.piece for each in puzzle.placed)
+    fits: list[list[Fit]] = []
+    bounds = []
+    placements = entries = 0
+    for piece in puzzle.pieces:
+        low, high = max(piece.low - used[piece.name], 0), piece.high - used[piece.name]
+        found: list[Fit] = []
+        if moving and high:
+            place = (
+                partial(_fit_still, grid, index, allowed) if piece.mobility == "stationary" else moving.fit
+            )
+            where = f"{puzzle.name}: at piece {piece.name}"
+            for fit in map(place, images(grid, piece, numbers)):
+                tick()
+                if fit and fit.count:
+                    found.append(fit)
+                    placements += fit.count
+                    entries += fit.count * fit.size
+                    limits.check("placements of pieces", placements, where)
+                    limits.check("placement cells", entries, where)
+            reserve(_bytes(placements, entries, puzzle.fits is not None, on.wraps), "placing the pieces")
+        if on.wraps:  # two placements can have the same cells only if together they reach round the board
+            found = merged(found, may_repeat=any(0 < period <= 2 * span for period in on.periods))
+        most = min(sum(fit.count for fit in found), room // min((fit.size for fit in found), default=1))
+        fits.append(found)
+        bounds.append(clamp(low, high, most))
+    fits += [[listed(items, np.zeros_like(items))] for items in placed]
+    return fits, bounds + [(1, 1)] * len(placed)
+
+
+def _bytes(placements: int, entries: int, coloured: bool, wraps: bool) -> int:
+    """The memory that `_lay_out` needs. A board that wraps has its placements listed before that too."""
+    return 20 * placements + 4 * entries * (1 + coloured + 2 * wraps)
+
+
+def _mark_rule(puzzle: Puzzle, cells: tuple[Cell, ...], numbers: Mapping[str, int], free: Array) -> Allowed:
+    board_numbers = mark_numbers([puzzle.board.shape])
+    under = mark_column(puzzle.board.shape, cells, board_numbers)
+    names = ["", *numbers]
+
+    @cache
+    def allowed(number: int) -> Array:
+        return np.array([may_lie(puzzle, names[number], mark) for mark in ("", *board_numbers)])[under] & free
+
+    return allowed
+
+
+def _fit_still(grid: Grid, index: Mapping[Cell, int], allowed: Allowed, image: Array) -> Fit | None:
+    items = [index.get(tuple(row), -1) for row in image[:, 1 - grid.first_axis : -1].tolist()]
+    marks = image[:, -1]
+    if any(item < 0 or not allowed(mark)[item] for item, mark in zip(items, marks.tolist())):
+        return None
+    order = np.argsort(items)
+    return listed(np.array([items])[:, order], marks[order])
+
+
+def _lay_out(fits: list[Fit], coloured: bool) -> tuple[Array, Array, Array | None]:
+    """`starts`, `covers` and `colours`. Only where marks may differ from the board's do they need colours."""
+    sizes = np.array([0, *(fit.size for fit in fits)], np.int64)
+    starts = np.repeat(sizes, [1, *(fit.count for fit in fits)]).cumsum()
+    covers = np.empty(starts[-1], np.int32)
+    colours = np.empty_like(covers) if coloured and any(fit.marks.any() for fit in fits) else None
+    at = 0
+    for fit in fits:
+        tick()
+        end = at + fit.count * fit.size
+        fit.write(covers[at:end].reshape(fit.count, -1))
+        if colours is not None:
+            colours[at:end].reshape(fit.count, -1)[:] = fit.marks
+        at = end
+    return starts, covers, colours

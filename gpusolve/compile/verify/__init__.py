@@ -1,0 +1,1 @@
+"""Checks of finished answers. They share no code with the compiler or the search."""

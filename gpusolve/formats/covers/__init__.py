@@ -1,0 +1,1 @@
+"""Plain exact covers, as text and as Python data."""

@@ -1,0 +1,43 @@
+"""A board that has no pieces yet: a size, a picture, or a TOML file that gives only a board."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from gpusolve.model import Board, InputError, Piece, Puzzle
+
+BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")
+
+
+def bare_board(source: str) -> Puzzle | None:
+    """The board that `source` describes, or None if it is anything but a bare board."""
+    from gpusolve.geometry.grids import GRIDS
+
+    if not (puzzle := _from_file(source) if os.path.isfile(source) else _from_text(source)):
+        return None
+    template = Piece("", (), 0, 0, "rotate" if GRIDS[puzzle.grid].solid else "mirror")  # what --flip sets
+    return replace(puzzle, pieces=(template,))
+
+
+def _from_text(source: str) -> Puzzle | None:
+    if not BARE_BOARD.fullmatch(source):
+        return None
+    from gpusolve.formats.own.picture import SIZE, read_picture
+    from gpusolve.geometry.grids import GRIDS
+
+    size = SIZE.fullmatch(source)
+    grid = "cube" if size and size[3] else "square"
+    shape, optional = read_picture([source], GRIDS[grid], "PUZZLE")
+    return Puzzle(source if size else "board", grid, Board(shape, optional=optional), ())
+
+
+def _from_file(path: str) -> Puzzle | None:
+    from gpusolve.formats import read
+
+    if path.lower().endswith(".toml"):
+        with suppress(InputError):  # reading it as a whole puzzle will name the fault
+            puzzle, *others = read(path, draft=True)
+            if isinstance(puzzle, Puzzle) and puzzle.board.shape.cells and not (puzzle.pieces or others):
+                return puzzle
+    return None

@@ -1,0 +1,1 @@
+"""Files for a 3D printer."""

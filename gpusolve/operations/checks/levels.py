@@ -1,0 +1,61 @@
+"""The kernels of expand.h, merge.h, forget.h, dive.h and sift.h, on a few states of small puzzles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gpusolve.compile.puzzle import compile_puzzle
+from gpusolve.formats import parse
+from gpusolve.formats.own import catalogue
+from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
+from gpusolve.search.levels.loop import Frontier, advance, finished_ways, root, walk
+from gpusolve.search.levels.space import Space, open_space
+from gpusolve.search.resources import Resources
+
+LEVELS, STATES = 3, 40  # that are followed
+COVER = b"a b c d | x y z\na x\na y\nb z\nb\nc z\nc\nd\n"
+
+
+def _levels(space: Space) -> list[object]:
+    backend, frontier, seen = space.backend, root(space), list[object]()
+    for _ in range(LEVELS):
+        step = advance(space, frontier.cut(0, STATES), 500)
+        frontier, children = step.after, step.children
+        cells = backend.first_empty(space.layout, frontier.keys)
+        arrays = children.source, children.placement, step.target, frontier.keys, frontier.ways, cells
+        seen.append([backend.to_host(array).tolist() for array in arrays])
+    return seen
+
+
+def _solutions_below(space: Space) -> list[list[int]]:
+    """For each of a few first placements: by diving, and as the backend prefers, which may be by sifting.
+
+    NumPy can do neither, so there the level loop counts them.
+    """
+    backend, keys = space.backend, advance(space, root(space), 500).after.keys[:5]
+    if not backend.teams:
+        starts = (Frontier(1, key[None], np.ones((1, 1), np.uint32)) for key in keys)
+        return [[sum(finished_ways(space, step) for step in walk(space, [start])) for start in starts]] * 2
+    dived, finished = (backend.xp.zeros(len(keys), np.uint64) for _ in range(2))
+    list(backend.dive(space.layout, space.matrix, keys, dived))
+    list(space.finish(keys, finished, lambda: 1.0))
+    return [backend.to_host(found).tolist() for found in (dived, finished)]
+
+
+def _forgetful(resources: Resources) -> Space:
+    """A sweep of a cover whose secondary items are left behind after its first cell."""
+    problem = compile_puzzle(parse(COVER, "cover.dlx")[0]).problem
+    return open_space(
+        problem, replace(sweep_plan(problem, np.arange(problem.cells)), forgets=True), resources
+    )
+
+
+def run(resources: Resources) -> object:
+    problem = compile_puzzle(catalogue.load("soma")[0]).problem
+    order = np.arange(problem.cells)
+    sweep = sweep_plan(problem, order)
+    plans = [*(replace(sweep, window=window) for window in (4, 8, 16)), replace(sweep, grouped=True)]
+    tightest = open_space(problem, tightest_plan(problem, order), resources)
+    spaces = [*(open_space(problem, plan, resources) for plan in plans), tightest]
+    spaces.append(_forgetful(resources))
+    return [_levels(space) for space in spaces], _solutions_below(tightest)

@@ -1,0 +1,1 @@
+"""A scene as a PNG or an SVG file."""

@@ -1,0 +1,1 @@
+"""The level loop: the breadth-first search that adds one piece at a time."""

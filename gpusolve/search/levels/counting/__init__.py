@@ -1,0 +1,1 @@
+"""The level loop as a count, in chunks that can be stored and shared out."""

@@ -1,0 +1,1 @@
+"""The depth-first kernels that finish the states of a level."""

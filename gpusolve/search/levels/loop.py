@@ -1,0 +1,151 @@
+"""The level loop. Counting, tracing, listing, sampling and planning all drive this one loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gpusolve.model import Array
+from gpusolve.model.tensors import Children, key_bits
+from gpusolve.search import tuning
+from gpusolve.search.levels.space import Space, slowness
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """Some states of one level."""
+
+    level: int
+    keys: Array  # uint64[states, words]
+    ways: Array | None  # uint32[states, limbs], unless only the states matter
+    share: float = 1.0  # of the whole search, for the progress bar
+    offset: int = 0  # of these states in the frontier that they were cut from
+    beneath: int = 0  # bytes of the frontiers that wait while this one is worked on
+    trail: Any = None  # whatever the caller wants to know about how they were reached
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def held(self) -> int:
+        """The bytes that stay in use. A slice pins the whole array that it was cut from."""
+        row = 8 * self.keys.shape[1] + (0 if self.ways is None else 4 * self.ways.shape[1])
+        return self.beneath + (self.offset + len(self)) * row
+
+    def cut(self, begin: int, end: int) -> "Frontier":
+        return replace(
+            self,
+            keys=self.keys[begin:end],
+            ways=None if self.ways is None else self.ways[begin:end],
+            share=self.share * (min(end, len(self)) - begin) / len(self),
+            offset=self.offset + begin,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    before: Frontier  # the states that were expanded
+    whole: bool  # whether they were all of their frontier
+    children: Children
+    target: Array  # the index in `after` of each child
+    after: Frontier
+
+
+def root(space: Space, with_ways: bool = True) -> Frontier:
+    return Frontier(0, space.layout.root, space.backend.xp.ones((1, 1), np.uint32) if with_ways else None)
+
+
+def finished_ways(space: Space, step: Step) -> int:
+    """The solutions among the states that a step expanded."""
+    return space.backend.total(step.before.ways, where=step.children.done)
+
+
+def step_work(space: Space, step: Step) -> float:
+    calls = tuning.CALL * slowness(space.resources)
+    return calls + space.child_work * max(len(step.target), len(step.before))
+
+
+def room_for(space: Space, frontier: Frontier, memory: int) -> int:
+    """How many children of a frontier can be made in so many bytes."""
+    words, limbs = space.layout.words, 1 if frontier.ways is None else frontier.ways.shape[1]
+    child = 24 * words + 24 * limbs + 96
+    # Once the budget is used up, every later level adds its least slice to what is held.
+    least = min(tuning.NARROWEST, 1 + space.resources.memory // child // max(1, space.depth))
+    return min(max(least, (memory - frontier.held) // child), space.backend.widest)
+
+
+def _least_images(space: Space, keys: Array) -> Array:
+    """Replace each key by the least of its mirror images."""
+    host = space.backend.to_host(keys)
+    least = host.copy()
+    for begin in range(0, len(host), 1 << 14):
+        space.resources.tick()
+        part = least[begin : begin + (1 << 14)]
+        bits = key_bits(part)
+        for source in space.mirrors:
+            image = np.packbits(bits.take(source, axis=1), axis=1, bitorder="little").view(np.uint64)
+            at = np.arange(len(part)), (image != part).argmax(axis=1)
+            lower = image[at] < part[at]
+            part[lower] = image[lower]
+    return space.backend.xp.asarray(least)
+
+
+def advance(space: Space, frontier: Frontier, most: int) -> Step:
+    """Add a piece to the first states of a frontier: expand and prune, then merge."""
+    backend, layout, level = space.backend, space.layout, frontier.level
+    likely = int(most / space.fanout.get(level, space.fanout.get(level - 1, 1) / 4) * 1.2) + 1
+    sweep = space.plan.rule == "sweep"
+    children = backend.expand(layout, frontier.keys[:likely], sweep, space.allowed.get(level), most)
+    keys = children.keys
+    space.fanout[level] = max(len(keys) / children.taken, 0.1)
+    if space.expiry:
+        backend.forget(layout, space.expiry, keys)
+
+    if space.merge_depth is not None and level >= space.merge_depth:
+        target = backend.xp.arange(len(keys), dtype=np.int32)
+    else:
+        early = level < space.mirror_depth or (frontier.share == 1 and space.mirrors_while_whole)
+        if early and 0 < keys.size * len(space.mirrors) <= space.mirror_work:
+            keys = _least_images(space, keys)
+        keys, target = backend.merge(keys, layout.soft)
+    before = frontier.cut(0, children.taken)
+    ways = None if before.ways is None else backend.add_ways(layout, before.ways, children, target, len(keys))
+    whole = children.taken == len(frontier)
+    after = Frontier(
+        level + 1, keys, ways, before.share, beneath=frontier.beneath if whole else frontier.held
+    )
+    return Step(before, whole, children, target, after)
+
+
+def walk(
+    space: Space,
+    stack: list[Frontier],
+    width: Callable[[], int] | None = None,
+    rework: Callable[[Step], Step] | None = None,
+) -> Iterator[Step]:
+    """Expand the top of the stack until the stack is empty.
+
+    A level that fits in memory, and within `width` children, is made whole. A wider one is made a slice at
+    a time, and each slice is finished before the next: this loses merges, never solutions. Whenever a step
+    is yielded, or an exception raised, the stack holds exactly the work that is left. `rework` may
+    reorder, thin or label the states of each step before they go on the stack.
+    """
+    shrink = 1
+    while stack:
+        space.resources.tick()
+        frontier, most = stack[-1], room_for(space, stack[-1], space.resources.memory)
+        most = min(most, space.resources.widest or most)
+        most = max(1, (min(most, width()) if width else most) // shrink)
+        try:
+            step = advance(space, frontier, most)
+        except MemoryError:
+            if most <= tuning.NARROWEST:
+                raise
+            shrink *= 2
+            continue
+        step = rework(step) if rework else step
+        rest = [] if step.whole else [frontier.cut(step.children.taken, len(frontier))]
+        stack[-1:] = rest + [step.after] * bool(len(step.after))
+        yield step
+        del step, frontier  # or they would be held while the next level is made

@@ -1,0 +1,106 @@
+"""What the entrants of one race want to know about its problem. Each fact is worked out once, on demand."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gpusolve.model import Array, Problem
+from gpusolve.search import tuning
+from gpusolve.search.levels.encoding.apply import tallied
+from gpusolve.search.levels.encoding.plan import Plan, all_usable, sweep_plan, tightest_plan
+from gpusolve.search.levels.encoding.tables import require_room
+from gpusolve.search.levels.space import open_space
+from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.recast import find_pieces
+from gpusolve.search.presolve.symmetry import Hold, Symmetry, hold_cell, hold_piece, symmetries
+from gpusolve.search.resources import Resources
+
+PLANNING_BYTES = 40  # that planning takes at its peak, for each item of each placement
+
+
+class Study:
+    def __init__(self, given: Problem, resources: Resources) -> None:
+        self.given, self.resources = given, resources.on_host()
+        self.on_grid = given.orders is not None
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The problem as the level loop likes it, with the same placements."""
+        return find_pieces(self.given)
+
+    @cached_property
+    def orders(self) -> list[Array]:
+        return ranked_orders(self.problem)
+
+    @property
+    def first_order(self) -> Array:
+        """An order that costs nothing to find. On a grid it goes along the short side."""
+        orders = self.problem.orders
+        return np.arange(self.problem.cells) if orders is None else orders[0]
+
+    @cached_property
+    def group(self) -> list[Symmetry]:
+        return symmetries(self.problem)
+
+    @cached_property
+    def hold(self) -> Hold:
+        hold = hold_piece(self.problem, self.group)
+        if len(hold.group) == 1 and self.problem.required.all():
+            return hold_cell(self.problem, self.group)
+        return hold
+
+    @cached_property
+    def usable(self) -> Array:
+        return all_usable(self.problem)
+
+    @cached_property
+    def hopeful(self) -> Array:
+        return drop_hopeless(
+            self.problem, tightest_plan(self.problem, self.first_order), self.resources
+        ).weights
+
+    def require_room(self) -> None:
+        """Raise MemoryError if the level loop's tables cannot fit, before more is spent on planning them."""
+        require_room(PLANNING_BYTES * len(self.given.covers), self.resources.table_room)
+
+    def sweep(self, order: Array, weights: Array) -> Plan:
+        forgets = not self.on_grid or self.problem.items > self.problem.cells
+        return replace(sweep_plan(self.problem, order, weights), forgets=forgets)
+
+    def counting_sweep(self, order: Array, kept: Array) -> Plan:
+        """With one piece held to use the symmetry, and grouped if there are pieces enough."""
+        hold = hold_piece(self.problem, self.group)
+        grouped = bool(tallied(bounds.without_idle_counters(self.problem)[0]).any())
+        plan = self.sweep(order, hold.weights(self.problem, order) * kept)
+        return replace(plan, grouped=grouped, symmetries=len(hold.group))
+
+
+def hopeless_work(problem: Problem, resources: Resources) -> float:
+    """That of one round of `drop_hopeless`; or 0 if it would be too much, and is left out."""
+    words = problem.placements * (problem.items + len(problem.low)) * (problem.placements / 64 + 1)
+    words *= resources.backend.node_cost
+    return tuning.HOPELESS_WORD * (words + 1) if words <= tuning.AFFORDABLE else 0.0
+
+
+def drop_hopeless(problem: Problem, plan: Plan, resources: Resources) -> Plan:
+    """Drop the placements that leave some piece or cell nowhere to go, until few more are found."""
+    while hopeless_work(problem, resources):
+        space = open_space(problem, plan, resources)
+        layout, backend = space.layout, space.backend
+        everything = np.packbits(np.arange(64 * layout.width) < layout.placements, bitorder="little")
+        first = backend.expand(layout, layout.root, False, backend.xp.asarray(everything.view(np.uint64)), 1)
+        hopeful = np.zeros(len(first.keys), bool)
+        for begin in range(0, len(hopeful), 1024):
+            resources.tick()
+            second = backend.expand(layout, first.keys[begin : begin + 1024], False, None, 1 << 40)
+            hopeful[begin : begin + 1024] = backend.to_host(second.done)
+            hopeful[begin + backend.to_host(second.source)] = True
+        hopeless = space.encoding.ids[backend.to_host(first.placement)[~hopeful]]
+        hopeless, weights = hopeless[hopeless >= 0], plan.weights.copy()
+        weights[hopeless] = 0
+        plan = replace(plan, weights=weights)
+        if len(hopeless) * 20 <= layout.placements:
+            break
+    return plan

@@ -1,0 +1,1 @@
+"""The beam: breadth-first passes that keep only the best states of each level."""

@@ -1,0 +1,1 @@
+"""A first solution of a large box, put together from small boxes."""

@@ -1,0 +1,1 @@
+"""The sweep that goes cell by cell."""

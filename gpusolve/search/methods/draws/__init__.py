@@ -1,0 +1,1 @@
+"""Ways to draw a solution uniformly at random."""

@@ -1,0 +1,212 @@
+"""Methods that find the solution with a given number, without going through those before it.
+
+Solutions are put in order as a sweep would meet them: by the placement on the first cell, then by the one on
+the first cell that this leaves empty, and so on. A solution has as many consecutive tickets as its weight.
+Every method here gives the same solution for a ticket, so it does not matter which of them is quickest.
+"""
+
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from gpusolve.backends.base import number
+from gpusolve.model import Array, Problem
+from gpusolve.model.tensors import Rows
+from gpusolve.search import tuning
+from gpusolve.search.levels.counting.graph import Graph
+from gpusolve.search.levels.encoding.plan import Plan
+from gpusolve.search.levels.loop import step_work
+from gpusolve.search.levels.space import Space, open_space, slowness, table_work
+from gpusolve.search.method import Method
+from gpusolve.search.methods.cells.sweep import Bins, Stage, finished, flow, flow_work
+from gpusolve.search.resources import Resources
+
+
+class Ranking(Method):
+    """Once it has ended, `total` is the number of tickets. Every cell of its problem is required."""
+
+    def __init__(self, problem: Problem, plan: Plan, resources: Resources) -> None:
+        super().__init__(problem, resources)
+        self.plan = plan  # a sweep, which gives the order of the cells and the weights
+
+    @abstractmethod
+    def solution(self, ticket: int) -> Array:
+        """Its placements."""
+
+
+def anchors(problem: Problem, order: Array) -> Array:
+    """The place in the order of each placement's first cell."""
+    place = np.append(np.argsort(order), np.full(problem.items - problem.cells, problem.cells))
+    return (
+        np.minimum.reduceat(place[problem.covers], problem.starts[:-1]) if problem.placements else place[:0]
+    )
+
+
+class KeptSweep(Ranking):
+    """A sweep that keeps its edges, and then counts the ways from each state to the end."""
+
+    name = "kept sweep"
+    _forecast: float | None = None
+
+    @property
+    def remaining(self) -> float | None:
+        return self._forecast
+
+    def steps(self) -> Iterator[float]:
+        self._space = space = open_space(self.problem, self.plan, self.resources)
+        yield table_work(self.problem)
+        xp, cells = space.backend.xp, space.layout.cells
+        bins, keys, stages = Bins(space, 1), space.layout.root, []
+        cell = first = 0
+        while cell < cells:
+            yield from bins.expand(keys, first)
+            if (following := bins.next_cell) is None:
+                return
+            keys, stage = bins.merge(cell := following)
+            stages.append(stage)
+            first, self.done = stage.first, cell / cells * 0.7
+            edges = max(len(each.source) for each in stages[-8:])
+            self._forecast = bins.work(edges) * (cells - cell) + self.work / 3
+            self.held = bins.reserved = bins.reserved + 12 * len(stage.source)
+        alive = xp.zeros(bins.numbered, bool)
+        alive[first:] = finished(space, keys)
+        self._stages, states = yield from _reversed(space, stages, alive)
+        if not states:
+            return
+        self._firsts = [stage.first for stage in self._stages]
+        self._ends = (
+            self._firsts[-1] + self._stages[-1].size if self._stages else 0
+        )  # the first finished state
+        ways = xp.zeros((states, 1), np.uint32)
+        ways[self._ends :] = 1
+        for stage in reversed(self._stages):
+            ways = flow(space, ways, stage)
+            yield flow_work(space, ways, stage)
+        self._ways = space.backend.to_host(ways)
+        self._sorted: dict[int, tuple[Array, Array, Array]] = {}
+        self._choices = lru_cache(1 << 15)(self._find_choices)
+        self.total = number(self._ways[0])
+
+    def _find_choices(self, state: int) -> tuple[list[int], list[tuple[int, int, int]]]:
+        """The first ticket of each edge out of a state, and its placement, weight and target."""
+        space, at = self._space, bisect_right(self._firsts, state) - 1
+        if at not in self._sorted:
+            stage = self._stages[at]
+            own, placement, child = map(space.backend.to_host, (stage.target, stage.placement, stage.source))
+            order = np.argsort(own.astype(np.int64) << 32 | placement, kind="stable")
+            offsets = np.append(0, np.cumsum(np.bincount(own))).astype(np.int32)
+            self._sorted[at] = offsets, placement[order], child[order]
+            self._stages[at] = Stage(stage.first, stage.size, None, None, None)
+        offsets, placement, child = self._sorted[at]
+        edges = slice(*offsets[state - self._firsts[at] :][:2].tolist())
+        ids = space.encoding.ids[placement[edges]]
+        weights, targets = self.plan.weights[ids].tolist(), child[edges].tolist()
+        tickets = (weight * number(self._ways[target]) for weight, target in zip(weights, targets))
+        return list(accumulate(tickets, initial=0)), list(zip(ids.tolist(), weights, targets))
+
+    def solution(self, ticket: int) -> Array:
+        state, placements = 0, []
+        while state < self._ends:
+            starts, edges = self._choices(state)
+            at = bisect_right(starts, ticket) - 1
+            placement, weight, state = edges[at]
+            placements.append(placement)
+            ticket = (ticket - starts[at]) // weight
+        return np.array(placements, np.intp)
+
+
+def _reversed(
+    space: Space, stages: list[Stage], alive: Array
+) -> Generator[float, None, tuple[list[Stage], int]]:
+    """Turn the edges round, and keep only the states that lead to those marked `alive`, numbered anew.
+
+    Empties `stages`. Returns a stage for each bin that has edges out, and the number of states.
+    """
+    backend, xp, kept = space.backend, space.backend.xp, []
+    firsts = np.array([0, *(stage.first for stage in stages)], np.int32)
+    while stages:
+        stage = stages.pop()
+        at = xp.flatnonzero(alive[stage.first :][stage.target])
+        kept.append((stage.source[at], stage.placement[at], stage.target[at] + np.int32(stage.first)))
+        alive[kept[-1][0]] = True
+        yield flow_work(space, space.layout.root, stage)
+    renumbered = xp.cumsum(alive, dtype=np.int32) - alive
+    firsts = np.unique(backend.to_host(renumbered[xp.asarray(firsts)]))
+    states = backend.count_nonzero(alive)
+    parts: dict[int, list[tuple[Array, Array, Array]]] = {}
+    while kept:
+        space.resources.tick()
+        source, placement, target = kept.pop()
+        source, target = renumbered[source], renumbered[target]
+        cuts = backend.to_host(xp.searchsorted(source, xp.asarray(firsts)))
+        for at in np.flatnonzero(np.diff(cuts)).tolist():
+            edges = slice(cuts[at], cuts[at + 1])
+            parts.setdefault(at, []).append((target[edges], placement[edges], source[edges] - firsts[at]))
+    turned = []
+    for at, (first, end) in enumerate(pairwise(firsts.tolist())):
+        space.resources.tick()
+        turned.append(Stage(first, end - first, *map(xp.concatenate, zip(*parts.pop(at)))))
+    return turned, states
+
+
+class KeptRows(Ranking):
+    """For many different pieces: a grouped sweep whose rows run back from the full board, and are all kept.
+
+    Its backend must be on the host.
+    """
+
+    name = "kept rows"
+
+    def steps(self) -> Iterator[float]:
+        self._space = space = open_space(self.problem, replace(self.plan, grouped=True), self.resources)
+        self._graph = graph = Graph(space)
+        yield table_work(self.problem)
+        for step in graph.build(self.resources.memory):
+            self.held = graph.bytes
+            yield step_work(space, step)
+        if graph.empty:
+            return
+        levels, last = graph.tallies.levels, len(graph.links)
+        flows = [len(graph.links[level][0]) * len(levels[level + 1]) for level in range(last)]
+        self._rows: list[Rows] = [graph.first_rows(last, len(levels[last]))]
+        for level in reversed(range(last)):
+            moves = graph.tallies.feeders(levels[level], level, forward=False)[1]
+            inflow = graph.inflow(self._rows[0], level, False, moves, len(levels[level]))
+            self._rows.insert(0, space.backend.accumulate(inflow, max(0, self.resources.memory - self.held)))
+            self.held += self._rows[0].entries.nbytes
+            self.done = sum(flows[level:]) / sum(flows)
+            yield (tuning.CALL + tuning.ROW_FLOW * flows[level]) * slowness(self.resources)
+        self.total = self._ways(0, 0, 0)
+
+    def _ways(self, level: int, footprint: int, code: int) -> int:
+        """The tickets of the ways to finish from a state."""
+        codes, rows = self._graph.tallies.levels[level], self._rows[level]
+        tally, row = codes.searchsorted(code), rows.entries[rows.starts[footprint] :][: rows.sizes[footprint]]
+        at = bisect_left(row[:, 0], tally)
+        return number(row[at, 1:]) if at < len(row) and row[at, 0] == tally and codes[tally] == code else 0
+
+    def solution(self, ticket: int) -> Array:
+        encoding, counters = self._space.encoding, self._space.applied.tally_format
+        assert counters is not None
+        footprint, tally, placements, units = 0, 0 * counters.high, [], 1 << counters.shifts
+        for level, (source, targets, options) in enumerate(self._graph.links):
+            edges = slice(*source.searchsorted(np.array([footprint, footprint + 1], np.int32)).tolist())
+            for footprint, placement in zip(targets[edges].tolist(), options[edges].tolist()):
+                after = tally + counters.uses[encoding.layout.kind[placement]]
+                ways = (
+                    self._ways(level + 1, footprint, int(after @ units))
+                    if (after <= counters.high).all()
+                    else 0
+                )
+                weight = int(encoding.layout.weights[placement])
+                if ticket < weight * ways:
+                    break
+                ticket -= weight * ways
+            ticket, tally = ticket // weight, after
+            placements.append(encoding.ids[placement])
+        return np.array([each for each in placements if each >= 0], np.intp)

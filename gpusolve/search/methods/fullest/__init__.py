@@ -1,0 +1,1 @@
+"""The search for the packing with the fewest gaps."""

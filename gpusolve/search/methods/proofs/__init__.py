@@ -1,0 +1,1 @@
+"""The short proofs, as an entrant in the race."""

@@ -1,0 +1,1 @@
+"""Packing rectangles into the narrowest valley first."""

@@ -1,0 +1,1 @@
+"""The sweep: the level loop, always covering the first empty cell."""

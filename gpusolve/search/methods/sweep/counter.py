@@ -1,0 +1,99 @@
+"""The sweep as an entrant. It starts on a guess, and plans with more care if it proves long."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+from gpusolve.search import tuning
+from gpusolve.search.levels.counting.growth import Growth
+from gpusolve.search.levels.counting.method import Counting
+from gpusolve.search.levels.encoding.plan import Plan
+from gpusolve.search.levels.sampling import sample_sweep
+from gpusolve.search.levels.space import open_space, slowness, table_work
+from gpusolve.search.levels.study import Study
+from gpusolve.search.resources import Resources
+
+
+class Sweep(Counting):
+    name = "sweep"
+
+    def __init__(self, study: Study, resources: Resources, may_group: bool = True) -> None:
+        super().__init__(study.given, resources)
+        self.study, self.may_group = study, may_group
+        self.next_step += ordering_work(study)
+
+    def steps(self) -> Iterator[float]:
+        study, work = self.study, ordering_work(self.study)
+        study.require_room()
+        self.problem = study.problem
+        plan = study.counting_sweep(study.orders[0], study.usable)
+        plan = replace(plan, grouped=plan.grouped and self.may_group)
+        self.next_step = table_work(self.problem)
+        yield work
+        try:
+            if better := (yield from self._try(plan)):
+                yield from self.follow(plan := better)
+        except MemoryError:
+            if not plan.grouped or self.job:
+                raise
+            # The graph has to be whole, but a frontier can be cut into slices.
+            yield from self.follow(replace(plan, grouped=False))
+
+    def _try(self, plan: Plan) -> Generator[float, None, Plan | None]:
+        """Follow the first guess to the end; or return a better plan, if the sweep proves long enough."""
+        study, spent = self.study, 0.0
+        sifted = plan.grouped  # different pieces have few hopeless placements
+        for work in self.follow(plan):
+            yield work
+            spent += work
+            if self.runner:
+                continue
+            if worth_sampling(self.growth, self._depth, len(self.problem.covers)):
+                break
+            if not sifted and spent > tuning.WORTH_SIFTING * table_work(self.problem):
+                sifted = True
+                young = 3 * self.growth.level < 2 * self._depth
+                if young and study.hopeful.sum() < tuning.SIFTED * study.usable.sum():
+                    return replace(study.counting_sweep(plan.order, study.hopeful), grouped=plan.grouped)
+        else:
+            return None
+        return (yield from self._sampled(plan))
+
+    def _sampled(self, guess: Plan) -> Generator[float, None, Plan]:
+        """The order that samples smallest, and then the least look-ahead that prunes well."""
+        study, sample_work = self.study, 40 * tuning.WALKERS * self._depth * tuning.CHILD
+        self.job = self.ledger = None
+        self.held, self.next_step = 0, (sample_work + table_work(self.problem)) * slowness(self.resources)
+
+        def sizes(plans: list[Plan]) -> Generator[float, None, list[float]]:
+            found = []
+            for plan in plans:
+                yield self.next_step
+                found.append(
+                    sample_sweep(open_space(self.problem, plan, study.resources), 2 * tuning.WALKERS)
+                )
+            return found
+
+        plans = [study.counting_sweep(order, study.hopeful) for order in study.orders[:3]]
+        plans = [replace(plan, grouped=guess.grouped) for plan in plans]
+        found = (yield from sizes(plans)) if len(plans) > 1 else [0.0]
+        best = plans[found.index(min(found))]
+        plans = [replace(best, window=window, ahead=ahead) for window, ahead in tuning.LOOK_AHEADS]
+        found = yield from sizes(plans)
+        return next(plan for plan, size in zip(plans, found) if size <= 1.05 * min(found))
+
+
+def ordering_work(study: Study) -> float:
+    """What it takes to find the pieces and the orders of the cells, unless another entrant has done so."""
+    problem = study.given
+    if "orders" in vars(study):
+        return 0.0
+    if study.on_grid:
+        return 3 * table_work(problem)
+    judged = min(len(problem.covers), tuning.ORDER_WORK // 10)
+    return table_work(problem) + tuning.COVER_ENTRY * judged + tuning.COVER_CELL * problem.cells
+
+
+def worth_sampling(growth: Growth, depth: int, entries: int) -> bool:
+    """Whether a sweep is long enough to repay sampling, and so young that starting again loses little."""
+    young = growth.next_level > tuning.SMALL and growth.children <= tuning.SMALL
+    return young and growth.to_come(depth) > tuning.WORTH_SAMPLING and depth < 500 and entries < 300_000

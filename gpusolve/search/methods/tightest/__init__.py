@@ -1,0 +1,1 @@
+"""The tightest rule: the level loop, always covering the item that has fewest placements left."""

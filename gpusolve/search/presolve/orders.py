@@ -1,0 +1,59 @@
+"""Which order of the cells gives a sweep the fewest footprints."""
+
+import numpy as np
+
+from gpusolve.model import Array, Problem, allowance
+from gpusolve.search import tuning
+from gpusolve.search.presolve.cover_orders import cover_orders
+
+FAR_WORSE = 1.3  # in the logarithm of the footprints
+
+
+def _log_footprints(problem: Problem, order: Array) -> float:
+    """A guess at the logarithm of the number of footprints in a sweep.
+
+    When the sweep stands at some cell, each later cell is covered about as often as its placements start
+    before that cell. The entropies of those chances add up to the number of bits in a footprint. A secondary
+    item adds about one bit from its first placement to its last.
+    """
+    allowance.tick()
+    cells, covers = problem.cells, problem.covers
+    place = np.append(np.argsort(order), np.full(problem.items - cells, cells)).take(covers)
+    anchor = np.repeat(np.minimum.reduceat(place, problem.starts[:-1]), np.diff(problem.starts))
+    lag = place - anchor if problem.items == cells else np.where(place < cells, place - anchor, 0)
+    lags = int(lag.max()) + 1
+    if lags * cells > tuning.ORDER_WORK // 8:
+        return float(lags)
+    starts = np.bincount(place * lags + lag, minlength=(cells + 1) * lags).reshape(-1, lags)[:cells]
+    earlier = np.cumsum(starts[:, ::-1], axis=1)[:, ::-1]
+    cell, back = np.nonzero(earlier[:, 1:])
+    chance = np.minimum(earlier[cell, back + 1] / earlier[cell, 0], 1 - 1e-9)
+    entropy = -chance * np.log(chance) - (1 - chance) * np.log1p(-chance)
+    bits: Array = np.bincount(cell - back, entropy, cells)
+    if problem.items > cells:
+        first, last = np.full(problem.items, cells), np.zeros(problem.items, np.intp)
+        np.minimum.at(first, covers, anchor)
+        np.maximum.at(last, covers, anchor)
+        used = cells + np.flatnonzero(first[cells:] < last[cells:])
+        changes = np.bincount(first[used], minlength=cells) - np.bincount(last[used], minlength=cells)
+        bits = bits + 0.7 * np.cumsum(changes)[:cells]
+    return float(np.logaddexp.reduce(0.8 * bits))
+
+
+def ranked_orders(problem: Problem) -> list[Array]:
+    """Some orders of the cells, best first, without those that score the same as another, or far worse."""
+    affordable = tuning.ORDER_WORK // max(1, len(problem.covers))
+    if not problem.placements or (problem.orders is None and (problem.cells < 3 or affordable < 10)):
+        return [np.arange(problem.cells)]
+    turns = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
+    unlike: dict[bytes, Array] = {}
+    for order in cover_orders(problem) if problem.orders is None else problem.orders:
+        # Two that a symmetry of the board relates are nearly always as good.
+        unlike.setdefault(min(image.tobytes() for image in turns[:, order]), order)
+    orders = list(unlike.values())[: max(1, affordable)]
+    if len(orders) == 1:
+        return [orders[0]]
+    scored: dict[float, Array] = {}
+    for order in orders:
+        scored.setdefault(round(_log_footprints(problem, order), 6), order)
+    return [scored[score] for score in sorted(scored) if score < min(scored) + FAR_WORSE]

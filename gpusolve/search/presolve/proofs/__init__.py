@@ -1,0 +1,1 @@
+"""Short proofs that a problem has no solution."""

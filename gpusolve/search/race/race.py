@@ -1,0 +1,173 @@
+"""The race: methods take turns at one question, each resuming where it stopped, until one has the answer.
+
+No estimate decides which method runs. Estimates only set each entrant's share of the work, and none gets
+nothing. An entrant leaves only on evidence: it has ended without an answer, it has run out of memory, or it
+holds much memory while another is measurably far ahead.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+
+from gpusolve.model import LimitError, Problem
+from gpusolve.search import tuning
+from gpusolve.search.method import Batch, Method
+from gpusolve.search.race.shares import Standing, by_priors, trusted
+from gpusolve.search.resources import Resources
+
+Sharing = Callable[[Sequence[Standing], float], list[float]]
+
+
+class NoAnswerError(AssertionError):
+    """It can only happen to a race that has no exhaustive entrant, as when `Resources.only` is set."""
+
+
+@dataclass(eq=False)
+class Entrant:
+    method: Method
+    prior: float = 1.0
+    delay: float = 0.0  # the race's work before which it stands by, unless no other is left
+    after_solutions: int = 0  # likewise the solutions
+    refutes: bool = False  # whether all that it can do is prove that there is no solution
+
+    spent: float = 0.0
+    credit: float = 0.0  # the work that its shares have earned it, less what it has done
+    solutions: int = 0
+    recent_spent: float = 0.0
+    recent_work: float = 0.0
+    recent_solutions: float = 0.0
+
+    @property
+    def pace(self) -> float:
+        """What a nominal second of its work has lately cost the race."""
+        return (self.recent_spent + 2e-3) / (self.recent_work + 2e-3)
+
+    @property
+    def standing(self) -> Standing:
+        remaining = self.method.remaining
+        # A sweep gives its solutions in bursts, so a quiet spell does not count against it.
+        rate = max(
+            self.recent_solutions / max(self.recent_spent, 1e-6), self.solutions / max(self.spent, 1e-6)
+        )
+        return Standing(self.prior, self.spent, None if remaining is None else remaining * self.pace, rate)
+
+
+class Race(Method):
+    """A race is a method too, so it can run on a budget and enter another.
+
+    A `clocked` race measures its entrants in real seconds, which is fairer. Otherwise it takes their nominal
+    work, and so always runs the same way.
+    """
+
+    name = "race"
+
+    def __init__(
+        self,
+        problem: Problem,
+        resources: Resources,
+        entrants: Sequence[Entrant],
+        sharing: Sharing = by_priors,
+        clocked: bool = False,
+    ) -> None:
+        super().__init__(problem, resources)
+        self.entrants, self.sharing, self.clocked = list(entrants), sharing, clocked
+        self.clock = time.perf_counter
+        self.elapsed, self.solutions = 0.0, 0
+        self.winner: Method | None = None
+        self.leader: Entrant | None = None  # the entrant with the largest share, and that share
+        self.lead = 0.0
+        self.running: Entrant | None = None
+        self._short_of_memory, self._nearest_area = "", 0
+
+    @property
+    def remaining(self) -> float | None:
+        remaining = self.leader.standing.remaining if self.leader else None
+        return None if remaining is None else remaining / self.lead
+
+    def _field(self) -> list[Entrant]:
+        able = [each for each in self.entrants if not each.method.waiting]
+        if not able and self._short_of_memory:
+            raise LimitError(f"{self._short_of_memory}, which is more than --memory or the machine allows")
+        if not able:
+            raise NoAnswerError("every method has ended without an answer")
+        ready = [e for e in able if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
+        return ready or [min(able, key=lambda each: (each.after_solutions, each.delay))]
+
+    def steps(self) -> Iterator[Batch | float]:
+        while self.winner is None:
+            field = self._field()
+            shares = self.sharing([each.standing for each in field], self.elapsed)
+            self.lead, self.leader = max(zip(shares, field), key=lambda pair: pair[0])
+            # The turn goes to the entrant whose credit will soonest pay for its next step.
+            share, entrant = min(
+                zip(shares, field),
+                key=lambda pair: (pair[1].method.next_step * pair[1].pace - pair[1].credit) / pair[0],
+            )
+            spent = yield from self._turn(entrant, self._budget(share / self.lead))
+            for each, earned in zip(field, shares):
+                each.credit += earned * spent
+            entrant.credit -= spent
+            self.elapsed += spent
+            self._take_stock(entrant)
+            yield spent
+
+    def _budget(self, share: float) -> float:
+        length = min(max(self.elapsed / 8, tuning.SHORTEST_TURN), tuning.LONGEST_TURN)
+        starts = [each.delay - self.elapsed for each in self.entrants if each.delay > self.elapsed]
+        return min([length * max(share, 0.1), *starts])
+
+    def _turn(self, entrant: Entrant, budget: float) -> Generator[Batch, None, float]:
+        """Returns what the turn has cost."""
+        method, found, self.running = entrant.method, 0, entrant
+        began, before = self.clock(), method.work
+        try:
+            for batch in method.run(budget / entrant.pace):
+                found, method.work = found + len(batch), method.work + tuning.BATCH
+                yield batch
+        except MemoryError as error:
+            self._short_of_memory = str(error) or "the search needs more memory"
+            self.entrants.remove(entrant)
+        if self.clocked:
+            method.resources.backend.wait()
+        spent = self.clock() - began if self.clocked else method.work - before
+        entrant.spent += spent
+        entrant.recent_spent = entrant.recent_spent * tuning.MEMORY_OF_TURNS + spent
+        entrant.recent_work = entrant.recent_work * tuning.MEMORY_OF_TURNS + method.work - before
+        entrant.recent_solutions = entrant.recent_solutions * tuning.MEMORY_OF_TURNS + found
+        entrant.solutions += found
+        self.solutions += found
+        return spent
+
+    def _take_stock(self, entrant: Entrant) -> None:
+        method = entrant.method
+        if method.nearest is not None and (area := self.problem.area(method.nearest)) > self._nearest_area:
+            self.nearest, self._nearest_area = method.nearest, area
+        if method.ended and method.exhaustive:
+            self.winner, self.total, self.done = method, method.total, 1.0
+            self.close()
+            return
+        assert self.leader is not None
+        self.done, ahead = self.leader.method.done, self.leader.standing
+        self.held = sum(each.method.held for each in self.entrants)
+        measured = (self.done or 0) > 0.02 and trusted(ahead, self.elapsed) < tuning.HORIZON * self.elapsed
+        hopeless = tuning.HOPELESS * trusted(ahead, self.elapsed) if measured else float("inf")
+        for each in list(self.entrants):
+            hoards = each.method.held > tuning.MUCH_MEMORY and (each.standing.remaining or 0) > hopeless
+            if each.method.ended or (hoards and each is not self.leader):
+                each.method.close()
+                self.entrants.remove(each)
+
+    def keep(self, kept: Sequence[Entrant]) -> None:
+        """Let the other entrants go, and their memory with them."""
+        for each in self.entrants:
+            if each not in kept:
+                each.method.close()
+        self.entrants = list(kept)
+
+    def drop_refuters(self) -> None:
+        """For when a solution is known to exist."""
+        self.keep([each for each in self.entrants if not each.refutes])
+
+    def close(self) -> None:
+        while self.entrants:
+            self.entrants.pop().method.close()

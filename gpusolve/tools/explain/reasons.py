@@ -1,0 +1,215 @@
+"""Why a puzzle has no solution: the cheap proofs, each as a sentence with no capital and no full stop.
+
+They look at the remainder: the free cells and the unused pieces. None is ever given for a puzzle that
+has a solution, and none is promised for one that has not.
+"""
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from gpusolve.compile.puzzle import Compiled, compile_puzzle
+from gpusolve.compile.validate import validate
+from gpusolve.formats.adjust import adjust
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.orientations import signature
+from gpusolve.geometry.position import parts, reading_order, remainder
+from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
+from gpusolve.model.wording import at, listed, many
+from gpusolve.search.presolve.proofs.colourings import Colouring
+from gpusolve.search.presolve.proofs.prover import Bare, Crowded, Holed, Proof, Prover, Scarce, Unbalanced
+from gpusolve.tools.explain import counting
+
+if TYPE_CHECKING:
+    from gpusolve.solver import Solver
+
+QUICK_SECONDS = 2.0
+CONGRUENCE_WORK = 0.3  # nominal seconds; most covers have no such proof, and a search may settle them sooner
+MOST_OF_A_KIND = 3
+FLIPPING = "flipping would solve it: the pieces may not turn over now (--flip lets them)"
+REFLECTING = "flipping pieces into their mirror images would solve it (--flip), so one may be drawn mirrored"
+
+Found = TypeVar("Found", bound=Proof)
+
+
+def quick_reasons(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
+    """What can be said in a moment about a puzzle that is known to have no solution. It never times out."""
+    solver = solver.limited(QUICK_SECONDS)
+    reasons = proofs(puzzle, solver)
+    with contextlib.suppress(SearchTimeout, LimitError):
+        free = flipped(puzzle)
+        if free and not counting.miscounted(free) and solver.solve(free) is not None:
+            reasons.append(flipping(free))
+    return reasons
+
+
+def flipped(puzzle: Puzzle | Cover) -> Puzzle | None:
+    """The puzzle with flips allowed, if that gives some piece a new orientation."""
+    if isinstance(puzzle, Cover):
+        return None
+    grid, free = GRIDS[puzzle.grid], adjust(puzzle, flip=True)
+    pairs = zip(puzzle.pieces, free.pieces)
+    return free if any(a != b and signature(grid, a) != signature(grid, b) for a, b in pairs) else None
+
+
+def flipping(puzzle: Puzzle) -> str:
+    return REFLECTING if GRIDS[puzzle.grid].solid else FLIPPING
+
+
+def proofs(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
+    """The proofs that are found before the solver's time is up."""
+    found: list[str] = []
+    steps = _cover_proofs(puzzle, solver) if isinstance(puzzle, Cover) else _proofs(puzzle, solver)
+    with contextlib.suppress(SearchTimeout):
+        for sentence in steps:
+            found.append(sentence)  # one by one, so that a timeout loses none
+    return found
+
+
+def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
+    validate(puzzle)
+    counts = [*counting.area(puzzle), *islice(counting.marks(puzzle).values(), MOST_OF_A_KIND)]
+    yield from counts
+    solver.check()
+    rest, left = remainder(puzzle), " left" if puzzle.placed else ""
+    compiled = compile_puzzle(rest)
+    prover = Prover(compiled.problem, solver.resources.memory)
+    misfits = list(_found(prover.misfits(), None))
+    yield from _homeless(rest, [proof for proof in misfits if isinstance(proof, Scarce)], left)
+    yield from (_uncovered(proof, compiled, left) for proof in misfits if isinstance(proof, Bare))
+    if counts:  # the other proofs count too, and would only say the same less plainly
+        return
+    sealed = None
+    for sealed in islice(_found(prover.regions(_touching(rest, compiled)), solver), MOST_OF_A_KIND):
+        first = min((compiled.cells[item] for item in sealed.cells), key=reading_order)
+        yield (
+            f"a region of {many(len(sealed.cells), 'cell')} at {at(first)} is sealed off, "
+            "and no choice of the pieces that fit there can fill it"
+        )
+    if not misfits and not sealed:
+        attempts: Iterator[Holed | Crowded | Unbalanced | float] = chain(
+            prover.holes(),
+            prover.balance(_chessboard(rest, compiled)),
+            prover.crowding(),
+            prover.colourings(),
+        )
+        for proof in islice(_found(attempts, solver), 1):
+            if isinstance(proof, Unbalanced):
+                yield _unbalanced(proof, left)
+            else:
+                yield _holed(proof, rest) if isinstance(proof, Holed) else _crowded(proof, rest, compiled)
+
+
+def _found(
+    steps: Iterable[Found | float], solver: "Solver | None", work: float = math.inf
+) -> Iterator[Found]:
+    """The proofs that a search finds within the solver's time and so much work."""
+    for step in steps:
+        if not isinstance(step, float):
+            yield step
+        elif (work := work - step) < 0:
+            return
+        elif solver:
+            solver.check()
+
+
+def _homeless(rest: Puzzle, scarce: list[Scarce], left: str) -> Iterator[str]:
+    short = [(rest.pieces[proof.counter], proof.available) for proof in scarce]
+    if names := [printable(piece.name) for piece, count in short if not count]:
+        subject = f"pieces {listed(names)} fit" if names[1:] else f"piece {names[0]} fits"
+        yield f"{subject} nowhere {'in the space left' if left else 'on the board'}"
+    for piece, count in [each for each in short if each[1]][:MOST_OF_A_KIND]:
+        name = printable(piece.name)
+        yield f"piece {name} has {piece.low:,} copies{left}, but only {many(count, 'placement')}"
+
+
+def _uncovered(proof: Bare, compiled: Compiled, left: str) -> str:
+    cells = sorted((compiled.cells[item] for item in proof.cells), key=reading_order)
+    if proof.required:
+        return f"no piece{left} can cover cell{'s' * (len(cells) > 1)} {listed(list(map(at, cells)))}"
+    count, allowed = many(len(cells), "cell"), compiled.problem.max_gaps
+    return f"no piece{left} can cover {count} of the board, and only {allowed:,} may stay empty"
+
+
+def _holed(proof: Holed, rest: Puzzle) -> str:
+    names = [printable(rest.pieces[kind].name) for kind in proof.kinds]
+    subject = f"pieces {listed(names)} have" if names[1:] else f"piece {names[0]} has"
+    room = f"only {proof.room:,}" if proof.room else "none"
+    if proof.copies == 1:
+        return f"{subject} a hole, which cannot be filled, stay empty or lie on a hole of the board"
+    return (
+        f"{subject} {proof.copies:,} holes in all, "
+        f"and {room} can be filled, stay empty or lie on a hole of the board"
+    )
+
+
+def _crowded(proof: Crowded, rest: Puzzle, compiled: Compiled) -> str:
+    names = listed([printable(rest.pieces[kind].name) for kind in proof.kinds], last="or")
+    cells = list(map(at, sorted((compiled.cells[item] for item in proof.cells), key=reading_order)))
+    which = f"one of the {len(cells):,} cells {listed(cells)}" if cells[1:] else f"cell {cells[0]}"
+    return f"wherever piece {names} lies it covers {which}, so there is no room for {proof.copies:,} of them"
+
+
+def _touching(rest: Puzzle, compiled: Compiled) -> Array:
+    """For each cell, the first of those that it hangs together with."""
+    index = {cell: item for item, cell in enumerate(compiled.cells)}
+    first = np.zeros(len(index), np.intp)
+    for part in parts(rest.grid, compiled.cells):
+        first[[index[cell] for cell in part]] = index[part[0]]
+    return first
+
+
+def _chessboard(rest: Puzzle, compiled: Compiled) -> Iterator[Colouring]:
+    """The grid's own colouring, which people know by name."""
+    points = compiled.problem.points
+    if (chessboard := GRIDS[rest.grid].chessboard) and points is not None:
+        parity = (np.array(chessboard.tiles)[points[:, 0]] + points[:, 1:] @ chessboard.axes) % 2
+        yield Colouring("chessboard", chessboard.name, (1 - 2 * parity).astype(np.int8))
+
+
+def _unbalanced(proof: Unbalanced, left: str) -> str:
+    _, name, shades = proof.colouring
+    dark, light = int((shades > 0).sum()), int((shades < 0).sum())
+    if proof.neutral:
+        pieces = "every piece covers as many dark as light"
+    elif dark == light:
+        pieces = "the pieces cannot cover as many dark as light"
+    else:
+        more, fewer = ("dark", "light") if dark > light else ("light", "dark")
+        pieces = f"the pieces cannot cover just {abs(dark - light):,} more {more} than {fewer}"
+    spare = f", and {many(proof.gaps, 'gap')} cannot make up for it" if proof.gaps else ""
+    board = f"the board has {many(dark, 'dark cell')} and {light:,} light{left}"
+    return f"by {name}, {board}, but {pieces}{spare}"
+
+
+def _cover_proofs(cover: Cover, solver: "Solver") -> Iterator[str]:
+    counts = list(_cover_counts(cover))
+    yield from counts
+    if not counts:
+        search = Prover(compile_puzzle(cover).problem, solver.resources.memory).congruences()
+        for proof in islice(_found(search, solver, CONGRUENCE_WORK), 1):
+            yield (
+                "the items can be given weights such that every option weighs a multiple of "
+                f"{proof.prime}, but all that is to be covered does not"
+            )
+
+
+def _cover_counts(cover: Cover) -> Iterator[str]:
+    holders = Counter(chain.from_iterable(cover.options))
+    primary = {number: item for number, item in enumerate(cover.items) if not item.secondary}
+    short = [(item, holders[number]) for number, item in primary.items() if holders[number] < item.low]
+    if names := [printable(item.name) for item, count in short if not count]:
+        yield f"no option covers item{'s' * (len(names) > 1)} {listed(names)}"
+    for item, count in [each for each in short if each[1]][:MOST_OF_A_KIND]:
+        name = printable(item.name)
+        yield f"item {name} is needed {item.low:,} times, but is in only {many(count, 'option')}"
+    exact = {number for number, item in primary.items() if item.low == item.high}
+    step = math.gcd(*{len(exact.intersection(option)) for option in cover.options})
+    total = sum(primary[number].low for number in exact)
+    if step and total % step:
+        yield f"every option covers a multiple of {step:,} required items, but {total:,} are to be covered"

@@ -1,0 +1,1 @@
+"""New puzzles from a seed."""

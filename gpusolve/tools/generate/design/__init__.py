@@ -1,0 +1,1 @@
+"""Interlocking puzzles of a chosen level."""

@@ -1,0 +1,221 @@
+"""Interlocking puzzles of a chosen level.
+
+Chains of small changes climb towards designs that are hard to take apart. A chain that has stopped climbing
+starts again, from a new cut or from the best design so far. Letting good chains replace worse ones after
+each round was slower, as they all end in one dead end. A chain knows only the assembly that it is changing,
+so no level is claimed until all the assemblies of its pieces have been tried.
+
+Nothing depends on the clock, so a seed that reaches its level gives the same puzzle with as many chains.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gpusolve.geometry.grids import GRIDS
+from gpusolve.geometry.position import connected
+from gpusolve.model import (
+    Array,
+    Board,
+    Cell,
+    Cover,
+    InputError,
+    LimitError,
+    Piece,
+    Puzzle,
+    SearchTimeout,
+    Shape,
+)
+from gpusolve.model.allowance import limited_by
+from gpusolve.model.disassembly import Design
+from gpusolve.model.wording import many
+from gpusolve.motion.axes import as_rows, axes_of, can_take_apart, require_sliding
+from gpusolve.motion.search import easiest_level
+from gpusolve.motion.tensors import LONGEST_LINE, MOST_DESIGNED, Chains, Target
+from gpusolve.tools.generate import cutting
+from gpusolve.tools.generate.design.peeling import peel
+from gpusolve.tools.generate.design.target import make_target
+
+if TYPE_CHECKING:
+    from gpusolve.solver import Solver
+
+SECONDS = 60  # for a solver that has no timeout
+HIGHEST = 2_000  # level; the kernel follows no longer search
+MOST_CELLS = 4_096
+FEWEST_CHAINS = 4  # there is one for each thread, if that is more
+FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes 10 to 20 ms
+PATIENCE = 30  # rounds with no gain after which a chain ends, beyond as many as its last gain took
+FROM_BEST = 0.3  # the share of new chains that start from the best design
+CHECKS = 2  # designs whose other assemblies are tried, in a round
+
+
+def design(
+    puzzle: Puzzle | Cover,
+    solver: "Solver",
+    pieces: int,
+    level: int | None,
+    seed: int,
+    holes: int | None = None,
+    unique: bool = False,
+) -> Design:
+    """Pieces for the puzzle's board whose easiest assembly has at least this level, or else the best found.
+
+    With no level, the search takes all the solver's time. `holes` cells stay empty: one, unless the level
+    is 1. With `unique` the pieces have only one distinct assembly. Raises SearchTimeout if nothing was found.
+    """
+    *_, best = designs(puzzle, solver, pieces, level, seed, holes, unique)
+    return best
+
+
+def designs(
+    puzzle: Puzzle | Cover,
+    solver: "Solver",
+    pieces: int,
+    level: int | None,
+    seed: int,
+    holes: int | None = None,
+    unique: bool = False,
+) -> Iterator[Design]:
+    """As `design`, but each design that is better than the last, as it is found."""
+    holes = int(level != 1) if holes is None else holes
+    empty = _empty_puzzle(puzzle, pieces, level, holes)
+    solver = solver.limited(SECONDS) if solver.remaining is None else solver
+    cells, best, tried = empty.board.shape.cells, 0, set()
+    with suppress(SearchTimeout):
+        with limited_by(solver.check, solver.resources.memory):
+            target = make_target(
+                empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST
+            )
+        for chains in _rounds(empty, target, holes, Random(seed), solver):
+            for at in np.argsort(-chains.best_scores, kind="stable")[:CHECKS]:
+                if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
+                    continue
+                tried.add(key)
+                shapes = _shapes(empty, chains.best_owners[at], pieces)
+                made = replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+                # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
+                alone = chains.best_scores[at] == 1 and not unique
+                checked = _held_in_place(empty, shapes) if alone else made
+                if (found := easiest_level(checked, _quiet(solver), best, unique)) > best:
+                    best, reached = found, level is None or found >= level
+                    about = _description(made, pieces, holes, found, seed, unique)
+                    yield Design(replace(made, description=about), found, reached, seed)
+                    if level and reached:
+                        return
+            stage = f"designing: level {best} so far" if best else "designing"
+            solver.resources.report(
+                stage, None if level else solver.seconds / (solver.seconds + (solver.remaining or 0))
+            )
+    if not best:
+        raise SearchTimeout(f"Out of time after {solver.seconds:.1f} s, with no design that comes apart.")
+
+
+def _quiet(solver: "Solver") -> "Solver":
+    """The same solver, but for its reports of progress."""
+    other = solver.limited(solver.remaining or 0)
+    other.resources.progress = None
+    return other
+
+
+def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes: int) -> Puzzle:
+    """The plain solid with no pieces, or an error if they cannot be designed."""
+    if not can_take_apart(puzzle):
+        raise InputError(f"{puzzle.name}: only a solid of cubes or prisms, such as 5x5x5, can have a level")
+    puzzle = require_sliding(puzzle)
+    board, where = puzzle.board, puzzle.name
+    cells = tuple(sorted(set(board.shape.cells) - {board.labels[label] for label in board.opened}))
+    if level is not None and not 1 <= level <= HIGHEST:
+        raise InputError(f"the level must be from 1 to {HIGHEST:,}, not {level}")
+    if not 2 <= pieces <= MOST_DESIGNED:
+        raise InputError(f"an interlocking puzzle is designed with 2 to {MOST_DESIGNED} pieces, not {pieces}")
+    if holes < 0 or pieces + holes > len(cells):
+        raise InputError(
+            f"{where}: {many(len(cells), 'cell')} cannot hold {pieces} pieces and {many(holes, 'hole')}"
+        )
+    longest = 1 + np.ptp(as_rows(cells) @ axes_of(puzzle.grid).views[:, 2].T, axis=0).max()
+    if len(cells) > MOST_CELLS or longest > LONGEST_LINE:
+        raise LimitError(
+            f"{where}: the limit for a design is {MOST_CELLS:,} cells, and {LONGEST_LINE} in a line"
+        )
+    if not connected(puzzle.grid, cells):
+        raise InputError(f"{where}: the solid is in separate parts; design each by itself")
+    optional = board.optional.intersection(cells) if holes else frozenset()
+    if 0 < len(optional) < holes:
+        raise InputError(f"{where}: holes lie in the optional cells, and there are only {len(optional):,}")
+    return Puzzle(
+        where, puzzle.grid, Board(Shape(cells), optional=optional), (), gaps=bool(holes and not optional)
+    )
+
+
+def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
+    """The optional cells; or those that cannot be seen from outside; or, if they are too few, any."""
+    cells = frozenset(empty.board.shape.cells)
+    inner = frozenset(cell for cell in cells if cells.issuperset(GRIDS[empty.grid].neighbours(cell)))
+    return empty.board.optional or (inner if len(inner) >= holes else cells)
+
+
+def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Iterator[Chains]:
+    resources = solver.resources
+    size = max(FEWEST_CHAINS, resources.backend.host.teams)
+    owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
+    # For each chain: its best score, the rounds that it took to reach that, and the rounds since.
+    records, climbs, idle = np.full(size, -np.inf), np.zeros(size, int), np.zeros(size, int)
+    best = (-np.inf, 0, owners[0])
+    for number in count():
+        seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
+        budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
+        chains = resources.backend.sliding.anneal(target, owners, seeds, budget, resources.memory)
+        yield chains
+        owners = chains.owners
+        for at, score in enumerate(chains.best_scores):
+            idle[at] += 1
+            if score > records[at]:
+                records[at], climbs[at], idle[at] = score, climbs[at] + idle[at], 0
+                if score > best[0]:
+                    best = (score, climbs[at], chains.best_owners[at])
+            elif idle[at] > climbs[at] + PATIENCE:
+                again = random.random() < FROM_BEST
+                start = best if again else (-np.inf, 0, _first_cut(empty, target, holes, random, solver))
+                (records[at], climbs[at], owners[at]), idle[at] = start, 0
+
+
+def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Array:
+    """A cut that comes apart, if one is found, around holes that leave the solid in one part."""
+    cells = empty.board.shape.cells
+    solid, choices = set(cells), [cell for cell, may in zip(cells, target.may_be_hole) if may]
+    random.shuffle(choices)
+    for _ in range(holes):
+        solver.check()
+        hole = next((cell for cell in choices if connected(empty.grid, solid - {cell})), None)
+        if hole is None:
+            raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
+        solid.remove(hole)
+        choices.remove(hole)
+    with limited_by(solver.check, solver.resources.memory):
+        cut = peel(empty.grid, solid, target.pieces, random)
+    cut = cut or cutting.cut(empty.grid, solid, target.pieces, random)
+    owner = {cell: number for number, piece in enumerate(cut) for cell in piece}
+    return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
+
+
+def _shapes(empty: Puzzle, owners: Array, pieces: int) -> list[Shape]:
+    cells = empty.board.shape.cells
+    return [Shape(tuple(cells[at] for at in np.flatnonzero(owners == piece))) for piece in range(pieces)]
+
+
+def _held_in_place(empty: Puzzle, shapes: list[Shape]) -> Puzzle:
+    """The puzzle whose only assembly is this one."""
+    pieces = (Piece(str(number), (shape,), mobility="stationary") for number, shape in enumerate(shapes))
+    return replace(empty, pieces=tuple(pieces))
+
+
+def _description(made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool) -> str:
+    return (
+        f"An interlocking puzzle of level {level}, with {pieces} pieces and {many(holes, 'empty cell')}.\n"
+        f"Generated from {made.name} with seed {seed}{', to have one distinct assembly' * unique}."
+    )

@@ -1,0 +1,1 @@
+"""Dr Wood's Orchard."""
