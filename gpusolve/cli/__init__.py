@@ -59,13 +59,14 @@ def _failures_reported() -> Iterator[None]:
     """Turn each way to fail into one line and an exit status. Status 1 is kept for "no solution"."""
     from gpusolve.cli.report import TIMEOUT
     from gpusolve.model import Error, SearchTimeout
+    from gpusolve.model.messages import prefixed
 
     try:
         yield
     except SearchTimeout as error:
         _leave(TIMEOUT, str(error))
     except Error as error:
-        _leave(2, f"Error: {error}")
+        _leave(2, prefixed("Error: ", error))
     except MemoryError:
         _leave(2, "Error: out of memory. Try a lower --memory.")
     except KeyboardInterrupt:

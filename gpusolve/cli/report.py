@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpusolve.cli.progress import ProgressBar
+from gpusolve.cli.remedies import REMEDIES
 from gpusolve.model import Cover, Puzzle, SearchTimeout, Solution, printable
+from gpusolve.model.messages import worded
 
 if TYPE_CHECKING:
     from gpusolve.solver import Solver
@@ -28,7 +30,7 @@ def say(text: str = "", *, nl: bool = True) -> None:
 def note(text: str) -> None:
     """Print a remark or an error on standard error."""
     ProgressBar.clear()
-    click.echo("\n".join(map(printable, text.split("\n"))), err=True)
+    click.echo("\n".join(map(printable, worded(text, REMEDIES).split("\n"))), err=True)
 
 
 def colourful() -> bool:

@@ -14,6 +14,7 @@ chunk      a part of a count that can be finished on its own
 """
 
 from gpusolve.model.errors import BackendError, Error, InputError, LimitError, SearchTimeout, printable
+from gpusolve.model.messages import Message
 from gpusolve.model.problem import Array, Problem
 from gpusolve.model.puzzle import (
     ANY,
@@ -43,6 +44,7 @@ __all__ = [
     "Item",
     "Level",
     "LimitError",
+    "Message",
     "Mobility",
     "Piece",
     "Placed",

@@ -1,0 +1,24 @@
+"""How the commands word each kind of remedy."""
+
+from gpusolve.model.messages import Kind
+
+REMEDIES: dict[Kind, str] = {
+    "memory": "{fact}; raise it with --memory",
+    "board": "{fact}; choose one with --board",
+    "boards": "{fact}. Choose with --board NAME|all.",
+    "flip": "{fact} (--flip)",
+    "no-flip": "{fact}; forbid that with --no-flip",
+    "same-flip": "{fact}; use --flip or --no-flip",
+    "gaps": "{fact} (--gaps)",
+    "open": "{fact}; choose the cells to leave empty with --open",
+    "open-these": "{fact}, such as --open {labels}",
+    "keep-placed": "{fact}; --keep-placed honours them.",
+    "size": "{fact}; give the board's size, as in --size 10x6",
+    "size-for": "{fact}; give it one, as in `{name} --size 10x6`",
+    "set": "{fact}; name a set of pieces, as in --set soma",
+    "format": "{fact}; if the guess is wrong, name the format with --format",
+    "catalogue": "{fact}; `gpusolve list` shows the catalogue",
+    "explain": "{fact}; `gpusolve explain` says more",
+    "apart": "{fact}; `gpusolve apart` finds those that come apart",
+    "force": "{fact}; choose another name, or replace it with --force",
+}
