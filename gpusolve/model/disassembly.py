@@ -9,6 +9,7 @@ disassembly  a plan: the moves that take one assembly apart
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from gpusolve.model.errors import SearchTimeout
 from gpusolve.model.puzzle import Puzzle, Solution
@@ -83,6 +84,40 @@ class SeparabilityTimeout(SearchTimeout):
     """The time ran out. `partial` covers the assemblies that had been decided, and there may be others."""
 
     partial: Separability
+
+
+# Why it is not known whether real pieces can be put together: slides are not defined on this grid or on a
+# board that wraps; the assembly is past a limit; or the search was given up.
+Doubt = Literal["grid", "size", "effort"]
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """A solution to hand to a person, and whether real pieces can be put together so."""
+
+    solution: Solution
+    # True: this one comes apart. False: no assembly does, by straight slides. None: that was not decided.
+    separable: bool | None
+    doubt: Doubt | None = None  # why `separable` is None
+    locked: bool = False  # whether this one is known not to come apart by straight slides
+
+    @property
+    def remark(self) -> str:
+        """What its reader must be told; nothing if it comes apart."""
+        if self.separable is not None:
+            return "" if self.separable else "The pieces fit, but no assembly comes apart by straight slides."
+        if self.doubt == "grid":
+            return (
+                "The pieces fit. Whether they can be put together is not decided, "
+                "as only solids of cubes or prisms that do not wrap can be taken apart."
+            )
+        why = "at this size" if self.doubt == "size" else "in reasonable time"
+        if self.locked:
+            return (
+                "The pieces fit, but this assembly does not come apart by straight slides. "
+                f"Whether another does was not decided {why}."
+            )
+        return f"The pieces fit. Whether they can be put together was not decided {why}."
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,9 @@ def quick_reasons(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
     return reasons
 
 
+simple_reasons = quick_reasons
+
+
 def flipped(puzzle: Puzzle | Cover) -> Puzzle | None:
     """The puzzle with flips allowed, if that gives some piece a new orientation."""
     if isinstance(puzzle, Cover):
