@@ -91,17 +91,6 @@ MIRROR_WORK = 200_000  # words of keys times symmetries
 PART_WORK = 2 * 10**10  # middle edges times tallies in one chunk of a grouped sweep: a few seconds
 DIVE_NODES = 4_000_000  # in one chunk, for each core
 
-# --- The backtracker. A step is about the removal of one placement from one item.
-BACKTRACK_STEP = 3.5e-9  # seconds, while its tables fit in the processor's cache
-BACKTRACK_CACHED = 100_000  # entries that do; a step costs up to three times as much with more
-BACKTRACK_NUMPY_STEP = 2.5e-8  # seconds, on the numpy backend
-BACKTRACK_NUMPY_ENTRY = 1e-7  # seconds to put an entry in its tables, which are built in one step there
-BACKTRACK_CALL = 2e-5  # seconds of Python for each launch
-BACKTRACK_LAUNCH = 0.02  # seconds at most in one launch; threads that run out of work wait for its end
-BACKTRACK_ALONE = 0.002  # seconds of work before a count starts more threads
-RESTART_DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
-RESTART_ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
-
 # --- The proofs. Costs are in seconds.
 PROOF_CALL = 6e-5  # for the NumPy calls of one attempt
 PROOF_ENTRY = 4e-9  # for one entry of one array
@@ -110,14 +99,6 @@ PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a s
 CROWDS = 8  # sets of large pieces that are tested for being too many
 CROWD_ENTRIES = 3 * 10**7  # the most for one such test: the cells of their placements, times the copies
 PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items
-
-# --- The skyline. A step is about a look at one shape or one segment.
-SKYLINE_STEP = 4e-9  # seconds
-SKYLINE_NUMPY_STEP = 1e-7  # seconds, on the numpy backend
-SKYLINE_PLACEMENT = 3e-7  # seconds to put one placement in its tables
-# Its restarts take these in turn: a liking for pieces that line up, and the dead ends of the shortest run.
-# A strong liking suits rectangles cut from a whole, and a weak one many copies of a few squares.
-SKYLINE_RUNS = ((8, 400), (64, 400), (3, 1_000))
 
 # --- Listing
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
@@ -145,47 +126,3 @@ LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sort
 FEW_SOLUTIONS = 64  # at which a descent stops counting and lists what is left
 THROWS, FEWEST_HITS = 1 << 16, 4  # random throws of the pieces, and how many must fit for that to be used
 FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass for the fewest gaps, and their growth
-
-# --- The beam. Rewards are in natural logarithms of odds. These were chosen by the work to a first solution,
-# over several seeds, on sets of 24 to 195 polyominoes, polyiamonds, polyhexes and polycubes.
-BEAM_UNIT = 64  # steps of a kernel's loss to one reward; more is finer, but a loss has only 16 bits
-BEAM_CONTACT = 0.65  # for a side that meets a piece or wall; more gives smooth fronts, but leaves hard pieces
-BEAM_GAIN = 2.0  # times a piece's hardness; more uses hard pieces sooner, but leaves ragged fronts
-BEAM_COPY_GAIN = 1.0  # times the logarithm of the copies in hand; more keeps a variety of pieces for the end
-BEAM_SIZE_REWARD = 0.5  # hardness for each cell of a piece; more keeps small pieces for the end
-BEAM_GAP_REWARD = -4.0  # beside the easiest piece; less keeps gaps for the end
-# BEAM_LEFTOVER: added to a piece that a pass leaves over; more mends a wrong survey sooner, but overshoots
-BEAM_LEFTOVER = 0.3
-# BEAM_NOISE: the most that is added at random to a loss; more keeps states that are worse, but less alike
-BEAM_NOISE = 1.0
-
-BEAM_BROOD = 5  # children ranked for each state; fewer is quicker and more varied, but passes over good ones
-# BEAM_FOCUS: cells among which the tightest is sought; more sees dead ends sooner, at more work for a state
-BEAM_FOCUS = 24
-BEAM_LEAN = 56  # sixteenths by which the last of them counts as looser; more keeps the front straight
-
-BEAM_FIRST_WIDTH = 100  # states in a level of the first pass; a narrower one would cost as much in launches
-# BEAM_GROWTH: of the width from pass to pass; less tries more courses, and is slower to reach a great width
-BEAM_GROWTH = 1.6
-BEAM_LEAST_WIDTH = 8  # far from the end of a pass, where any few states will do
-BEAM_REWIND = 8  # levels that a pass goes back, for each time that it dies without getting further
-BEAM_WIDENING = 3  # of the stretch that it then repeats, each time
-BEAM_ENDGAME = 8  # levels at the end that have the full width
-BEAM_TAPER = 2.0  # before them, the width falls as this power of the distance to the end
-# BEAM_ROOMINESS: least share of the most room where the first course ends, and where any rival does
-BEAM_ROOMINESS = (0.8, 0.4)
-# BEAM_RIVAL_AFTER: states made on the best course before another is tried; about the cost of setting one up
-BEAM_RIVAL_AFTER = 5000
-BEAM_RIVAL_PLACEMENT = 0.02  # and so many more for each placement, since large tables take long to build
-
-# BEAM_SURVEY_LEVELS: at the end of a course; more gives a hardness that suits the whole board, not its end
-BEAM_SURVEY_LEVELS = 36
-BEAM_SURVEY_WIDTH = 8
-BEAM_SURVEY_STATES = 200  # that vote; more measures hardness better, and delays the first pass
-BEAM_SURVEY_BROOD = 128  # children that share a state's vote
-# BEAM_EASE_FLOOR: of the mean of the votes, added to each piece's; less gives more to those never seen
-BEAM_EASE_FLOOR = 0.004
-
-BEAM_LEAST_COVER = 0.75  # share of the board that the pieces must be able to cover; each gap costs a level
-BEAM_ENTRY = 8e-9  # seconds for each cell of each placement, in each of three stages of making tables
-BEAM_STEP = 0.004  # seconds of work for each thread between two yields

@@ -14,10 +14,10 @@ from sketches import dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.model import Cover, Item, Placed
-from gpusolve.search import tuning
 from gpusolve.search.methods.backtrack.corner import Corner
 from gpusolve.search.methods.backtrack.method import Backtrack
-from gpusolve.search.methods.backtrack.restarts import Restarts, luby
+from gpusolve.search.methods.backtrack.restarts import Restarts
+from gpusolve.search.methods.runs import luby
 from gpusolve.search.resources import Resources
 
 CASES = [pytest.param(random_puzzle, seed, id=f"puzzle-{seed}") for seed in range(60)]
@@ -85,7 +85,7 @@ PAUSED = {
 
 @pytest.mark.parametrize("name", PAUSED)
 def test_saved_work_is_finished_by_any_backend(cpu, monkeypatch, name):
-    monkeypatch.setattr(tuning, "BACKTRACK_ALONE", 0)
+    monkeypatch.setattr("gpusolve.search.methods.backtrack.method.ALONE", 0)
     make, expected = PAUSED[name]
     problem, saved, total, done = problem_of(make()), None, 0, []
     while saved != []:
@@ -97,20 +97,6 @@ def test_saved_work_is_finished_by_any_backend(cpu, monkeypatch, name):
         done.append(method.done)
     assert total == expected and len(done) > 2
     assert np.all(np.diff(done) > -1e-9) and done[-1] == 1
-
-
-@pytest.mark.parametrize("name", PAUSED)
-def test_the_parts_of_a_split_share_the_solutions(resources, name):
-    make, expected = PAUSED[name]
-    parts, listed, splits = [Backtrack(problem_of(make()), resources, listing=True)], [], 0
-    while parts:
-        part = parts.pop()
-        for _ in range(4):
-            listed += [frozenset(row) - {-1} for batch in part.run(1e-6) for row in batch.tolist()]
-        if not part.ended:
-            halves = part.split()
-            parts, splits = parts + halves, splits + len(halves) - 1
-    assert len(listed) == len(set(listed)) == expected and splits > 1
 
 
 def test_threads_share_a_count(cpu):

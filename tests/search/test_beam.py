@@ -13,7 +13,7 @@ from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.compile.verify.solution import Verifier
 from gpusolve.formats import parse
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.search import tuning
+from gpusolve.search.methods.beam import tuning
 from gpusolve.search.methods.beam.holes import hole_places, reserve_places
 from gpusolve.search.methods.beam.method import Beam, suits
 from gpusolve.search.methods.beam.packing import as_packing
@@ -125,7 +125,7 @@ def test_every_backend_makes_the_same_states(request, monkeypatch, name, other):
         "SURVEY_WIDTH": 2,
         "SURVEY_BROOD": 9,
     }.items():
-        monkeypatch.setattr(tuning, f"BEAM_{number}", value)
+        monkeypatch.setattr(tuning, number, value)
     problem = compile_puzzle(puzzle_of(*SMALL[name])).problem
     resources = Resources(request.getfixturevalue("device" if other == "device" else "cpu"))
     if other != "device":
@@ -138,7 +138,7 @@ def test_every_backend_makes_the_same_states(request, monkeypatch, name, other):
 
 @pytest.mark.slow
 def test_the_seed_alone_decides_the_solution(cpu, monkeypatch):
-    monkeypatch.setattr(tuning, "BEAM_FIRST_WIDTH", 2000)
+    monkeypatch.setattr(tuning, "FIRST_WIDTH", 2000)
     problem = compile_puzzle(puzzle_of(*BIG["triangles"])).problem
     found = [first(Beam(problem, Resources("cpu", n), seed), 20) for n, seed in ((1, 5), (3, 5), (1, 6))]
     assert found[0] == found[1] != found[2]
@@ -146,7 +146,7 @@ def test_the_seed_alone_decides_the_solution(cpu, monkeypatch):
 
 @pytest.mark.slow
 def test_it_keeps_to_its_memory_and_shows_how_near_it_came(cpu, monkeypatch):
-    monkeypatch.setattr(tuning, "BEAM_FIRST_WIDTH", 10**6)
+    monkeypatch.setattr(tuning, "FIRST_WIDTH", 10**6)
     problem = compile_puzzle(puzzle_of("15x14", '"hexominoes"')).problem  # impossible, by parity
     beam = Beam(problem, Resources("cpu", 1, memory=16 << 20))
     tracemalloc.start()

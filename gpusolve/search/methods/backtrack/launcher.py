@@ -1,103 +1,20 @@
-"""Backtracking searches of one problem, and the launcher of kernels/backtrack.h.
-
-A path is int32[moves, 3]: for each move its placement, its verb and its degree. The verb says that the
-placement is EXCLUDED, or TAKEN, or OPEN: taken, with its exclusion still to be searched. The degree is the
-number of branches that the move was one of, and serves only to estimate progress.
-
-A path stands for the solutions that agree with all its moves and, for each open move, those that agree with
-the moves before it and do not have its placement. So the empty path stands for every solution, and a path
-means the same to every backend and to any later way of choosing moves.
-"""
-
-from abc import ABC, abstractmethod
-from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, cast
+"""The launcher of the backtracker's kernel. reference.py is its twin in NumPy."""
 
 import numpy as np
 
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
+from gpusolve.search.methods.backtrack.searches import TAKEN, Searches, Style
+from gpusolve.search.methods.runs import ENDLESS, LISTED_WORDS, Round
 
-if TYPE_CHECKING:
-    from gpusolve.backends.base import Backend
-    from gpusolve.backends.compiled import CompiledBackend
-
-EXCLUDED, TAKEN, OPEN = range(3)
-ROOT = np.zeros((0, 3), np.int32)
-ENDLESS = 2**62
-LISTED_WORDS = 1 << 18  # in one batch of solutions
-
-# The first members of a Control in kernels/backtrack.h, its size, and the values of its status.
+# The first members of a Control in the kernel, its size, and the values of its status.
 STATUS, DEPTH, GIVEN, BUDGET, ROOM, PATIENCE, STYLE, STEPS, FOUND, RANDOM = range(10)
 CONTROL_WORDS = 24
 IDLE, STARTING = 0, 1
 
 
-class Style(IntEnum):
-    """How moves are chosen. All branch on an item with few placements left."""
-
-    PLAIN = 0  # no chance
-    SHUFFLED = 1  # ties and placements by chance
-    SNUG = 2  # first the placement whose items have the fewest others
-    WEIGHTED = 3  # shuffled, and an item counts for more each time that it runs out of placements
-
-
-class Round(NamedTuple):
-    """What one call of `run` did."""
-
-    steps: int  # a step is about the removal of one placement from one item
-    found: int
-    listed: Array | None  # int32[found, width], padded with -1
-
-
-class Searches(ABC):
-    """Searches that run side by side, each on a thread. All are idle at first."""
-
-    count: int
-    compiled: bool
-
-    @abstractmethod
-    def start(self, search: int, path: Array, style: Style = Style.PLAIN, seed: int = 0) -> None:
-        """Drop what a search was doing, and give it a path. Items keep their weights."""
-
-    @abstractmethod
-    def path(self, search: int) -> Array | None:
-        """What a search has still to do, or None if it is idle."""
-
-    @abstractmethod
-    def close(self, search: int, move: int) -> None:
-        """Turn an open move into a taken one, since its exclusion will be searched elsewhere."""
-
-    @abstractmethod
-    def run(self, steps: int, room: int = ENDLESS) -> Round:
-        """Carry each search on for about so many steps, or until it has found `room` solutions."""
-
-    @property
-    @abstractmethod
-    def patience(self) -> int:
-        """The dead ends that the first search may still meet before it pauses. Endless unless it is set."""
-
-    @patience.setter
-    @abstractmethod
-    def patience(self, dead_ends: int) -> None: ...
-
-
-def searches(backend: "Backend", problem: Problem, gaps: int, memory: int, width: int = 0) -> Searches:
-    """As many searches as there are threads and memory for, of solutions with at most `gaps` empty cells.
-
-    With a `width`, the most placements in a solution, there is one search and it lists what it finds.
-    Raises MemoryError if not even one fits.
-    """
-    if backend.host.teams:
-        return CompiledSearches(cast("CompiledBackend", backend.host), problem, gaps, memory, width)
-    from gpusolve.search.methods.backtrack.reference import NumpySearches
-
-    return NumpySearches(problem, gaps, memory, width)
-
-
 class CompiledSearches(Searches):
-    compiled = True
-
-    def __init__(self, host: "CompiledBackend", problem: Problem, gaps: int, memory: int, width: int) -> None:
+    def __init__(self, host: CompiledBackend, problem: Problem, gaps: int, memory: int, width: int) -> None:
         placements, counters = problem.placements, len(problem.low)
         kinds, use_counters = problem.uses.nonzero()
         use_starts = kinds.searchsorted(np.arange(len(problem.uses) + 1))

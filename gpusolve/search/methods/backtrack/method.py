@@ -1,18 +1,27 @@
 """Backtracking on sparse sets, fewest placements first. It takes any problem, and sets up in linear time.
 
-Its unfinished work is a list of paths, which gpusolve/search/methods/backtrack/launcher.py defines.
+Its unfinished work is a list of paths, which searches.py defines.
 """
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
-from gpusolve.search import tuning
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.methods.backtrack.launcher import EXCLUDED, OPEN, ROOT, TAKEN, Searches
+from gpusolve.search.methods.backtrack.launcher import CompiledSearches
+from gpusolve.search.methods.backtrack.searches import EXCLUDED, OPEN, ROOT, TAKEN, Searches
+from gpusolve.search.methods.runs import ENDLESS, RUN_COST, affordable_steps
 from gpusolve.search.presolve.bounds import depth_bound, slack
 from gpusolve.search.resources import Resources
+
+# A step is about the removal of one placement from one item. Costs are in seconds.
+STEP = 3.5e-9  # while the tables fit in the processor's cache
+CACHED = 100_000  # entries that fit; with more, a step costs up to three times as much
+NUMPY_STEP = 2.5e-8
+NUMPY_ENTRY = 1e-7  # for each entry of the NumPy twin's tables, which are built in one step
+ALONE = 0.002  # work before a count starts more threads
 
 
 class Backtracking(Method):
@@ -21,13 +30,10 @@ class Backtracking(Method):
     def __init__(self, problem: Problem, resources: Resources, seed: int = 0) -> None:
         super().__init__(problem, resources, seed)
         assert problem.weights is None
-        if resources.backend.host.teams:
-            self.step_cost = tuning.BACKTRACK_STEP * min(
-                3, 1 + len(problem.covers) / tuning.BACKTRACK_CACHED / 4
-            )
+        if isinstance(resources.backend.host, CompiledBackend):
+            self.step_cost = STEP * min(3, 1 + len(problem.covers) / CACHED / 4)
         else:
-            self.step_cost = tuning.BACKTRACK_NUMPY_STEP
-            self.next_step = tuning.BACKTRACK_NUMPY_ENTRY * len(problem.covers)
+            self.step_cost, self.next_step = NUMPY_STEP, NUMPY_ENTRY * len(problem.covers)
 
     def prepare(self, listing: bool) -> Searches | None:
         """Idle searches, or None if the areas leave room for no solution."""
@@ -37,11 +43,11 @@ class Backtracking(Method):
         if gaps < 0:
             return None
         width = max(1, depth_bound(problem)) if listing else 0
-        return resources.backend.searches(problem, gaps, resources.memory, width)
+        if isinstance(host := resources.backend.host, CompiledBackend):
+            return CompiledSearches(host, problem, gaps, resources.memory, width)
+        from gpusolve.search.methods.backtrack.reference import NumpySearches
 
-    def launch_steps(self, threads: int = 1) -> int:
-        """The steps for each thread in the next launch."""
-        return int(min(max(self.budget, 0) / threads, tuning.BACKTRACK_LAUNCH) / self.step_cost) + 1
+        return NumpySearches(problem, gaps, resources.memory, width)
 
 
 class Backtrack(Backtracking):
@@ -69,7 +75,8 @@ class Backtrack(Backtracking):
             return
         self._searches, room, busy = running, 1, self._share_out(running, {})
         while busy:
-            steps, found, listed = running.run(self.launch_steps(busy), *[room] * self.listing)
+            allowed = affordable_steps(self.budget / busy, self.step_cost)
+            steps, found, listed = running.run(allowed, room if self.listing else ENDLESS)
             if listed is None:
                 self.total += found
             elif found:
@@ -80,7 +87,7 @@ class Backtrack(Backtracking):
                 self.done = max(0.0, 1 - sum(map(_share, [*paths.values(), *self._waiting])))
                 if self.work > 1.5 * self._marks[1][0]:
                     self._marks = [self._marks[1], (self.work, self.done)]
-                yield steps * self.step_cost + tuning.BACKTRACK_CALL
+                yield steps * self.step_cost + RUN_COST
             else:
                 self.work += steps * self.step_cost  # not yielded, so that it ends within this turn
             busy = self._share_out(running, self._running())
@@ -104,7 +111,7 @@ class Backtrack(Backtracking):
 
     def _share_out(self, running: Searches, paths: dict[int, Array]) -> int:
         """Give each idle search a waiting path, or a branch of a busy search. Returns how many are busy."""
-        for search in range(running.count if self.work >= tuning.BACKTRACK_ALONE else 1):
+        for search in range(running.count if self.work >= ALONE else 1):
             if search in paths:
                 continue
             if not self._waiting:
@@ -127,16 +134,6 @@ class Backtrack(Backtracking):
     def save(self) -> list[list[int]]:
         """The unfinished work, between turns. The solutions that it leaves out are those in `total`."""
         return [path.ravel().tolist() for path in (*self._waiting, *self._running().values())]
-
-    def split(self) -> list[Method]:
-        """This method, which keeps its total, and one that takes over part of its work. It must have run."""
-        if self._searches and not (self._waiting and self._running()):
-            self._branch_off(self._searches, self._running())
-        if len(self._waiting) + len(self._running()) < 2:
-            return [self]
-        given = [path.ravel().tolist() for path in self._waiting[-1::-2]]
-        del self._waiting[-1::-2]
-        return [self, Backtrack(self.problem, self.resources, self.seed, self.listing, given)]
 
 
 def _divide(path: Array) -> tuple[Array, Array]:

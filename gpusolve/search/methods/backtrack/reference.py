@@ -1,4 +1,4 @@
-"""The backtracker of kernels/backtrack.h in plain NumPy. It finds the same solutions, in another order.
+"""The backtracker in plain NumPy. It finds the same solutions, in another order.
 
 Cells, secondary items and counters are all items here, and an entry is one placement's use of one item.
 `live` marks the placements that can still be taken, and `sizes` counts them for each item.
@@ -9,7 +9,8 @@ import random
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.search.methods.backtrack.launcher import ENDLESS, EXCLUDED, OPEN, TAKEN, Round, Searches, Style
+from gpusolve.search.methods.backtrack.searches import EXCLUDED, OPEN, TAKEN, Searches, Style
+from gpusolve.search.methods.runs import ENDLESS, Round
 
 BYTES_OF_AN_ENTRY = 64  # while the tables are being made
 STEPS_OF_A_MOVE = 2_000  # NumPy's fixed costs, next to those of one entry
@@ -26,7 +27,6 @@ def _spans(starts: Array, chosen: Array) -> Array:
 
 class NumpySearches(Searches):
     count = 1
-    compiled = False
 
     def __init__(self, problem: Problem, gaps: int, memory: int, width: int) -> None:
         if BYTES_OF_AN_ENTRY * (len(problem.covers) + problem.placements) > memory:

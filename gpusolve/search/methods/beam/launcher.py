@@ -1,4 +1,4 @@
-"""The launchers of kernels/beam.h. reference.py has the same two steps in NumPy."""
+"""The launchers of the beam's kernels. reference.py has the same two steps in NumPy."""
 
 from dataclasses import replace
 from typing import Any
@@ -31,7 +31,7 @@ def beam_steps(backend: Backend, tables: BeamTables) -> BeamSteps:
 
 
 def on_backend(backend: Backend, record: Any) -> Any:
-    """A record of gpusolve/search/methods/beam/tensors.py with its arrays where the backend wants them."""
+    """A record of tensors.py with its arrays where the backend wants them."""
     arrays = {name: value for name, value in vars(record).items() if isinstance(value, np.ndarray)}
     return replace(record, **{name: backend.xp.asarray(array) for name, array in arrays.items()})
 

@@ -10,8 +10,8 @@ from random import Random
 import numpy as np
 
 from gpusolve.model import Problem
-from gpusolve.search import tuning
 from gpusolve.search.method import Batch, Method
+from gpusolve.search.methods.beam import tuning
 from gpusolve.search.methods.beam.course import Course
 from gpusolve.search.methods.beam.holes import hole_places, reserve_places
 from gpusolve.search.methods.beam.packing import Packing, as_packing, counters
@@ -26,7 +26,7 @@ def suits(problem: Problem) -> bool:
         return False
     sizes = np.zeros(len(problem.low))
     sizes[counter[problem.kind]] = np.diff(problem.starts)
-    return bool(sizes @ problem.high >= tuning.BEAM_LEAST_COVER * problem.cells)
+    return bool(sizes @ problem.high >= tuning.LEAST_COVER * problem.cells)
 
 
 class Beam(Method):
@@ -48,19 +48,16 @@ class Beam(Method):
         work, self.next_step = self.next_step, 0.0
         yield work
         memory = self.resources.memory - packing.covers.nbytes
-        best = yield from self._new_course(packing, near, tuning.BEAM_ROOMINESS[0], memory * 3 // 4)
+        best = yield from self._new_course(packing, near, tuning.ROOMINESS[0], memory * 3 // 4)
         # Another order can need larger tables, so a rival is allowed twice the room of the first.
         rival_memory = 2 * best.encoded.size if 8 * best.encoded.size <= memory else 0
         memory -= 2 * rival_memory or best.encoded.size
-        width, states = tuning.BEAM_FIRST_WIDTH, 0
+        width, states = tuning.FIRST_WIDTH, 0
         while True:
             self.held = best.encoded.size
             states += yield from self._attempt(best, width, memory)
-            if (
-                rival_memory
-                and states >= tuning.BEAM_RIVAL_AFTER + len(packing.kind) * tuning.BEAM_RIVAL_PLACEMENT
-            ):
-                states, roominess = 0, self._random.uniform(tuning.BEAM_ROOMINESS[1], 1)
+            if rival_memory and states >= tuning.RIVAL_AFTER + len(packing.kind) * tuning.RIVAL_PLACEMENT:
+                states, roominess = 0, self._random.uniform(tuning.ROOMINESS[1], 1)
                 try:
                     rival = yield from self._new_course(packing, near, roominess, rival_memory)
                 except MemoryError:
@@ -68,7 +65,7 @@ class Beam(Method):
                 yield from self._attempt(rival, width, memory)
                 best = max(best, rival, key=lambda course: course.promise)
                 del rival
-            width = min(int(width * tuning.BEAM_GROWTH), 1 << 24)
+            width = min(int(width * tuning.GROWTH), 1 << 24)
 
     def _new_course(
         self, packing: Packing, near: Nearness, roominess: float, memory: int

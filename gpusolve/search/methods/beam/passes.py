@@ -6,7 +6,7 @@ import numpy as np
 
 from gpusolve.backends.base import Backend
 from gpusolve.model import Array
-from gpusolve.search import tuning
+from gpusolve.search.methods.beam import tuning
 from gpusolve.search.methods.beam.launcher import on_backend
 from gpusolve.search.methods.beam.reference import BeamSteps
 from gpusolve.search.methods.beam.tensors import (
@@ -68,10 +68,8 @@ class Pass:
                 return ranked.ranks[:0], slots
             found.append(ranked.ranks[ranked.ranks != np.uint64(NO_RANK)])
             begin, waiting = which.stop, waiting + len(found[-1])
-            if len(which) == self._chunk or ranked.work > tuning.BEAM_STEP:
-                self._chunk = 1 + int(
-                    len(which) * tuning.BEAM_STEP * max(1, self.backend.teams) / ranked.work
-                )
+            if len(which) == self._chunk or ranked.work > tuning.STEP:
+                self._chunk = 1 + int(len(which) * tuning.STEP * max(1, self.backend.teams) / ranked.work)
             # A child that is worse than the last one kept so far need not be checked or sorted.
             if waiting >= width and begin < count:
                 found, waiting = [self._best(found, width)], 0
@@ -82,7 +80,7 @@ class Pass:
     def keep(self, ranks: Array, slots: Array, how: Branching) -> bool:
         """Make these children the next level. Returns whether there are any."""
         if len(ranks):
-            best = [array[: tuning.BEAM_LEAST_WIDTH].copy() for array in vars(self.states).values()]
+            best = [array[: tuning.LEAST_WIDTH].copy() for array in vars(self.states).values()]
             self._earlier.append(BeamStates(*best))
             self.states, trail = self.kernels.make(self.states, ranks, self.scores, how.brood, slots)
             self.trails.append(trail)

@@ -1,4 +1,4 @@
-"""The beam's tables for one order of the cells. gpusolve/search/methods/beam/tensors.py describes them."""
+"""The beam's tables for one order of the cells. tensors.py describes them."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.search import tuning
+from gpusolve.search.methods.beam import tuning
 from gpusolve.search.methods.beam.packing import Packing
 from gpusolve.search.methods.beam.tensors import BLOCK_SLOTS, BeamTables
 
@@ -43,7 +43,7 @@ def encode(
         covers = number.take(packing.covers.take(placements, axis=0), out=by_block[some], mode="clip")
         covers[placements < 0] = cells
         low[some], high[some] = covers.min(axis=(1, 2)), (covers * (covers < cells)).max(axis=(1, 2)) + 1
-        yield tuning.BEAM_ENTRY * covers.size
+        yield tuning.ENTRY * covers.size
     ends = np.cumsum(high - low)
     if besides_rows + 64 * ends[-1] > memory:
         raise MemoryError
@@ -79,7 +79,7 @@ def _slots(packing: Packing, number: Array, barred: Array) -> Generator[float, N
     for some in _batches(count, BATCH):
         first = number.take(packing.covers[some].T).min(axis=0)
         keys[some] += (packing.kind[some] * np.int64(cells) + first) * count
-        yield tuning.BEAM_ENTRY * packing.covers[some].size
+        yield tuning.ENTRY * packing.covers[some].size
     keys[barred] = kinds * cells * count  # past the last kind
     keys.sort()
     before = np.searchsorted(keys, (np.arange(kinds)[:, None] * cells + np.arange(cells + 1)) * count)
@@ -102,7 +102,7 @@ def _rows(by_block: Array, blocks: Array, cells: int) -> Generator[float, None, 
         word = 8 * (covers + blocks[some, :1]) + slot // 64
         word[covers == cells] = words
         np.add.at(rows, word.ravel(), bits[: word.size])
-        yield tuning.BEAM_ENTRY * word.size
+        yield tuning.ENTRY * word.size
     return rows[:words].reshape(-1, 8)
 
 

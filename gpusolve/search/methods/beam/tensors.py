@@ -1,4 +1,4 @@
-"""The arrays that the beam and its kernels share. kernels/beam.h has a struct for each of the first three.
+"""The arrays that the beam and its kernels share. The kernels have a struct for each of the first three.
 
 Cells are numbered in the order in which the beam fills them. The number `cells` stands for no cell: it pads
 lists, and its bit is set in every footprint, so that it acts as a wall. A slot is a place for a placement.

@@ -7,15 +7,22 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.methods.backtrack.restarts import luby
-from gpusolve.search.methods.skyline.launcher import Filler, Rectangles
+from gpusolve.search.methods.runs import ENDLESS, RUN_COST, affordable_steps, luby
+from gpusolve.search.methods.skyline.filler import Filler, Rectangles
+from gpusolve.search.methods.skyline.launcher import CompiledFiller
 from gpusolve.search.presolve.rectangles import boxes, fixed_kinds, seems_rectangular
 from gpusolve.search.resources import Resources
 
 BLOCK = 1 << 20  # entries whose coordinates are looked up at a time
+STEP, NUMPY_STEP = 4e-9, 1e-7  # seconds for a look at one shape or one segment
+PLACEMENT = 3e-7  # seconds to put one placement in the tables
+# Restarts take these in turn: a liking for pieces that line up, and the dead ends of the shortest run.
+# A strong liking suits rectangles cut from a whole, and a weak one many copies of a few squares.
+RUNS = ((8, 400), (64, 400), (3, 1_000))
 
 
 class Skyline(Method):
@@ -27,7 +34,7 @@ class Skyline(Method):
     def __init__(self, problem: Problem, resources: Resources, seed: int = 0, listing: bool = False) -> None:
         super().__init__(problem, resources, seed)
         self.listing = listing
-        self.step_cost = tuning.SKYLINE_STEP if resources.backend.host.teams else tuning.SKYLINE_NUMPY_STEP
+        self.step_cost = STEP if isinstance(resources.backend.host, CompiledBackend) else NUMPY_STEP
         self._fixed = np.zeros(0, np.int32)  # the placements that are in every solution
         self._room = 1
 
@@ -37,21 +44,28 @@ class Skyline(Method):
     def steps(self) -> Iterator[Batch | float]:
         rectangles = yield from self._rectangles()
         if rectangles and (self.listing or not rectangles.gaps):
-            search = self.resources.backend.filler(rectangles, self.listing)
+            search = self._filler(rectangles)
             search.start()
             self.exhaustive = not rectangles.gaps
             yield from self._fill(search)
 
+    def _filler(self, rectangles: Rectangles) -> Filler:
+        if isinstance(host := self.resources.backend.host, CompiledBackend):
+            return CompiledFiller(host, rectangles, self.listing)
+        from gpusolve.search.methods.skyline.reference import PlainFiller
+
+        return PlainFiller(rectangles, self.listing)
+
     def _fill(self, search: Filler) -> Iterator[Batch | float]:
         while search.running and search.patience > 0:
-            allowed = int(min(max(self.budget, 0), tuning.BACKTRACK_LAUNCH) / self.step_cost) + 1
-            steps, found, listed = search.run(allowed, self._room if self.listing else 2**62)
+            allowed = affordable_steps(self.budget, self.step_cost)
+            steps, found, listed = search.run(allowed, self._room if self.listing else ENDLESS)
             if listed is None:
                 self.total += found
             elif found:
                 self._room = min(8 * self._room, 2**30)
                 yield np.hstack([np.broadcast_to(self._fixed, (found, len(self._fixed))), listed])
-            yield steps * self.step_cost + tuning.BACKTRACK_CALL
+            yield steps * self.step_cost + RUN_COST
 
     def _all_rectangular(self, loose: Array) -> Generator[float, None, bool]:
         """Whether these placements (a mask) all fill the box between their first and last cell."""
@@ -79,7 +93,7 @@ class Skyline(Method):
         loose = ~fixed_kinds(problem)[problem.kind]
         if not (yield from self._all_rectangular(loose)):
             return None
-        yield tuning.SKYLINE_PLACEMENT * problem.placements
+        yield PLACEMENT * problem.placements
         self._fixed = np.flatnonzero(~loose).astype(np.int32)
         taken = np.bincount(problem.select(self._fixed).covers, minlength=problem.cells)
         if taken.max() > 1:
@@ -97,8 +111,8 @@ class SkylineRestarts(Skyline):
 
     def steps(self) -> Iterator[Batch | float]:
         if rectangles := (yield from self._rectangles()):
-            search = self.resources.backend.filler(rectangles, True)
-            runs = ((liking, length * n) for length in luby() for liking, n in tuning.SKYLINE_RUNS)
+            search = self._filler(rectangles)
+            runs = ((liking, length * n) for length in luby() for liking, n in RUNS)
             for run, (liking, dead_ends) in enumerate(runs):
                 search.start(liking, (self.seed * 1_000_003 + run) % 2**63)
                 search.patience = dead_ends
@@ -138,7 +152,7 @@ def _tabulate(problem: Problem, loose: Array, is_free: Array, memory: int) -> Re
     np.minimum.at(side, kind, np.minimum(across, up))
     np.minimum.at(least, kind, across * up)
     np.maximum.at(most, kind, across * up)
-    low, high = problem.low * ~fixed_kinds(problem), np.minimum(problem.high, free // least)
+    low, high = np.where(fixed_kinds(problem), 0, problem.low), np.minimum(problem.high, free // least)
     gaps = min(free - int(low @ least), int((is_free & ~problem.required).sum()))
     gaps = gaps if problem.max_gaps is None else min(gaps, problem.max_gaps)
     if gaps < 0 or (low > high).any() or (gaps and (is_free & problem.required).any()):

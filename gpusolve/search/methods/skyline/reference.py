@@ -1,4 +1,4 @@
-"""The search of kernels/skyline.h in plain Python. It prunes less, and finds the same solutions."""
+"""The skyline's search in plain Python. It prunes less, and finds the same solutions."""
 
 import random
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from gpusolve.search.methods.backtrack.launcher import ENDLESS, Round
-from gpusolve.search.methods.skyline.launcher import Filler, Rectangles
+from gpusolve.search.methods.runs import ENDLESS, Round
+from gpusolve.search.methods.skyline.filler import Filler, Rectangles
 
 STEPS_OF_A_NODE = 100
 
