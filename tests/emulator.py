@@ -6,7 +6,7 @@ installed, each call is checked against the signature of CuPy's own function.
 
 It also refuses what would give right answers on a GPU, but slowly or without a pause: a reduction of CuPy's,
 a long queue of launches that nothing waits for, and a launch of too few teams or too many. Through `card`, a
-test can watch it, deny it memory or make it fail.
+test can watch it, slow it down, deny it memory or make it fail. Any thread may use it.
 """
 
 import ctypes
@@ -15,6 +15,8 @@ import operator
 import os
 import shutil
 import subprocess
+import threading
+import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -66,8 +68,15 @@ class Card:
     """The emulated device, and what has been done on it."""
 
     launches: list[str] = field(default_factory=list)  # by kernel
+    builtins: list[str] = field(default_factory=list)  # CuPy's own kernels, fills and copies, by function
     downloads: list[int] = field(default_factory=list)  # the bytes of each copy to the host
+    waits: int = 0
+    allocations: int = 0  # with the one that `refuses` is being asked about
     queued: int = 0  # launches since the host last waited
+    # Seconds of sleep, in which other threads run.
+    launch_time: float = 0.0
+    wait_time: float = 0.0
+    compile_time: float = 0.0
     refuses: Callable[[int], bool] = lambda size: False  # whether an allocation of so many bytes fails
     lifetime: float = float("inf")  # launches that work; the next one fails, and spoils everything after it
 
@@ -83,8 +92,15 @@ class Card:
             raise CUDARuntimeError("cudaErrorIllegalAddress: an illegal memory access was encountered")
 
     def wait(self):
+        pause(self.wait_time)
         self.check()
+        self.waits += 1
         self.queued = 0
+
+    def allocate(self, size):
+        self.allocations += 1
+        if self.refuses(size):
+            raise OutOfMemoryError(f"Out of memory allocating {size:,} bytes")
 
     def download(self, array):
         self.wait()
@@ -92,6 +108,12 @@ class Card:
 
 
 card = Card()
+one_grid = threading.Lock()  # emulator.h has one set of fibers
+
+
+def pause(seconds):
+    if seconds:
+        time.sleep(seconds)
 
 
 class DeviceArray:
@@ -99,8 +121,8 @@ class DeviceArray:
 
     def __init__(self, array):
         card.check()
-        if array.base is None and array.nbytes and card.refuses(array.nbytes):
-            raise OutOfMemoryError(f"Out of memory allocating {array.nbytes:,} bytes")
+        if array.base is None and array.nbytes:
+            card.allocate(array.nbytes)
         self._array = array
 
     def __getattr__(self, name):
@@ -144,7 +166,12 @@ def on_device(function, *args, **kwargs):
     masked = function is operator.getitem and getattr(args[1], "dtype", None) == np.dtype(bool)
     if masked or function is np.flatnonzero:
         card.wait()
-    return wrap(function(*unwrap(args), **kwargs))
+    result = function(*unwrap(args), **kwargs)
+    index = args[1] if function is operator.getitem else ()
+    gathers = any(isinstance(part, DeviceArray) for part in (index if isinstance(index, tuple) else (index,)))
+    if gathers or function not in (operator.getitem, np.ndarray.view):
+        card.builtins.append(function.__name__)
+    return wrap(result)
 
 
 def checked(name, function):
@@ -190,6 +217,8 @@ def empty(shape, dtype):
 def asnumpy(array):
     if isinstance(array, np.ndarray):
         return array
+    if not array.flags.c_contiguous:
+        card.builtins.append("ascontiguousarray")
     card.download(array)
     return array._array.copy()
 
@@ -238,8 +267,10 @@ class RawKernel:
         card.launches.append(self.name)
         card.queued += 1
         assert card.queued <= LONGEST_QUEUE, f"nothing waited for {card.launches[-card.queued :]}"
+        pause(card.launch_time)
         if not card.failed:  # as on a GPU, the launch itself reports nothing
-            fault = self.function(struct.ctypes.data, struct.nbytes, begin, end, grid[0], shared_mem)
+            with one_grid:
+                fault = self.function(struct.ctypes.data, struct.nbytes, begin, end, grid[0], shared_mem)
             assert not fault, f"{self.name}: {FAULTS[fault]}"
 
 
@@ -249,13 +280,14 @@ class RawModule:
 
     def compile(self):
         """The library stays in the folder, for the next process that has the same source."""
+        pause(card.compile_time)
         entries = "".join(f"EMULATE({name}, {struct})\n" for name, struct in kernels(on_device=True).items())
         text = (Path(__file__).with_suffix(".h").read_text(encoding="utf-8") + self.code + entries).encode()
         library = self.folder / f"emulated-{zlib.crc32(text):08x}.so"
         if not library.exists():
             compiler = shutil.which(os.environ.get("CXX", "c++")) or missing("a C++ compiler")
             flags = ["-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing", "-w"]
-            fresh = library.with_suffix(f".{os.getpid()}")
+            fresh = library.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
             subprocess.run(
                 [compiler, *flags, *self.options, "-xc++", "-", "-o", fresh], input=text, check=True
             )

@@ -2,15 +2,15 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from gpusolve.backends.base import Backend
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, LimitError
+from gpusolve.motion import reference
 from gpusolve.motion.tensors import FARTHEST, LOCKED, NO_ROOM, TOO_FAR, UNDECIDED, Assemblies, Verdicts
-
-if TYPE_CHECKING:
-    from gpusolve.backends.compiled import CompiledBackend
 
 PLACE = np.array([1, 1 << 10, 1 << 20])  # what x, y and z count for in a place
 PROGRESS_WORDS = 8  # the start of an arena, as in kernels/apart.h
@@ -21,15 +21,14 @@ STATES_TO_A_MOVE = 16  # the room for a plan grows with the room for states
 STEP_COST = 64  # of one step of a worker, in the words that `backend.batch` counts
 
 
-def out_of_memory(states: int, memory: int) -> LimitError:
-    return LimitError(
-        f"the pieces of one assembly can take more than {states:,} positions, which is all that the memory "
-        f"budget of {memory >> 20:,} MB holds, so it is not known whether it comes apart; raise --memory"
-    )
+def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterator[Verdicts]:
+    """Decide every assembly, yielding verdicts as they are reached, in no fixed order.
 
-
-def take_apart(backend: "CompiledBackend", assemblies: Assemblies, memory: int) -> Iterator[Verdicts]:
-    """See `Sliding.take_apart`."""
+    Raises LimitError, once the others are decided, if one needs more than `memory` bytes.
+    """
+    if not isinstance(backend, CompiledBackend):
+        yield from reference.take_apart(backend, assemblies, memory)
+        return
     tables = {name: backend.xp.asarray(table) for name, table in _line_tables(assemblies).items()}
     pieces = assemblies.shape.shape[1]
     fixed = _arena_words(pieces, 0)
@@ -45,12 +44,12 @@ def take_apart(backend: "CompiledBackend", assemblies: Assemblies, memory: int) 
             yield Verdicts.all_locked(len(rows) - len(free))
             rows = np.array(free, np.intp)
         if len(rows) and capacity == most:
-            raise out_of_memory(capacity, memory)
+            raise reference.out_of_memory(capacity, memory)
         capacity = min(capacity * GROWTH, most)
 
 
 def _has_locked_pair(
-    backend: "CompiledBackend",
+    backend: CompiledBackend,
     assemblies: Assemblies,
     tables: dict[str, Array],
     row: int,
@@ -65,7 +64,7 @@ def _has_locked_pair(
 
 
 def _search_all(
-    backend: "CompiledBackend",
+    backend: CompiledBackend,
     assemblies: Assemblies,
     tables: dict[str, Array],
     rows: Array,
@@ -108,7 +107,7 @@ def _line_tables(assemblies: Assemblies) -> dict[str, Array]:
 
 
 def _search(
-    backend: "CompiledBackend",
+    backend: CompiledBackend,
     assemblies: Assemblies,
     tables: dict[str, Array],
     rows: Array,

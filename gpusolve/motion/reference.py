@@ -8,9 +8,8 @@ from operator import and_
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.model import Array
+from gpusolve.model import Array, LimitError
 from gpusolve.model.disassembly import Offset
-from gpusolve.motion.launcher import out_of_memory
 from gpusolve.motion.tensors import KEPT_TOGETHER, Assemblies, Verdicts
 
 FOR_EVER = 1 << 30
@@ -43,6 +42,13 @@ def movable(ahead: Graph, behind: Graph, pieces: int, moving: int, staying: int)
         yield from movable(ahead, behind, pieces, closure(ahead, moving | last), staying)
     elif moving and staying:
         yield moving
+
+
+def out_of_memory(states: int, memory: int) -> LimitError:
+    return LimitError(
+        f"the pieces of one assembly can take more than {states:,} positions, which is all that the memory "
+        f"budget of {memory >> 20:,} MB holds, so it is not known whether it comes apart; raise --memory"
+    )
 
 
 def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterator[Verdicts]:

@@ -1,22 +1,21 @@
 """The launcher of kernels/design.h."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from gpusolve.backends.base import Backend
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, LimitError
 from gpusolve.motion.tensors import DESIGN_STATES, Chains, Target
-
-if TYPE_CHECKING:
-    from gpusolve.backends.compiled import CompiledBackend
+from gpusolve.tools.generate.design import reference
 
 CHAINS_TO_A_TEAM = 4  # in one launch, which then lasts a fraction of a second
 
 
-def anneal(
-    backend: "CompiledBackend", target: Target, owners: Array, seeds: Array, budget: int, memory: int
-) -> Chains:
-    """See `Sliding.anneal`."""
+def anneal(backend: Backend, target: Target, owners: Array, seeds: Array, budget: int, memory: int) -> Chains:
+    """Run a chain from each design, on a uint64 seed, for so much work. The host does this."""
+    backend = backend.host
+    if not isinstance(backend, CompiledBackend):
+        return reference.anneal(backend, target, owners, seeds, budget)
     count, cells = owners.shape
     tables = 1 + target.pieces * (target.pieces - 1) // 2
     words = (
