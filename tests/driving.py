@@ -131,7 +131,7 @@ def area(page, text):
 
 def state(page, expression):
     """A part of the page's own state, such as "puzzle.name"."""
-    return page.evaluate(f"import('./store.js').then(({{ state }}) => state.{expression})")
+    return page.evaluate(f"import('./store/store.js').then(({{ state }}) => state.{expression})")
 
 
 def pick(page, name):

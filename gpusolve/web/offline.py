@@ -17,7 +17,8 @@ from gpusolve.render.figure import legend, solution_figure
 from gpusolve.web.facts import grid_facts, key, plan_facts
 
 STATIC = Path(__file__).parent / "static"
-IMPORT = re.compile(r'from "\./([\w.]+)"')
+STYLES = ("styles/controls.css", "styles/viewer.css")
+IMPORT = re.compile(r'from "([\w./]+/([\w.]+))"')  # the path, and the file's name
 
 PAGE = """\
 <!doctype html>
@@ -56,8 +57,8 @@ def plan_page(puzzle: Puzzle, plans: Sequence[Disassembly]) -> bytes:
     data = {"grid": grid_facts(GRIDS[puzzle.grid]), "plans": [_plan(puzzle, plan) for plan in plans]}
     return PAGE.format(
         title=html.escape(puzzle.name),
-        style="".join((STATIC / name).read_text("utf-8") for name in ("controls.css", "viewer.css")),
-        modules=json.dumps({"imports": _modules("offline.js", {})}),
+        style="".join((STATIC / name).read_text("utf-8") for name in STYLES),
+        modules=json.dumps({"imports": _modules(STATIC / "viewer" / "offline.js", {})}),
         words="".join(f"<li>{html.escape(sentence)}</li>" for sentence in plan_in_words(puzzle, plans[0])),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # no name can end the element
     ).encode(errors="replace")
@@ -73,11 +74,11 @@ def _plan(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:
     return {**plan_facts(puzzle, plan), "parts": parts, "words": words, "legend": "; ".join(legend(figure))}
 
 
-def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
+def _modules(script: Path, found: dict[str, str]) -> dict[str, str]:
     """A script and all that it imports, as data URLs. Those have no folder, so they import by bare names."""
-    source = (STATIC / name).read_text("utf-8")
-    found[name] = "data:text/javascript;charset=utf-8," + quote(IMPORT.sub(r'from "\1"', source))
-    for imported in IMPORT.findall(source):
-        if imported not in found:
-            _modules(imported, found)
+    source = script.read_text("utf-8")
+    found[script.name] = "data:text/javascript;charset=utf-8," + quote(IMPORT.sub(r'from "\2"', source))
+    for path, name in IMPORT.findall(source):
+        if name not in found:
+            _modules(script.parent / path, found)
     return found

@@ -27,7 +27,7 @@ FILES = [
     '[boards]\na = "4x2"\nb = "2x4"\n[pieces]\nL = { shape = "###/#..", amount = 2 }\n',
 ]
 # Everything is read at one moment, since a reply may come between two readings.
-LOOK = """Promise.all([import("./store.js"), import("./library.js")]).then(([{ state }, { records }]) => ({
+LOOK = """Promise.all([import("./store/store.js"), import("./store/library.js")]).then(([{ state }, { records }]) => ({
     puzzle: state.puzzle,
     left: state.past.at(-1)?.puzzle,
     kept: records().map((record) => record.work.puzzle),

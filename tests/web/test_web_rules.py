@@ -352,7 +352,7 @@ def test_messages_go_when_they_are_out_of_date(page, page_server):
 
 def test_a_long_count_gives_an_estimate_and_advice(page):
     progress = (
-        "import('./jobs.js').then(({ start }) => start('count', { title: 'Counting…', advice: 'Wait.' },"
+        "import('./search/jobs.js').then(({ start }) => start('count', { title: 'Counting…', advice: 'Wait.' },"
     )
     progress += """(job) => new Promise(() => {
         job.showProgress({ stage: "counting", fraction: 0 });

@@ -107,8 +107,8 @@ def test_only_a_true_plan_is_drawn(server):
 
 
 def test_the_page_needs_nothing_from_the_network(server):
-    for path in STATIC.iterdir():
-        response, body = server.fetch("GET", f"/{path.name}")
+    for path in STATIC.rglob("*.*"):
+        response, body = server.fetch("GET", f"/{path.relative_to(STATIC).as_posix()}")
         assert (response.status, body) == (200, path.read_bytes())
         assert "default-src 'self'" in response.headers["content-security-policy"]
         assert set(re.findall(rb"https?://[^\"]*", body)) <= {b"http://www.w3.org/2000/svg"}

@@ -1,20 +1,20 @@
 // Starts the page, and runs the controls and the keys that every mode has.
 
-import "./count.js";
-import "./fields.js";
-import "./mine.js";
-import "./presses.js";
-import "./random.js";
-import "./sending.js";
-import "./tray.js";
-import { pressKey, startCanvas } from "./canvas.js";
-import { $, press } from "./dom.js";
-import { draw } from "./draw.js";
-import { cancel } from "./jobs.js";
-import { openLink } from "./opening.js";
-import { play } from "./play.js";
-import { pressSolidKey, solution } from "./solutions.js";
-import { redo, restore, state, subscribe, undo, update } from "./store.js";
+import "./search/count.js";
+import "./editor/fields.js";
+import "./files/mine.js";
+import "./common/presses.js";
+import "./search/random.js";
+import "./files/sending.js";
+import "./editor/tray.js";
+import { $, press } from "./common/dom.js";
+import { pressKey, startCanvas } from "./editor/canvas.js";
+import { draw } from "./editor/draw.js";
+import { play } from "./editor/play.js";
+import { openLink } from "./files/opening.js";
+import { cancel } from "./search/jobs.js";
+import { pressSolidKey, solution } from "./search/solutions.js";
+import { redo, restore, state, subscribe, undo, update } from "./store/store.js";
 
 /** Keys work wherever the focus is, except in a dialog, or in a control that has a use for them. */
 function onKey(event) {

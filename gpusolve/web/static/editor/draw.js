@@ -1,0 +1,130 @@
+// The mode in which the board and the pieces are drawn.
+
+import { $, number, press } from "../common/dom.js";
+import { block, bounds, cellsWithin, depth, inside, padded, scattered, union } from "../common/grids.js";
+import { notify } from "../common/notice.js";
+import { facts } from "../common/server.js";
+import { gridOf, plainBoard, size } from "../store/puzzle.js";
+import { edit, state, subscribe, update } from "../store/store.js";
+import { boardTiles, remark } from "./board.js";
+import { fillOf } from "./looks.js";
+import { inLayer, shapeTiles } from "./tiles.js";
+
+const MOST_BLANKS = 12_000; // in view at once; more would be too small to hit, and slow to draw
+
+let brush = { adds: true }; // of the latest stroke, whose edits are one series
+
+const target = (puzzle) =>
+  state.piece < 0 ? puzzle.board.cells : puzzle.pieces[state.piece].shapes[state.shape];
+
+const pen = () => (state.pen === "optional" && state.piece >= 0 ? "cell" : state.pen);
+
+const markLetter = () => $("mark-field").value.trim() || "o";
+
+function scene() {
+  const { puzzle, piece, layer } = state;
+  const grid = gridOf(puzzle);
+  if (!grid.layered) return remark("Cells of this grid cannot be drawn here. They come from a file.");
+  const shape = target(puzzle);
+  const drawn = bounds(grid, Object.keys(shape));
+  if (scattered(drawn)) return remark("This shape is too spread out to draw here.");
+  const [width, height] = piece < 0 ? [8, 6] : [5, 4];
+  const own = piece < 0 ? boardTiles(puzzle, []) : shapeTiles(shape, fillOf(puzzle, piece));
+  const tiles = (z, view) => {
+    const near = own.filter(({ cell }) => inside(bounds(grid, [cell]), padded(view, 8)));
+    const many = ((view[2] - view[0]) * (view[3] - view[1]) * grid.outlines.length) / grid.step ** 2;
+    const blanks = many > MOST_BLANKS ? [] : cellsWithin(grid, view, z).filter((cell) => !(cell in shape));
+    return [
+      ...blanks.map((cell) => ({ cell, look: "blank" })),
+      ...inLayer(grid, near, z - 1).map(({ cell }) => ({ cell, look: "below" })),
+      ...inLayer(grid, near, z),
+    ];
+  };
+  const what = piece < 0 ? "the board" : `piece ${puzzle.pieces[piece].name}`;
+  const guide = matchMedia("(pointer: coarse)").matches
+    ? `Tap to draw ${what}, and again to erase. Hold, then drag, for a stroke. Pinch for more room.`
+    : `Click or drag to draw ${what}, and again to erase. Scroll or zoom out for more room. Keys: arrows, Space.`;
+  const box = union(padded(drawn, grid.step * 1.01), [
+    drawn[0],
+    drawn[1],
+    drawn[0] + width,
+    drawn[1] + height,
+  ]);
+  return { box, layers: [layer], tiles, guide, endless: true };
+}
+
+function painted(cell) {
+  const shape = target(state.puzzle);
+  if (pen() === "mark") return shape[cell] === markLetter();
+  return pen() === "optional" ? state.puzzle.board.optional.includes(cell) : cell in shape;
+}
+
+const tooMany = () => notify(`A shape may have at most ${number(facts.mostCells)} cells.`, "bad");
+
+function drag(cell) {
+  const { adds } = brush;
+  if (painted(cell) === adds) return;
+  if (!(cell in target(state.puzzle)) && size(target(state.puzzle)) >= facts.mostCells) return tooMany();
+  const paint = (puzzle) => {
+    const [shape, { board }] = [target(puzzle), puzzle];
+    if (pen() === "mark") shape[cell] = adds ? markLetter() : "";
+    else if (adds) shape[cell] ??= "";
+    else if (pen() === "cell") delete shape[cell];
+    if (pen() === "optional")
+      board.optional = adds ? [...board.optional, cell] : board.optional.filter((each) => each !== cell);
+  };
+  edit(paint, { series: brush });
+}
+
+function act(cell) {
+  brush = { adds: !painted(cell) };
+  drag(cell);
+}
+
+function key(name) {
+  const by = { PageUp: 1, PageDown: -1 }[name];
+  if (by && gridOf(state.puzzle).solid) update({ layer: state.layer + by });
+  return Boolean(by);
+}
+
+function clearLayer() {
+  edit((puzzle) => {
+    const shape = target(puzzle);
+    for (const cell of Object.keys(shape))
+      if (depth(gridOf(puzzle), cell) === state.layer) delete shape[cell];
+  });
+}
+
+function fillBoard(event) {
+  event.preventDefault();
+  const grid = gridOf(state.puzzle);
+  const [x, y, z] = ["x", "y", "z"].map((axis) =>
+    axis === "z" && !grid.solid ? 1 : event.target.elements[axis].valueAsNumber,
+  );
+  if ((x * y * z * grid.outlines.length) / (grid.even ? 2 : 1) > facts.mostCells) return tooMany();
+  const board = plainBoard(Object.fromEntries(block(grid, x, y, z).map((cell) => [cell, ""])));
+  edit((puzzle) => Object.assign(puzzle, { board }), { layer: 0, camera: null });
+  scrollTo(0, 0);
+}
+
+$("size").onsubmit = fillBoard;
+$("clear").onclick = clearLayer;
+$("layer-up").onclick = () => key("PageUp");
+$("layer-down").onclick = () => key("PageDown");
+for (const button of $("pens").children) button.onclick = () => update({ pen: button.dataset.pen });
+
+subscribe(() => {
+  const { solid, layered } = gridOf(state.puzzle);
+  const drawing = state.mode === "draw" && !state.puzzle.cover && layered;
+  $("draw-tools").hidden = !drawing;
+  $("size").hidden = !drawing || state.piece >= 0;
+  $("layers").hidden = !drawing || !solid;
+  $("depth-field").hidden = !solid;
+  $("clear").textContent = solid ? "Clear layer" : "Clear";
+  $("layer").textContent = `Layer ${state.layer}`;
+  $("mark-field").hidden = pen() !== "mark";
+  $("pens").lastElementChild.hidden = state.piece >= 0;
+  press($("pens"), "pen", pen());
+});
+
+export const draw = { scene, act, drag, key };

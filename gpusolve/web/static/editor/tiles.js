@@ -1,0 +1,134 @@
+// Drawing cells as SVG. A tile is { cell, look, owner, fill, mark, text, name }, and all but the first two
+// are optional. `look` holds classes of tiles.css, and a wall runs between tiles whose owners differ.
+
+import { inkOn } from "../common/colour.js";
+import { element, graphic } from "../common/dom.js";
+import {
+  bounds,
+  centre,
+  depth,
+  depths,
+  distance,
+  least,
+  middle,
+  polygon,
+  scattered,
+} from "../common/grids.js";
+import { sketch } from "../viewer/solids.js";
+
+const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
+
+export const outline = (grid, cell, attributes) =>
+  graphic("polygon", { points: polygon(grid, cell).map(spot).join(" "), ...attributes });
+
+/** Text that shrinks once it has more letters than there is `room` for. */
+export function writing([x, y], text, height, fill, room = 2.6) {
+  const letters = [...text];
+  const shown = letters.length > 9 ? `${letters.slice(0, 8).join("")}…` : text;
+  // Browsers enforce a least font size, so the text is set large and scaled down.
+  const scale = (height * Math.min(1, room / Math.min(letters.length, 9))) / 20;
+  return graphic("text", { transform: `translate(${x} ${y}) scale(${scale})`, "font-size": 20, fill }, shown);
+}
+
+export function markOn(grid, cell, mark) {
+  if (!mark) return [];
+  const [cx, cy] = centre(grid, cell);
+  const hole = graphic("circle", { cx, cy, r: 0.24, class: "mark" });
+  return mark === "o" ? [hole] : [hole, writing([cx, cy], mark, 0.34, "#1c2430")];
+}
+
+function walls(grid, tiles) {
+  const sides = new Map();
+  for (const { cell, owner } of tiles.filter((tile) => tile.owner !== undefined)) {
+    const corners = polygon(grid, cell).map(spot);
+    corners.forEach((corner, i) => {
+      const path = `M${[corner, corners.at(i - 1)].sort().join("L")}`;
+      if (sides.get(path) === owner) sides.delete(path);
+      else sides.set(path, owner);
+    });
+  }
+  return graphic("path", { d: [...sides.keys()].join(""), class: "wall" });
+}
+
+/** Give the text of each piece to its most central tile in a layer, or to all where walls cannot show it. */
+function named(grid, tiles) {
+  const pieces = new Map();
+  for (const tile of tiles.filter((each) => each.name)) {
+    pieces.set(tile.owner, pieces.get(tile.owner) ?? []);
+    pieces.get(tile.owner).push({ ...tile, at: centre(grid, tile.cell) });
+  }
+  return [...pieces.values()].flatMap((part) => {
+    const heart = middle(part.map((tile) => tile.at));
+    const loose = part.some(
+      (a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > 1.3),
+    );
+    const free = part.filter((tile) => !tile.mark);
+    const chosen =
+      grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
+    return chosen.map((tile) => writing(tile.at, tile.name, 0.42, inkOn(tile.fill)));
+  });
+}
+
+function frame([left, top, right, bottom], scale, ...parts) {
+  const [width, height] = [right - left + 0.16, bottom - top + 0.16];
+  const viewBox = `${left - 0.08} ${top - 0.08} ${width} ${height}`;
+  return graphic("svg", { class: "tiles", viewBox, width: width * scale, "aria-hidden": true }, ...parts);
+}
+
+export const layerParts = (grid, tiles) => [
+  ...tiles.map(({ cell, look, fill }) =>
+    outline(grid, cell, { class: look, fill, "data-cell": look === "below" ? undefined : cell }),
+  ),
+  walls(grid, tiles),
+  ...tiles.flatMap(({ cell, mark, text }) =>
+    text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),
+  ),
+  ...named(grid, tiles),
+];
+
+export const shapeTiles = (shape, fill) =>
+  Object.entries(shape).map(([cell, mark]) => ({
+    cell,
+    mark,
+    owner: 0,
+    look: fill ? "piece" : "cell",
+    fill,
+  }));
+
+export const inLayer = (grid, tiles, z) => tiles.filter((tile) => depth(grid, tile.cell) === z);
+
+const RISE = [-0.35, -0.45]; // how far one layer of a thumbnail is drawn from the one below
+
+const risen = ([x, y], layers) => [x + layers * RISE[0], y + layers * RISE[1]];
+
+/** What shows of a layer's upright faces once the layer itself is drawn over them. */
+function flanks(grid, tiles) {
+  return tiles.flatMap(({ cell, look, fill }) =>
+    polygon(grid, cell).map((a, i, corners) => {
+      const b = corners.at(i - 1);
+      const points = [a, b, risen(b, -1), risen(a, -1)].map(spot).join(" ");
+      return graphic("polygon", { points, fill, class: `${look} flank` });
+    }),
+  );
+}
+
+/** A small picture of a shape. A solid's layers are stacked, seen at a slant. */
+export function thumbnail(grid, shape, fill) {
+  const cells = Object.keys(shape);
+  if (!grid.layered && cells.length && cells.length <= 5000)
+    return element("div", { class: "thumb" }, sketch(grid, cells, fill ?? "#dfe5ee"));
+  const [box, layers] = [bounds(grid, cells), depths(grid, cells)];
+  const height = layers.length ? layers.at(-1) - layers[0] : 0;
+  if (cells.length > 1000 || height > 100 || scattered(box)) {
+    return element("div", { class: "thumb quiet" }, "large");
+  }
+  const thick = grid.solid && !grid.even;
+  const picture = frame([...risen(box, height), ...risen(box.slice(2), thick ? -1 : 0)], 13);
+  for (const z of layers) {
+    const tiles = inLayer(grid, shapeTiles(shape, fill), z);
+    const transform = `translate(${risen([0, 0], z - layers[0])})`;
+    picture.append(graphic("g", { transform }, thick && flanks(grid, tiles), layerParts(grid, tiles)));
+  }
+  for (const tile of picture.querySelectorAll("[data-cell]")) tile.removeAttribute("data-cell");
+  return element("div", { class: "thumb" }, picture);
+}

@@ -1,0 +1,81 @@
+// Puzzles leaving: downloads and links.
+
+import { $, closeDialogs, element, listed, number } from "../common/dom.js";
+import { notify, waitFor } from "../common/notice.js";
+import { ask } from "../common/server.js";
+import { current } from "../search/gallery.js";
+import { drawn } from "../store/puzzle.js";
+import { state } from "../store/store.js";
+import { bytesOf, linkTo } from "./link.js";
+import { arrival } from "./opening.js";
+
+const LONG_LINK = 8_000; // characters; mail and chat programs may cut a longer one
+const LONGEST_LINK = 500_000; // browsers refuse an address of a million
+
+function download(suffix) {
+  const printing = [".stl", ".3mf"].includes(suffix);
+  if (printing && !$("printing").reportValidity()) return;
+  const { puzzle } = state;
+  const { pieces, moves, level } = current() ?? {};
+  const request = {
+    puzzle,
+    suffix,
+    solution: pieces?.map(({ piece, cells, option }) => ({ piece, cells, option })),
+    plan: moves && { level, moves: moves.map(({ pieces, by, removes }) => ({ pieces, by, removes })) },
+    fullest: Boolean(pieces) && state.gallery.task === "fullest",
+    ...(printing && { cell: $("cell-size").valueAsNumber, clearance: $("clearance").valueAsNumber }),
+  };
+  const name = puzzle.name + suffix;
+  closeDialogs();
+  waitFor(`Preparing ${name}…`, new AbortController(), async (signal) => {
+    const { data } = await ask("download", request, { signal });
+    const href = URL.createObjectURL(new Blob([bytesOf(data)]));
+    element("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const undrawn = puzzle.pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
+    if (undrawn.length && suffix !== ".toml")
+      notify(`Left out, since not yet drawn: ${listed(undrawn)}. TOML keeps all.`);
+  });
+}
+
+async function chooseDownload() {
+  if (!(await arrival())) return;
+  const shown = current();
+  const subject = shown?.moves ? "this plan" : shown ? "this solution" : "the board and the pieces";
+  $("picture-title").textContent = `A picture of ${subject}`;
+  $("plan-page").hidden = !shown?.moves;
+  for (const part of $("download-dialog").querySelectorAll(".packing"))
+    part.hidden = Boolean(state.puzzle.cover);
+  $("download-dialog").showModal();
+}
+
+async function share() {
+  if (!(await arrival())) return;
+  const link = await linkTo(state.puzzle);
+  if (link.length > LONGEST_LINK)
+    return notify("This puzzle is too large for a link. Download it, and send the file.", "bad");
+  $("link").value = link;
+  $("link-remark").textContent =
+    link.length > LONG_LINK
+      ? `It has ${number(link.length)} characters, so a mail program may cut it. A file is safer.`
+      : "";
+  $("copy").textContent = "Copy";
+  $("share-dialog").showModal();
+  $("link").select();
+}
+
+$("download").onclick = chooseDownload;
+for (const button of document.querySelectorAll("[data-suffix]"))
+  button.onclick = () => download(button.dataset.suffix);
+$("printing").onsubmit = (event) => event.preventDefault();
+$("share").onclick = share;
+$("copy").onclick = async () => {
+  try {
+    await navigator.clipboard.writeText($("link").value);
+    $("copy").textContent = "Copied";
+  } catch {
+    $("link").select();
+    $("link-remark").textContent =
+      "The browser does not let the page copy. The link is selected: copy it yourself.";
+  }
+};

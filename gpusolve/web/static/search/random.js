@@ -1,0 +1,62 @@
+// New puzzles at random, and interlocking ones designed to a level.
+
+import { $, closeDialogs } from "../common/dom.js";
+import { equal, gridOf } from "../store/puzzle.js";
+import { load, state } from "../store/store.js";
+import { start, whenReady } from "./jobs.js";
+import { timing } from "./outcome.js";
+import { randomSeed } from "./search.js";
+
+const { elements } = $("random-form");
+
+let last = null; // { slot, opened, chosen } of the latest puzzle made: its open labels, and those that the user chose
+
+/** The puzzle to start from. A date that was drawn for the last one is drawn afresh. */
+function origin() {
+  const { puzzle, slot } = state;
+  const drawn = last?.slot === slot && equal(puzzle.board.opened, last.opened);
+  return drawn ? { ...puzzle, board: { ...puzzle.board, opened: last.chosen } } : puzzle;
+}
+
+const generate = whenReady((task, request) =>
+  start("random", { title: "Generating…", doing: "the making of a puzzle" }, (job) => {
+    const puzzle = origin();
+    const answer = (event) => {
+      job.answered = true;
+      load({ puzzle: { ...event.puzzle, name: state.puzzle.name } });
+      last = { slot: state.slot, opened: event.puzzle.board.opened, chosen: puzzle.board.opened };
+      const short = event.reached === false;
+      job.answer(
+        short ? "warn" : "good",
+        short ? "The level was not reached" : "A new puzzle",
+        event.text,
+        timing(event),
+      );
+    };
+    return job.run(task, { puzzle, ...request }, { answer });
+  }),
+);
+
+function showChoices() {
+  const { slides } = gridOf(state.puzzle);
+  $("design-kind").hidden = !slides;
+  if (!slides && elements.kind.value === "design") elements.kind.value = "pieces";
+  const designing = elements.kind.value === "design";
+  $("design-fields").hidden = $("design-fields").disabled = !designing;
+  $("unique-field").hidden = designing;
+}
+
+$("random").onclick = () => {
+  showChoices();
+  $("random-dialog").showModal();
+};
+$("random-form").onchange = showChoices;
+$("random-form").onsubmit = (event) => {
+  event.preventDefault();
+  closeDialogs();
+  const { kind, unique, level, pieces } = elements;
+  const seed = elements.seed.value ? elements.seed.valueAsNumber : randomSeed();
+  if (kind.value === "design")
+    generate("design", { seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
+  else generate("generate", { seed, kind: kind.value, unique: unique.checked });
+};

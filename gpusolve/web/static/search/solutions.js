@@ -1,0 +1,101 @@
+// The mode that shows a solution: as layers on the canvas and, if it is a solid, in 3D beside them.
+
+import { $, element, press, several } from "../common/dom.js";
+import { shift } from "../common/grids.js";
+import { boardScene, remark } from "../editor/board.js";
+import { dressed } from "../editor/looks.js";
+import { gridOf } from "../store/puzzle.js";
+import { state, subscribe, update } from "../store/store.js";
+import { createPlayer } from "../viewer/player.js";
+import { createViewer } from "../viewer/viewer.js";
+import { hasWebGL } from "../viewer/webgl.js";
+import { current } from "./gallery.js";
+
+let viewer = null; // made when first needed, and then kept, since a page may have only a few of them
+let player = null;
+let offsets = null; // by piece, of those in hand, at the plan's present move
+
+// As an image, an SVG can run no script and load nothing.
+const image = (svg) =>
+  element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "The solution as a whole" });
+
+function scene() {
+  const { puzzle } = state;
+  const solution = current();
+  if (puzzle.cover) {
+    const { items, options } = puzzle.cover;
+    if (solution) return { extra: element("pre", {}, solution.text) };
+    return remark(
+      `An exact cover of ${several(items.length, "item")} by ${several(options.length, "option")}.`,
+    );
+  }
+  const grid = gridOf(puzzle);
+  const pieces = dressed(puzzle, solution.pieces);
+  if (offsets) {
+    const slid = (piece, at) => ({
+      ...piece,
+      cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [],
+    });
+    return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid));
+  }
+  return solution.picture && !grid.solid ? { extra: image(solution.picture) } : boardScene(puzzle, pieces);
+}
+
+/** What to show in 3D: a solution, or a position on a grid that has no layers to show it in. */
+function solidParts() {
+  const { puzzle, mode } = state;
+  const grid = gridOf(puzzle);
+  if (!grid.solid || puzzle.cover) return null;
+  if (mode === "solution") return dressed(puzzle, current().pieces);
+  if (grid.layered || mode === "draw") return null;
+  const taken = new Set(puzzle.placed.flatMap(({ cells }) => cells));
+  const cells = Object.keys(puzzle.board.cells).filter((cell) => !taken.has(cell));
+  const empty = cells.length ? [{ piece: "Empty cells", tag: "Empty", fill: "#dfe5ee", cells }] : [];
+  return [...empty, ...dressed(puzzle, puzzle.placed)];
+}
+
+function showSolid() {
+  const [parts, solution, grid] = [solidParts(), current(), gridOf(state.puzzle)];
+  player?.stop();
+  [player, offsets] = [null, null];
+  const turnable = parts && hasWebGL() && !solution?.picture; // with WebGL, only far-apart cells have one
+  if (turnable) {
+    viewer ??= createViewer();
+    viewer.show(grid, parts, state.slot);
+  }
+  const content = turnable ? viewer.element : parts && solution?.picture && image(solution.picture);
+  const onStep = (now) => {
+    offsets = now;
+    update();
+  };
+  if (solution?.moves) player = createPlayer(grid, solution, parts, turnable && viewer, onStep);
+  if ($("solid").firstChild !== content) $("solid").replaceChildren(content || "");
+  $("player").replaceChildren(player?.element ?? "");
+  $("solid").hidden = !content;
+  $("views").hidden = !content || !grid.layered;
+  $("stage").classList.toggle("both", Boolean(content) && grid.layered);
+  document.body.classList.toggle("viewing", Boolean(content || player) && state.mode === "solution");
+}
+
+function key(name) {
+  const id = { PageUp: "previous", p: "previous", P: "previous", PageDown: "next", n: "next", N: "next" }[
+    name
+  ];
+  if (id && state.mode === "solution") $(id).click();
+  return Boolean(id);
+}
+
+/** A key for the plan or the solid on show. Returns whether it was used. */
+export const pressSolidKey = (event) =>
+  Boolean(player?.key(event) || (viewer?.element.offsetParent && viewer.key(event)));
+
+for (const button of $("views").children) {
+  button.onclick = () => {
+    $("stage").dataset.view = button.dataset.view;
+    press($("views"), "view", button.dataset.view);
+  };
+}
+
+subscribe(showSolid, () => [current() ?? state.puzzle, state.mode]);
+
+export const solution = { scene, key, showing: () => offsets ?? current() };
