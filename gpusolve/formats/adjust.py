@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
-from gpusolve.formats.fields import quoted
+from gpusolve.formats.fields import integer, quoted
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Board, Cover, InputError, Mobility, Piece, Puzzle, Shape
+from gpusolve.model import ANY, Board, Cover, InputError, Mobility, Piece, Puzzle
 
 P = TypeVar("P", bound=Puzzle | Cover)
 
@@ -102,27 +102,43 @@ def resize(puzzle: Puzzle, size: str) -> Puzzle:
 
 def _solid(piece: Piece) -> Piece:
     """A flat piece as one layer. Turning it over in space is what reflecting it was."""
-    shapes = tuple(
-        Shape(tuple((*cell, 0) for cell in shape.cells), {(*c, 0): mark for c, mark in shape.marks.items()})
-        for shape in piece.shapes
-    )
+    from gpusolve.formats.own.sets import as_layer
+
+    shapes = tuple(map(as_layer, piece.shapes))
     return replace(piece, shapes=shapes, mobility="rotate" if piece.mobility == "mirror" else piece.mobility)
 
 
 def _only(puzzle: Puzzle, words: Sequence[str]) -> list[Piece]:
-    """The named pieces. Each keeps its amount, unless it is named several times for so many copies."""
+    """The pieces that a list such as `L,Y*2,T*any` names. The copies of a name that is repeated add up."""
     pieces = {piece.name: piece for piece in puzzle.pieces}
-    wanted: Counter[str] = Counter()
+    wanted: dict[str, list[str | None]] = {}  # for each mention, what follows its `*`
     for word in words:
-        for name in [word] if word in pieces else re.findall(r"[^\s,;]+", word) or [word]:
+        whole = word in pieces or re.sub(r"\*\w+$", "", word) in pieces  # a name may hold a space or a comma
+        for term in (
+            [word] if whole else re.findall(r"[^\s,;]+", re.sub(r"(?<!\s)\s*\*\s*", "*", word)) or [word]
+        ):
+            name, copies = (term, None) if term in pieces or "*" not in term else term.rsplit("*", 1)
             loose = [name] if name in pieces else [each for each in pieces if each.lower() == name.lower()]
             if len(loose) != 1:
                 raise InputError(f"{puzzle.name}: no piece is named {quoted(name)}; {suggest(name, pieces)}")
-            wanted[loose[0]] += 1
-    if stray := next((placed.piece for placed in puzzle.placed if placed.piece not in wanted), None):
-        raise InputError(f"{puzzle.name}: piece {stray} is already placed, so it cannot be left out")
-    return [
-        replace(piece, low=wanted[name], high=wanted[name]) if wanted[name] > 1 else piece
-        for name, piece in pieces.items()
-        if name in wanted
+            wanted.setdefault(loose[0], []).append(copies)
+    chosen = [
+        _with_copies(piece, wanted[name], puzzle.name) for name, piece in pieces.items() if name in wanted
     ]
+    most = {piece.name: piece.high for piece in chosen}
+    for name, times in Counter(placed.piece for placed in puzzle.placed).items():
+        if times > most.get(name, 0):
+            raise InputError(f"{puzzle.name}: piece {name} is already placed, so it cannot be left out")
+    return chosen
+
+
+def _with_copies(piece: Piece, mentions: list[str | None], where: str) -> Piece:
+    """A bare name is one copy. Named once, a piece whose amount is no bounded range keeps that amount."""
+    if mentions == [None] and not piece.low < piece.high < ANY:
+        return piece
+    amounts = ["1" if copies is None else copies.strip().lower() for copies in mentions]
+    what = f"the amount of {piece.name}, unless it is 'any',"
+    low = sum(integer(amount, where, what, 0) for amount in amounts if amount != "any")
+    high = ANY if "any" in amounts else low
+    together = tuple((group, high if most >= piece.high else most) for group, most in piece.together)
+    return replace(piece, low=low, high=high, together=together)

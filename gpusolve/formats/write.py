@@ -1,10 +1,11 @@
 """Saving puzzles in the format that a file's extension names."""
 
 import importlib.util
+import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from gpusolve.formats import parse
+from gpusolve.formats import load_bytes, parse
 from gpusolve.formats.files import write_atomic
 from gpusolve.model import Cover, InputError, Puzzle
 
@@ -57,6 +58,21 @@ def encode(
         raise type(error)(f"{path}: {error}") from None
     parse(data, str(path), form)  # a format may be wordier than its source, and so pass a limit
     return data
+
+
+def may_replace(path: str | Path) -> bool:
+    """Whether writing here loses no puzzle of the user's own.
+
+    A puzzle file is gpusolve's if writing what it holds gives the same bytes. With a comment added it is not.
+    """
+    form = TARGETS.get(PurePath(path).suffix.lower())
+    if form is None or form in PRINTED or not os.path.isfile(path) or not os.path.getsize(path):
+        return True
+    try:
+        data = load_bytes(path)
+        return data == _described(parse(data, str(path), form), form)
+    except InputError:
+        return False
 
 
 def _packings(puzzles: Sequence[Puzzle | Cover]) -> list[Puzzle]:

@@ -109,7 +109,7 @@ def test_a_wrong_name_gets_advice(name, message):
 
 def digest(names):
     found = [
-        [(piece.name, piece.shapes[0].cells, piece.mobility) for piece in piece_set(name, GRIDS[grid])]
+        [(piece.name, piece.shapes[0].cells) for piece in piece_set(name, GRIDS[grid])]
         for name in names
         for grid in SETS[name].grids
     ]
@@ -119,8 +119,8 @@ def digest(names):
 def test_names_shapes_and_order_never_change():
     """Stored puzzles, links and checkpoints refer to them."""
     drawn = "trominoes tetrominoes pentominoes one-sided-pentominoes hexominoes kanoodle soma hexiamonds"
-    assert digest([*drawn.split(), "tetrahexes"]) == "44ed73cd2898369a"
+    assert digest([*drawn.split(), "tetrahexes"]) == "7d2ab9ad2b729df3"
     assert (
         digest(["one-sided-heptominoes", "heptiamonds", "pentahexes", "pentacubes", "tetratans"])
-        == "6ba7898df295a186"
+        == "adaeb7360f91361a"
     )

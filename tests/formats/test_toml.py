@@ -88,7 +88,7 @@ def test_each_key(text, total):
         ('version = 2\nnovelty = 1\nboard = "3x2"', "reads version 1, not 2"),
         ('grid = "hexagons"', "did you mean 'hexagon'"),
         ('board = "3x2"\npieces = "pentominos"', "did you mean 'pentominoes'"),
-        ('board = "3x2"\npieces = "soma"', 'needs grid = "cube"'),
+        ('grid = "square"\nboard = "3x2"\npieces = "soma"', 'needs grid = "cube"'),
         ('board = "3x2"\npieces = ["pentominoes", "kanoodle"]', "two pieces are named 'L'"),
         ('board = "xo"\npieces.A = "xO"', "mark 'O', which no board has; did you mean 'o'"),
         ('board = "3x2"\npieces.A = "#?"', "only a board can have one"),
@@ -130,12 +130,6 @@ def test_faults_name_the_file_the_place_and_the_cause(text, message):
 def test_limits(text, limit):
     with pytest.raises(LimitError, match=f"limit on {limit}"):
         load(text)
-
-
-def test_solid_pieces_that_may_reflect_get_a_note():
-    text = 'grid = "cube"\nboard = "2x2x2"\npieces.A = ["##/#.", ".#/.."]\n'
-    assert "mirror image" in load(text).notes[0]
-    assert load('mobility = "mirror"\n' + text).notes == load('mobility = "rotate"\n' + text).notes == ()
 
 
 @pytest.mark.parametrize("name", GRIDS)

@@ -114,7 +114,7 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
         return read_size(size, grid, where), frozenset()
     if grid.even:
         layers = [_drawn_out(layer, where) for layer in layers]
-    symbols = symbols_in(layers, grid, where)
+    symbols = _with_sizes(layers, grid, where)
     for (column, row, _), symbol in symbols.items():
         if symbol not in PLAIN + OPTIONAL and not symbol.isalpha():
             raise InputError(
@@ -126,6 +126,18 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
     cells = _square_layers(symbols, layers, grid, where) or _cells(symbols, grid, where)
     marks = {cell: symbol for cell, symbol in cells.items() if symbol not in PLAIN + OPTIONAL}
     return Shape(tuple(cells), marks), frozenset(cell for cell, symbol in cells.items() if symbol == OPTIONAL)
+
+
+def _with_sizes(layers: Sequence[str], grid: Grid, where: str) -> dict[Spot, str]:
+    """The symbols of layers, any of which may be given as a size."""
+    sizes = {layer: size for layer, size in enumerate(map(SIZE.fullmatch, layers)) if size}
+    symbols = symbols_in(["" if layer in sizes else text for layer, text in enumerate(layers)], grid, where)
+    for layer, size in sizes.items():
+        if size[3]:
+            raise InputError(f"{where}: a layer has only a width and a height, not {quoted(size[0])}")
+        symbols |= {(*spot_of(grid, cell)[:2], layer): "#" for cell in read_size(size, grid, where).cells}
+        limits.check("cells", len(symbols), where)
+    return symbols
 
 
 def _drawn_out(layer: str, where: str) -> str:

@@ -8,7 +8,7 @@ from gpusolve.formats.own.picture import read_picture
 from gpusolve.formats.spelling import nearest
 from gpusolve.geometry.families import Cells, family, has_hole, mirror_image
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.model import InputError, LimitError, Mobility, Piece, Shape
+from gpusolve.model import Cover, InputError, LimitError, Mobility, Piece, Puzzle, Shape
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ _ADVICE = (
 def piece_set(
     name: str, grid: Grid, mobility: Mobility | None = None, where: str = "", holes: bool = True
 ) -> list[Piece]:
-    """One of each piece. They may reflect, if no mobility is given, unless the set has mirror pairs.
+    """One of each piece. If no mobility is given, flat ones turn over, unless the set has mirror pairs.
 
     Without `holes`, the pieces that have a hole are left out, and the others keep their names.
     """
@@ -153,12 +153,34 @@ def piece_set(
     if grid.name not in chosen.grids:
         raise InputError(f'{where}: the set {name} needs grid = "{chosen.grids[0]}", not {grid.name}')
     home = GRIDS[chosen.grids[0]]
-    mobility = mobility or ("rotate" if chosen.handed else "mirror")
+    mobility = mobility or ("rotate" if chosen.handed else grid.usual_mobility)
     return [
         Piece(piece, (Shape(_laid_on(grid, home, cells)),), mobility=mobility)
         for piece, cells in _shapes(name, home).items()
         if holes or not has_hole(home, cells)
     ]
+
+
+def with_set(puzzle: Puzzle | Cover, name: str) -> Puzzle:
+    """The puzzle's board with the pieces of a named set. For polycubes, squares become a layer of cubes."""
+    if not isinstance(puzzle, Puzzle):
+        raise InputError(f"{puzzle.name}: an exact cover has no board to take a set of pieces")
+    notes = puzzle.notes
+    if puzzle.pieces:
+        notes += (f"{puzzle.name}: the set {set_name(name, puzzle.name)} replaces the file's own pieces.",)
+    board, grid = puzzle.board, puzzle.grid
+    if grid == "square" and SETS[set_name(name, puzzle.name)].grids == ("cube",):
+        labels = {label: (*cell, 0) for label, cell in board.labels.items()}
+        optional = frozenset((*cell, 0) for cell in board.optional)
+        board, grid = replace(board, shape=as_layer(board.shape), labels=labels, optional=optional), "cube"
+    pieces = tuple(piece_set(name, GRIDS[grid], where=puzzle.name))
+    return replace(puzzle, grid=grid, board=board, pieces=pieces, placed=(), notes=notes)
+
+
+def as_layer(shape: Shape) -> Shape:
+    """A flat shape as the layer z = 0 of a solid grid."""
+    marks = {(*cell, 0): mark for cell, mark in shape.marks.items()}
+    return Shape(tuple((*cell, 0) for cell in shape.cells), marks)
 
 
 def _shapes(name: str, home: Grid) -> dict[str, Cells]:
@@ -170,7 +192,7 @@ def _shapes(name: str, home: Grid) -> dict[str, Cells]:
             for piece, picture in chosen.pictures.items()
         }
     else:
-        forms = family(home.name, chosen.order, "rotate" if home.solid else "mirror")
+        forms = family(home.name, chosen.order, home.usual_mobility)
         shapes = {f"{chosen.letter}{chosen.order}-{number}": cells for number, cells in enumerate(forms, 1)}
     if chosen.add_mirrors:
         shapes |= {

@@ -1,6 +1,6 @@
 """gpusolve's own TOML files. docs/puzzle-files.md is the schema."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -8,11 +8,10 @@ from typing import Any
 from gpusolve.compile.validate import MOBILITIES, check_board, check_placed, check_shape
 from gpusolve.formats.fields import integer, piece_names, quoted
 from gpusolve.formats.own.picture import PICTURE, SIZE, in_square_layers, read_labels, read_picture
-from gpusolve.formats.own.sets import SETS, piece_set
+from gpusolve.formats.own.sets import SETS, piece_set, set_name
 from gpusolve.formats.own.toml_values import Value, from_python, load
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.geometry.orientations import signature
 from gpusolve.model import ANY, Board, Cell, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
 from gpusolve.model.allowance import reserve, tick
 
@@ -47,16 +46,20 @@ class Reading:
     pieces: dict[str, tuple[Piece, ...]] = field(default_factory=dict)  # by their path, for boards to share
 
 
-def parse(text: str, filename: str, *, draft: bool = False) -> tuple[Puzzle, ...]:
-    return _puzzles(load(text, filename), draft)
+def parse(
+    text: str, filename: str, *, draft: bool = False, piece_set: str | None = None
+) -> tuple[Puzzle, ...]:
+    return _puzzles(load(text, filename), draft, piece_set)
 
 
-def from_keys(keys: Mapping[str, Any], where: str = "puzzle", *, draft: bool = False) -> tuple[Puzzle, ...]:
+def from_keys(
+    keys: Mapping[str, Any], where: str = "puzzle", *, draft: bool = False, piece_set: str | None = None
+) -> tuple[Puzzle, ...]:
     """The puzzles of a file that has these keys. `where` opens each message, and is the default name."""
-    return _puzzles(from_python(keys, where), draft)
+    return _puzzles(from_python(keys, where), draft, piece_set)
 
 
-def _puzzles(root: Value, draft: bool) -> tuple[Puzzle, ...]:
+def _puzzles(root: Value, draft: bool, piece_set: str | None) -> tuple[Puzzle, ...]:
     filename = root.filename
     # The version comes first, since a later one may have keys that this one does not know.
     for key, value in root.entries().items():
@@ -65,6 +68,10 @@ def _puzzles(root: Value, draft: bool) -> tuple[Puzzle, ...]:
     top = root.fields(FILE_KEYS)
     if draft and "board" not in top and "boards" not in top:
         top["board"] = Value("", filename, "board")
+    replaced = False
+    if piece_set is not None:
+        replaced = "pieces" in top
+        top["pieces"] = Value(set_name(piece_set, filename), filename)
     reading = Reading(
         GRIDS[top["grid"].choice(GRIDS, "grid") if "grid" in top else _usual_grid(root, top)],
         top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None,
@@ -76,11 +83,24 @@ def _puzzles(root: Value, draft: bool) -> tuple[Puzzle, ...]:
     puzzles = []
     for board_name, value in _boards(root, top).items():
         own = value.fields((*SHAPE_KEYS, *PER_BOARD)) if type(value.raw) is dict else {"shape": value}
-        puzzle = _puzzle(value, board_name, shared | own, reading)
+        keys = shared | own
+        if piece_set is not None:
+            replaced |= "pieces" in own
+            keys["pieces"] = top["pieces"]
+            if replaced:
+                keys.pop("placed", None)
+        puzzle = _puzzle(value, board_name, keys, reading)
         puzzles.append(replace(puzzle, name=name, description=description))
     if not draft:
         _check_marks(root, puzzles)
-    notes = tuple(f"{filename}: {note}" for note in _notes(puzzles, reading))
+    notes = []
+    if reading.square_layers:
+        notes.append(
+            f"{filename}: spheres drawn side by side are read as square layers, "
+            "each in the hollows of the one before"
+        )
+    if replaced:
+        notes.append(f"{name}: the set {top['pieces'].raw} replaces the file's own pieces.")
     return tuple(replace(puzzle, notes=(*notes, *puzzle.notes)) for puzzle in puzzles)
 
 
@@ -99,7 +119,13 @@ def _boards(root: Value, top: Fields) -> Fields:
 def _usual_grid(root: Value, top: Fields) -> str:
     first = next(iter(_boards(root, top).values())).raw
     shape = first.get("shape") if type(first) is dict else first
-    return "cube" if type(shape) is str and (size := SIZE.fullmatch(shape)) and size[3] else "square"
+    layers = _layers(Value(shape, root.filename)) or [""]
+    solid = len(layers) > 1 or bool((size := SIZE.fullmatch(layers[0])) and size[3])
+    named = top["pieces"].raw if "pieces" in top else None
+    if type(named) is str and named in SETS:
+        grids = SETS[named].grids
+        return next((name for name in grids if GRIDS[name].solid == solid), grids[0])
+    return "cube" if solid else "square"
 
 
 def _no_strays(entries: Fields) -> None:
@@ -286,7 +312,13 @@ def _entry(name: str, value: Value, reading: Reading) -> list[Piece]:
         shapes = [_shape(table, fields, reading) for table, fields in choices]
         if any(optional for _, optional in shapes):
             raise value.wrong("'?' is a cell that may stay empty, so only a board can have one")
-        pieces = [Piece(name, tuple(shape for shape, _ in shapes), mobility=reading.mobility or "mirror")]
+        pieces = [
+            Piece(
+                name,
+                tuple(shape for shape, _ in shapes),
+                mobility=reading.mobility or reading.grid.usual_mobility,
+            )
+        ]
     if "mobility" in keys:
         pieces = [
             replace(piece, mobility=keys["mobility"].choice(MOBILITIES, "mobility")) for piece in pieces
@@ -356,16 +388,3 @@ def _check_marks(root: Value, puzzles: list[Puzzle]) -> None:
             raise root.wrong(
                 f"piece {piece.name} has the mark {quoted(min(unknown))}, which no board has; {advice}"
             )
-
-
-def _notes(puzzles: list[Puzzle], reading: Reading) -> Iterator[str]:
-    if reading.square_layers:
-        yield "spheres drawn side by side are read as square layers, each in the hollows of the one before"
-    if reading.grid.solid and reading.mobility is None:
-        for piece in puzzles[0].pieces:
-            turned = replace(piece, mobility="rotate")
-            if piece.mobility == "mirror" and signature(reading.grid, piece) != signature(
-                reading.grid, turned
-            ):
-                yield f'piece {piece.name} may become its mirror image; to forbid it set mobility = "rotate"'
-                break

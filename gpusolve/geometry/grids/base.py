@@ -117,6 +117,11 @@ class Grid:
         """Whether a typed picture has a space between cells, each row being offset by half a cell."""
         return self.skewed and self.tiles == 1
 
+    @property
+    def usual_mobility(self) -> Mobility:
+        """What a hand can do. It turns a flat piece over, which in space is a turn, and mirrors no solid."""
+        return "rotate" if self.solid else "mirror"
+
     def allowed(self, mobility: Mobility) -> tuple[Transform, ...]:
         """The orientations that a piece may take."""
         return self.transforms[: {"mirror": None, "rotate": self.rotations}.get(mobility, 1)]
