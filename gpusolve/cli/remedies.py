@@ -21,4 +21,5 @@ REMEDIES: dict[Kind, str] = {
     "explain": "{fact}; `gpusolve explain` says more",
     "apart": "{fact}; `gpusolve apart` finds those that come apart",
     "force": "{fact}; choose another name, or replace it with --force",
+    "example": "{fact}\n{lines}",
 }

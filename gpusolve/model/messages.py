@@ -26,6 +26,7 @@ Kind = Literal[
     "explain",  # ask why there is no solution
     "apart",  # ask which assemblies come apart
     "force",  # replace the file anyway
+    "example",  # look at the sample in `lines`
 ]
 
 

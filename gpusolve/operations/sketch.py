@@ -1,6 +1,6 @@
-"""Shapes and positions as pictures that can be typed back in."""
+"""Showing a puzzle as it was understood: a piece's orientations, and pictures that can be typed back in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_letters
 
@@ -8,10 +8,20 @@ from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of
 from gpusolve.formats.own.position import with_placed
 from gpusolve.formats.own.spheres import square_spots
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Cell, InputError, Puzzle, Shape
+from gpusolve.geometry.orientations import orientations
+from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
 from gpusolve.render.figure import piece_letters
 
 MOST_SPOTS = 10_000
+
+
+def held(puzzle: Puzzle, piece: Piece) -> Sequence[Shape]:
+    """Each different way in which the piece may be held."""
+    return orientations(puzzle.grid, piece)
+
+
+def is_solid(puzzle: Puzzle) -> bool:
+    return GRIDS[puzzle.grid].solid
 
 
 def shape_picture(grid: str, shape: Shape) -> str | list[str] | None:
