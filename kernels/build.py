@@ -67,7 +67,7 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":  # a copy inside the package would hide edits to the checkout
             return
         included = build_data["force_include"]
-        for path in [*root.glob("kernels/*.h"), root / "kernels" / "device.cu", *root.glob("puzzles/**/*.*")]:
+        for path in [*root.glob("kernels/**/*.h"), root / "kernels/device.cu", *root.glob("puzzles/**/*.*")]:
             included[str(path)] = f"gpusolve/{path.relative_to(root).as_posix()}"
         for path in libraries:
             included[str(path)] = f"gpusolve/kernels/{path.name}"

@@ -85,7 +85,7 @@ def compile_in_place(builds: Sequence[str] = ()) -> list[Path]:
 
 def is_current(builds: Sequence[str] = ()) -> bool:
     """Whether the checkout has these builds, or any one, and none of them is older than its sources."""
-    edited = max(path.stat().st_mtime for path in [*HERE.glob("*.h"), *HERE.glob("*.cpp")])
+    edited = max(path.stat().st_mtime for path in [*HERE.rglob("*.h"), *HERE.glob("*.cpp")])
     made = {path.stem.removeprefix("host-"): path.stat().st_mtime for path in HERE.glob(f"host-*{SUFFIX}")}
     return {"features", *builds} <= made.keys() and len(made) > 1 and min(made.values()) >= edited
 

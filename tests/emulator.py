@@ -242,7 +242,7 @@ def check_teams(kernel, args, teams, shared_bytes):
     """Teams that draw targets or states from a queue should fill the device once, if there are enough."""
     if kernel.startswith(("accumulate", "join")):
         jobs, words = args["end"] - args["begin"], 3 * args["scratch_words"]
-    elif kernel == "dive" and not args["paths"]:
+    elif kernel == "dive":
         jobs, words = args["states"], args["arena_words"]
     else:
         return
@@ -311,6 +311,7 @@ def cupy(folder):
     }
     runtime = Names(
         getDevice=lambda: 0,
+        setDevice=lambda device: None,
         getDeviceCount=lambda: 1,
         getDeviceProperties=lambda device: {
             "name": b"emulated",

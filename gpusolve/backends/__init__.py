@@ -1,13 +1,18 @@
 """The array operations of one level, three times over. All three give the same arrays, in the same order."""
 
+from collections.abc import Callable
+
 from gpusolve.backends.base import Backend
 from gpusolve.model import BackendError
 
 NAMES = ("cuda", "cpu", "numpy")
 
 
-def create(name: str, threads: int | None = None) -> Backend:
-    """The named backend, or a BackendError that says why it cannot run."""
+def create(name: str, threads: int | None = None, tick: Callable[[], None] | None = None) -> Backend:
+    """The named backend, or a BackendError that says why it cannot run.
+
+    `tick` is called while a GPU's kernels compile, and may raise to stop waiting for them.
+    """
     if name == "numpy":
         from gpusolve.backends.reference import NumpyBackend
 
@@ -19,7 +24,7 @@ def create(name: str, threads: int | None = None) -> Backend:
     if name == "cuda":
         from gpusolve.backends.cuda import CudaBackend
 
-        return CudaBackend(threads)
+        return CudaBackend(threads, tick)
     raise BackendError(f"there is no backend {name!r}: choose auto, {', '.join(NAMES)}")
 
 

@@ -4,22 +4,15 @@ Ways are uint32[states, limbs], least significant limb first, and gain a limb wh
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gpusolve.backends.machine import host_memory
-from gpusolve.model import Array, BackendError, Problem
-from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows, Sieve, SieveStates
-
-if TYPE_CHECKING:
-    from gpusolve.backends.sliding import Sliding
-    from gpusolve.search.methods.backtrack.launcher import Searches
-    from gpusolve.search.methods.beam.reference import BeamSteps
-    from gpusolve.search.methods.beam.tensors import BeamTables
-    from gpusolve.search.methods.skyline.launcher import Filler, Rectangles
+from gpusolve.model import Array, BackendError
+from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 
 class DeviceError(BackendError):
@@ -37,7 +30,6 @@ class Backend(ABC):
     xp: Any = np
     widest: int  # the most children to make at once; more would overflow an index or delay Ctrl-C
     teams: int = 0  # depth-first searches that can run at once; with none, the level loop does that work
-    sifts = False
     lanes: int = 1  # threads in a team
     grain: int = 10_000  # nodes below a state that is handed to a team
     node_cost: float  # what a node of the tightest rule costs, next to a child in a sweep
@@ -50,6 +42,10 @@ class Backend(ABC):
     def host(self) -> "Backend":
         """The backend for work that only a CPU does: this one, unless it is a GPU."""
         return self
+
+    def price(self, work: float, threads: int) -> float:
+        """The nominal seconds of some `work`, in those of one core, that so many of a GPU's threads share."""
+        return work
 
     def guard(self) -> AbstractContextManager[None]:
         """A block in which a failure of the device, wherever it comes to light, raises DeviceError."""
@@ -78,6 +74,9 @@ class Backend(ABC):
 
     def count_nonzero(self, values: Array) -> int:
         return int(np.count_nonzero(values))
+
+    def flatnonzero(self, values: Array) -> Array:
+        return np.flatnonzero(values)
 
     @abstractmethod
     def first_empty(self, layout: Layout, keys: Array) -> Array:
@@ -115,53 +114,11 @@ class Backend(ABC):
     def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
         """Overwrite in each key what the sweep has left behind, so that more keys are equal."""
 
-    def sift(
-        self, sieve: Sieve, states: SieveStates, found: Array, nodes: Callable[[], int], first: bool = False
-    ) -> Iterator[int]:
-        """Count as `dive` does, but as suits a CPU. Yields the nodes of each launch. Needs `sifts`."""
-        raise NotImplementedError(f"the {self.name} backend does not sift")
-
-    def dive(
-        self,
-        layout: Layout,
-        matrix: Array,
-        keys: Array,
-        found: Array,
-        room: int = 0,
-        nodes: Callable[[], int] | None = None,
-        first: bool = False,
-    ) -> Iterator[tuple[int, Array]]:
-        """Search depth-first below each state, leaving its number of solutions in `found`. Needs `teams`.
-
-        Yields after each launch the nodes visited and, if there is `room` to list some, the solutions as rows
-        of placements padded with -1. Listing uses one team, so that the order is fixed. `nodes` gives the
-        length of each launch. With `first`, the search below a state stops at its first solution.
-        """
-        raise NotImplementedError(f"the {self.name} backend has no teams to dive with")
-
-    # Each of the families below has its launcher and its twin in NumPy in modules that load on first use.
-
-    def searches(self, problem: Problem, gaps: int, memory: int, width: int = 0) -> "Searches":
-        """Backtracking searches on the host."""
-        from gpusolve.search.methods.backtrack.launcher import searches
-
-        return searches(self, problem, gaps, memory, width)
-
-    def filler(self, rectangles: "Rectangles", listing: bool) -> "Filler":
-        """A search on the host that packs rectangles."""
-        from gpusolve.search.methods.skyline.launcher import filler
-
-        return filler(self, rectangles, listing)
+    def dive(self, layout: Layout, dive: Any, keys: Array, found: Array, room: int, nodes: Any) -> Any:
+        return dive.solutions(room, nodes)
 
     @property
-    def sliding(self) -> "Sliding":
-        """Operations on assemblies of pieces that slide."""
+    def sliding(self) -> Any:
         from gpusolve.backends.sliding import Sliding
 
         return Sliding(self)
-
-    def beam(self, tables: "BeamTables") -> "BeamSteps":
-        """The two steps of a level of the beam, for these tables on the host."""
-        from gpusolve.search.methods.beam.launcher import beam_steps
-
-        return beam_steps(self, tables)

@@ -9,11 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.backends.forget import launch_forget
 from gpusolve.backends.signatures import kernels, members, pack
 from gpusolve.model import Array
-from gpusolve.model.tensors import Children, Inflow, Layout, Rows
-from gpusolve.search.levels.depth_first.dive import dive
+from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 
 def scratch_words(tallies: int, limbs: int) -> int:
@@ -26,9 +24,6 @@ class CompiledBackend(Backend):
     team_work: int  # the least work that repays starting one more team
     shared_words = 0  # of shared memory for a block
     block_teams = 1  # teams in a block
-
-    dive = dive
-    forget = launch_forget
 
     def __init__(self) -> None:
         super().__init__()
@@ -108,6 +103,10 @@ class CompiledBackend(Backend):
         cost = width + 10 * layout.words * (1 + size // n)
         self.each("emit", self.args("emit", shared | made | {"ends": ends}), n, cost)
         return Children(n, done[:n], made["children"], made["source"], made["placement"])
+
+    def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
+        values = vars(expiry) | {"keys": keys, "words": layout.words, "cells": layout.cells}
+        self.each("forget", self.args("forget", values), len(keys), 10 + 4 * layout.words)
 
     def merge(self, keys: Array, soft: int) -> tuple[Array, Array]:
         xp, (n, words) = self.xp, keys.shape

@@ -9,7 +9,6 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.machine import cores
 from gpusolve.backends.signatures import KERNELS, kernels, length
 from gpusolve.model import Array, BackendError
-from gpusolve.search.levels.depth_first.sift import sift
 
 WORTH_A_THREAD = 200_000  # words of work; starting a thread takes about as long
 # Each needs more of the processor than the last; as in kernels/features.cpp.
@@ -50,9 +49,8 @@ def entry_point(loaded: ctypes.CDLL, kernel: str) -> Callable[[bytes, int, int, 
 
 class CpuBackend(CompiledBackend):
     name = "cpu"
-    sifts, sift = True, sift
     widest = 1 << 27
-    grain = 30_000  # a sift makes smaller tables for each state, which only a large one repays
+    grain = 30_000  # each state gets smaller tables of its own, which only a large one repays
     node_cost = 1.5
     team_work = 10_000
     scratch_room = 1 << 28

@@ -4,8 +4,10 @@ A launch returns at once. Python waits for the device only when it reads a resul
 is also where it learns that a kernel has failed.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -14,24 +16,28 @@ import numpy as np
 from gpusolve import backends
 from gpusolve.backends.base import Backend, DeviceError, number
 from gpusolve.backends.compiled import CompiledBackend
+from gpusolve.backends.cuda_compile import compiled_kernels
 from gpusolve.backends.cuda_setup import find_gpu
-from gpusolve.backends.signatures import source
 from gpusolve.model import Array, BackendError
 
 BLOCK = 128  # as in kernels/device.cu
-OPTIONS = ("--std=c++17",)
+LANE_SLOWNESS = 80  # the time that one of a GPU's threads takes, next to a core's
+
+
+@dataclass
+class Traffic:
+    """What this process has asked of its GPU."""
+
+    launches: Counter[str] = field(default_factory=Counter)  # of our kernels; CuPy launches a few of its own
+    waits: int = 0
+
+
+traffic = Traffic()
 
 
 @cache
-def _compiled(cupy: Any) -> Any:
-    module = cupy.RawModule(code=source(), options=OPTIONS)
-    module.compile()
-    return module
-
-
-@cache
-def _function(cupy: Any, kernel: str) -> Any:
-    return _compiled(cupy).get_function(f"gpusolve_{kernel}")
+def _function(module: Any, kernel: str) -> Any:
+    return module.get_function(f"gpusolve_{kernel}")
 
 
 def device_count() -> int:
@@ -49,25 +55,25 @@ def bus_address() -> str | None:
 class CudaBackend(CompiledBackend):
     # None of these figures has been measured on a GPU.
     name = "cuda"
-    widest = 1 << 29
     node_cost = 4.0
     lanes = 32
-    batch = 1 << 34
     grain = 1_000
     team_work = 1  # warps cost nothing to start
     shared_words = 48 * 1024 // 8  # what a block may have without asking
     block_teams = BLOCK // lanes
 
-    def __init__(self, threads: int | None = None) -> None:
+    def __init__(self, threads: int | None = None, tick: Callable[[], None] | None = None) -> None:
         super().__init__()
         self.xp, device = find_gpu()
         self._threads, self._multiprocessors = threads, device["multiProcessorCount"]
         self.teams = self._multiprocessors * 32
+        self.batch, self.widest = self._multiprocessors << 27, min(self._multiprocessors << 22, 1 << 29)
         self.about = f"{device['name'].decode()}, CuPy {self.xp.__version__}"
         with self.guard():
             self.scratch_room = self.free_memory() // 16
+        compiled = compiled_kernels(self.xp, tick or self.tick)
         try:
-            _compiled(self.xp)
+            self._module = compiled.result()
         except (ImportError, OSError, RuntimeError, self.xp.cuda.compiler.CompileException) as error:
             raise BackendError(
                 "the cuda backend could not compile and load its kernels. That needs NVRTC and the CUDA "
@@ -96,10 +102,20 @@ class CudaBackend(CompiledBackend):
             raise DeviceError(f"the GPU failed ({error}); the cpu backend does without it") from error
 
     def wait(self) -> None:
+        traffic.waits += 1
         self.xp.cuda.get_current_stream().synchronize()
 
     def to_host(self, array: Array) -> Array:
+        if isinstance(array, self.xp.ndarray):
+            traffic.waits += 1
         return self.xp.asnumpy(array)
+
+    def flatnonzero(self, values: Array) -> Array:
+        traffic.waits += 1  # for the size of the result
+        return self.xp.flatnonzero(values)
+
+    def price(self, work: float, threads: int) -> float:
+        return work * LANE_SLOWNESS / min(max(1, threads), self.teams * self.lanes)
 
     def free_memory(self) -> int:
         pool = self.xp.get_default_memory_pool()
@@ -145,14 +161,15 @@ class CudaBackend(CompiledBackend):
 
     def resident_teams(self, kernel: str, shared_words: int = 0) -> int:
         blocks = self.xp.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor(
-            _function(self.xp, kernel).kernel.ptr, BLOCK, 8 * shared_words * self.block_teams
+            _function(self._module, kernel).kernel.ptr, BLOCK, 8 * shared_words * self.block_teams
         )
         return max(1, int(blocks)) * self.block_teams * self._multiprocessors
 
     def _run(self, kernel: str, args: Array, begin: int, end: int, threads: int, shared_bytes: int) -> None:
         struct = args.view(np.dtype([("words", np.uint64, args.shape)]))  # one element is passed by value
         grid, values = (-(-threads // BLOCK),), (struct, np.int64(begin), np.int64(end))
-        _function(self.xp, kernel)(grid, (BLOCK,), values, shared_mem=shared_bytes)
+        traffic.launches[kernel] += 1
+        _function(self._module, kernel)(grid, (BLOCK,), values, shared_mem=shared_bytes)
 
     def launch(self, kernel: str, args: Array, begin: int, end: int, work: int, shared_words: int) -> None:
         # Blocks that copy tables to shared memory are few, and each takes many states, to repay the copy.

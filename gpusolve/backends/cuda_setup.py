@@ -21,7 +21,7 @@ OLDEST_GPU_FOR_13 = 7, 5  # the compute capability; CUDA 13 dropped Maxwell, Pas
 
 
 @cache
-def _ask_the_driver() -> int:
+def installed_driver() -> int:
     version = ctypes.c_int(0)
     with suppress(OSError):
         driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
@@ -32,7 +32,16 @@ def _ask_the_driver() -> int:
 def driver_version() -> int:
     """The newest CUDA that the driver supports, or 0 with no driver. CuPy is too slow to import for this."""
     cupy = sys.modules.get("cupy")
-    return int(cupy.cuda.runtime.driverGetVersion()) if cupy else _ask_the_driver()
+    return int(cupy.cuda.runtime.driverGetVersion()) if cupy else installed_driver()
+
+
+def _has_cupy() -> bool:
+    return bool(sys.modules.get("cupy") or find_spec("cupy"))
+
+
+def may_have_gpu() -> bool:
+    """Whether there is a driver and CuPy is installed. It is quick, since it starts neither."""
+    return _has_cupy() and driver_version() > 0
 
 
 def _instead(built_for: int, wanted: int) -> str:
@@ -43,7 +52,7 @@ def find_gpu() -> tuple[Any, dict[str, Any]]:
     """CuPy and the properties of its device, or a BackendError that names what is missing."""
     if not (driver := driver_version()):
         fault = "the cuda backend needs an NVIDIA GPU and its driver, and no driver was found"
-        if not (sys.modules.get("cupy") or find_spec("cupy")):
+        if not _has_cupy():
             fault += ". It also needs CuPy: install gpusolve with the extra cuda12 or cuda13"
         raise BackendError(fault)
     supports = f"this NVIDIA driver supports CUDA {driver // 1000}.{driver % 1000 // 10}"

@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.backends.forget import reference_forget
 from gpusolve.backends.reference_expand import expand, first_empty
 from gpusolve.model import Array
-from gpusolve.model.tensors import Children, Inflow, Layout, Rows
+from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 LIMB, LIMB_BITS = np.uint64(0xFFFFFFFF), np.uint64(32)
 BATCH = 1 << 17  # elements worked on at once, so that they stay in the cache
@@ -20,8 +19,6 @@ class NumpyBackend(Backend):
     about = f"NumPy {np.__version__}, one thread"
     widest = 1 << 24
     node_cost = 8.0
-
-    forget = reference_forget
 
     def load(self, layout: Layout) -> Layout:
         return layout
@@ -47,6 +44,12 @@ class NumpyBackend(Backend):
         taken = max(1, int(source[most])) if size > most else len(done)
         size = int(np.searchsorted(source, np.int32(taken)))
         return Children(taken, done[:taken], made[:size], source[:size], placement[:size])
+
+    def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
+        expired = expiry.expired[first_empty(layout, keys)]
+        lacking = (~(keys + expiry.leeway) & expiry.owed & expired).any(axis=1)
+        keys[:] = keys & ~expired | expiry.spent & expired
+        keys[lacking] = expiry.dead
 
     def merge(self, keys: Array, soft: int) -> tuple[Array, Array]:
         hard = keys.copy() if soft else keys

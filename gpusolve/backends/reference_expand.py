@@ -1,4 +1,4 @@
-"""Clash filtering and expansion in NumPy: the reference for kernels/expand.h."""
+"""Clash filtering and expansion in NumPy: the reference for kernels/levels/expand.h."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

@@ -1,4 +1,4 @@
-"""Kernel arguments, checked and packed according to the structs in kernels/*.h.
+"""Kernel arguments, checked and packed according to the structs in the headers of kernels/.
 
 Neither ctypes nor CuPy checks what it passes to a kernel, so the headers are read as the one statement
 of each kernel's arguments. Every member takes eight bytes.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
+from posixpath import dirname, join, normpath
 from typing import Any
 
 import numpy as np
@@ -21,18 +22,18 @@ DTYPES = {f"{name}*": np.dtype(dtype) for name, dtype in _TYPES.items()}  # of w
 
 
 @cache
-def source(name: str = "device.cu") -> str:
-    """A file with its headers pasted in, because CuPy's cache does not notice edits to included files."""
+def source() -> str:
+    """device.cu with its headers pasted in, because CuPy's cache does not notice edits to included files."""
     seen: set[str] = set()
 
-    def paste(name: str) -> str:
-        if name in seen:
+    def paste(path: str) -> str:
+        if path in seen:
             return ""
-        seen.add(name)
-        text = (KERNELS / name).read_text(encoding="utf-8").replace("#pragma once", "")
-        return re.sub(r'#include "(.+)"', lambda match: paste(match[1]), text)
+        seen.add(path)
+        text, folder = (KERNELS / path).read_text(encoding="utf-8").replace("#pragma once", ""), dirname(path)
+        return re.sub(r'#include "(.+)"', lambda match: paste(normpath(join(folder, match[1]))), text)
 
-    return paste(name)
+    return paste("device.cu")
 
 
 @cache

@@ -77,31 +77,6 @@ class Expiry:
 
 
 @dataclass(frozen=True, eq=False)
-class Sieve:
-    """A problem as lists of items. `SiftArgs` in kernels/sift.h describes the fields."""
-
-    covers: Array
-    neighbours: Array
-    needed: Array
-    leeway: Array
-    depth: int
-
-    @staticmethod
-    def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
-        """Enough for one thread. Each sieve on its stack has at most half the placements of the last."""
-        words, width, sieves = -(-items // 64), placements // 64 + 4, placements.bit_length() + 1
-        tables = 2 * placements * (2 * words + longest // 4 + 1) + items * (2 * width + 16 * sieves + words)
-        nodes = (min(depth, items) + sieves + 2) * (32 + 2 * width + 2 * words)
-        return 4096 + tables + nodes
-
-
-@dataclass(frozen=True, eq=False)
-class SieveStates:
-    keys: Array
-    left: Array
-
-
-@dataclass(frozen=True, eq=False)
 class Children:
     """The expansion of the first `taken` of some states, ordered by source and then by placement."""
 

@@ -1,4 +1,4 @@
-"""The launcher of kernels/apart.h."""
+"""The launcher of kernels/motion/apart.h."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -13,7 +13,7 @@ from gpusolve.motion import reference
 from gpusolve.motion.tensors import FARTHEST, LOCKED, NO_ROOM, TOO_FAR, UNDECIDED, Assemblies, Verdicts
 
 PLACE = np.array([1, 1 << 10, 1 << 20])  # what x, y and z count for in a place
-PROGRESS_WORDS = 8  # the start of an arena, as in kernels/apart.h
+PROGRESS_WORDS = 8  # the start of an arena, as in kernels/motion/apart.h
 CACHE_BITS = 15
 # Few searches are large, so each is first given little room, and begun again with more if it needs that.
 FIRST_CAPACITY, GROWTH, MOST_CAPACITY = 1 << 14, 32, 1 << 29

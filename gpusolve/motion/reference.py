@@ -1,4 +1,4 @@
-"""The NumPy twin of kernels/apart.h. It tries moves in the same order, and so finds the same plans."""
+"""The NumPy twin of kernels/motion/apart.h. It tries moves in the same order, and so finds the same plans."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce

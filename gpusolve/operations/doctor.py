@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from pkgutil import iter_modules
+from pathlib import Path
 
 from gpusolve import backends
 from gpusolve.model import BackendError
-from gpusolve.operations import checks
 from gpusolve.search.resources import Resources
 
 EXTRAS = {"web": ("fastapi", "uvicorn"), "cluster": ("distributed",), "print": ("manifold3d",)}
@@ -23,9 +22,15 @@ class Finding:
 
 
 def families() -> dict[str, Callable[[Resources], object]]:
-    """The check of each family of kernels."""
-    names = sorted(module.name for module in iter_modules(checks.__path__))
-    return {name: import_module(f"{checks.__name__}.{name}").run for name in names}
+    """The check of each feature that has kernels, by the name of its folder.
+
+    It is `run` in that folder's check.py, which launches the kernels on a small fixed input and returns plain
+    values that must equal those of the numpy backend. A test fails if there is a kernel that none launches.
+    """
+    package = Path(__file__).parents[1]
+    found = (path for part in ("search", "motion", "tools") for path in (package / part).rglob("check.py"))
+    folders = sorted(path.parent.relative_to(package.parent).parts for path in found)
+    return {folder[-1]: import_module(".".join([*folder, "check"])).run for folder in folders}
 
 
 def _faults(name: str, expected: Callable[[str], object]) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """What a user is told when the cuda backend cannot run."""
 
+import os
+import runpy
 import subprocess
 import sys
+import threading
 import tomllib
 
 import pytest
 from conftest import ROOT
 
 from gpusolve import backends
-from gpusolve.backends import cuda, cuda_setup
+from gpusolve.backends import cuda, cuda_compile, cuda_setup
+from gpusolve.model import SearchTimeout
 
 
 @pytest.fixture
@@ -56,7 +60,7 @@ def test_what_is_compatible_is_accepted(machine, state):
 )
 def test_without_cupy_the_extra_for_the_driver_is_named(monkeypatch, driver, extra):
     monkeypatch.setitem(sys.modules, "cupy", None)
-    monkeypatch.setattr(cuda_setup, "_ask_the_driver", lambda: driver)
+    monkeypatch.setattr(cuda_setup, "installed_driver", lambda: driver)
     assert backends.trouble("cuda").endswith(f"with the extra {extra}")
 
 
@@ -71,12 +75,72 @@ def test_a_hidden_gpu(card, monkeypatch):
     assert "cudaErrorNoDevice); CUDA_VISIBLE_DEVICES is ''" in backends.trouble("cuda")
 
 
-def test_no_compiler_for_the_gpu(card, monkeypatch):
-    def no_nvrtc(cupy):
+@pytest.fixture
+def uncompiled(card):
+    cuda_compile.forget_kernels()
+    yield
+    cuda_compile.forget_kernels()
+
+
+def test_no_compiler_for_the_gpu(uncompiled, monkeypatch):
+    def no_nvrtc(cupy, device):
         raise RuntimeError("CuPy failed to load libnvrtc.so.13")
 
-    monkeypatch.setattr(cuda, "_compiled", no_nvrtc)
+    monkeypatch.setattr(cuda_compile, "_module", no_nvrtc)
     assert "NVRTC and the CUDA headers, which come with gpusolve's extra" in backends.trouble("cuda")
+
+
+@pytest.mark.parametrize("stop", [SearchTimeout, KeyboardInterrupt])
+def test_the_wait_for_the_compiler_can_be_stopped_and_taken_up_again(uncompiled, monkeypatch, stop):
+    may_end, module, begun = threading.Event(), cuda_compile._module, []
+    monkeypatch.setattr(
+        cuda_compile, "_module", lambda *args: (begun.append(1), may_end.wait(60), module(*args))[-1]
+    )
+
+    def tick():
+        raise stop
+
+    with pytest.raises(stop):
+        backends.create("cuda", tick=tick)
+    may_end.set()
+    assert backends.create("cuda").name == "cuda" and len(begun) == 1
+
+
+def test_another_process_fills_cupys_cache_once(uncompiled, monkeypatch, tmp_path):
+    program = "import sys; open(sys.argv[2], 'a').write('x')"
+    monkeypatch.setattr(cuda_compile, "PROGRAM", [sys.executable, "-c", program])
+    monkeypatch.setattr(cuda_setup, "installed_driver", lambda: 13000)
+    monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
+    for _ in range(2):
+        backends.create("cuda")
+        cuda_compile.forget_kernels()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["x"]
+
+
+def test_a_process_exits_while_its_kernels_compile(card, tmp_path):
+    program = f"""
+import sys, emulator
+from gpusolve import backends
+sys.modules["cupy"], emulator.card.compile_time = emulator.cupy({str(tmp_path)!r}), 3600
+backends.create("cuda", tick=lambda: sys.exit(7))
+"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+    assert subprocess.run([sys.executable, "-c", program], env=environment, timeout=120).returncode == 7
+
+
+def test_the_program_that_fills_the_cache_marks_it(card, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "argv", ["cuda_compile", "0", str(tmp_path / "mark")])
+    runpy.run_path(cuda_compile.__file__, run_name="__main__")
+    assert (tmp_path / "mark").exists()
+
+
+def test_a_launch_is_sized_to_the_card(card, monkeypatch):
+    import cupy
+
+    small, properties = backends.create("cuda"), cupy.cuda.runtime.getDeviceProperties(0)
+    large_card = properties | {"multiProcessorCount": 128}
+    monkeypatch.setattr(cupy.cuda.runtime, "getDeviceProperties", lambda _: large_card)
+    assert backends.create("cuda").batch == 128 * small.batch
 
 
 def test_a_limit_on_cupys_pool_limits_the_budget(card, monkeypatch):
@@ -102,7 +166,7 @@ def test_cupy_is_not_imported_where_there_is_no_driver():
     program = """
 import sys
 from gpusolve.backends import cuda_setup, trouble
-cuda_setup._ask_the_driver = lambda: 0
+cuda_setup.installed_driver = lambda: 0
 assert trouble("cuda") and "cupy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)

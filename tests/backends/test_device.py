@@ -8,7 +8,7 @@ import gpusolve
 from gpusolve import backends
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.cuda import CudaBackend
-from gpusolve.operations.checks import rows
+from gpusolve.search.levels.counting import check as rows
 from gpusolve.solver import Solver
 
 NUMPY = backends.create("numpy")

@@ -11,12 +11,13 @@ from sketches import dominoes, problem_of, sketch
 
 import gpusolve
 from gpusolve import backends
-from gpusolve.backends import cuda, signatures
+from gpusolve.backends import cuda, cuda_compile, signatures
 from gpusolve.backends.base import number
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.job import Job
+from gpusolve.search.levels.depth_first import dive
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.levels.loop import root, walk
 from gpusolve.search.levels.space import open_space
@@ -49,7 +50,7 @@ def test_every_kernel_compiles_for_a_gpu_without_spills(architecture):
         program = nvrtc.createProgram(signatures.source(), "device.cu", [], [])
     except (RuntimeError, OSError):
         missing("NVRTC")
-    options = [*cuda.OPTIONS, "-ftz=true", f"-arch={architecture}", "--ptxas-options=-v"]
+    options = [*cuda_compile.OPTIONS, "-ftz=true", f"-arch={architecture}", "--ptxas-options=-v"]
     try:
         nvrtc.compileProgram(program, options)
     except nvrtc.NVRTCError:
@@ -202,3 +203,26 @@ def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(
         while next(dive):
             pauses += 1
     assert end.value.value[0] == ledger.total and (pauses or not ledger.total)
+
+
+def listed_by_diving(problem, resources, room, nodes):
+    space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
+    return [row for _, rows in space.dive.solutions(room, lambda: nodes) for row in rows.tolist()]
+
+
+@pytest.mark.parametrize(("room", "nodes"), [(1, 10**6), (40, 8), (5000, 100)])
+@pytest.mark.parametrize(
+    "puzzle",
+    [dominoes(4, 7), dominoes(3, 3), sketch("4x3", ("##/#.", [0, 4]), ("##", [1, 3]), top="gaps = true")],
+    ids=["dominoes", "none", "of several lengths"],
+)
+def test_a_listing_that_many_teams_share_has_the_order_of_one_search(
+    device, cpu, monkeypatch, puzzle, room, nodes
+):
+    monkeypatch.setattr(dive, "STATES_TO_A_TEAM", 2)
+    problem, teams, launch = problem_of(puzzle), [], cuda.CudaBackend.launch_teams
+    monkeypatch.setattr(cuda.CudaBackend, "launch_teams", lambda *a: (teams.append(a[3]), launch(*a)))
+    expected = listed_by_diving(problem, Resources(cpu), 1000, 1000)
+    assert listed_by_diving(problem, Resources(device), room, nodes) == expected
+    assert len(expected) == gpusolve.count(puzzle, backend="numpy")
+    assert not expected or min(teams) > 1

@@ -6,7 +6,7 @@ from gpusolve.backends.cpu import CpuBackend
 from gpusolve.backends.cuda import CudaBackend
 from gpusolve.backends.signatures import kernels
 from gpusolve.operations import doctor
-from gpusolve.operations.checks import rows
+from gpusolve.search.levels.counting import check as rows
 
 pytestmark = pytest.mark.slow
 

@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
-from gpusolve.model.tensors import Expiry, Sieve
+from gpusolve.model.tensors import Expiry
 from gpusolve.search import tuning
-from gpusolve.search.levels.depth_first.sieve import SieveFormat
+from gpusolve.search.levels.depth_first.dive import Dive
+from gpusolve.search.levels.depth_first.sift import Sift
 from gpusolve.search.levels.encoding.apply import Applied, apply_plan, key_format
 from gpusolve.search.levels.encoding.encode import Encoding
 from gpusolve.search.levels.encoding.plan import Plan
@@ -54,21 +56,22 @@ class Space:
         return self.matrix_words <= min(tuning.MATRIX_WORDS, self.resources.table_room // 32)
 
     @cached_property
-    def matrix(self) -> Array:
-        return self.backend.xp.asarray(holders(self.encoding.layout, np.arange(64 * self.layout.words)))
+    def dive(self) -> Dive:
+        assert isinstance(self.backend, CompiledBackend)
+        matrix = holders(self.encoding.layout, np.arange(64 * self.layout.words))
+        return Dive(self.backend, self.layout, matrix)
+
+    @property
+    def matrix(self) -> Dive:
+        return self.dive
 
     @cached_property
-    def sieve_format(self) -> SieveFormat | None:
+    def sift(self) -> Sift | None:
         """None unless states can be finished by sifting."""
-        if not self.backend.sifts or not self.can_dive:
+        if not isinstance(self.backend, CompiledBackend) or self.backend.lanes > 1 or not self.can_dive:
             return None
-        format, room = SieveFormat(self.encoding), self.resources.table_room // self.backend.teams
-        return format if format.suits(room) and 64 * self.matrix_words <= room // 4 else None
-
-    @cached_property
-    def sieve(self) -> Sieve:
-        assert self.sieve_format is not None
-        return self.sieve_format.sieve()
+        sift, room = Sift(self.backend, self.encoding), self.resources.table_room // self.backend.teams
+        return sift if sift.suits(room) and 64 * self.matrix_words <= room // 4 else None
 
     def finish(
         self, keys: Array, found: Array, work: Callable[[], float], first: bool = False
@@ -81,18 +84,13 @@ class Space:
         def nodes() -> int:
             return int(min(work() / self.finish_work, 2**60))
 
-        if self.sieve_format:
-            launches = self.backend.sift(self.sieve, self.sieve_format.states(keys), found, nodes, first)
-        else:
-            launches = (
-                n for n, _ in self.backend.dive(self.layout, self.matrix, keys, found, 0, nodes, first)
-            )
+        launches = (self.sift or self.dive).count(keys, found, nodes, first)
         return (tuning.CALL + visited * self.finish_work for visited in launches)
 
     @property
     def finish_work(self) -> float:
         """The work of one node of `finish`."""
-        return self.node_work / 3 if self.sieve_format else self.node_work
+        return self.node_work / 3 if self.sift else self.node_work
 
     @property
     def node_work(self) -> float:

@@ -1,4 +1,4 @@
-"""The launcher of kernels/design.h."""
+"""The launcher of kernels/design/design.h."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The NumPy twin of kernels/design.h. It draws the same numbers and counts the same work, so it makes the
+"""The NumPy twin of kernels/design/design.h. It draws the same numbers and counts the same work, so it makes the
 same designs.
 """
 

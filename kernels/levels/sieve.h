@@ -1,4 +1,4 @@
-// The tables of kernels/sift.h. A sieve is made of a whole problem, and a smaller one of what is left at a node.
+// The tables of kernels/levels/sift.h. A sieve is made of a whole problem, and a smaller one of what is left at a node.
 #pragma once
 #include "lanes.h"
 #ifndef __CUDACC__

@@ -15,19 +15,21 @@ struct DiveArgs {
     i64 width;
     const u64* keys;
     i64 states;
-    u64* queue;
+    u64* progress;  // [1 + teams, HEADER], zero at first
     u64* found;  // solutions below each state
     u64* arena;  // [teams, arena_words]
     i64 arena_words;
     i64 budget;
     i64 first;   // whether to leave a state at its first solution
-    i32* paths;  // [teams, room, longest], each ending in -1; null when only counting
-    i64 room;
+    i64 only;    // 0, or 1 + the one state that may be worked on
+    i32* paths;  // [teams * room, 1 + longest]: a state, and a path from it that ends in -1; null when only counting
+    i64 room;    // the paths that one team may list
     i64 longest;
 };
 
-// The first words of an arena. gpusolve/backends/compiled.py reads the first three.
-enum { TOP, NODES, LISTED, STATE, FOUND, HEADER };
+// The rows of `progress`, which gpusolve/search/levels/depth_first/dive.py reads: the shared one, and each team's.
+enum { QUEUE, LISTED };
+enum { TOP, NODES, STATE, FOUND, HEADER };
 
 // Followed by key[words] and live[width], and then, if squeezed here, by the matrix and its columns' ids.
 struct Frame {
@@ -113,29 +115,31 @@ STEP void narrow(const Layout& t, Frame& f, u64* key, i64 width, Team team) {
 
 STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
     const Layout& t = a.layout;
-    u64* arena = a.arena + index * a.arena_words;
+    u64* mine = a.progress + (1 + index) * HEADER;
     // The bottom frame is the empty board, with every placement live. A state from the queue is its child.
-    Frame* const bottom = (Frame*)(arena + HEADER);
+    Frame* const bottom = (Frame*)(a.arena + index * a.arena_words);
     const Frame empty = {nullptr, (Frame*)(bottom->key() + t.words + a.width), a.matrix, nullptr, a.width, nullptr, 0, 0, -1};
+    for (i64 w = team.lane; w < t.words; w += Team::LANES) bottom->key()[w] = 0;
     for (i64 j = team.lane; j < a.width; j += Team::LANES) bottom->key()[t.words + j] = ~0ull;
     if (t.placements & 63 && (a.width - 1) % Team::LANES == team.lane)
         bottom->key()[t.words + a.width - 1] = (1ull << (t.placements & 63)) - 1;
 
-    Frame* top = arena[TOP] ? (Frame*)arena[TOP] : bottom;
+    Frame* top = mine[TOP] ? (Frame*)mine[TOP] : bottom;
     Frame f = top == bottom ? empty : *top;  // every lane's own copy of *top
-    u64 state = arena[STATE], found = arena[FOUND];
+    u64 state = mine[STATE], found = mine[FOUND];
     i64 nodes = 0, listed = 0;
+    const bool rests = a.only && (top == bottom || state + 1 != u64(a.only));
     team.sync();
 
-    for (;;) {
+    while (!rests) {
         const u64 *key = top->key(), *live = key + t.words;
         u64* child = f.next->key();
         i64 p = -1;
         if (top == bottom) {
             if (found && !team.lane) a.found[state] = found;
             found = 0;
-            if (nodes >= a.budget || listed == a.room) break;
-            state = team.from_first(team.lane ? 0 : atomic_add(a.queue, 1));
+            if (nodes >= a.budget || listed == a.room || a.only) break;
+            state = team.from_first(team.lane ? 0 : atomic_add(a.progress + QUEUE, 1));
             if (state >= u64(a.states)) break;
             for (i64 w = team.lane; w < t.words; w += Team::LANES) child[w] = a.keys[state * t.words + w];
         } else {
@@ -172,9 +176,10 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
             if (within(t, child, t.limits, true)) {
                 found++;
                 if (a.paths) {
-                    i32* path = a.paths + (index * a.room + listed++) * a.longest;
+                    listed++;
                     if (!team.lane) {
-                        *path++ = p;
+                        i32* path = a.paths + atomic_add(a.progress + LISTED, 1) * (1 + a.longest);
+                        *path++ = state, *path++ = p;
                         for (Frame* up = top; up != bottom; up = up->parent) *path++ = up->chosen;
                     }
                 }
@@ -200,8 +205,8 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
     }
     if (team.lane) return;
     if (top != bottom) top->word = f.word, top->untried = f.untried;
-    arena[TOP] = top == bottom ? 0 : u64(top);
-    arena[NODES] = nodes, arena[LISTED] = listed, arena[STATE] = state, arena[FOUND] = found;
+    mine[TOP] = top == bottom ? 0 : u64(top);
+    mine[NODES] = nodes, mine[STATE] = state, mine[FOUND] = found;
 }
 
 TEAMS(dive, DiveArgs, dive)

@@ -6,7 +6,7 @@
 // For each pair of pieces a table counts the cells that would overlap at each offset. Giving away a cell
 // changes one entry for each other cell, and the search for the level then needs no geometry but look-ups.
 #pragma once
-#include "sliding.h"
+#include "../motion/sliding.h"
 
 #ifndef __CUDACC__
 

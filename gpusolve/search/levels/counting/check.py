@@ -1,4 +1,4 @@
-"""The kernels of rows.h and reduce.h, on random tensors."""
+"""What `doctor` asks of the kernels that accumulate, join and add up rows: random tensors."""
 
 from itertools import product
 
@@ -9,10 +9,8 @@ from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search.resources import Resources
 
 SOURCES, TARGETS, MOVES = 9, 5, 3
-TALLIES = (
-    32,
-    1600,
-)  # on a GPU, a scratch row of the first fits in shared memory and one of the second does not
+# On a GPU, a scratch row of the first fits in shared memory and one of the second does not.
+TALLIES = 32, 1600
 
 
 def _inflow(backend: Backend, tallies: int, limbs: int, largest: int, seed: int) -> Inflow:

@@ -1,7 +1,7 @@
 // Forgetting the secondary items and counters that a sweep has left behind, a thread per state.
 // gpusolve/model/tensors.py describes the tensors, under Expiry.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 struct ForgetArgs {
     u64* keys;

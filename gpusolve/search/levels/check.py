@@ -1,19 +1,18 @@
-"""The kernels of expand.h, merge.h, forget.h, dive.h and sift.h, on a few states of small puzzles."""
+"""What `doctor` asks of the level loop, the dive and the sift: a few states of small problems."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.compile.puzzle import compile_puzzle
-from gpusolve.formats import parse
-from gpusolve.formats.own import catalogue
+from gpusolve.model import Problem
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.levels.loop import Frontier, advance, finished_ways, root, walk
 from gpusolve.search.levels.space import Space, open_space
+from gpusolve.search.levels.trays import tray
 from gpusolve.search.resources import Resources
 
 LEVELS, STATES = 3, 40  # that are followed
-COVER = b"a b c d | x y z\na x\na y\nb z\nb\nc z\nc\nd\n"
+PENTOMINOES = "####/#...", "###/##.", "###/#.#", "####/.#..", "###/#../#..", "###/.#./.#.", "###./..##"
 
 
 def _levels(space: Space) -> list[object]:
@@ -37,21 +36,22 @@ def _solutions_below(space: Space) -> list[list[int]]:
         starts = (Frontier(1, key[None], np.ones((1, 1), np.uint32)) for key in keys)
         return [[sum(finished_ways(space, step) for step in walk(space, [start])) for start in starts]] * 2
     dived, finished = (backend.xp.zeros(len(keys), np.uint64) for _ in range(2))
-    list(backend.dive(space.layout, space.matrix, keys, dived))
+    list(space.dive.count(keys, dived, lambda: 1 << 20, first=False))
     list(space.finish(keys, finished, lambda: 1.0))
     return [backend.to_host(found).tolist() for found in (dived, finished)]
 
 
 def _forgetful(resources: Resources) -> Space:
     """A sweep of a cover whose secondary items are left behind after its first cell."""
-    problem = compile_puzzle(parse(COVER, "cover.dlx")[0]).problem
-    return open_space(
-        problem, replace(sweep_plan(problem, np.arange(problem.cells)), forgets=True), resources
-    )
+    cells = tray(4, 1, {"#": (0, 4)})
+    covers = np.array([0, 4, 0, 5, 1, 6, 1, 2, 6, 2, 3], np.int32)
+    starts, kind = np.array([0, 2, 4, 6, 7, 9, 10, 11]), np.zeros(7, np.int32)
+    problem = Problem(7, cells.required, starts, covers, kind, cells.uses, cells.low, cells.high)
+    return open_space(problem, replace(sweep_plan(problem, np.arange(4)), forgets=True), resources)
 
 
 def run(resources: Resources) -> object:
-    problem = compile_puzzle(catalogue.load("soma")[0]).problem
+    problem = tray(5, 5, dict.fromkeys(PENTOMINOES, (0, 1)))
     order = np.arange(problem.cells)
     sweep = sweep_plan(problem, order)
     plans = [*(replace(sweep, window=window) for window in (4, 8, 16)), replace(sweep, grouped=True)]

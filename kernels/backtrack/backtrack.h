@@ -5,9 +5,9 @@
 // the end of that set, so a move is undone by putting the ends back; the trail records the old ends.
 //
 // A move takes a placement or excludes it. That one form of branching serves cells, counters with bounds and
-// optional cells alike. The moves from the root describe all the unfinished work: see backends/backtrack.py.
+// optional cells alike. The moves from the root describe all the unfinished work: see searches.py in gpusolve/search/methods/backtrack/.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 #ifndef __CUDACC__
 
 // The arrays from `controls` on have a row for each search.
@@ -40,7 +40,7 @@ namespace backtrack {
 
 enum Verb { EXCLUDED, TAKEN, OPEN };  // OPEN is taken, with its exclusion still to be searched
 enum Status { IDLE, STARTING, RUNNING };
-enum Style { PLAIN, SHUFFLED, SNUG, WEIGHTED };  // described in backends/backtrack.py
+enum Style { PLAIN, SHUFFLED, SNUG, WEIGHTED };  // described in searches.py
 
 struct Move {
     i32 placement, verb, degree;
@@ -58,7 +58,7 @@ struct Totals {
     i32 unused;  // pads the record to 32 bytes
 };
 
-// backends/backtrack.py reads and writes the members up to `random`.
+// launcher.py reads and writes the members up to `random`.
 struct Control {
     i64 status, depth, given, budget, room, patience, style, steps, found, random;
     i64 built, forced, best;
@@ -487,7 +487,7 @@ inline void run(const BacktrackArgs& a, i64 index, Team, u64*) {
     ((Control*)a.controls)[index] = search;
 }
 
-static_assert(sizeof(Control) == 24 * 8 && sizeof(Set) + sizeof(Item) == 10 * 4, "as in backends/backtrack.py");
+static_assert(sizeof(Control) == 24 * 8 && sizeof(Set) + sizeof(Item) == 10 * 4, "as in launcher.py");
 
 }  // namespace backtrack
 

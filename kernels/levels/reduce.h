@@ -1,7 +1,7 @@
 // Sums and searches along arrays. CuPy would compile a kernel for each of these, and again for each size of
 // array, in the middle of a count.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 struct AddUpArgs {
     const u8* values;  // [rows, columns] of integers that are not negative

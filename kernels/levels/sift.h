@@ -4,7 +4,7 @@
 // only the neighbours of its placement are weighed, and the items that were scarce in its parent. On O'Beirne's
 // hexagon that costs 5% more nodes. All the items are weighed if none of those few is tight, and at depths where
 // subtrees have been large, since a poor choice costs most there. At those depths a node may also get a smaller
-// sieve of its own. The clash matrix of kernels/dive.h, which suits a warp, has to count every item for every child.
+// sieve of its own. The clash matrix of kernels/levels/dive.h, which suits a warp, has to count every item for every child.
 //
 // These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
 // and screening every live placement, each cost as much as it saved. Counting dark and light cells, checking the size
@@ -12,7 +12,7 @@
 // cells was slower. Keeping a node as a list of masks, copied for each child, was slower on most puzzles, by up to
 // 2.4 times; it was quicker on sudokus, and where there are few pieces and all are large.
 //
-// As in kernels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
+// As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
 #pragma once
 #include "sieve.h"
 #ifndef __CUDACC__

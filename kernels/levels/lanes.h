@@ -1,6 +1,6 @@
-// A vector of 64-bit words for kernels/sift.h: four with AVX2, and otherwise the two that every processor has.
+// A vector of 64-bit words for kernels/levels/sift.h: four with AVX2, and otherwise the two that every processor has.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 #ifndef __CUDACC__
 
 namespace lanes {

@@ -4,7 +4,7 @@
 // The launchers read the structs in these headers to check and pack their arguments, so every member is
 // an i64, a pointer or another such struct, one to a line.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 struct Layout {
     i64 words;

@@ -3,7 +3,7 @@
 // A set of pieces is a bitmask. Direction 2 * axis runs along an axis, and 2 * axis + 1 against it. For one
 // direction, a graph has a mask for each piece: the pieces that are in its way.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 namespace sliding {
 

@@ -1,7 +1,7 @@
 // One level of the beam: rank the best children of each state, and then make those that the host keeps.
 // gpusolve/search/methods/beam/tensors.py describes the tables, the states and the format of a rank.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 struct BeamTables {
     i64 cells;

@@ -2,9 +2,10 @@
 //
 // What is filled is a skyline: level segments from left to right. A valley is a segment lower than both its
 // neighbours. Whatever covers a valley's first cell has its corner there, so there is one try for each shape,
-// and a node costs the same however large the pieces are. backends/skyline.py describes the tables.
+// and a node costs the same however large the pieces are. The tables are described in
+// gpusolve/search/methods/skyline/filler.py.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 #ifndef __CUDACC__
 
 struct SkylineArgs {
@@ -29,7 +30,7 @@ namespace skyline {
 
 enum Status { IDLE, STARTING, RUNNING };
 
-// As in backends/skyline.py.
+// As in launcher.py.
 struct Control {
     i64 status, budget, room, patience, random, steps, found, liking, depth, dead_ends;
 };
@@ -246,7 +247,7 @@ inline void run(const SkylineArgs& a, i64, Team, u64*) {
     *(Control*)a.control = search;
 }
 
-static_assert(sizeof(Frame) == 10 * 4, "as in backends/skyline.py");
+static_assert(sizeof(Frame) == 10 * 4, "as in launcher.py");
 
 }  // namespace skyline
 

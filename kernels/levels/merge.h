@@ -3,7 +3,7 @@
 // A hash table holds, for each different key, the least index of a child with that key. The survivors
 // keep their order, so the frontier is the same whatever the backend and however threads interleave.
 #pragma once
-#include "machine.h"
+#include "../machine.h"
 
 constexpr u32 VACANT = 0xffffffffu;
 
