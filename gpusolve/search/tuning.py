@@ -13,13 +13,11 @@ NODE_WORD = 0.03e-9  # and more for each word of that matrix
 ENTRY = 60e-9  # building tables, for each item of each placement
 TABLES = 1e-3  # and whatever their size
 FINDING_PIECES = 5  # among the items of an exact cover, next to building tables
-COVER_ENTRY, COVER_CELL = 2e-6, 6e-5  # finding orders for an exact cover, for each of either
 ROW_FLOW = 0.06e-9  # one level of a grouped sweep's rows, for each edge times each tally
 ALL_ROWS = 0.35e-9  # and all its levels and the join, for each of those of the middle level
 TALLY_CODE = 0.4e-9  # and the tables of its tallies, for each code times each move, on each level
 TALLIES_CACHED = 1 << 21  # codes; with so many, each costs twice that
 HOPELESS_WORD = 0.2e-9  # a word that is touched in looking for hopeless placements
-NEARNESS_CELL, NEARNESS_PAIR = 3e-5, 1.5e-8  # finding neighbours: for each cell, and each pair in the sample
 NUMPY_SLOWNESS = 6  # next to the compiled kernels
 
 # --- The race
@@ -55,7 +53,6 @@ CELLS_PRIOR = 4.0  # the cell-by-cell count declines a problem unless it is like
 CORNER_ROOM = 4  # times the pieces' area. A loose board of twice that is first tried in so much of it
 CORNER_RARE = 64  # placements; a piece with no more may lie anywhere
 BLOCKS_PIECES = 64  # on the board, from which it may pay to make it of small boxes
-FIRST_BLOCKS, BLOCK_WORK = 16, 5e-4  # the boxes that are tried first, and for how long each
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
 BEAM_PRIOR = 12.0  # its prior then, which is four fifths of the work
 BEAM_LEAST_LENGTH = 4  # cells in a mean placement of an exact cover, from which it is such a packing
@@ -63,23 +60,12 @@ BEAM_FEWEST_PIECES = 15  # with fewer, depth-first search is not stuck for long
 BEAM_MOST_PIECES = 200  # items of an exact cover that may be taken for its pieces
 
 # --- Planning a count
-SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
 WALKERS = 512  # states that a sample follows down
-FEWEST_WALKERS = 32  # fewer die out by chance
-LOOK_AHEADS = ((4, 0), (4, 63), (8, 63), (16, 63))  # words of placements, and cells at the most
-WORTH_SAMPLING = 60_000_000  # children; sampling a sweep's options costs about a million
-WORTH_SIFTING = 15  # times the work of its tables, after which a sweep looks for hopeless placements
-SIFTED = 0.88  # it starts again without them if less than this share of the placements is left
 SWEEP_GROWTH = 1.75  # a sweep's later levels are forecast at its last one times its growth to this power
 LIVE_EDGES = 0.7  # the share of a graph's edges that are guessed to lead to a full board
 FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest
-STARTS = 9  # first items that the tightest rule samples: two rounds, each of which keeps a third
-WORTH_HOLDING = 10**6  # nodes, from which the tightest rule may hold a second piece
-UNMERGED = 0.2  # it does if merging mirror images leaves this share of the states with symmetry unused
 ORDER_WORK = 20_000_000  # array elements that judging the orders of the cells may touch
-MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
-FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks
 
 # --- The level loop
 TABLE_BYTES = 32 * 2**20  # of clash tables; past this the digits get shorter
@@ -94,18 +80,13 @@ DIVE_NODES = 4_000_000  # in one chunk, for each core
 # --- The proofs. Costs are in seconds.
 PROOF_CALL = 6e-5  # for the NumPy calls of one attempt
 PROOF_ENTRY = 4e-9  # for one entry of one array
-PROOF_ROW = 1e-5  # for reading one placement into an elimination
-PROOF_COPY = 4e-7  # for adding one copy of a piece to the reachable sums of a small board
-CROWDS = 8  # sets of large pieces that are tested for being too many
-CROWD_ENTRIES = 3 * 10**7  # the most for one such test: the cells of their placements, times the copies
-PROOF_BASIS = 2**25  # the most bytes of an elimination, which allows some 5,000 items
 
 # --- Listing
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
 REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
 FLOWING = 16  # solutions, after which the methods that are built for many join the race
 TRAILED = 1.2  # what a step costs when its edges are kept, next to one that counts
-BATCH = 1e-4  # what it costs to sift and check a batch, however few its solutions
+BATCH = 1e-4  # what it costs to filter and check a batch, however few its solutions
 SWEEP_FLOWING, SWEEP_LEAD = 64, 0.22  # the wide sweep joins later, with time to reach the last level
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
@@ -117,9 +98,6 @@ TRACE_PATIENCE = 5.0  # a trace goes on this long after a rival has found the to
 TRACE_RIVAL = 0.05  # the prior of each rival, next to the trace's own
 
 # --- Sequences, samples and the fullest packing
-BIN_CALLS = 4  # a cell of the cell-by-cell sweep costs this many steps of the level loop
-BIN_CHILDREN = 1 << 18  # children to a step of it
-LIMB = 2e-9  # adding one limb of ways along one edge
 STRIP_PRIOR = 4  # of a strip's sweep against counting one board, while it is the one that gives the terms
 PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
 LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second

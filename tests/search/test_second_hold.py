@@ -15,6 +15,7 @@ from gpusolve.search.levels.counting.job import Job
 from gpusolve.search.levels.counting.method import Counting, Stored
 from gpusolve.search.levels.encoding.plan import tightest_plan
 from gpusolve.search.levels.space import open_space
+from gpusolve.search.methods.tightest import counter
 from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.second_hold import hold_two, second_piece
 from gpusolve.search.presolve.symmetry import symmetries
@@ -65,8 +66,8 @@ def test_random_puzzles():
 
 
 def test_a_count_that_holds_two_pieces_resumes(tmp_path, monkeypatch, cpu):
-    monkeypatch.setattr(tuning, "WORTH_HOLDING", 0)
-    monkeypatch.setattr(tuning, "UNMERGED", 0)
+    monkeypatch.setattr(counter, "WORTH_HOLDING", 0)
+    monkeypatch.setattr(counter, "UNMERGED", 0)
     monkeypatch.setattr(tuning, "DIVE_NODES", 20_000)
     puzzle, path = gpusolve.load("pentominoes-3x4x5"), tmp_path / "c"
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
-from gpusolve.search import tuning
+
+FEW_GAPS = 4  # with no more, the tightest rule covers empty cells with blanks
 
 
 def areas(problem: Problem) -> Array:
@@ -123,7 +124,7 @@ def with_few_blanks(problem: Problem) -> Problem:
     """For the tightest rule, where `wants_blanks`. If that is only to reach a few placements, just enough
     cells to meet each of them are made required. On Arne's Cube this visits a ninth of the nodes."""
     left = _unreached(problem)
-    if problem.max_gaps is not None or slack(problem) <= tuning.FEW_GAPS or 4 * left.sum() > len(left):
+    if problem.max_gaps is not None or slack(problem) <= FEW_GAPS or 4 * left.sum() > len(left):
         return with_blanks(problem)
     owner, required, none = problem.owners(), problem.required.copy(), np.zeros(0, np.int64)
     entries = np.flatnonzero(left[owner] & (problem.covers < problem.cells))
@@ -145,7 +146,7 @@ def wants_blanks(problem: Problem) -> bool:
     """
     if problem.required.all():
         return False
-    return problem.max_gaps is not None or _unreached(problem).any() or slack(problem) <= tuning.FEW_GAPS
+    return problem.max_gaps is not None or _unreached(problem).any() or slack(problem) <= FEW_GAPS
 
 
 def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:

@@ -1,20 +1,16 @@
 """The mirror images of whole batches of solutions."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.search import tuning
-from gpusolve.search.presolve.symmetry import Hold, Symmetry
+from gpusolve.search.presolve.symmetry import Action, Hold, Symmetry
 
 
 def in_order(batch: Array) -> Array:
     """Each solution with its placements ascending, and its padding last."""
     return np.sort(batch.astype(np.int32, copy=False).view(np.uint32), axis=-1).view(np.int32)
-
-
-def _maps(group: list[Symmetry]) -> Array:
-    """int32[symmetries, placements + 1]. The last column takes the padding, -1, to itself."""
-    return np.stack([np.append(symmetry.placements, -1) for symmetry in group]).astype(np.int32)
 
 
 def _least(images: Array, able: Array) -> Array:
@@ -31,22 +27,20 @@ class Classes:
     """Picks one solution of each class, from a search that meets only placements with a weight."""
 
     def __init__(self, group: list[Symmetry], weights: Array | None = None) -> None:
-        self.maps = _maps(group)
+        self.action = Action(group)
         self.dropped = None if weights is None else np.append(weights == 0, False)
 
     def least(self, batch: Array, once: bool) -> Array:
         """The least image of each solution. With `once`, only if no lesser image will be met as well."""
-        if len(self.maps) == 1 or not batch.size:
+        if len(self.action.group) == 1 or not batch.size:
             return batch
-        step = max(1, tuning.BATCH_ENTRIES // (len(self.maps) * batch.shape[1]))
-        return np.concatenate([self._some(batch[at : at + step], once) for at in range(0, len(batch), step)])
+        return np.concatenate([self._some(part, once) for part in self.action.parts(batch)])
 
     def _some(self, batch: Array, once: bool) -> Array:
-        images = in_order(self.maps.take(batch, axis=1))
-        every = np.ones(images.shape[:2], bool)
-        least = _least(images, every)
+        images = in_order(self.action.images(batch))
+        least = _least(images, np.ones(images.shape[:2], bool))
         met = least if self.dropped is None else _least(images, ~self.dropped.take(images).any(axis=2))
-        kept = np.flatnonzero(met[0] if once else every[0])  # the first symmetry is the identity
+        kept = np.flatnonzero(met[0]) if once else np.arange(len(batch))  # the identity is first
         return images[least.argmax(axis=0)[kept], kept]
 
 
@@ -54,15 +48,16 @@ class Orbits:
     """Restores the solutions that a hold leaves out: each is the image of just one that it keeps."""
 
     def __init__(self, hold: Hold) -> None:
-        self.maps = _maps(hold.group)
-        self.rival = np.full(self.maps.shape[1], -1)
-        self.rival[hold.rivals] = np.arange(len(hold.rivals))
-        images = self.maps[:, hold.rivals]
-        # Of the symmetries that take a held placement to one place, the first stands for them all.
-        self.fresh = np.array([(images[:at] != image).all(axis=0) for at, image in enumerate(images)])
+        self.action, self.rivals = Action(hold.group), hold.rivals
 
-    def others(self, batch: Array) -> list[Array]:
-        if len(self.maps) == 1:
-            return []
-        held = self.rival.take(batch).max(axis=1)
-        return [images.take(batch[fresh.take(held)]) for images, fresh in zip(self.maps[1:], self.fresh[1:])]
+    def others(self, batch: Array) -> Iterator[Array]:
+        if len(self.action.group) == 1:
+            return
+        for part in self.action.parts(batch):
+            images = self.action.images(part)
+            held = images[:, np.isin(part, self.rivals)]  # [symmetries, solutions], since each has one
+            # Of the symmetries that take a held placement to one place, the first stands for them all.
+            order, fresh = held.argsort(axis=0, kind="stable"), np.empty(held.shape, bool)
+            changes = np.diff(np.take_along_axis(held, order, axis=0), axis=0, prepend=-1) != 0
+            np.put_along_axis(fresh, order, changes, axis=0)
+            yield images[1:][fresh[1:]]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusolve.model import Array, allowance
-from gpusolve.search import tuning
 
+CELL_COST, PAIR_COST = 3e-5, 1.5e-8  # seconds for each cell, and for each pair in the sample
 NEAREST = 18  # cells kept for each; a cube has as many that share a face or an edge with it
 MOST_NEIGHBOURS = 12  # as a sphere has
 DETOUR = 1.2  # a third cell lies between two if it is this much nearer to each
@@ -62,6 +62,8 @@ def _arm_by_arm(order: Array, neighbours: Array) -> Array:
     arms: dict[int, list[int]] = {}  # by their first cells, and in the order in which they last grew
     arm_of: dict[int, int] = {}
     for cell, near in zip(order.tolist(), neighbours[order].tolist()):
+        if not len(arm_of) % 1024:
+            allowance.tick()
         met = sorted((arms.pop(arm) for arm in sorted({arm_of[n] for n in near if n in arm_of})), key=len)
         joined = met.pop() if met else []
         added = [*(each for arm in reversed(met) for each in arm), cell]
@@ -72,7 +74,7 @@ def _arm_by_arm(order: Array, neighbours: Array) -> Array:
 
 
 def nearness_work(cells: int, entries: int) -> float:
-    return tuning.NEARNESS_CELL * cells + tuning.NEARNESS_PAIR * min(3 * entries, SAMPLE_PAIRS)
+    return CELL_COST * cells + PAIR_COST * min(3 * entries, SAMPLE_PAIRS)
 
 
 def nearness(covers: Array, kind: Array, cells: int) -> Nearness:

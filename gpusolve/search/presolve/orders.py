@@ -49,7 +49,8 @@ def ranked_orders(problem: Problem) -> list[Array]:
     unlike: dict[bytes, Array] = {}
     for order in cover_orders(problem) if problem.orders is None else problem.orders:
         # Two that a symmetry of the board relates are nearly always as good.
-        unlike.setdefault(min(image.tobytes() for image in turns[:, order]), order)
+        starts = turns[:, order[0]]
+        unlike.setdefault(min(image.tobytes() for image in turns[starts == starts.min()][:, order]), order)
     orders = list(unlike.values())[: max(1, affordable)]
     if len(orders) == 1:
         return [orders[0]]

@@ -9,6 +9,7 @@ from gpusolve.model import Array, Problem, allowance
 from gpusolve.search import tuning
 from gpusolve.search.presolve.bounds import slack
 
+MOST_ORDERINGS = 720  # of copies, for which it pays to tell them apart
 FEWEST_PIECES, MOST_PIECES = 3, 22  # that a grouped sweep can keep in its tallies
 MOST_TRIES = 300  # in looking for them
 
@@ -25,7 +26,7 @@ def label_copies(problem: Problem) -> tuple[Problem, int]:
         return problem, 1
     orderings = math.prod(map(math.factorial, copies))
     loose = 3 * slack(problem) >= problem.cells
-    if not 1 < orderings <= tuning.MOST_ORDERINGS or not loose or problem.orders is None:
+    if not 1 < orderings <= MOST_ORDERINGS or not loose or problem.orders is None:
         return problem, 1
     mine = [np.flatnonzero(problem.kind == kind) for kind, amount in enumerate(copies) for _ in range(amount)]
     once = np.ones(len(mine), np.int64)

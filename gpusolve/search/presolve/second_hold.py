@@ -13,9 +13,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, allowance
 from gpusolve.search.presolve.bounds import single
-from gpusolve.search.presolve.symmetry import Symmetry
+from gpusolve.search.presolve.symmetry import Action, Symmetry
 
 
 def _orbits(problem: Problem, group: list[Symmetry], piece: int) -> list[tuple[int, int, tuple[int, ...]]]:
@@ -25,11 +25,12 @@ def _orbits(problem: Problem, group: list[Symmetry], piece: int) -> list[tuple[i
     """
     own = np.flatnonzero(problem.kind == piece)
     members = np.array([at for at, symmetry in enumerate(group) if symmetry.kinds[piece] == piece])
-    images = np.stack([group[at].placements[own] for at in members])
+    action = Action([group[at] for at in members])
     orbits: dict[int, list[tuple[tuple[int, ...], int]]] = {}
-    for placement, column in zip(own.tolist(), images.T):
-        fixing = tuple(members[column == placement].tolist())
-        orbits.setdefault(int(column.min()), []).append((fixing, placement))
+    for part in action.parts(own):
+        for placement, column in zip(part.tolist(), action.images(part).T):
+            fixing = tuple(members[column == placement].tolist())
+            orbits.setdefault(int(column.min()), []).append((fixing, placement))
     return [(min(orbit)[1], len(orbit), min(orbit)[0]) for orbit in orbits.values()]
 
 
@@ -40,9 +41,8 @@ def second_piece(problem: Problem, group: list[Symmetry], first: int) -> int:
     """
     left = [group[at] for _, _, fixing in _orbits(problem, group, first) for at in fixing[1:]]
     kinds = np.arange(len(problem.uses))
-    gains = (
-        sum((symmetry.kinds == kinds for symmetry in left), 0 * kinds) * single(problem) * (kinds != first)
-    )
+    gains = sum((symmetry.kinds == kinds for symmetry in left), np.zeros_like(kinds))
+    gains[~single(problem) | (kinds == first)] = 0
     sizes = np.bincount(problem.kind, minlength=len(kinds))
     return int(np.lexsort((sizes, gains))[-1]) if gains.any() else -1
 
@@ -57,8 +57,9 @@ def hold_two(problem: Problem, group: list[Symmetry], first: int, second: int) -
     source, weights = others.tolist(), [1] * len(others)
     owners, taken = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     for placement, orbit, fixing in _orbits(problem, group, first):
+        allowance.tick()
         fixing = tuple(at for at in fixing if group[at].kinds[second] == second)
-        images = np.stack([group[at].placements[seconds] for at in fixing])
+        images = np.stack([group[at].image(seconds) for at in fixing])
         sizes = len(fixing) // (images == seconds).sum(axis=0) * (images.min(axis=0) == seconds)
         for size in np.unique(sizes[sizes > 0]).tolist():
             if len(fixing) > 1:

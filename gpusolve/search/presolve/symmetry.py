@@ -1,4 +1,4 @@
-"""The symmetries of a whole problem, and the two ways in which counts use them."""
+"""The symmetries of a whole problem, and how a search uses them by holding a piece."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,17 +9,56 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
 from gpusolve.search.presolve.bounds import single
+from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
 
 BATCH_ENTRIES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
-    """The image of each cell, each kind and each placement."""
+    """The image of each cell and each kind. Placements are many, so their images are found on demand."""
 
     cells: Array
     kinds: Array
-    placements: Array
+    # int32[placements + 1] each, to apply in turn. A group shares a few. The last entry is the padding, -1.
+    maps: tuple[Array, ...] = ()
+    count: int = 0
+
+    @property
+    def placements(self) -> Array:
+        return self.image(np.arange(len(self.maps[0]) - 1 if self.maps else self.count))
+
+    def image(self, placements: Array) -> Array:
+        for each in self.maps:
+            placements = each.take(placements)
+        return placements
+
+
+class Action:
+    """What all the symmetries of a group do to placements."""
+
+    def __init__(self, group: list[Symmetry]) -> None:
+        self.group = group
+        self._factors = list(Permutations([symmetry.cells for symmetry in group]).factors())
+
+    def images(self, placements: Array) -> Array:
+        """int32[symmetries, ...]: the images of an array of placements."""
+        allowance.tick()
+        images = np.empty((len(self.group), *placements.shape), np.int32)
+        images[0] = placements
+        for member, parents, products in self._factors:
+            images[products] = self.group[member].image(images[parents])
+        return images
+
+    def parts(self, rows: Array) -> Iterator[Array]:
+        """An array of placements in parts whose images take little memory."""
+        step = max(1, BATCH_ENTRIES // (len(self.group) * max(1, rows[:1].size)))
+        return (rows[at : at + step] for at in range(0, len(rows), step))
+
+    def least(self, values: Array) -> Array:
+        """Given a value for each placement, the least of those in its orbit."""
+        every = np.arange(len(values))
+        return least_in_orbit(values, [self.group[factor.member].image(every) for factor in self._factors])
 
 
 def scramble(values: Array) -> Array:
@@ -34,51 +73,37 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     """Those symmetries of the board that take each piece's placements to those of a piece with its bounds.
 
     Identical pieces stay different pieces: the n-th of them goes to the n-th of their images, which makes
-    the result a group. Hashes propose each match, and an exact comparison confirms it.
+    the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
     """
     kinds, count = len(problem.uses), problem.placements
-    identity = Symmetry(np.arange(problem.cells), np.arange(kinds), np.arange(count))
+    identity = Symmetry(np.arange(problem.cells), np.arange(kinds), count=count)
     if problem.symmetries is None or len(problem.symmetries) < 2 or not count:
         return [identity]
     assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
     hashes = _hashes(problem, identity.cells)
     own, by_hash = _alike(problem, hashes), np.argsort(hashes + problem.kind.astype(np.uint64))
+    uses, board = np.bincount(problem.covers, minlength=problem.cells), problem.symmetries
+    found = {0: identity}
 
-    def matched(cells: Array) -> Symmetry | None:
+    def matches(member: int) -> bool:
+        if (uses[cells := board[member]] != uses).any():
+            return False
         alike = _alike(problem, hashes := _hashes(problem, cells))
         if any(len(own.get(key, ())) != len(members) for key, members in alike.items()):
-            return None
-        kind_map, placement_map = np.empty(kinds, np.intp), np.empty(count, np.intp)
+            return False
+        kind_map, placement_map = np.empty(kinds, np.intp), np.full(count + 1, -1, np.int32)
         for key, members in alike.items():
             kind_map[members] = own[key]
         placement_map[np.argsort(hashes + kind_map[problem.kind].astype(np.uint64))] = by_hash
-        symmetry = Symmetry(cells, kind_map, placement_map)
-        assert _holds(problem, symmetry), "two different placements have the same hash"
-        return symmetry
+        found[member] = Symmetry(cells, kind_map, (placement_map,))
+        assert _holds(problem, found[member]), "two different placements have the same hash"
+        return True
 
-    # Only a few have to be matched. The others are products, of two that hold or of one that does not.
-    found, generators, refuted = {identity.cells.tobytes(): identity}, list[Symmetry](), set[bytes]()
-    for cells in (candidates := problem.symmetries.astype(np.intp)):
-        if cells.tobytes() in found or cells.tobytes() in refuted:
-            continue
-        if symmetry := matched(cells):
-            generators.append(symmetry)
-            _add_products(found, generators)
-        else:
-            refuted.update(cells[each.cells].tobytes() for each in found.values())
-    listed = (found.get(cells.tobytes()) for cells in candidates)
-    return [identity, *(each for each in listed if each and each is not identity)]
-
-
-def _add_products(found: dict[bytes, Symmetry], generators: list[Symmetry]) -> None:
-    waiting = list(found.values())
-    while waiting:
-        allowance.tick()
-        first = waiting.pop()
-        for then in generators:
-            if (name := (cells := then.cells[first.cells]).tobytes()) not in found:
-                found[name] = Symmetry(cells, then.kinds[first.kinds], then.placements.take(first.placements))
-                waiting.append(found[name])
+    for member, parents, products in Permutations(board).factors(matches):
+        then = found[member]
+        for first, product in zip(map(found.__getitem__, parents.tolist()), products.tolist()):
+            found[product] = Symmetry(board[product], then.kinds[first.kinds], first.maps + then.maps)
+    return [found[member] for member in sorted(found)]
 
 
 def _batches(problem: Problem) -> Iterator[tuple[slice, slice]]:
@@ -112,7 +137,7 @@ def _alike(problem: Problem, hashes: Array) -> dict[tuple[int, int, int], list[i
 def _holds(problem: Problem, symmetry: Symmetry) -> bool:
     """Whether each placement's image has the images of its cells, with their colours, and of its kind."""
     for some, entries in _batches(problem):
-        images = symmetry.placements[some]
+        images = symmetry.image(np.arange(some.start, some.stop))
         starts, at = problem.entries(images)
         if not np.array_equal(starts[:-1], problem.starts[some] - entries.start):
             return False
@@ -122,7 +147,9 @@ def _holds(problem: Problem, symmetry: Symmetry) -> bool:
             moved, wanted = moved << 24 | problem.colours[entries], wanted << 24 | problem.colours[at]
         if not np.array_equal(np.sort(moved), wanted):
             return False
-    return np.array_equal(problem.kind[symmetry.placements], symmetry.kinds[problem.kind])
+        if not np.array_equal(problem.kind[images], symmetry.kinds[problem.kind[some]]):
+            return False
+    return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,12 +166,16 @@ class Hold:
         """
         weights, count, rivals = np.ones(problem.placements, np.uint32), problem.placements, self.rivals
         if len(self.group) > 1:
-            orbits = np.stack([symmetry.placements[rivals] for symmetry in self.group])
             anchor = np.minimum.reduceat(np.argsort(order)[problem.covers], problem.starts[:-1])
-            earliest = (anchor[orbits] * count + orbits).min(axis=0) % count
-            sizes = len(self.group) // (orbits == rivals).sum(axis=0)
-            weights[rivals] = np.where(earliest == rivals, sizes, 0)
+            earliest = Action(self.group).least(anchor * count + np.arange(count))[rivals] % count
+            weights[rivals] = np.bincount(earliest, minlength=count)[rivals]
         return weights
+
+
+def _times_fixed(permutations: list[Array]) -> Array:
+    """How many of them leave each point alone."""
+    still = np.arange(len(permutations[0]))
+    return sum((each == still for each in permutations), np.zeros_like(still))
 
 
 def hold_piece(problem: Problem, group: list[Symmetry]) -> Hold:
@@ -152,7 +183,7 @@ def hold_piece(problem: Problem, group: list[Symmetry]) -> Hold:
     if len(group) == 1 or not single(problem).any():
         return Hold(np.zeros(0, np.intp), group[:1])
     sizes = np.bincount(problem.kind, minlength=len(problem.uses))
-    fixing = np.sum([symmetry.kinds == np.arange(len(sizes)) for symmetry in group], axis=0)
+    fixing = _times_fixed([symmetry.kinds for symmetry in group])
     kind = max(np.flatnonzero(single(problem)), key=lambda k: (sizes[k] > 1, fixing[k], -sizes[k]))
     return Hold(np.flatnonzero(problem.kind == kind), [g for g in group if g.kinds[kind] == kind])
 
@@ -161,7 +192,7 @@ def hold_cell(problem: Problem, group: list[Symmetry]) -> Hold:
     """Hold whatever covers the cell that most symmetries leave alone. Every cell must be required."""
     if len(group) == 1:
         return Hold(np.zeros(0, np.intp), group)
-    cell = np.sum([symmetry.cells == np.arange(problem.cells) for symmetry in group], axis=0).argmax()
+    cell = _times_fixed([symmetry.cells for symmetry in group]).argmax()
     return Hold(problem.owners()[problem.covers == cell], [g for g in group if g.cells[cell] == cell])
 
 

@@ -18,6 +18,7 @@ from gpusolve.search.presolve.bounds import without_idle_counters
 from gpusolve.search.presolve.symmetry import scramble
 from gpusolve.search.relay import inside
 
+FIRST_BOXES, BOX_WORK = 16, 5e-4  # the boxes that are tried first, and the seconds for each
 Box = tuple[int, ...]  # its length along each axis
 
 
@@ -56,8 +57,8 @@ class Blocks(Method):
         for attempt in count():
             if not waiting:
                 break
-            for box in waiting[: tuning.FIRST_BLOCKS << attempt]:
-                if self.tileable[box] or (yield from self._decide(box, tuning.BLOCK_WORK * 3**attempt)):
+            for box in waiting[: FIRST_BOXES << attempt]:
+                if self.tileable[box] or (yield from self._decide(box, BOX_WORK * 3**attempt)):
                     waiting.remove(box)
                 if self.tileable[board]:
                     return True

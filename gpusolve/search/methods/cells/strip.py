@@ -19,7 +19,7 @@ from gpusolve.model import ANY, Array, Problem
 from gpusolve.search.levels.encoding.keys import bitset
 from gpusolve.search.levels.space import Space
 from gpusolve.search.method import Method
-from gpusolve.search.methods.cells.sweep import Bins, Stage, finished, flow, flow_work, literal_space
+from gpusolve.search.methods.cells.sweep import BinEdges, Bins, finished, flow, flow_work, literal_space
 from gpusolve.search.presolve import bounds
 from gpusolve.search.resources import Resources
 
@@ -40,7 +40,7 @@ class StripSweep(Method):
         self.closed = False  # whether every border state is known
         self._sweep, self.endless = _with_binding_counters(problem, width * longest)
         self.counters = len(self._sweep.low)  # that its states must keep
-        self._stages: list[Stage] = []  # across one column; the last holds the next border's states
+        self._stages: list[BinEdges] = []  # across one column; the last holds the next border's states
         self._ends: Array = None  # the border states that finish a board
 
     def steps(self) -> Iterator[float]:
@@ -91,7 +91,7 @@ class StripSweep(Method):
         across, source, placement = bins.take_all() if bins.waiting else (keys[:0], none, none)
         across = _shifted(space, across & cell_bits, self.width) | across & ~cell_bits
         keys, target = space.backend.merge(xp.concatenate([keys, across]), 0)
-        self._stages.append(Stage(bins.numbered, len(keys), source, placement, target[count:].copy()))
+        self._stages.append(BinEdges(bins.numbered, len(keys), source, placement, target[count:].copy()))
         flush = xp.flatnonzero(
             reduce(or_, ((keys & cell_bits)[:, word] for word in range(keys.shape[1]))) == 0
         )

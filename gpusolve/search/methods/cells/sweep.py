@@ -20,9 +20,13 @@ from gpusolve.search.levels.encoding.plan import sweep_plan
 from gpusolve.search.levels.space import Space, slowness
 from gpusolve.search.resources import Resources
 
+BIN_CALLS = 4  # a cell costs this many steps of the level loop
+BIN_CHILDREN = 1 << 18  # children to a step
+LIMB = 2e-9  # seconds to add one limb of ways along one edge
+
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class BinEdges:
     """The edges into the states of one bin."""
 
     first: int  # the number of its first state
@@ -39,8 +43,8 @@ def literal_space(problem: Problem, order: Array, resources: Resources, ahead: i
     return Space(resources, plan, encode(problem, order, resources.table_room, plan.window, ahead))
 
 
-def flow_work(space: Space, ways: Array, stage: Stage) -> float:
-    return (tuning.CALL + tuning.LIMB * len(stage.source) * (ways.shape[1] + 1)) * slowness(space.resources)
+def flow_work(space: Space, ways: Array, stage: BinEdges) -> float:
+    return (tuning.CALL + LIMB * len(stage.source) * (ways.shape[1] + 1)) * slowness(space.resources)
 
 
 class Bins:
@@ -75,7 +79,7 @@ class Bins:
     def expand(self, keys: Array, first: int) -> Generator[float, None, None]:
         """Put the children of some states in their bins. The states are numbered from `first`."""
         space, begin = self.space, 0
-        most = min(tuning.BIN_CHILDREN, space.resources.memory // 8 // (8 * space.layout.words + 8))
+        most = min(BIN_CHILDREN, space.resources.memory // 8 // (8 * space.layout.words + 8))
         while begin < len(keys):
             children = space.backend.expand(
                 space.layout, keys[begin : begin + most // 2 + 1], True, None, most
@@ -89,10 +93,7 @@ class Bins:
 
     def work(self, children: int) -> float:
         """That of one step."""
-        return (
-            tuning.BIN_CALLS * tuning.CALL * slowness(self.space.resources)
-            + 2 * self.space.child_work * children
-        )
+        return BIN_CALLS * tuning.CALL * slowness(self.space.resources) + 2 * self.space.child_work * children
 
     def take(self, *cells: int) -> tuple[Array, Array, Array]:
         """Empty some bins, and return their keys, sources and placements."""
@@ -104,11 +105,11 @@ class Bins:
     def take_all(self) -> tuple[Array, Array, Array]:
         return self.take(*self._bins)
 
-    def merge(self, cell: int) -> tuple[Array, Stage]:
+    def merge(self, cell: int) -> tuple[Array, BinEdges]:
         """Make the states of a bin: their keys, and the edges into them."""
         keys, source, placement = self.take(cell)
         keys, target = self.space.backend.merge(keys, 0)
-        stage = Stage(self.numbered, len(keys), source, placement, target)
+        stage = BinEdges(self.numbered, len(keys), source, placement, target)
         self.numbered += len(keys)
         if self.numbered >= 2**31:
             raise MemoryError
@@ -119,12 +120,12 @@ def finished(space: Space, keys: Array) -> Array:
     """Which of some states that have no empty cell are solutions, as bool[states]."""
     flags, begin = [space.backend.xp.zeros(0, np.uint8)], 0
     while begin < len(keys):
-        flags.append(space.backend.expand(space.layout, keys[begin:], True, None, tuning.BIN_CHILDREN).done)
+        flags.append(space.backend.expand(space.layout, keys[begin:], True, None, BIN_CHILDREN).done)
         begin += len(flags[-1])
     return space.backend.xp.concatenate(flags) != 0
 
 
-def flow(space: Space, ways: Array, stage: Stage) -> Array:
+def flow(space: Space, ways: Array, stage: BinEdges) -> Array:
     """Fill in a stage's rows of `ways`, which has a row for every state. Returns it, widened if need be."""
     xp = space.backend.xp
     edges = Children(0, None, None, stage.source, stage.placement)  # add_ways reads no more of them

@@ -23,7 +23,7 @@ from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.levels.loop import step_work
 from gpusolve.search.levels.space import Space, open_space, slowness, table_work
 from gpusolve.search.method import Method
-from gpusolve.search.methods.cells.sweep import Bins, Stage, finished, flow, flow_work
+from gpusolve.search.methods.cells.sweep import BinEdges, Bins, finished, flow, flow_work
 from gpusolve.search.resources import Resources
 
 
@@ -101,7 +101,7 @@ class KeptSweep(Ranking):
             order = np.argsort(own.astype(np.int64) << 32 | placement, kind="stable")
             offsets = np.append(0, np.cumsum(np.bincount(own))).astype(np.int32)
             self._sorted[at] = offsets, placement[order], child[order]
-            self._stages[at] = Stage(stage.first, stage.size, None, None, None)
+            self._stages[at] = BinEdges(stage.first, stage.size, None, None, None)
         offsets, placement, child = self._sorted[at]
         edges = slice(*offsets[state - self._firsts[at] :][:2].tolist())
         ids = space.encoding.ids[placement[edges]]
@@ -121,8 +121,8 @@ class KeptSweep(Ranking):
 
 
 def _reversed(
-    space: Space, stages: list[Stage], alive: Array
-) -> Generator[float, None, tuple[list[Stage], int]]:
+    space: Space, stages: list[BinEdges], alive: Array
+) -> Generator[float, None, tuple[list[BinEdges], int]]:
     """Turn the edges round, and keep only the states that lead to those marked `alive`, numbered anew.
 
     Empties `stages`. Returns a stage for each bin that has edges out, and the number of states.
@@ -150,7 +150,7 @@ def _reversed(
     turned = []
     for at, (first, end) in enumerate(pairwise(firsts.tolist())):
         space.resources.tick()
-        turned.append(Stage(first, end - first, *map(xp.concatenate, zip(*parts.pop(at)))))
+        turned.append(BinEdges(first, end - first, *map(xp.concatenate, zip(*parts.pop(at)))))
     return turned, states
 
 

@@ -18,7 +18,7 @@ from gpusolve.search.presolve import bounds
 from gpusolve.search.resources import Resources
 
 
-class Record:
+class BestPacking:
     """The best packing so far, and the numbers of gaps that a better one might still have."""
 
     def __init__(self, problem: Problem, resources: Resources) -> None:
@@ -46,6 +46,9 @@ class Record:
         del self.open[: bisect_left(self.open, gaps + 1)]
 
 
+Record = BestPacking
+
+
 def _possible_gaps(problem: Problem, resources: Resources) -> list[int]:
     """What the areas of the pieces allow. A set of areas is an integer with a bit for each."""
     sizes: list[set[int]] = [set() for _ in problem.low]
@@ -67,7 +70,7 @@ def _possible_gaps(problem: Problem, resources: Resources) -> list[int]:
 class Improver(Method):
     exhaustive = False  # it is the record that says when the search is over
 
-    def __init__(self, record: Record, order: Array, resources: Resources) -> None:
+    def __init__(self, record: BestPacking, order: Array, resources: Resources) -> None:
         super().__init__(record.problem, resources)
         self.record, self.order = record, order
 
@@ -107,7 +110,7 @@ class FewestGaps(Improver):
 
     name = "fewest gaps"
 
-    def __init__(self, record: Record, order: Array, resources: Resources) -> None:
+    def __init__(self, record: BestPacking, order: Array, resources: Resources) -> None:
         super().__init__(record, order, resources)
         self.next_step = 2 * table_work(self.problem)
 

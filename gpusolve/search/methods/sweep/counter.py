@@ -12,6 +12,13 @@ from gpusolve.search.levels.space import open_space, slowness, table_work
 from gpusolve.search.levels.study import Study
 from gpusolve.search.resources import Resources
 
+COVER_ENTRY, COVER_CELL = 2e-6, 6e-5  # seconds to find orders for an exact cover, for each of either
+SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
+WORTH_SAMPLING = 60_000_000  # children; sampling a sweep's options costs about a million
+LOOK_AHEADS = ((4, 0), (4, 63), (8, 63), (16, 63))  # words of placements, and cells at the most
+WORTH_PRUNING = 15  # times the work of its tables, after which a sweep looks for hopeless placements
+PRUNED = 0.88  # it starts again without them if less than this share of the placements is left
+
 
 class Sweep(Counting):
     name = "sweep"
@@ -41,7 +48,7 @@ class Sweep(Counting):
     def _try(self, plan: Plan) -> Generator[float, None, Plan | None]:
         """Follow the first guess to the end; or return a better plan, if the sweep proves long enough."""
         study, spent = self.study, 0.0
-        sifted = plan.grouped  # different pieces have few hopeless placements
+        pruned = plan.grouped  # different pieces have few hopeless placements
         for work in self.follow(plan):
             yield work
             spent += work
@@ -49,10 +56,10 @@ class Sweep(Counting):
                 continue
             if worth_sampling(self.growth, self._depth, len(self.problem.covers)):
                 break
-            if not sifted and spent > tuning.WORTH_SIFTING * table_work(self.problem):
-                sifted = True
+            if not pruned and spent > WORTH_PRUNING * table_work(self.problem):
+                pruned = True
                 young = 3 * self.growth.level < 2 * self._depth
-                if young and study.hopeful.sum() < tuning.SIFTED * study.usable.sum():
+                if young and study.hopeful.sum() < PRUNED * study.usable.sum():
                     return replace(study.counting_sweep(plan.order, study.hopeful), grouped=plan.grouped)
         else:
             return None
@@ -77,7 +84,7 @@ class Sweep(Counting):
         plans = [replace(plan, grouped=guess.grouped) for plan in plans]
         found = (yield from sizes(plans)) if len(plans) > 1 else [0.0]
         best = plans[found.index(min(found))]
-        plans = [replace(best, window=window, ahead=ahead) for window, ahead in tuning.LOOK_AHEADS]
+        plans = [replace(best, window=window, ahead=ahead) for window, ahead in LOOK_AHEADS]
         found = yield from sizes(plans)
         return next(plan for plan, size in zip(plans, found) if size <= 1.05 * min(found))
 
@@ -90,10 +97,10 @@ def ordering_work(study: Study) -> float:
     if study.on_grid:
         return 3 * table_work(problem)
     judged = min(len(problem.covers), tuning.ORDER_WORK // 10)
-    return table_work(problem) + tuning.COVER_ENTRY * judged + tuning.COVER_CELL * problem.cells
+    return table_work(problem) + COVER_ENTRY * judged + COVER_CELL * problem.cells
 
 
 def worth_sampling(growth: Growth, depth: int, entries: int) -> bool:
     """Whether a sweep is long enough to repay sampling, and so young that starting again loses little."""
-    young = growth.next_level > tuning.SMALL and growth.children <= tuning.SMALL
-    return young and growth.to_come(depth) > tuning.WORTH_SAMPLING and depth < 500 and entries < 300_000
+    young = growth.next_level > SMALL and growth.children <= SMALL
+    return young and growth.to_come(depth) > WORTH_SAMPLING and depth < 500 and entries < 300_000

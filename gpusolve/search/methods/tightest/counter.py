@@ -17,6 +17,12 @@ from gpusolve.search.presolve.recast import label_copies
 from gpusolve.search.presolve.second_hold import second_piece
 from gpusolve.search.resources import Resources
 
+FEWEST_WALKERS = 32  # in a sample; fewer die out by chance
+STARTS = 9  # first items that are sampled: two rounds, each of which keeps a third
+WORTH_HOLDING = 10**6  # nodes, from which a second piece may be held
+UNMERGED = 0.2  # it is, if merging mirror images leaves this share of the states with symmetry unused
+MIRRORED_ITEMS = 1 << 22  # items times symmetries, past which the tables of mirror images are not made
+
 
 class Tightest(Counting):
     name = "tightest"
@@ -35,19 +41,20 @@ class Tightest(Counting):
             study = Study(labelled, study.resources)
         self.problem = problem = study.problem
         order = study.orders[0] if study.on_grid else study.first_order
-        plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=len(study.group))
+        mirrors = len(study.group) if len(study.group) * problem.items <= MIRRORED_ITEMS else 1
+        plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=mirrors)
         space = open_space(problem, plan, study.resources, study.group)
         work, self.next_step = self.next_step, 0.0
         yield work
-        if _most_walkers(space) >= tuning.FEWEST_WALKERS:
+        if _most_walkers(space) >= FEWEST_WALKERS:
             before, first_item = self.work, -1
             sizes = yield from self._sample(space, tuning.WALKERS // 4)
-            self._forecast = sum(sizes) * space.finish_work / len(study.group)  # if a good start is found
-            if space.mirrors and sum(sizes) > 2000 * tuning.STARTS * (space.depth + 1):
-                self._forecast += tuning.STARTS * (self.work - before)  # each start is sampled too
+            self._forecast = sum(sizes) * space.finish_work / mirrors  # if a good start is found
+            if space.mirrors and sum(sizes) > 2000 * STARTS * (space.depth + 1):
+                self._forecast += STARTS * (self.work - before)  # each start is sampled too
                 first_item, sizes = yield from self._best_start(space, sizes)
             plan = replace(plan, first_item=first_item)
-            if self.restates and sum(sizes) > tuning.WORTH_HOLDING and (held := _holding(study, space, plan)):
+            if self.restates and sum(sizes) > WORTH_HOLDING and (held := _holding(study, space, plan)):
                 yield 3 * table_work(problem)
                 plan, sizes = held[0], (yield from self._sample(held[1], tuning.WALKERS, seed=1))
             plan = replace(plan, below=tuple((np.cumsum(sizes[::-1])[::-1] / sizes).tolist()))
@@ -81,10 +88,7 @@ def _holding(study: Study, space: Space, plan: Plan) -> tuple[Plan, Space] | Non
     problem, first = study.problem, {bit: at for at, bit in space.piece_bits.items()}.get(plan.first_item, -1)
     if not 0 <= first < len(problem.low) or (second := second_piece(problem, study.group, first)) < 0:
         return None
-    if (
-        _unmerged(space, plan.first_item, sum(each.kinds[first] == first for each in study.group))
-        < tuning.UNMERGED
-    ):
+    if _unmerged(space, plan.first_item, sum(each.kinds[first] == first for each in study.group)) < UNMERGED:
         return None
     plan = replace(plan, held=(first, second), first_item=-1)
     space = open_space(problem, plan, study.resources)
@@ -106,10 +110,10 @@ def _likely_starts(space: Space) -> list[int]:
     """The needed bits that leave fewest states once images are merged, and no two from one orbit."""
     bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
     items, states = bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist(), {}
-    for item in items[-4 * tuning.STARTS :]:
+    for item in items[-4 * STARTS :]:
         space.start_with(item)
         states[item] = len(advance(space, root(space, with_ways=False), 1 << 30).after)
-    return sorted(states, key=states.__getitem__)[: tuning.STARTS]
+    return sorted(states, key=states.__getitem__)[:STARTS]
 
 
 def _most_walkers(space: Space) -> int:

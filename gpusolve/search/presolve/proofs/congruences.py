@@ -15,6 +15,8 @@ import numpy as np
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 
+ROW_COST = 1e-5  # seconds to read one placement into an elimination
+
 
 def weighting(problem: Problem, exact_cells: Array, prime: int) -> Generator[float, None, Array | None]:
     """Yields its work. Returns the weights of the counters, cells and secondary items in that order, or None.
@@ -56,9 +58,9 @@ def _eliminate(basis: Array, sums: Array, prime: int) -> float:
     """Keep the weightings under which one more placement adds up to 0, given its sum in each column."""
     columns = sums.nonzero()[0]
     if not len(columns):
-        return tuning.PROOF_ROW
+        return ROW_COST
     pivot = columns[-1]
     factors = (-sums[columns] * pow(int(sums[pivot]), -1, prime) % prime).astype(np.uint8)
     rows = basis[:, pivot].nonzero()[0][:, None]
     basis[rows, columns] = (basis[rows, columns] + basis[rows, pivot] * factors) % prime
-    return 2 * tuning.PROOF_ROW + tuning.PROOF_ENTRY * (len(basis) + 2 * len(rows) * len(columns))
+    return 2 * ROW_COST + tuning.PROOF_ENTRY * (len(basis) + 2 * len(rows) * len(columns))

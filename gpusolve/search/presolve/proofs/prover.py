@@ -26,6 +26,10 @@ from gpusolve.search.presolve.proofs.sums import (
     supplies,
 )
 
+COPY_COST = 4e-7  # seconds to add one copy of a piece to the reachable sums of a small board
+CROWDS = 8  # sets of large pieces that are tested for being too many
+CROWD_ENTRIES = 3 * 10**7  # the most for one such test: the cells of their placements, times the copies
+BASIS_BYTES = 2**25  # the most for an elimination, which allows some 5,000 items
 PRIMES = (2, 3, 5, 7)  # a product of two remainders must fit in a byte
 SIZES_WITH_HOLES = 6, 32  # of pieces. Six hexagons make the least ring, and larger pieces cost too much
 HOLE_BATCH = 1 << 14  # placements
@@ -172,7 +176,7 @@ class Prover:
             yield Unfillable(np.arange(cells))
 
     def _sum_cost(self, cells: int) -> float:
-        return tuning.PROOF_COPY * (1 + cells / 1000) * min(sum(high for _, high in self._bounds), 4 * cells)
+        return COPY_COST * (1 + cells / 1000) * min(sum(high for _, high in self._bounds), 4 * cells)
 
     def regions(self, touching: Array | None = None) -> Iterator[Unfillable | float]:
         """The smallest first. `touching` gives each cell the least cell that must be in its region."""
@@ -225,9 +229,9 @@ class Prover:
             return
         sizes = np.array([max(sizes, default=0) for sizes, _, _ in self._areas], np.int64)
         placements = np.bincount(problem.kind, minlength=len(low))
-        for kinds in crowds(sizes, low * (sizes > 1), tuning.CROWDS):
+        for kinds in crowds(sizes, low * (sizes > 1), CROWDS):
             copies, entries = int(low[kinds].sum()), int(placements[kinds].sum() * sizes[kinds].max())
-            if copies * entries > tuning.CROWD_ENTRIES:
+            if copies * entries > CROWD_ENTRIES:
                 continue
             yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * (problem.placements + 2 * entries)
             covers = problem.select(np.flatnonzero(np.isin(problem.kind, kinds))).padded_covers()
@@ -270,7 +274,7 @@ class Prover:
     def congruences(self, primes: tuple[int, ...] = PRIMES) -> Iterator[Indivisible | float]:
         problem = self.problem
         size = (problem.items + len(problem.low)) * (problem.cells + len(problem.low))
-        if problem.placements and size <= min(tuning.PROOF_BASIS, self.memory // 8):
+        if problem.placements and size <= min(BASIS_BYTES, self.memory // 8):
             for prime in primes:
                 weights = yield from weighting(problem, problem.required | (self._gaps == 0), prime)
                 if weights is not None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from gpusolve.model import Array, Problem
+from gpusolve.model import Array, Problem, allowance
 
 Supply = tuple[Collection[int], int, int]  # what one copy of a piece may add; the fewest and most copies
 
@@ -16,6 +16,8 @@ def reachable(supplies: Iterable[Supply], least: int, most: int, bound: int) -> 
     for values, low, high in supplies:
         shifts = [value for value in values if abs(value) <= bound]
         for copy in range(min(high, bound + 1)):
+            if copy % 256 == 255:
+                allowance.tick()
             grown = 0 if copy < low else sums
             for shift in shifts:
                 grown |= sums << shift if shift > 0 else sums >> -shift
