@@ -86,6 +86,19 @@ class Children:
     source: Array  # int32[children]
     placement: Array  # int32[children]
 
+    def __len__(self) -> int:
+        return len(self.source)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Sums over one step of the level loop."""
+
+    done: int  # the expanded states that are solutions
+    finished: int  # their ways
+    tests: int  # the placements that start at the first empty cells of the expanded states
+    ways: int  # of the states that were made
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:

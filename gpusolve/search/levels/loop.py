@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gpusolve.model import Array
-from gpusolve.model.tensors import Children, key_bits
+from gpusolve.model.tensors import Children, Totals, key_bits
 from gpusolve.search import tuning
 from gpusolve.search.levels.space import Space, slowness
 
@@ -48,22 +48,44 @@ class Step:
     before: Frontier  # the states that were expanded
     whole: bool  # whether they were all of their frontier
     children: Children
-    target: Array  # the index in `after` of each child
+    target: Array  # the index in `after` of each child; where there are ways, it may be None
     after: Frontier
+    totals: Totals | None = None  # where a GPU added them up as it went
 
 
 def root(space: Space, with_ways: bool = True) -> Frontier:
     return Frontier(0, space.layout.root, space.backend.xp.ones((1, 1), np.uint32) if with_ways else None)
 
 
+def finished_states(space: Space, step: Step) -> int:
+    """How many of the states that a step expanded are solutions."""
+    return step.totals.done if step.totals else space.backend.count_nonzero(step.children.done)
+
+
 def finished_ways(space: Space, step: Step) -> int:
-    """The solutions among the states that a step expanded."""
+    """The ways to reach those states."""
+    if step.totals:
+        return step.totals.finished
     return space.backend.total(step.before.ways, where=step.children.done)
 
 
+def ways_after(space: Space, step: Step) -> int:
+    return step.totals.ways if step.totals else space.backend.total(step.after.ways)
+
+
+def placements_tested(space: Space, step: Step) -> int:
+    """A sweep tests those that start at a state's first empty cell, and the tightest rule tests all."""
+    backend, layout = space.backend, space.layout
+    if space.plan.rule != "sweep":
+        return len(step.before) * layout.placements
+    if step.totals:
+        return step.totals.tests
+    return backend.sum(backend.xp.diff(layout.first)[backend.first_empty(layout, step.before.keys)])
+
+
 def step_work(space: Space, step: Step) -> float:
-    calls = tuning.CALL * slowness(space.resources)
-    return calls + space.child_work * max(len(step.target), len(step.before))
+    elements = max(len(step.children), len(step.before))
+    return tuning.CALL * slowness(space.resources) + space.child_work * elements
 
 
 def room_for(space: Space, frontier: Frontier, memory: int) -> int:

@@ -57,7 +57,7 @@ def sample_sweep(space: Space, walkers: int) -> float:
     """
     total = 0.0
     for step, scale in _thinned(space, walkers, 0):
-        children, coincidences = len(step.target), len(step.target) - len(step.after)
+        children, coincidences = len(step.children), len(step.children) - len(step.after)
         states = children**2 / (4 * coincidences + 2) if scale > 1 else 0
         total += max(children, states * children / len(step.before))
     return total

@@ -13,7 +13,7 @@ import numpy as np
 from gpusolve.model import Array
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search.levels.counting.tally import Tallies, padded, tally_work
-from gpusolve.search.levels.loop import Step, advance, room_for, root
+from gpusolve.search.levels.loop import Step, advance, finished_states, room_for, root
 from gpusolve.search.levels.space import Space
 
 EDGE_BYTES = 20
@@ -49,7 +49,7 @@ class Graph:
         while len(frontier):
             space.resources.tick()
             step = advance(space, frontier, room_for(space, frontier, memory - self.bytes))
-            finished = len(self.links) >= 2 and self.backend.count_nonzero(step.children.done)
+            finished = len(self.links) >= 2 and finished_states(space, step)
             if step.whole and finished == len(frontier):
                 break
             if not step.whole or self.bytes > memory * 2 // 3:
@@ -68,7 +68,7 @@ class Graph:
         for level in reversed(range(len(self.links))):
             self.space.resources.tick()
             source, target, placement = self.links[level]
-            kept = xp.flatnonzero(alive.take(target))
+            kept = self.backend.flatnonzero(alive.take(target))
             source, target = source[kept], (xp.cumsum(alive, dtype=np.int32) - 1).take(target[kept])
             alive = xp.zeros(self.sizes[level], bool)
             alive[source] = True
@@ -177,7 +177,7 @@ class Graph:
         stack = [(1, self.first_rows(0, 1))]
         while stack:
             level, rows = stack.pop()
-            filled = xp.flatnonzero(rows.sizes)
+            filled = self.backend.flatnonzero(rows.sizes)
             held = sum(
                 {id(waiting.entries): waiting.entries.nbytes for _, waiting in [*stack, (0, rows)]}.values()
             )

@@ -54,7 +54,7 @@ class Slices:
             return step
         order = xp.asarray(np.argsort(scramble(np.arange(len(after)))))
         after = replace(after, keys=after.keys.take(order, axis=0), ways=after.ways.take(order, axis=0))
-        return replace(step, after=after, target=xp.argsort(order).take(step.target))
+        return replace(step, after=after, target=None)
 
     def run(self, ledger: Ledger) -> Iterator[float]:
         space, xp = self.space, self.space.backend.xp
@@ -89,7 +89,7 @@ class Slices:
                 yield work
             self.resources.tick()
             work = launch
-        fruitful = backend.xp.flatnonzero(found)
+        fruitful = backend.flatnonzero(found)
         counts = backend.to_host(found[fruitful]).astype(object)
         limbs = backend.to_host(frontier.ways[fruitful]).astype(object).T
         return sum(int((limb * counts).sum()) << 32 * place for place, limb in enumerate(limbs)), work

@@ -1,5 +1,5 @@
-"""The NumPy twin of kernels/design/design.h. It draws the same numbers and counts the same work, so it makes the
-same designs.
+"""The NumPy twin of kernels/design/design.h. It draws the same numbers and counts the same work, so it
+makes the same designs.
 """
 
 from collections.abc import Callable, Iterator
