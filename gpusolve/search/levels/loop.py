@@ -83,9 +83,11 @@ def placements_tested(space: Space, step: Step) -> int:
     return backend.sum(backend.xp.diff(layout.first)[backend.first_empty(layout, step.before.keys)])
 
 
-def step_work(space: Space, step: Step) -> float:
+def step_work(space: Space, step: Step, priced: bool = False) -> float:
+    """In the seconds of one core or, if `priced`, of the space's backend."""
     elements = max(len(step.children), len(step.before))
-    return tuning.CALL * slowness(space.resources) + space.child_work * elements
+    work = space.child_work * elements
+    return tuning.CALL * slowness(space.resources) + (space.backend.price(work, elements) if priced else work)
 
 
 def room_for(space: Space, frontier: Frontier, memory: int) -> int:
