@@ -5,7 +5,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -58,8 +58,9 @@ class Solver:
 
     @property
     def backend(self) -> str:
+        """Where the latest answer was found. Several backends are joined by "+"."""
         workers = self._cluster.backends if self._cluster else ()
-        return "+".join(sorted(workers)) or self.resources.backend_name
+        return "+".join(sorted(workers)) or self.resources.shared.found_on or self.resources.backend.name
 
     @property
     def seconds(self) -> float:
@@ -70,6 +71,30 @@ class Solver:
         return (
             None if self.resources.deadline is None else max(0.0, self.resources.deadline - time.monotonic())
         )
+
+    @property
+    def memory(self) -> int:
+        """The budget in bytes."""
+        return self.resources.memory
+
+    @property
+    def gpu_fault(self) -> str:
+        """Why `auto` gave up on a GPU that it had found, if it did."""
+        return self.resources.shared.gpu_fault
+
+    def limits(self) -> AbstractContextManager[None]:
+        """A block in which reading, placing and planning keep to the limits."""
+        return self.resources.limits()
+
+    def report(self, stage: str, fraction: float | None = None) -> None:
+        self.resources.report(stage, fraction)
+
+    def quiet(self) -> "Solver":
+        """The same settings, with no reports of progress."""
+        other = copy.copy(self)
+        other.resources = self.resources.copy()
+        other.resources.progress = None
+        return other
 
     def check(self) -> None:
         """Raise SearchTimeout if the time is up."""
@@ -212,15 +237,16 @@ class Solver:
     def checkpoint(self, path: str | Path, puzzles: Sequence[Puzzle | Cover]) -> Iterator[None]:
         """Within this block, counts of these puzzles are recorded in the file, and resumed from it."""
         from gpusolve.formats.files import write_atomic
-        from gpusolve.search.jobs.checkpoint import Checkpoint, fingerprint
+        from gpusolve.search.jobs.checkpoint import Checkpoint, fingerprint, locked
 
         problems = (self.compile(puzzle).problem for puzzle in puzzles)
-        self._checkpoint = checkpoint = Checkpoint(Path(path), fingerprint(problems), write_atomic)
-        try:
-            yield
-        finally:
-            self._checkpoint = None
-            checkpoint.flush()
+        with locked(Path(path)):
+            self._checkpoint = checkpoint = Checkpoint(Path(path), fingerprint(problems), write_atomic)
+            try:
+                yield
+            finally:
+                self._checkpoint = None
+                checkpoint.flush()
 
     @contextmanager
     def cluster(self, client: Any) -> Iterator[None]:
@@ -252,7 +278,7 @@ class Solver:
         on_plan: Callable[[str], None] | None = None,
     ) -> Result:
         """Count, and report each level as it ends. With `mirrors`, symmetric states are merged too."""
-        from gpusolve.search.queries.trace import Tracer
+        from gpusolve.search.queries.trace import Trace
 
         if order not in ORDERS:
             raise InputError(f"there is no order {order!r}: choose from {', '.join(ORDERS)}")
@@ -265,13 +291,13 @@ class Solver:
                 "the mirror image of a sweep's state is no state of it; use the order pieces or tightest"
             )
         began, compiled = self.seconds, self.compile(puzzle)
-        tracer = Tracer(self.resources, merge_depth, mirrors, on_plan, on_level)
+        trace = Trace(self.resources, merge_depth, mirrors, on_plan, on_level)
         with self.resources.limits():
             if order == "pieces":
-                total = tracer.by_pieces(compiled.problem, compiled.names)
+                total = trace.by_pieces(compiled.problem, compiled.names)
             else:
-                total = tracer.by_plan(compiled.problem, order)
-        return Result(total, self.backend, self.seconds - began, tracer.plan, levels=tuple(tracer.levels))
+                total = trace.by_plan(compiled.problem, order)
+        return Result(total, self.backend, self.seconds - began, trace.plan, levels=tuple(trace.levels))
 
     def count_openings(self, puzzle: Puzzle) -> dict[tuple[str, ...], int]:
         """The total for each way to open one label from every group that has none open yet."""
@@ -306,6 +332,17 @@ class Listing:
 
     def __init__(self, puzzle: Puzzle | Cover, compiled: Compiled, method: Method) -> None:
         self.puzzle, self.compiled, self.method = puzzle, compiled, method
+        self.max_work = math.inf  # past this the stream stops, though it has not `ended`
+
+    @property
+    def work(self) -> float:
+        """Nominal seconds of the CPU's work so far, which do not depend on the clock."""
+        return self.method.work
+
+    @property
+    def ended(self) -> bool:
+        """Whether every solution has been given."""
+        return self.method.ended
 
     @cached_property
     def verifier(self) -> BatchVerifier:
@@ -313,7 +350,7 @@ class Listing:
 
     def batches(self, most: int | None = None) -> Iterator[tuple[Array, Array]]:
         """Up to `most` solutions. A batch comes as placements, and as numbers of the verifier's records."""
-        for batch in streamed(self.method):
+        for batch in streamed(self.method, until=lambda: self.work > self.max_work):
             yield batch[:most], self.verifier(batch[:most])
             if most is not None and (most := most - len(batch)) <= 0:
                 return

@@ -1,7 +1,7 @@
-"""The one interface of every method: start, run on a budget, split.
+"""The one interface of every method: start, and run on a budget.
 
 Work is counted in nominal seconds: a method multiplies what it has done (nodes, children) by a cost from
-gpusolve/search/tuning.py. No clock is read, so the same problem and seed give the same solutions.
+its tuning numbers. No clock is read, so the same problem and seed give the same solutions.
 """
 
 from abc import ABC, abstractmethod
@@ -33,6 +33,7 @@ class Method(ABC):
         self.nearest: Array | None = None  # the placements of the fullest partial packing that it has met
         self.next_step = 0.0  # the work that its next step is expected to be, where that is large
         self.held = 0  # the bytes that it keeps between turns, where they are many
+        self.found_on: set[str] = set()  # by a race: the backends on which it has found its answers
         self._steps: Iterator[Batch | float] | None = None
 
     def __str__(self) -> str:
@@ -43,6 +44,11 @@ class Method(ABC):
     def remaining(self) -> float | None:
         """A forecast of the work that is left."""
         return self.work * (1 / self.done - 1) if self.done else None
+
+    @property
+    def backends(self) -> set[str]:
+        """Where its answers were found."""
+        return self.found_on or {self.resources.backend.name}
 
     @property
     def waiting(self) -> bool:
@@ -73,7 +79,3 @@ class Method(ABC):
         """Let go of what it holds, when it is not to run again."""
         if isinstance(self._steps, Generator):
             self._steps.close()
-
-    def split(self) -> list["Method"]:
-        """Methods that share what this one has still to search; or itself, if it cannot split."""
-        return [self]

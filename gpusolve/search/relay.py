@@ -17,8 +17,10 @@ def inside(outer: Method, inner: Method) -> Iterator[Batch | float]:
     try:
         while not inner.ended:
             before = inner.work
-            yield from inner.run(outer.budget)
-            outer.held = inner.held
+            for batch in inner.run(outer.budget):
+                outer.found_on |= inner.found_on
+                yield batch
+            outer.held, outer.found_on = inner.held, outer.found_on | inner.found_on
             yield inner.work - before
     except LimitError as error:
         raise MemoryError("the search needs more memory") from error

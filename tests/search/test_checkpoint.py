@@ -18,7 +18,7 @@ from sketches import dominoes
 import gpusolve
 from gpusolve.model import InputError, SearchTimeout
 from gpusolve.search import tuning
-from gpusolve.search.jobs import checkpoint
+from gpusolve.search.jobs import checkpoint, recorder
 from gpusolve.search.levels.encoding import keys
 from gpusolve.solver import Solver
 
@@ -103,8 +103,8 @@ def test_the_backtracker_resumes_on_any_backend(tmp_path, cpu):
 
 @pytest.mark.slow
 def test_a_whole_race_resumes(tmp_path, monkeypatch, cpu):
-    for name in ("HEAD_START", "RESUMED_START", "OPENING"):
-        monkeypatch.setattr(tuning, name, 0)
+    for module, name in ((tuning, "HEAD_START"), (tuning, "OPENING"), (recorder, "RESUMED_START")):
+        monkeypatch.setattr(module, name, 0)
     puzzle = gpusolve.load(STORED / "loose.toml")
     # The stages grow, since a method saves nothing until it has had a few turns of its own.
     result, stops = count_in_stages(puzzle, tmp_path / "c", [cpu], changes=2, widest=300, only=None, growth=2)
@@ -152,7 +152,7 @@ def test_checkpoints_stored_in_each_format_still_resume(
     tmp_path, monkeypatch, backend, name, puzzle, total, distinct
 ):
     monkeypatch.undo()
-    monkeypatch.setattr(tuning, "RESUMED_START", 1e9)
+    monkeypatch.setattr(recorder, "RESUMED_START", 1e9)
     path, loaded = shutil.copy(STORED / name, tmp_path), gpusolve.load(puzzle[0], board=puzzle[1])
     solver, repeats = Solver(backend), 4 if name.startswith("loose") else 1
     with solver.checkpoint(path, [loaded]):

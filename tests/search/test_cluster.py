@@ -24,7 +24,7 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 @pytest.fixture(autouse=True)
 def even_small_counts_go_to_the_workers(monkeypatch):
-    monkeypatch.setattr(tuning, "WORTH_A_CLUSTER", -1)
+    monkeypatch.setattr("gpusolve.search.queries.count.WORTH_A_CLUSTER", -1)
     monkeypatch.setattr(tuning, "LONGEST_TURN", 0)
 
 

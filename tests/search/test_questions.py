@@ -16,6 +16,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search import tuning
 from gpusolve.search.methods.cells import counter as cell_count
+from gpusolve.search.methods.draws import scatter
 from gpusolve.search.queries.count import finish
 from gpusolve.solver import Solver
 
@@ -53,7 +54,7 @@ def is_uniform(seen, kinds):
 @pytest.mark.parametrize("make", [random_puzzle, random_cover])
 def test_every_method_draws_the_same_solutions(any_backend, monkeypatch, make):
     monkeypatch.setattr(tuning, "FEW_SOLUTIONS", 2)
-    monkeypatch.setattr(tuning, "THROWS", 0)
+    monkeypatch.setattr(scatter, "THROWS", 0)
     for seed in few(any_backend, range(24)):
         puzzle, truth = make(seed), Counter(map(brute.key, solutions(make, seed)))
         expected = list(islice(Solver("numpy").draws(puzzle, seed), 3))
@@ -88,7 +89,7 @@ def test_grouped_rows_draw_the_same_solutions(backend, keys):
     assert drawn[0] == drawn[1] and len(set(drawn[0])) > 20
 
 
-@pytest.mark.parametrize("throws", [0, tuning.THROWS])
+@pytest.mark.parametrize("throws", [0, scatter.THROWS])
 @pytest.mark.parametrize(
     "keys",
     [
@@ -101,7 +102,7 @@ def test_grouped_rows_draw_the_same_solutions(backend, keys):
     ],
 )
 def test_draws_are_uniform_and_independent(monkeypatch, keys, throws):
-    monkeypatch.setattr(tuning, "THROWS", throws)
+    monkeypatch.setattr(scatter, "THROWS", throws)
     puzzle = gpusolve.puzzle(**keys)
     total, classes = brute.count(puzzle), brute.classes(puzzle)
     drawn = list(map(brute.key, islice(gpusolve.samples(puzzle, seed=1), 60 * total)))
@@ -135,7 +136,7 @@ def test_a_draw_that_cannot_be_uniform_in_time_is_not_given():
 
 @pytest.mark.parametrize("method", [None, "fewest gaps", "from below"])
 def test_fullest(any_backend, monkeypatch, method):
-    monkeypatch.setattr(tuning, "FIRST_WIDTH", 1)
+    monkeypatch.setattr("gpusolve.search.methods.fullest.method.FIRST_WIDTH", 1)
     for seed in few(any_backend, range(45)):
         puzzle, gaps = loosened(seed)
         found = only(method, any_backend).fullest(puzzle)

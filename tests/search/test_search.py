@@ -18,12 +18,13 @@ from gpusolve.model import Cover
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.job import Job
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.levels.listers import SweepLister, TightestLister
 from gpusolve.search.levels.listing import Listing
 from gpusolve.search.levels.loop import root, walk
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.levels.study import Study, drop_hopeless
+from gpusolve.search.methods.sweep.lister import SweepLister
 from gpusolve.search.methods.tightest.counter import Tightest
+from gpusolve.search.methods.tightest.lister import TightestLister
 from gpusolve.search.presolve.bounds import ruled_out
 from gpusolve.search.presolve.symmetry import hold_piece, symmetries
 from gpusolve.search.resources import Resources
@@ -141,7 +142,9 @@ def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
 
 @pytest.mark.slow
 def test_methods_that_take_turns_repeat_nothing(backend, monkeypatch):
-    for name, value in {"REMEMBERED": 30_000, "LONGEST_TURN": 1e-5, "OPENING": 0, "LEAST_SHARE": 1}.items():
+    monkeypatch.setattr("gpusolve.search.queries.listing.REMEMBERED", 30_000)
+    monkeypatch.setattr("gpusolve.search.race.shares.LEAST_SHARE", 1)
+    for name, value in {"LONGEST_TURN": 1e-5, "OPENING": 0}.items():
         monkeypatch.setattr(tuning, name, value)
     found = list(gpusolve.solutions(dominoes(6, 6), backend=backend))
     assert len(found) == len(set(found)) == 6728
@@ -282,7 +285,7 @@ def test_a_trace_counts_copies_as_combinations(backend):
 
 
 def test_a_deep_trace_ends_with_one_depth_first_row(backend, monkeypatch):
-    monkeypatch.setattr(tuning, "DEEP", 50)
+    monkeypatch.setattr("gpusolve.search.queries.tracer.DEEP", 50)
     levels = gpusolve.trace("soma", order="tightest", backend=backend)
     assert [level.depth_first for level in levels] == [False] * (len(levels) - 1) + [True]
     assert levels[-1].ways == 11520

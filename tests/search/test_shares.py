@@ -7,20 +7,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gpusolve
 from gpusolve.model import LimitError
-from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant, Standing
+from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Method
-from gpusolve.search.race.entrants import NAMES
-from gpusolve.search.race.priors import Size, bitset_share, counting_terms, listing_terms
-from gpusolve.search.race.race import Entrant, NoAnswerError, Race
-from gpusolve.search.race.shares import Standing, by_forecast, by_priors, by_solutions
+from gpusolve.search.race.race import NoAnswerError, Race
+from gpusolve.search.race.shares import LEAST_SHARE, by_forecast, by_priors, by_solutions
+from gpusolve.search.race.table import entrants, names
 from gpusolve.search.resources import Resources
+from gpusolve.solver import Solver
 
-PENTOMINOES = Size(60, 60, 2056, 10280, 12, True, pieces=12)
-HEPTOMINOES = Size(749, 749, 300_000, 2_100_000, 107, True, pieces=107)
-PARTRIDGE = Size(1296, 1296, 8492, 192_144, 8, True, pieces=36, rectangles=True)
-SUDOKU = Size(2500, 2500, 6433, 25_732, 0, False)
-NOTHING = Size(0, 0, 0, 0, 0, False)
+PENTOMINOES = {"board": "10x6", "pieces": "pentominoes"}
+HEXOMINOES = {"board": "15x15", "pieces": "hexominoes", "gaps": True}
+SQUARES = {"board": "12x12", "pieces": {f"S{n}": {"shape": f"{n}x{n}", "amount": "any"} for n in (3, 4, 6)}}
+NOTHING = {"board": "1x1", "pieces": {"A": "##"}}
 
 SECONDS = st.floats(0, 1e6)
 STANDINGS = st.lists(
@@ -34,7 +35,7 @@ STANDINGS = st.lists(
 def test_no_evidence_takes_all_of_an_entrants_share(standings, elapsed, sharing):
     shares, priors = sharing(standings, elapsed), by_priors(standings, elapsed)
     assert sum(shares) == pytest.approx(1)
-    assert all(share >= 0.99 * tuning.LEAST_SHARE * prior for share, prior in zip(shares, priors))
+    assert all(share >= 0.99 * LEAST_SHARE * prior for share, prior in zip(shares, priors))
 
 
 def test_a_near_end_draws_the_work_and_a_far_one_says_little():
@@ -66,21 +67,31 @@ def test_a_search_that_is_near_its_end_gets_half_until_there_is_a_solution():
     assert by_solutions([beam, *[Standing(0.2, 0.1, 0.0)] * 3], 1.0)[0] > 0.45
 
 
-def share(terms, *names):
-    return sum(terms[name].prior for name in names) / sum(each.prior for each in terms.values())
+def field(query, keys):
+    solver = Solver("numpy")
+    problem = solver.compile(gpusolve.puzzle(**keys)).problem
+    return entrants(query, Study(problem, solver.resources), solver.resources)
+
+
+def share(keys, *methods):
+    starters = [each for each in field("lists", keys) if not each.refutes and not each.after_solutions]
+    return sum(each.prior for each in starters if each.name in methods) / sum(each.prior for each in starters)
 
 
 def test_each_kind_of_problem_favours_its_method():
-    assert share(listing_terms(HEPTOMINOES), "beam") > 0.7 and "beam" not in listing_terms(PENTOMINOES)
-    assert share(listing_terms(PARTRIDGE), "skyline", "skyline-restarts") > 0.7
-    assert bitset_share(PENTOMINOES) > 0.5 > bitset_share(SUDOKU)
+    assert share(HEXOMINOES, "beam") > 0.7 and share(PENTOMINOES, "beam") == 0
+    assert share(SQUARES, "skyline", "skyline-restarts") > 0.7
+    assert share(PENTOMINOES, "tightest") > share(PENTOMINOES, "backtrack")
 
 
-@pytest.mark.parametrize("size", [PENTOMINOES, HEPTOMINOES, PARTRIDGE, SUDOKU, NOTHING])
-def test_the_complete_methods_and_the_proofs_are_in_every_race(size):
-    for query, terms in (("count", counting_terms(size)), ("solve", listing_terms(size))):
-        assert {"backtrack", "sweep", "tightest", "proofs"} <= terms.keys() <= set(NAMES[query])
-        assert all(each.prior > 0 and np.isfinite(each.delay) for each in terms.values())
+@pytest.mark.parametrize("keys", [PENTOMINOES, HEXOMINOES, SQUARES, NOTHING])
+@pytest.mark.parametrize("query", ["counts", "lists"])
+def test_the_complete_methods_and_the_proofs_are_in_every_race(keys, query):
+    entered = field(query, keys)
+    assert (
+        {"backtrack", "sweep", "tightest", "proofs"} <= {each.name for each in entered} <= set(names(query))
+    )
+    assert all(each.prior > 0 and np.isfinite(each.delay) for each in entered)
 
 
 class Scripted(Method):
@@ -110,7 +121,7 @@ def raced(*methods):
 def test_a_false_forecast_costs_only_a_factor():
     honest, liar = Scripted(1.0), Scripted(np.inf, forecast=1e-3)
     race = raced(liar, honest)
-    assert race.winner is honest and race.elapsed < 2 / tuning.LEAST_SHARE
+    assert race.winner is honest and race.elapsed < 2 / LEAST_SHARE
 
 
 def test_an_entrant_that_ends_without_an_answer_or_memory_leaves_the_rest_to_run():
@@ -118,7 +129,7 @@ def test_an_entrant_that_ends_without_an_answer_or_memory_leaves_the_rest_to_run
     assert raced(Scripted(0.01, exhaustive=False), Scripted(0.01, error=MemoryError()), last).winner is last
     with pytest.raises(NoAnswerError):
         raced(Scripted(0.01, exhaustive=False))
-    with pytest.raises(LimitError, match="--memory"):
+    with pytest.raises(LimitError, match="memory budget"):
         raced(Scripted(0.01, error=MemoryError()))
 
 
@@ -128,5 +139,5 @@ def test_an_entrant_that_waits_for_the_others_does_not_keep_the_race_going():
 
     idle, last = Waiting(np.inf), Scripted(1.0)
     assert raced(idle, last).winner is last and idle.work == 0
-    with pytest.raises(LimitError, match="--memory"):
+    with pytest.raises(LimitError, match="memory budget"):
         raced(Waiting(np.inf), Scripted(0.01, error=MemoryError()))

@@ -12,9 +12,10 @@ Format 1 had one ledger in place of each record, and no key format. It is read a
 import hashlib
 import io
 import json
+import sqlite3
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,36 @@ def fingerprint(problems: Iterable[Problem]) -> str:
     return digest.hexdigest()
 
 
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """A block in which no other count can use this checkpoint.
+
+    The lock is on an empty file beside it. SQLite takes it, which works on every system, and the system gives
+    it up if the process is killed.
+    """
+    beside = Path(f"{path.resolve()}.lock")
+    try:
+        lock = sqlite3.connect(beside, timeout=0)
+    except sqlite3.OperationalError:  # no count can write in this folder, and one that needs to will say so
+        yield
+        return
+    with closing(lock):
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            is_busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            cause = "another count is using this checkpoint" if is_busy else f"cannot lock {beside}: {error}"
+            raise InputError(f"{path}: {cause}") from None
+        try:
+            yield
+        finally:
+            lock.close()
+            with suppress(OSError):
+                beside.unlink()
+
+
 @dataclass(frozen=True)
-class Record:
+class Saved:
     """What is known of one problem."""
 
     total: int | None = None
@@ -61,8 +90,8 @@ class Checkpoint:
     def __init__(self, path: Path, puzzle: str, write: Callable[[Path, bytes], None]) -> None:
         """Read the file, or make it. `puzzle` is a fingerprint, and `write` must be atomic."""
         self.path, self.puzzle, self.write = path, puzzle, write
-        self.records: dict[str, Record] = {}
-        self.unsaved: dict[str, Record] = {}
+        self.records: dict[str, Saved] = {}
+        self.unsaved: dict[str, Saved] = {}
         try:
             self._read()
         except FileNotFoundError:
@@ -71,10 +100,10 @@ class Checkpoint:
             raise InputError(f"{path}: cannot read: {error.strerror}") from None
         self.due = time.monotonic() + INTERVAL
 
-    def known(self, problem: str) -> Record:
-        return self.unsaved.get(problem) or self.records.get(problem) or Record()
+    def known(self, problem: str) -> Saved:
+        return self.unsaved.get(problem) or self.records.get(problem) or Saved()
 
-    def offer(self, records: dict[str, Record]) -> None:
+    def offer(self, records: dict[str, Saved]) -> None:
         """Note what is now known of some problems, and write the file if that is due."""
         self.unsaved |= records
         if time.monotonic() >= self.due:
@@ -132,7 +161,7 @@ class Checkpoint:
             raise self.refusal("this checkpoint is of another puzzle, board or choice of options")
         for key, record in (index["records"] if "records" in index else _from_format_1(index)).items():
             total, branches = record["total"], record["branches"]
-            self.records[key] = Record(
+            self.records[key] = Saved(
                 total and int(total, 16),
                 tuple(_stored(ledger, arrays) for ledger in record["ledgers"]),
                 branches and (int(branches[0], 16), branches[1]),

@@ -1,22 +1,21 @@
 """The link between a counting race and a checkpoint."""
 
 import weakref
-from dataclasses import replace
+from collections.abc import Sequence
 
 from gpusolve.model import Problem
-from gpusolve.search import tuning
-from gpusolve.search.jobs.checkpoint import Checkpoint, Record, fingerprint
+from gpusolve.search.entrant import Entrant
+from gpusolve.search.jobs.checkpoint import Checkpoint, Saved, fingerprint
 from gpusolve.search.levels.counting.graph import Part
-from gpusolve.search.levels.counting.method import Counting, Stored
+from gpusolve.search.levels.counting.method import Counting, Outset, Stored
 from gpusolve.search.levels.encoding.apply import apply_plan, key_format
 from gpusolve.search.levels.study import Study
-from gpusolve.search.method import Method
 from gpusolve.search.methods.backtrack.method import Backtrack
 from gpusolve.search.presolve.recast import label_copies
-from gpusolve.search.race.entrants import Field
 from gpusolve.search.race.race import Race
 
 SPARE_BYTES = 1 << 24  # a larger ledger is stored only while its method leads
+RESUMED_START = 0.25  # stored work runs alone this long, so that short runs make headway
 
 
 def _state(stored: Stored) -> object:
@@ -34,43 +33,36 @@ class Recorder:
         self._keys = {id(form): fingerprint([form]) for form in {id(f): f for f, _ in forms}.values()}
         self.forms = {self._keys[id(form)]: (form, repeats) for form, repeats in forms}
         self.key = self._keys[id(study.given)]
-        self._ledgers: dict[Method, tuple[str, Stored]] = {}
         self._branches = checkpoint.known(self.key).branches
-        self._seen: dict[Method, object] = {}
+        self._seen: list[object] = []  # the state of each ledger that the checkpoint has
 
     def finished(self) -> tuple[int, str] | None:
         """The total and its plan, if the checkpoint has them."""
         for key, (_, repeats) in self.forms.items():
-            record = self.checkpoint.known(key)
-            if record.total is not None:
-                return record.total // repeats, record.plan or "none: the checkpoint has the total"
-            for stored in record.ledgers:
+            saved = self.checkpoint.known(key)
+            if saved.total is not None:
+                return saved.total // repeats, saved.plan or "none: the checkpoint has the total"
+            for stored in saved.ledgers:
                 if not stored.ledger.pending:
                     return stored.ledger.total // repeats, str(stored.ledger.plan)
         return None
 
-    def resumed(self, field: Field) -> Field:
-        """The field, with each method that has stored work carrying it on, and ahead of the others."""
-        fresh, methods = dict(field), dict[str, Method]()
+    def resume(self, field: Sequence[Entrant]) -> None:
+        """Have each method that has stored work carry it on, ahead of the others."""
+        outsets: dict[str, Outset] = {}
         for key, (form, repeats) in self.forms.items():
             for stored in self.checkpoint.known(key).ledgers:
                 self._check(form, stored)
-                name = stored.ledger.plan.rule
-                methods[name] = Counting(form, fresh[name].method.resources, stored.on_host(), repeats)
-                self._ledgers[methods[name]], self._seen[methods[name]] = (key, stored), _state(stored)
-        if self._branches:
-            methods["backtrack"] = Backtrack(self.study.given, self.study.resources, saved=self._branches[1])
-            methods["backtrack"].total = self._branches[0]
-        wait = tuning.RESUMED_START if self._ledgers else 0.0
-        return [
-            (
-                name,
-                replace(entrant, method=methods[name], delay=0.0 if name != "backtrack" else entrant.delay),
-            )
-            if name in methods
-            else (name, replace(entrant, delay=entrant.delay + wait))
-            for name, entrant in field
-        ]
+                outsets[stored.ledger.plan.rule] = Outset(form, repeats, stored.ledger.plan, stored.on_host())
+        self._seen = [_state(each.stored) for each in outsets.values() if each.stored]
+        for entrant in field:
+            if isinstance(entrant.method, Counting) and entrant.name in outsets:
+                entrant.method, entrant.delay = entrant.method.resumed(outsets[entrant.name]), 0.0
+            elif isinstance(entrant.method, Backtrack) and self._branches:
+                entrant.method = Backtrack(self.study.given, self.study.resources, saved=self._branches[1])
+                entrant.method.total = self._branches[0]
+            elif outsets:
+                entrant.delay += RESUMED_START
 
     def _check(self, form: Problem, stored: Stored) -> None:
         if stored.key_format is not None:
@@ -78,34 +70,36 @@ class Recorder:
             if key_format(applied) != stored.key_format:
                 raise self.checkpoint.refusal("this checkpoint's keys are of another version of gpusolve")
 
-    def after_turn(self, race: Race) -> None:
-        """Between turns every method's state is whole, which it need not be when Ctrl-C arrives."""
-        assert race.running is not None
-        method = race.running.method
-        if isinstance(method, Backtrack) and method in [each.method for each in race.entrants]:
+    def after_turn(self, race: Race, from_device: tuple[Outset, float] | None) -> None:
+        """Between turns every method's state is whole, which it need not be when Ctrl-C arrives.
+
+        `from_device` is the work of the other lane, and how far that has got.
+        """
+        works = [from_device] if from_device else []
+        for each in race.entrants:
+            method, is_worth_room = each.method, each is race.leader or each.method.held < SPARE_BYTES
+            if isinstance(method, Counting) and is_worth_room and (outset := method.store()):
+                works.append((outset, method.done or 0.0))
+        furthest = {outset.plan.rule: outset for outset, _ in sorted(works, key=lambda work: work[1])}
+        ledgers = [(each.problem, each.stored) for each in furthest.values() if each.stored]
+        seen, self._seen = self._seen, [_state(stored) for _, stored in ledgers]
+        if race.running in race.entrants and isinstance(method := race.running.method, Backtrack):
             self._branches = method.total, method.save()
-        elif isinstance(method, Counting) and (stored := method.store()):
-            if (state := _state(stored)) == self._seen.get(method):
-                return
-            self._seen[method] = state
-            if id(method.problem) not in self._keys:
-                self._keys[id(method.problem)] = fingerprint([method.problem])
-            self._ledgers[method] = self._keys[id(method.problem)], stored
-        else:
+        elif seen == self._seen:
             return
-        worth = {
-            each.method for each in race.entrants if each is race.leader or each.method.held < SPARE_BYTES
+        records = {
+            key: Saved(
+                ledgers=tuple(stored for problem, stored in ledgers if self._key(problem) == key),
+                branches=self._branches if key == self.key else None,
+            )
+            for key in self.forms
         }
-        self._ledgers = {method: pair for method, pair in self._ledgers.items() if method in worth}
-        self.checkpoint.offer(
-            {
-                key: Record(
-                    ledgers=tuple(stored for at, stored in self._ledgers.values() if at == key),
-                    branches=self._branches if key == self.key else None,
-                )
-                for key in self.forms
-            }
-        )
+        self.checkpoint.offer(records)
+
+    def _key(self, problem: Problem) -> str:
+        if id(problem) not in self._keys:
+            self._keys[id(problem)] = fingerprint([problem])
+        return self._keys[id(problem)]
 
     def finish(self, total: int, plan: str) -> None:
-        self.checkpoint.offer(dict.fromkeys(self.forms, Record()) | {self.key: Record(total, plan=plan)})
+        self.checkpoint.offer(dict.fromkeys(self.forms, Saved()) | {self.key: Saved(total, plan=plan)})

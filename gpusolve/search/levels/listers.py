@@ -1,19 +1,15 @@
-"""The level loop's entrants for a listing, and how they use symmetry."""
+"""How a listing uses symmetry."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 
 from gpusolve.model import Array
 from gpusolve.search import tuning
-from gpusolve.search.levels.encoding.plan import Plan, tightest_plan
-from gpusolve.search.levels.listing import Listing
 from gpusolve.search.levels.space import table_work
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.methods.sweep.counter import ordering_work
 from gpusolve.search.presolve.images import Classes, Orbits
 from gpusolve.search.relay import relayed
 from gpusolve.search.resources import Resources
@@ -72,49 +68,6 @@ class Lister(Method):
 def joined(batches: list[Batch]) -> Batch:
     width = max(batch.shape[1] for batch in batches)
     return np.concatenate([np.pad(b, ((0, 0), (0, width - b.shape[1])), constant_values=-1) for b in batches])
-
-
-class TightestLister(Lister):
-    name = "tightest"
-
-    @property
-    def order(self) -> Array:
-        return self.study.first_order
-
-    def search(self, weights: Array) -> Iterator[Batch | float]:
-        plan = tightest_plan(self.study.problem, self.order, weights)
-        return relayed(self, Listing(self.study.problem, self.resources, plan))
-
-
-class SweepLister(Lister):
-    """A narrow sweep soon reaches the end of the board, and a wide one merges better. So until it has found
-    a solution it starts again and again, ever wider."""
-
-    name = "sweep"
-
-    def __init__(
-        self, study: Study, resources: Resources, distinct: bool = False, holds: bool = False
-    ) -> None:
-        super().__init__(study, resources, distinct, holds)
-        self.next_step += 0.0 if study.on_grid else ordering_work(study)
-
-    def search(self, weights: Array) -> Iterator[Batch | float]:
-        study = self.study
-        for attempt in count(5 if self.holds and not self.distinct else 0):
-            # A diagonal sweep may merge best, but a straight one meets its mistakes sooner.
-            order = study.first_order if study.on_grid and not attempt and not self.holds else self.order
-            plan: Plan = study.sweep(order, weights)
-            if not attempt and not study.on_grid:
-                work, self.next_step = self.next_step, table_work(study.given)
-                yield work - self.next_step
-            width = min(64, max(4, 2**30 // max(1, self.problem.cells) ** 2)) << 2 * min(attempt, 20)
-            listing = Listing(study.problem, self.resources, plan, width)
-            for step in relayed(self, listing):
-                yield step
-                if not listing.found and listing.made > 3 * listing.levels * width < 1 << 26:
-                    break
-            else:
-                return
 
 
 class OnePerClass(Method):

@@ -30,8 +30,7 @@ class Listing(Method):
     def steps(self) -> Iterator[Batch | float]:
         space = open_space(self.problem, self.plan, self.resources)
         yield table_work(self.problem)
-        backend = space.backend
-        dives = self.plan.rule == "tightest" and backend.teams and backend.lanes == 1 and space.can_dive
+        dives = self.plan.rule == "tightest" and space.backend.teams and space.can_dive
         yield from self._by_diving(space) if dives else self._by_slices(space)
 
     def _batch(self, space: Space, rows: Array) -> Batch:
@@ -39,18 +38,16 @@ class Listing(Method):
         return np.append(space.encoding.ids, -1).astype(np.int32).take(rows)
 
     def _by_diving(self, space: Space) -> Iterator[Batch | float]:
-        layout, room = space.layout, max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
-        launches = space.backend.dive(
-            layout, space.matrix, layout.root, np.zeros(1, np.uint64), room, lambda: self._nodes(space)
-        )
-        for nodes, rows in launches:
+        room = max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
+        node_work = space.backend.price(space.node_work, space.backend.lanes)
+        for nodes, rows in space.dive.solutions(room, lambda: self._nodes(node_work)):
             if len(rows):
                 yield self._batch(space, rows)
-            yield tuning.CALL + nodes * space.node_work
+            yield tuning.CALL + nodes * node_work
 
-    def _nodes(self, space: Space) -> int:
+    def _nodes(self, node_work: float) -> int:
         """Launches grow with the work so far, so that a first solution does not wait for a long one."""
-        return int(min(self.budget, max(self.work / 4, 3e-4)) / space.node_work) + 1
+        return int(min(self.budget, max(self.work / 4, 3e-4)) / node_work) + 1
 
     def _by_slices(self, space: Space) -> Iterator[Batch | float]:
         """Follow narrow slices of the levels down, and back up. The slices widen as the search goes on."""
@@ -68,12 +65,12 @@ class Listing(Method):
             return min(largest, 1 + 4 * self.found)
 
         for step in walk(space, [root(space, with_ways=False)], width, trailed):
-            self.made += len(step.target) + 64
+            self.made += len(step.children) + 64
             finished = np.flatnonzero(space.backend.to_host(step.children.done)) + step.before.offset
             for rows in paths(step.before.trail, finished, batch_size) if len(finished) else ():
                 yield self._batch(space, rows)
                 yield levels * tuning.CALL / 4 + rows.size * tuning.CHILD / 8
-            yield step_work(space, step) * tuning.TRAILED
+            yield step_work(space, step, priced=True) * tuning.TRAILED
 
 
 def _trailed(space: Space, step: Step, ranks: bool) -> Step:

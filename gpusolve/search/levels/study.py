@@ -25,6 +25,12 @@ class Study:
         self.given, self.resources = given, resources.on_host()
         self.on_grid = given.orders is not None
 
+    def copy(self, resources: Resources) -> "Study":
+        """For another thread: what is known so far, and its own limits for working out more."""
+        other = Study(self.given, resources)
+        vars(other).update(vars(self) | {"resources": other.resources})
+        return other
+
     @cached_property
     def problem(self) -> Problem:
         """The problem as the level loop likes it, with the same placements."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -22,11 +22,6 @@ class Symmetry:
     kinds: Array
     # int32[placements + 1] each, to apply in turn. A group shares a few. The last entry is the padding, -1.
     maps: tuple[Array, ...] = ()
-    count: int = 0
-
-    @property
-    def placements(self) -> Array:
-        return self.image(np.arange(len(self.maps[0]) - 1 if self.maps else self.count))
 
     def image(self, placements: Array) -> Array:
         for each in self.maps:
@@ -76,7 +71,7 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
     """
     kinds, count = len(problem.uses), problem.placements
-    identity = Symmetry(np.arange(problem.cells), np.arange(kinds), count=count)
+    identity = Symmetry(np.arange(problem.cells), np.arange(kinds))
     if problem.symmetries is None or len(problem.symmetries) < 2 or not count:
         return [identity]
     assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
@@ -194,61 +189,3 @@ def hold_cell(problem: Problem, group: list[Symmetry]) -> Hold:
         return Hold(np.zeros(0, np.intp), group)
     cell = _times_fixed([symmetry.cells for symmetry in group]).argmax()
     return Hold(problem.owners()[problem.covers == cell], [g for g in group if g.cells[cell] == cell])
-
-
-def conjugacy_classes(group: list[Symmetry]) -> list[tuple[Symmetry, int]]:
-    """One symmetry of each class but the identity's, and its size. Conjugates fix as many solutions."""
-    seen, classes = {group[0].cells.tobytes()}, []
-    for g in group:
-        if g.cells.tobytes() not in seen:
-            conjugates = {h.cells[g.cells[np.argsort(h.cells)]].tobytes() for h in group}
-            seen |= conjugates
-            classes.append((g, len(conjugates)))
-    return classes
-
-
-def _orbit_leaders(images: Array) -> Array:
-    """The least member of each element's cycle."""
-    leader, current = np.arange(len(images)), images
-    while not np.array_equal(current, np.arange(len(images))):
-        leader, current = np.minimum(leader, current), images[current]
-    return leader
-
-
-def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
-    """The problem whose solutions are those that a symmetry leaves unchanged. Every cell must be required.
-
-    Such a solution is made of whole cycles of placements, and they cover whole cycles of cells. So the
-    cycles that do not overlap themselves are its placements, and the cycles of cells are its cells.
-    """
-    assert problem.required.all()
-    cycle = _orbit_leaders(symmetry.placements)
-    cell_cycle = np.unique(_orbit_leaders(symmetry.cells), return_inverse=True)[1]
-    cells, owner = int(cell_cycle.max()) + 1, cycle[problem.owners()]
-    pairs, repeats = np.unique(owner * problem.cells + problem.covers, return_counts=True)
-    sound = cycle == np.arange(problem.placements)
-    sound[pairs[repeats > 1] // problem.cells] = False
-    owner, covers = np.divmod(np.unique((owner * cells + cell_cycle[problem.covers])[sound[owner]]), cells)
-
-    # A cycle of placements goes round its pieces' cycle a whole number of times, and uses each that often.
-    leaders, kind_cycle = np.flatnonzero(sound), _orbit_leaders(symmetry.kinds)
-    piece = kind_cycle[problem.kind[leaders]]
-    times = np.bincount(cycle)[leaders] // np.bincount(kind_cycle)[piece]
-    sorts, kind = np.unique(np.column_stack([piece, times]), axis=0, return_inverse=True)
-    counters = np.unique(kind_cycle)
-    orders = problem.orders if problem.orders is not None else np.arange(problem.cells)[None]
-    return replace(
-        problem,
-        items=cells,
-        required=np.ones(cells, bool),
-        starts=np.append(np.searchsorted(owner, leaders), len(owner)),
-        covers=covers.astype(np.int32),
-        kind=kind.ravel().astype(np.int32),
-        uses=((sorts[:, :1] == counters) * sorts[:, 1:]).astype(np.int32),
-        low=problem.low[counters],
-        high=problem.high[counters],
-        colours=None,
-        orders=np.stack([np.argsort(np.unique(cell_cycle[order], return_index=True)[1]) for order in orders]),
-        symmetries=None,
-        points=None,
-    )

@@ -6,6 +6,7 @@ A challenge leaves one cell of each group open. Challenges are numbered as `iter
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
 from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.counting.growth import Growth
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.levels.loop import root, step_work, walk
@@ -22,8 +24,8 @@ from gpusolve.search.presolve import bounds
 from gpusolve.search.presolve.orders import ranked_orders
 from gpusolve.search.queries.count import counting, finish
 from gpusolve.search.queries.listing import List
-from gpusolve.search.race.entrants import Field, chosen
-from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.lanes import first_answer
+from gpusolve.search.race.race import Race
 from gpusolve.search.race.shares import by_forecast
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
@@ -83,11 +85,11 @@ class SweepAll(_ChallengeMethod):
         )
         for step in walk(space, [root(space)]):
             assert step.before.ways is not None
-            done = space.backend.xp.flatnonzero(step.children.done)
+            done = space.backend.flatnonzero(step.children.done)
             opened = key_bits(to_host(step.before.keys[done]))[:, space.encoding.item_bit[flags]]
             for challenge, limbs in zip((opened @ values).tolist(), to_host(step.before.ways[done])):
                 totals[challenge] += number(limbs)
-            growth, whole = growth.after(step.after.level, len(step.target)), step.after.share == 1
+            growth, whole = growth.after(step.after.level, len(step.children)), step.after.share == 1
             self._forecast = growth.to_come(space.depth) * space.child_work if whole else None
             self.next_step, self.held = growth.next_level * space.child_work * whole, step.after.held
             self.done = step.before.level / (space.depth + 1) if whole else None
@@ -169,33 +171,38 @@ class DiveEach(_ChallengeMethod):
         challenges.settle(some[~solved], 0)
 
 
-def _answers(challenges: Challenges, field: Field, resources: Resources, stage: str) -> list[int]:
-    # With `only` naming a method that cannot take all challenges at once, it takes them one by one.
-    entrants = chosen(field, resources) or [dict(field)[OneByOne.name]]
-    finish(Race(challenges.board, resources, entrants, by_forecast, clocked=True), stage)
+def _raced(
+    problem: Problem, groups: list[list[int]], counts: bool, resources: Resources
+) -> tuple[Array, Race]:
+    challenges = Challenges(problem, groups)
+    sweep = SweepAll(challenges, resources.part(0.7))
+    field = [Entrant(sweep) if counts else Entrant(sweep, 0.3, tuning.HEAD_START)]
+    if not counts and resources.backend.teams:
+        field.append(Entrant(DiveEach(challenges, resources)))
+    alone = Entrant(
+        OneByOne(challenges, resources.part(0.3), counts), 0.5 if counts else 0.3, tuning.HEAD_START
+    )
+    if resources.only:  # a method that cannot take all the challenges at once takes them one by one
+        field = [each for each in field if each.method.name == resources.only] or [alone]
+    elif not resources.in_device_lane:  # each of its races has such a lane of its own
+        field.append(alone)
+    race = Race(problem, resources, field, by_forecast, clocked=True)
+    finish(race, "counting" if counts else "searching")
     assert not challenges.waiting.any()
-    return challenges.answers.tolist()
+    return challenges.answers, race
+
+
+def _answers(problem: Problem, groups: list[list[int]], resources: Resources, counts: bool) -> list[int]:
+    answers, race = first_answer(resources, partial(_raced, problem, groups, counts))
+    resources.found_on(race.backends)
+    return answers.tolist()
 
 
 def count_each(problem: Problem, groups: list[list[int]], resources: Resources) -> list[int]:
     """The total of each challenge."""
-    challenges = Challenges(problem, groups)
-    alone = OneByOne(challenges, resources.part(0.3), counts=True)
-    field = [
-        ("sweep", Entrant(SweepAll(challenges, resources.part(0.7)))),
-        (alone.name, Entrant(alone, 0.5, tuning.HEAD_START)),
-    ]
-    return _answers(challenges, field, resources, "counting")
+    return _answers(problem, groups, resources, counts=True)
 
 
 def decide_each(problem: Problem, groups: list[list[int]], resources: Resources) -> list[bool]:
     """Whether each challenge has a solution."""
-    challenges = Challenges(problem, groups)
-    alone = OneByOne(challenges, resources.part(0.3), counts=False)
-    field = [
-        ("sweep", Entrant(SweepAll(challenges, resources.part(0.7)), 0.3, tuning.HEAD_START)),
-        (alone.name, Entrant(alone, 0.3, tuning.HEAD_START)),
-    ]
-    if resources.backend.teams:
-        field.append(("tightest", Entrant(DiveEach(challenges, resources))))
-    return [answer > 0 for answer in _answers(challenges, field, resources, "searching")]
+    return [answer > 0 for answer in _answers(problem, groups, resources, counts=False)]

@@ -3,21 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.loop import root, step_work, walk
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.cells.sweep import literal_space
 from gpusolve.search.presolve import bounds
 from gpusolve.search.queries.count import counting, finish
-from gpusolve.search.race.entrants import admitted
-from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.lanes import first_answer
+from gpusolve.search.race.race import Race
 from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.race.table import admitted
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
@@ -50,7 +53,7 @@ class TallySweep(ByChoice):
             return (keys[:, bit >> 6] >> (bit & 63).astype(np.uint64)).astype(np.int64) & (1 << width) - 1
 
         for step in walk(space, [root(space)]):
-            done, ways = space.backend.xp.flatnonzero(step.children.done), step.before.ways
+            done, ways = space.backend.flatnonzero(step.children.done), step.before.ways
             assert ways is not None
             tallies = counters(to_host(step.before.keys[done])) - counters(encoding.layout.root)
             for at, (tally, limbs) in enumerate(zip(tallies, to_host(ways[done]))):
@@ -97,12 +100,16 @@ def totals_by_choice(problem: Problem, resources: Resources) -> dict[Tally, int]
     """Those that are not 0."""
     if bounds.ruled_out(problem):
         return {}
-    field = [
-        Entrant(TallySweep(problem, resources.part(0.6)), prior=2),
-        Entrant(EachChoice(problem, resources.part(0.4)), delay=tuning.HEAD_START),
-    ]
-    entrants = admitted(field, resources)
-    race = Race(problem, resources, entrants, by_forecast, clocked=True)
-    finish(race, "counting each choice of pieces")
+    race = first_answer(resources, partial(_raced, problem))
     assert isinstance(race.winner, ByChoice)
+    resources.found_on(race.backends)
     return race.winner.totals
+
+
+def _raced(problem: Problem, resources: Resources) -> Race:
+    field = [Entrant(TallySweep(problem, resources.part(0.6)), prior=2)]
+    if not resources.in_device_lane:  # each of its counts has such a lane of its own
+        field.append(Entrant(EachChoice(problem, resources.part(0.4)), delay=tuning.HEAD_START))
+    race = Race(problem, resources, admitted(field, resources), by_forecast, clocked=True)
+    finish(race, "counting each choice of pieces")
+    return race

@@ -2,27 +2,34 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from gpusolve.model import Problem
-from gpusolve.search import tuning
 from gpusolve.search.levels.counting.method import Counting, Runner
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Method
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.symmetry import conjugacy_classes, fixed_by, symmetries
-from gpusolve.search.race.entrants import chosen, counting_field
+from gpusolve.search.presolve.burnside import alike_symmetries, fixed_by
+from gpusolve.search.presolve.symmetry import symmetries
+from gpusolve.search.race.device_count import DeviceCount
+from gpusolve.search.race.lanes import DeviceLane
 from gpusolve.search.race.race import Race
-from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.race.shares import HORIZON, by_forecast
+from gpusolve.search.race.table import entrants
 from gpusolve.search.resources import Resources
 
 if TYPE_CHECKING:
     from gpusolve.search.jobs.checkpoint import Checkpoint
 
 
+WORTH_A_CLUSTER = 0.3  # seconds still to go
+CLEAR_LEAD = 0.6  # the share of the work from which the leader's forecast is believed
+
+
 class Count(Method):
-    """The counting race. Its leader moves to a GPU or a cluster once enough work is left to repay that."""
+    """The counting race. Its leader moves to a cluster once enough work is left to repay that."""
 
     name = "count"
 
@@ -43,11 +50,14 @@ class Count(Method):
         return self._race.remaining if self._race else None
 
     def steps(self) -> Iterator[float]:
+        self.found_on = {self.resources.on_host().backend.name}
         if bounds.ruled_out(self.problem):
             self.plan = "none: the areas allow no solution"
             return
-        study, recorder = Study(self.problem, self.resources), None
-        field = counting_field(study, self.resources)
+        lane: DeviceLane[Race] = DeviceLane(self.resources, lambda device: on_device.run(device))
+        resources = self.resources if self.cluster else lane.host
+        study, recorder = Study(self.problem, resources), None
+        field = entrants("counts", study, resources)
         if self.checkpoint:
             from gpusolve.search.jobs.recorder import Recorder
 
@@ -55,59 +65,58 @@ class Count(Method):
             if known := recorder.finished():
                 self.total, self.plan = known
                 return
-            field = recorder.resumed(field)
-        self._race = race = Race(
-            self.problem, self.resources, chosen(field, self.resources), by_forecast, True
-        )
+            recorder.resume(field)
+        on_device = DeviceCount(study, field)
+        self._race = race = Race(self.problem, resources, field, by_forecast, clocked=True)
         # Processor time is fairer on a busy machine. But it misses waiting, and is coarse on Windows.
-        if os.name == "posix" and not self.cluster and self.resources.backend.host is self.resources.backend:
+        if os.name == "posix" and not self.cluster and not resources.on_gpu:
             race.clock = time.thread_time
-        try:
+        with lane, closing(race):
             for work in race.steps():
                 if race.winner:
                     self.work += work
                     break
+                if lane.lost:
+                    on_device.hand_back(race)
                 if recorder:
-                    recorder.after_turn(race)
-                self.done, self.held = _progress(race, self.done), race.held
+                    recorder.after_turn(race, on_device.kept)
+                known_so_far = (
+                    done for done in (self.done, _progress(race), on_device.done) if done is not None
+                )
+                self.done, self.held = max(known_so_far, default=None), race.held
                 if any(each.method.total for each in race.entrants):
                     race.drop_refuters()
-                self._speed_up(race)
+                if self.cluster:
+                    self._lend(race, self.cluster)
                 yield work
-        finally:
-            race.close()
-        self.total, self.plan = race.total, str(race.winner)
+        race = race if race.winner else lane.answer
+        self.total, self.plan, self.found_on = race.total, str(race.winner), race.found_on
         if recorder:
             recorder.finish(self.total, self.plan)
 
-    def _speed_up(self, race: Race) -> None:
+    def _lend(self, race: Race, cluster: Runner) -> None:
+        """Have the cluster work for the leader. It is taken from another entrant only for a clear leader."""
         assert race.leader is not None
-        leader, left = race.leader.method, race.leader.standing.remaining
-        # A forecast that the race has acted on for a while, or a count that has gone on long regardless.
-        left = max(min(left or 0.0, tuning.HORIZON * race.elapsed) * (race.lead > 0.6), race.elapsed)
-        if not isinstance(leader, Counting):
-            return
-        if self.cluster:
-            if not leader.runner and (left > tuning.WORTH_A_CLUSTER or self.resources.widest):
-                lent = [e for e in race.entrants if isinstance(e.method, Counting) and e.method.runner]
-                if not lent or race.lead > 0.6:
-                    for entrant in lent:
-                        assert isinstance(entrant.method, Counting)
-                        entrant.method.lend_to(None)
-                    leader.lend_to(self.cluster)
-        elif left > tuning.WORTH_A_GPU and (gpu := self.resources.gpu()):
-            leader.move_to(gpu)
-            race.clock = time.perf_counter
+        leader, is_clear = race.leader.method, race.lead > CLEAR_LEAD
+        forecast = min(race.leader.standing.remaining or 0.0, HORIZON * race.elapsed) if is_clear else 0.0
+        is_long = max(forecast, race.elapsed) > WORTH_A_CLUSTER or self.resources.widest
+        if isinstance(leader, Counting) and not leader.runner and is_long:
+            lent = [e.method for e in race.entrants if isinstance(e.method, Counting) and e.method.runner]
+            if not lent or is_clear:
+                for method in lent:
+                    method.lend_to(None)
+                leader.lend_to(cluster)
 
 
-def _progress(race: Race, before: float | None) -> float | None:
-    """The fraction to show. It never goes back, and a depth-first search's first guesses are left out."""
+def _progress(race: Race) -> float | None:
+    """The fraction to show. A depth-first search's first guesses are left out."""
     assert race.leader is not None
     method, standing = race.leader.method, race.leader.standing
-    done = method.done if isinstance(method, Counting) else None
-    if not isinstance(method, Counting) and standing.remaining is not None and standing.spent > 1:
-        done = standing.spent / (standing.spent + standing.remaining)
-    return before if done is None else max(done, before or 0.0)
+    if isinstance(method, Counting):
+        return method.done
+    if standing.remaining is None or standing.spent <= 1:
+        return None
+    return standing.spent / (standing.spent + standing.remaining)
 
 
 def counting(problem: Problem, resources: Resources) -> Count:
@@ -115,12 +124,12 @@ def counting(problem: Problem, resources: Resources) -> Count:
     return Count(problem, resources.without_bar())
 
 
-def finish(method: Method, stage: str) -> None:
-    """Run a method that lists nothing to its end, with a progress bar."""
+def finish(method: Method, stage: str, until: Callable[[], bool] = lambda: False) -> None:
+    """Run a method that lists nothing to its end, or `until` it is not needed, with a progress bar."""
     resources = method.resources
     resources.report("planning")
     with resources.limits():
-        while not method.ended:
+        while not method.ended and not until():
             for _ in method.run(0.0):
                 pass
             if resources.progress:
@@ -144,7 +153,9 @@ class Totals:
             finish(count, stage)
         finally:
             count.close()
-        self.plan = self.plan or count.plan
+        if not self.plan:
+            self.plan = count.plan
+            self.resources.found_on(count.backends)
         return count.total
 
     def distinct(self, problem: Problem, total: int) -> int:
@@ -154,7 +165,7 @@ class Totals:
         with self.resources.limits():
             problem = bounds.with_blanks(problem)
             group, fixed = symmetries(problem), total
-            for symmetry, size in conjugacy_classes(group):
+            for symmetry, size in alike_symmetries(group):
                 fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
         classes, remainder = divmod(fixed, len(group))
         assert not remainder, "the solutions fixed by each symmetry do not add up to whole classes"

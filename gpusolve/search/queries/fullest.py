@@ -12,13 +12,14 @@ import numpy as np
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch
-from gpusolve.search.methods.fullest.method import FewestGaps, FirstFit, Improver, Record
+from gpusolve.search.methods.fullest.method import BestPacking, FewestGaps, FirstFit, Improver
 from gpusolve.search.methods.proofs.method import Disproof
-from gpusolve.search.queries.listing import listing
-from gpusolve.search.race.entrants import admitted
-from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.queries.listing import List
+from gpusolve.search.race.race import Race
+from gpusolve.search.race.table import admitted
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
@@ -36,7 +37,7 @@ class FromBelow(Improver):
         while (gaps := self.target()) is not None:
             bounded = replace(problem, max_gaps=gaps) if gaps < problem.cells else problem
             full = replace(problem, required=np.ones(problem.cells, bool))
-            search, nearest = listing(bounded if gaps else full, self.resources), None
+            search, nearest = List(bounded if gaps else full, self.resources), None
             for step in inside(self, search):
                 if isinstance(step, np.ndarray):
                     self.record.offer(step[0][step[0] >= 0])
@@ -86,9 +87,9 @@ class ByProof(Improver):
             yield self.budget  # which ends its turn
 
 
-def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
+def improvements(problem: Problem, resources: Resources) -> Iterator[BestPacking]:
     """The one record, whenever it has changed. This ends when nothing is left `open`."""
-    record, host = Record(problem, resources), resources.on_host()
+    record, host = BestPacking(problem, resources), resources.on_host()
     order = Study(problem, resources).orders[0]
     field = [
         Entrant(FirstFit(record, order, host.part(0.1)), prior=16),
@@ -107,6 +108,7 @@ def improvements(problem: Problem, resources: Resources) -> Iterator[Record]:
             while record.open and (record.gaps, record.least) == known:
                 for _ in race.run(0.0):
                     pass
+            resources.found_on(race.running.method.backends if race.running else race.backends)
             yield record
     finally:
         race.close()

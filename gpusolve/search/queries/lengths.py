@@ -4,18 +4,26 @@ One sweep along the strip gives them all. But a board that is wider than it is l
 different pieces, is far quicker to count by itself. So for each length, those two race.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import closing
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.space import table_work
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.cells.strip import StripSweep
 from gpusolve.search.queries.count import counting, finish
-from gpusolve.search.race.entrants import admitted
-from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.race.lanes import DeviceLane
+from gpusolve.search.race.race import Race
+from gpusolve.search.race.table import admitted
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
+
+STRIP_PRIOR = 4  # of the sweep against counting one board, while it is the one that gives the terms
+PROOF_WORK = 3.0  # spent on further terms, to prove a recurrence
+ONE_SWEEP = "one sweep for every length"
 
 
 class Along(Method):
@@ -28,7 +36,7 @@ class Along(Method):
         self.sweep, self.length = sweep, length
 
     def __str__(self) -> str:
-        return "one sweep for every length"
+        return ONE_SWEEP
 
     def steps(self) -> Iterator[float]:
         sweep = self.sweep
@@ -65,18 +73,33 @@ def totals_by_length(
     start: Problem, width: int, board: Callable[[int], Problem], lengths: range, resources: Resources
 ) -> Iterator[tuple[int, str]]:
     """Each total, and how it was found. `start` and `width` are the strip's, and `board(n)` is n long."""
-    sweep = StripSweep(start, resources.part(0.6), width, lengths[-1])
-    favoured = sweep.counters < 3 and width <= 2 * lengths[-1]
-    leading, last = favoured, 0.0
-    for length in lengths:
-        along = Entrant(Along(sweep, length), tuning.STRIP_PRIOR if leading else 1 / tuning.STRIP_PRIOR)
-        # While the sweep leads, it has twice its last column's time before a board is even compiled.
-        alone = Entrant(Alone(sweep, board, length), delay=(tuning.HEAD_START + 2 * last) * leading)
-        entrants = admitted((along, alone), resources)
-        race = Race(start, resources, entrants, clocked=True)
-        finish(race, f"counting the board of length {length:,}")
-        leading, last = race.winner is along.method and (favoured or sweep.closed), along.spent
-        yield race.total, str(race.winner)
+    on_device: list[int] = []  # the terms that the same sweep has found in the device's lane
+
+    def sweep_on_device(device: Resources) -> None:
+        sweep = StripSweep(start, device.part(0.6), width, lengths[-1])
+        sweep.terms = on_device
+        list(Along(sweep, lengths[-1]).steps())
+
+    waiting = deque(lengths)
+    with DeviceLane(resources, sweep_on_device) as lane:
+        sweep = StripSweep(start, lane.host.part(0.6), width, lengths[-1])
+        favoured = sweep.counters < 3 and width <= 2 * lengths[-1]
+        leading, last = favoured, 0.0
+        for length in lengths:
+            along = Entrant(Along(sweep, length), STRIP_PRIOR if leading else 1 / STRIP_PRIOR)
+            # While the sweep leads, it has twice its last column's time before a board is even compiled.
+            alone = Entrant(Alone(sweep, board, length), delay=tuning.HEAD_START + 2 * last if leading else 0)
+            with closing(Race(start, lane.host, admitted((along, alone), resources), clocked=True)) as race:
+                stage = f"counting the board of length {length:,}"
+                finish(race, stage, until=lambda: len(on_device) >= waiting[0])
+            waiting.popleft()
+            if race.winner:
+                leading, last = race.winner is along.method and (favoured or sweep.closed), along.spent
+            resources.found_on(race.backends if race.winner else {"cuda"})
+            yield (race.total, str(race.winner)) if race.winner else (on_device[length - 1], ONE_SWEEP)
+    for length in waiting:
+        resources.found_on({"cuda"})
+        yield on_device[length - 1], ONE_SWEEP
 
 
 def bounded_terms(
@@ -103,9 +126,9 @@ def bounded_terms(
         while advance(lambda: len(sweep.terms) >= length, most):  # noqa: B023 - it is called at once
             yield sweep.terms[length - 1]
             if length == lengths[-1]:
-                most = sweep.work + max(sweep.work, tuning.PROOF_WORK)
+                most = sweep.work + max(sweep.work, PROOF_WORK)
             length += 1
 
-    if sweep.endless and advance(lambda: sweep.closed, tuning.PROOF_WORK):
+    if sweep.endless and advance(lambda: sweep.closed, PROOF_WORK):
         return sweep.order_bound(), terms()
     return None, iter(())

@@ -16,6 +16,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, SearchTimeout
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.encoding.apply import tallied
 from gpusolve.search.levels.encoding.plan import Plan, all_usable
 from gpusolve.search.levels.study import Study
@@ -23,12 +24,13 @@ from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.draws.ranking import KeptRows, KeptSweep, Ranking, anchors
 from gpusolve.search.methods.draws.scatter import scattered
 from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.images import Classes
 from gpusolve.search.presolve.symmetry import hold_cell, hold_piece, symmetries
 from gpusolve.search.queries.count import counting
-from gpusolve.search.queries.listing import listing, streamed
-from gpusolve.search.race.entrants import admitted
-from gpusolve.search.race.race import Entrant, Race
+from gpusolve.search.queries.listing import List, streamed
+from gpusolve.search.race.race import Race
 from gpusolve.search.race.shares import by_forecast
+from gpusolve.search.race.table import admitted
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
 
@@ -67,7 +69,7 @@ class SortedList(Ranking):
         order = np.argsort(anchors(problem, self.plan.order), kind="stable")
         rank = np.append(np.argsort(order), len(kept)).astype(np.int32)  # padding comes last
         weights, batches, entries = np.append(self.plan.weights[kept[order]], 1), [], 0
-        for step in inside(self, listing(problem, self.resources)):
+        for step in inside(self, List(problem, self.resources)):
             if not isinstance(step, np.ndarray):
                 yield step
                 continue
@@ -197,7 +199,7 @@ def _ranked(problem: Problem, resources: Resources, seed: int | None) -> Iterato
 
     def turned(solution: Array) -> Array:
         tickets.served()
-        image = dice.choice(hold.group).placements[solution]
+        image = dice.choice(hold.group).image(solution)
         return np.sort(image[image < problem.placements])
 
     for batch in streamed(race, "counting the solutions to draw from"):
@@ -225,10 +227,10 @@ class Draws(Method):
     def steps(self) -> Iterator[Batch]:
         problem, resources, seed = self.problem, self.resources, self.seed
         drawn = scattered(problem, resources, seed) or (each for _, each in _ranked(problem, resources, seed))
-        images = np.stack([each.placements for each in symmetries(problem)]) if self.distinct else None
+        classes = Classes(symmetries(problem)) if self.distinct else None
         try:
             for solution in drawn:
-                if images is None or sorted(solution.tolist()) <= min(np.sort(images[:, solution]).tolist()):
+                if classes is None or len(classes.least(solution[None], once=True)):
                     yield np.sort(solution).astype(np.int32)[None]
         except SearchTimeout as error:
             raise SearchTimeout(

@@ -7,49 +7,21 @@ holds much memory while another is measurably far ahead.
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
 
-from gpusolve.model import LimitError, Problem
+from gpusolve.model import LimitError, Message, Problem
 from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant, Standing
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.race.shares import Standing, by_priors, trusted
+from gpusolve.search.race.shares import HORIZON, SHORTEST_TURN, by_priors, trusted
 from gpusolve.search.resources import Resources
 
 Sharing = Callable[[Sequence[Standing], float], list[float]]
+HOPELESS = 10  # times the leader's forecast. Past it, an entrant that holds much memory is dropped
+MUCH_MEMORY = 1 << 27
 
 
 class NoAnswerError(AssertionError):
     """It can only happen to a race that has no exhaustive entrant, as when `Resources.only` is set."""
-
-
-@dataclass(eq=False)
-class Entrant:
-    method: Method
-    prior: float = 1.0
-    delay: float = 0.0  # the race's work before which it stands by, unless no other is left
-    after_solutions: int = 0  # likewise the solutions
-    refutes: bool = False  # whether all that it can do is prove that there is no solution
-
-    spent: float = 0.0
-    credit: float = 0.0  # the work that its shares have earned it, less what it has done
-    solutions: int = 0
-    recent_spent: float = 0.0
-    recent_work: float = 0.0
-    recent_solutions: float = 0.0
-
-    @property
-    def pace(self) -> float:
-        """What a nominal second of its work has lately cost the race."""
-        return (self.recent_spent + 2e-3) / (self.recent_work + 2e-3)
-
-    @property
-    def standing(self) -> Standing:
-        remaining = self.method.remaining
-        # A sweep gives its solutions in bursts, so a quiet spell does not count against it.
-        rate = max(
-            self.recent_solutions / max(self.recent_spent, 1e-6), self.solutions / max(self.spent, 1e-6)
-        )
-        return Standing(self.prior, self.spent, None if remaining is None else remaining * self.pace, rate)
 
 
 class Race(Method):
@@ -87,7 +59,7 @@ class Race(Method):
     def _field(self) -> list[Entrant]:
         able = [each for each in self.entrants if not each.method.waiting]
         if not able and self._short_of_memory:
-            raise LimitError(f"{self._short_of_memory}, which is more than --memory or the machine allows")
+            raise LimitError(Message(f"{self._short_of_memory}, which is past the memory budget", "memory"))
         if not able:
             raise NoAnswerError("every method has ended without an answer")
         ready = [e for e in able if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
@@ -112,7 +84,7 @@ class Race(Method):
             yield spent
 
     def _budget(self, share: float) -> float:
-        length = min(max(self.elapsed / 8, tuning.SHORTEST_TURN), tuning.LONGEST_TURN)
+        length = min(max(self.elapsed / 8, SHORTEST_TURN), tuning.LONGEST_TURN)
         starts = [each.delay - self.elapsed for each in self.entrants if each.delay > self.elapsed]
         return min([length * max(share, 0.1), *starts])
 
@@ -123,18 +95,13 @@ class Race(Method):
         try:
             for batch in method.run(budget / entrant.pace):
                 found, method.work = found + len(batch), method.work + tuning.BATCH
+                self.found_on |= method.backends
                 yield batch
         except MemoryError as error:
             self._short_of_memory = str(error) or "the search needs more memory"
             self.entrants.remove(entrant)
-        if self.clocked:
-            method.resources.backend.wait()
         spent = self.clock() - began if self.clocked else method.work - before
-        entrant.spent += spent
-        entrant.recent_spent = entrant.recent_spent * tuning.MEMORY_OF_TURNS + spent
-        entrant.recent_work = entrant.recent_work * tuning.MEMORY_OF_TURNS + method.work - before
-        entrant.recent_solutions = entrant.recent_solutions * tuning.MEMORY_OF_TURNS + found
-        entrant.solutions += found
+        entrant.record_turn(spent, method.work - before, found)
         self.solutions += found
         return spent
 
@@ -144,15 +111,16 @@ class Race(Method):
             self.nearest, self._nearest_area = method.nearest, area
         if method.ended and method.exhaustive:
             self.winner, self.total, self.done = method, method.total, 1.0
+            self.found_on = self.found_on or method.backends
             self.close()
             return
         assert self.leader is not None
         self.done, ahead = self.leader.method.done, self.leader.standing
         self.held = sum(each.method.held for each in self.entrants)
-        measured = (self.done or 0) > 0.02 and trusted(ahead, self.elapsed) < tuning.HORIZON * self.elapsed
-        hopeless = tuning.HOPELESS * trusted(ahead, self.elapsed) if measured else float("inf")
+        measured = (self.done or 0) > 0.02 and trusted(ahead, self.elapsed) < HORIZON * self.elapsed
+        hopeless = HOPELESS * trusted(ahead, self.elapsed) if measured else float("inf")
         for each in list(self.entrants):
-            hoards = each.method.held > tuning.MUCH_MEMORY and (each.standing.remaining or 0) > hopeless
+            hoards = each.method.held > MUCH_MEMORY and (each.standing.remaining or 0) > hopeless
             if each.method.ended or (hoards and each is not self.leader):
                 each.method.close()
                 self.entrants.remove(each)

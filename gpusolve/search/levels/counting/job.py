@@ -22,7 +22,7 @@ class Job:
         if plan.grouped and isinstance(ready, Space):
             for _ in (ready := Graph(ready)).build(1 << 62):
                 pass
-        self.resources = resources
+        self.problem, self.resources = problem, resources
         self.chunks: Parts | Slices
         if isinstance(ready, Graph):
             self.plan = replace(plan, middle=plan.middle or ready.middle())

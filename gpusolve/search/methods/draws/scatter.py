@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.search import tuning
 from gpusolve.search.resources import Resources
 
 BATCH = 1 << 12  # throws
+THROWS, FEWEST_HITS = 1 << 16, 4  # in the trial, and how many of them must fit
 MOST_CELLS = 400  # covered in one throw; each pair of them is compared
 
 
@@ -37,8 +37,8 @@ def scattered(problem: Problem, resources: Resources, seed: int) -> Iterator[Arr
     if not all(map(len, copies)):
         return None
     trial, hits = np.random.default_rng(0), 0
-    for _ in range(tuning.THROWS // BATCH):
-        if (hits := hits + len(_throw(cells, copies, trial, resources))) >= tuning.FEWEST_HITS:
+    for _ in range(THROWS // BATCH):
+        if (hits := hits + len(_throw(cells, copies, trial, resources))) >= FEWEST_HITS:
             return _hits(cells, copies, np.random.default_rng([seed, 1]), resources)
     return None
 

@@ -17,6 +17,8 @@ from gpusolve.search.methods.cells.sweep import Bins, finished, literal_space
 from gpusolve.search.presolve import bounds
 from gpusolve.search.resources import Resources
 
+FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass, and their growth from pass to pass
+
 
 class BestPacking:
     """The best packing so far, and the numbers of gaps that a better one might still have."""
@@ -44,9 +46,6 @@ class BestPacking:
     def refute(self, gaps: int) -> None:
         """No packing has so few gaps, or fewer."""
         del self.open[: bisect_left(self.open, gaps + 1)]
-
-
-Record = BestPacking
 
 
 def _possible_gaps(problem: Problem, resources: Resources) -> list[int]:
@@ -121,13 +120,13 @@ class FewestGaps(Improver):
         every = np.arange(problem.cells)
         blanked = bounds.extend(problem, every[:, None], 0 * every, np.zeros((1, 0)), none, none)
         blanked = bounds.without_idle_counters(replace(blanked, required=np.ones(problem.cells, bool)))[0]
-        space, width = literal_space(blanked, self.order, self.resources), tuning.FIRST_WIDTH
+        space, width = literal_space(blanked, self.order, self.resources), FIRST_WIDTH
         self.next_step = 0.0
         yield 2 * table_work(problem)
         while self.record.open:
             if (yield from self._pass(space, width)):
                 self.record.refute(problem.cells)
-            width *= tuning.WIDENING
+            width *= WIDENING
 
     def _pass(self, space: Space, width: int) -> Generator[float, None, bool]:
         """Returns whether it kept every state that could beat the record."""

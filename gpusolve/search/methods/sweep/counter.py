@@ -3,9 +3,11 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.growth import Growth
-from gpusolve.search.levels.counting.method import Counting
+from gpusolve.search.levels.counting.method import Counting, Outset
 from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.levels.sampling import sample_sweep
 from gpusolve.search.levels.space import open_space, slowness, table_work
@@ -28,12 +30,23 @@ class Sweep(Counting):
         self.study, self.may_group = study, may_group
         self.next_step += ordering_work(study)
 
+    def _guess(self) -> Plan:
+        plan = self.study.counting_sweep(self.study.orders[0], self.study.usable)
+        return replace(plan, grouped=plan.grouped and self.may_group)
+
+    def resumed(self, outset: Outset) -> Counting:
+        """Stored work on the first guess is still on trial, as it would be had the count not been stopped."""
+        if outset.plan.grouped or outset.problem is not self.study.problem:
+            return super().resumed(outset)
+        if not all(map(np.array_equal, vars(outset.plan).values(), vars(self._guess()).values())):
+            return super().resumed(outset)
+        self.outset = outset
+        return self
+
     def steps(self) -> Iterator[float]:
-        study, work = self.study, ordering_work(self.study)
-        study.require_room()
-        self.problem = study.problem
-        plan = study.counting_sweep(study.orders[0], study.usable)
-        plan = replace(plan, grouped=plan.grouped and self.may_group)
+        work = ordering_work(self.study)
+        self.study.require_room()
+        self.problem, plan = self.study.problem, self._guess()
         self.next_step = table_work(self.problem)
         yield work
         try:
@@ -49,7 +62,7 @@ class Sweep(Counting):
         """Follow the first guess to the end; or return a better plan, if the sweep proves long enough."""
         study, spent = self.study, 0.0
         pruned = plan.grouped  # different pieces have few hopeless placements
-        for work in self.follow(plan):
+        for work in self.follow(plan, self.outset.stored if self.outset else None):
             yield work
             spent += work
             if self.runner:
