@@ -13,6 +13,7 @@ from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import (
     note_assemblies,
     note_classes,
+    note_reasons,
     packing,
     require_challenge,
 )
@@ -78,7 +79,7 @@ class Solutions:
             self.found += len(batch.rows)
             yield batch
         if not self.found:
-            note_outcome(self.puzzle, False, self._run)
+            note_reasons(self.puzzle, self._run)
 
     def __iter__(self) -> Iterator[Solution]:
         for batch in self.batches():
