@@ -1,8 +1,9 @@
 """Is the automatic choice ever much worse than the best single method? One thread, CPU seconds.
 
-    python benchmarks/evenness.py [--quick] [--most SECONDS] [--worst ROWS] [--backend NAME] [WORD...]
+    python benchmarks/evenness.py [--tuning] [--quick] [--most SECONDS] [--worst ROWS] [--backend B] [WORD...]
 
-Each problem of families.py whose name has one of the words is run through the race, then by each method of
+The problems are those of held_out.py, on which nothing is tuned; with --tuning, those of families.py.
+Each whose name has one of the words is run through the race, then by each method of
 ours alone, and by miniexact if that is installed and the problem is a plain exact cover. A rival is stopped
 as soon as it has taken longer than the best so far. The race is allowed 3 times the best, plus 0.2 s.
 Every time includes turning the puzzle into tables, but miniexact is given its options ready made.
@@ -21,6 +22,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+import held_out
 from families import Case, as_cover, cases
 
 from gpusolve.model import Cover, LimitError, Puzzle
@@ -170,6 +172,7 @@ def main() -> int:
     parser.add_argument(
         "--quick", action="store_true", help=f"run no rival if the race takes under {GRACE} s"
     )
+    parser.add_argument("--tuning", action="store_true", help="run the problems that the search is tuned on")
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("words", nargs="*", default=[""])
     args = parser.parse_args()
@@ -177,13 +180,10 @@ def main() -> int:
     warm_up(args.backend)
     rows: list[Row] = []
     answers: dict[tuple[str, str], dict[str, int]] = {}
-    for case in cases():
+    for case in cases() if args.tuning else cases(held_out.COUNTS, held_out.FIRSTS):
         if any(word in str(case) for word in args.words):
-            rows.append(
-                measure(
-                    case, args.backend, args.most, args.quick, answers.setdefault((case.query, case.name), {})
-                )
-            )
+            said = answers.setdefault((case.query, case.name), {})
+            rows.append(measure(case, args.backend, args.most, args.quick, said))
             print(rows[-1], file=sys.stderr, flush=True)
     print("| problem | race | best | by | share of the allowance |\n|---|--:|--:|---|--:|")
     print(*sorted(rows, key=lambda row: -row.used)[: args.worst], sep="\n")

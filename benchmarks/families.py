@@ -1,4 +1,4 @@
-"""The problems of evenness.py: many families, each in a few sizes. All are made from fixed seeds."""
+"""The problems of evenness.py on which the search is tuned: many families, made from fixed seeds."""
 
 import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -14,6 +14,8 @@ from gpusolve.search.presolve.bounds import without_idle_counters
 
 Name = tuple[Hashable, ...]  # of an item; it begins with a letter for its sort
 Maker = Callable[[], Puzzle | Cover]
+# A name, its forms and its maker. Form "g" is as given, "c" an exact cover, and "s" a shuffled exact cover.
+Listed = list[tuple[str, str, Maker]]
 
 
 @dataclass(frozen=True)
@@ -194,8 +196,7 @@ def squares(board: str, amounts: Sequence[int], **keys: Any) -> Puzzle:
     return packing(board, pieces, **keys)
 
 
-# The forms of a problem: "g" is as given, "c" as an exact cover, and "s" as a shuffled exact cover.
-COUNTS: list[tuple[str, str, Maker]] = [
+COUNTS: Listed = [
     *[(f"queens {n}", "gs", partial(queens, n)) for n in (6, 10, 12, 14)],
     *[(f"Langford {n}", "gs", partial(langford, n)) for n in (8, 11, 12, 21)],
     ("Latin squares 5", "gs", partial(latin, 5, 1)),
@@ -241,7 +242,7 @@ COUNTS: list[tuple[str, str, Maker]] = [
     ("squares 1 to 3 in 9x9", "g", partial(copies, "9x9", "#", "2x2", "3x3")),
     ("9 rectangles in 30x30", "g", partial(dissection, 30, 9)),
 ]
-FIRSTS: list[tuple[str, str, Maker]] = [
+FIRSTS: Listed = [
     *[(f"queens {n}", "gs", partial(queens, n)) for n in (30, 150)],
     *[(f"Langford {n}", "gs", partial(langford, n)) for n in (24, 80, 41)],
     ("Latin square 25", "gs", partial(latin, 25, 1)),
@@ -290,8 +291,8 @@ FIRSTS: list[tuple[str, str, Maker]] = [
 ]
 
 
-def cases() -> Iterator[Case]:
-    for query, rows in (("count", COUNTS), ("solve", FIRSTS)):
+def cases(counts: Listed = COUNTS, firsts: Listed = FIRSTS) -> Iterator[Case]:
+    for query, rows in (("count", counts), ("solve", firsts)):
         for name, forms, make in rows:
             yield Case(query, name, "", make)
             if "c" in forms:
