@@ -9,6 +9,8 @@ from gpusolve.model import Board, Piece, Placed, Puzzle, Shape
 
 AXES = {"cube": [(1, 0, 0), (0, 1, 0), (0, 0, 1)], "prism": [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1)]}
 REACH = 14  # steps after which nothing in these small solids can still be met
+RING = [(x, y, 1) for x in range(3) for y in range(3) if (x, y) != (1, 1)]
+LINK = [(x, 1, z) for x in range(1, 4) for z in range(3) if (x, z) != (2, 1)]  # passes through RING
 
 
 def swept(grid, cell, step):
@@ -91,3 +93,11 @@ def scattered(seed, grid):
     cells = solid(grid, 4, 4, 3) if grid == "cube" else solid(grid, 3, 3, 3)
     cells, count = chance.sample(cells, chance.randint(22, 36)), chance.randint(3, 4)
     return fixed_puzzle(grid, [cells[at::count] for at in range(count)])
+
+
+def cage(grouped):
+    """A closed box with nine single cubes that rattle in it. As one group, no two of them are a fault."""
+    cells = solid("cube", 7, 7, 7)
+    inside = [cell for cell in cells if min(cell) > 0 and max(cell) < 6]
+    pieces = [sorted(set(cells) - set(inside)), *([cell] for cell in inside[:18:2])]
+    return fixed_puzzle("cube", pieces, dict.fromkeys("ABCDEFGHIJ", ((1, 1),) * grouped))[0]

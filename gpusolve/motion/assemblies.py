@@ -155,12 +155,14 @@ def _group_bits(puzzle: Puzzle, names: Sequence[str]) -> tuple[Array, Array]:
         raise LimitError(
             f"{puzzle.name}: {len(groups):,} is past the limit on groups, which is {MOST_PIECES}"
         )
-    by_name = {piece.name: piece for piece in puzzle.pieces}
     some, every = np.zeros((2, len(names) + 1), np.uint64)
-    for kind, name in enumerate(names):
-        for group, copies in by_name[name].together:
-            some[kind] |= np.uint64((copies > 0) << groups.index(group))
-            every[kind] |= np.uint64((copies >= by_name[name].high) << groups.index(group))
+    for piece in puzzle.pieces:
+        for group, copies in piece.together:
+            kinds, bit = [kind for kind, name in enumerate(names) if name == piece.name], groups.index(group)
+            if copies > 0:
+                some[kinds] |= np.uint64(1 << bit)
+            if copies >= piece.high:
+                every[kinds] |= np.uint64(1 << bit)
     return some, every
 
 

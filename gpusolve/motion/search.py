@@ -1,57 +1,63 @@
 """List a puzzle's assemblies, have a backend decide each, and keep the plans of the hardest."""
 
+import math
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gpusolve.compile.verify.replay import replay
-from gpusolve.model import Array, Cover, InputError, Puzzle, SearchTimeout, Solution
+from gpusolve.compile.verify.solution import verify
+from gpusolve.model import Array, Cover, InputError, LimitError, Puzzle, SearchTimeout, Solution
+from gpusolve.model.allowance import limited_by
 from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTimeout
+from gpusolve.motion import lanes
 from gpusolve.motion.assemblies import Placements
 from gpusolve.motion.axes import require_sliding
 from gpusolve.motion.tensors import Verdicts
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
+from gpusolve.solver import Listing, Solver
 
 BATCH = 8192  # assemblies that a backend is given at once, for each of its teams up to MOST_TEAMS
 MOST_TEAMS = 16
 PATIENCE = 0.25  # seconds for which assemblies wait for others to fill their batch
-PLANS_AFTER_TIMEOUT = 100  # each must be replayed, and the time is already up
+REPORT_SECONDS = 0.25  # between two reports of the result so far
+PLANS_SO_FAR = 100  # in such a report; each must be replayed, perhaps when the time is already up
 
 
 class Found(NamedTuple):
-    """An assembly that comes apart, as its backend gave it. The hardest have the least rank."""
+    """An assembly that comes apart, as its backend gave it."""
 
-    rank: tuple[int, int]
+    level: int
+    tie: int  # a hash of its placements, so that no choice depends on the order of the listing
     row: Array
     entries: Array
 
 
 class Tally:
-    """What is known so far of one puzzle's assemblies."""
+    """What is known so far of one puzzle's assemblies. It keeps the `limit` hardest."""
 
-    def __init__(self, placements: Placements, solver: "Solver", limit: int) -> None:
+    def __init__(self, placements: Placements, solver: Solver, limit: int, memory: float = math.inf) -> None:
+        """The positions of one assembly may take `memory` bytes, if the solver allows so many."""
         self.placements, self.solver, self.limit = placements, solver, limit
+        self.memory = int(min(memory, solver.memory // 2))
         self.decided = 0
         self.levels: Counter[int] = Counter()
-        self.best: list[Found] = []
+        self._began = time.monotonic()
+        self._best: list[Found] = []
+        self._plans: dict[bytes, Disassembly] = {}  # of the hardest, once replayed
 
-    def decide(self, batch: Array) -> None:
-        resources, batch = self.solver.resources, self.placements.largest_first(batch)
+    def decide(self, batch: Array) -> Iterator[Array]:
+        """Decide each row of placements. Yields the indices of those that come apart, as they are found."""
+        batch = self.placements.largest_first(batch)
         assemblies = self.placements.assemblies(batch)
-        with resources.backend.guard():
-            for verdicts in resources.backend.sliding.take_apart(assemblies, resources.memory // 2):
-                self._add(batch, verdicts)
-                resources.report(
-                    f"taking apart: {self.levels.total():,} of {self.decided:,} assemblies so far"
-                )
+        for verdicts in lanes.verdicts(assemblies, self.solver.resources, self.memory, self._began):
+            yield self._add(batch, verdicts)
+            self.solver.report(f"taking apart: {self.levels.total():,} of {self.decided:,} assemblies so far")
 
-    def _add(self, batch: Array, verdicts: Verdicts) -> None:
+    def _add(self, batch: Array, verdicts: Verdicts) -> Array:
         def entries(at: Array) -> Array:
             return verdicts.plans[at, : verdicts.lengths[at]]
 
@@ -60,103 +66,140 @@ class Tally:
             good = good[[self.placements.within_counts(batch[rows[at]], entries(at)) for at in good]]
         self.decided += verdicts.locked + len(rows)
         self.levels.update(levels[good].tolist())
-        # Ties go by a hash of the placements, so that the choice does not depend on the order of the listing.
         ties = (batch[rows] + np.int64(1)) @ np.cumprod(np.full(batch.shape[1], 1_000_003))
         for at in good[np.lexsort((ties[good], -levels[good]))][: self.limit]:
-            self.best.append(
-                Found((-int(levels[at]), int(ties[at])), batch[rows[at]].copy(), entries(at).copy())
+            self._best.append(
+                Found(int(levels[at]), int(ties[at]), batch[rows[at]].copy(), entries(at).copy())
             )
-        if len(self.best) > 2 * self.limit:
-            self.best = self.hardest()
+        if len(self._best) > 2 * self.limit:
+            self._best = self.hardest()
+        return rows[good]
 
     def hardest(self) -> list[Found]:
-        return sorted(self.best, key=lambda found: found.rank)[: self.limit]
+        return sorted(self._best, key=lambda found: (-found.level, found.tie))[: self.limit]
 
-    def plan(self, found: Found) -> Disassembly:
-        order = self.placements.in_puzzle_order(found.row)
-        plan = self.placements.disassembly(order, found.row, -found.rank[0], found.entries)
-        replay(self.placements.puzzle, plan)
-        return plan
+    def plan(self, found: Found, order: list[int] | None = None) -> Disassembly:
+        """A checked plan, whose solution has the placements in this order or else in the puzzle's."""
+        if (key := found.row.tobytes()) not in self._plans:
+            order = order or self.placements.in_puzzle_order(found.row)
+            plan = self.placements.disassembly(order, found.row, found.level, found.entries)
+            replay(self.placements.puzzle, plan)
+            self._plans[key] = plan
+        return self._plans[key]
 
-    def result(self, plans: Iterable[Disassembly]) -> Separability:
-        return Separability(self.decided, dict(sorted(self.levels.items(), reverse=True)), tuple(plans))
+    def result(self, most: int | None = None) -> Separability:
+        plans = tuple(map(self.plan, self.hardest()[:most]))
+        return Separability(self.decided, dict(sorted(self.levels.items(), reverse=True)), plans)
+
+    def so_far(self) -> Separability:
+        with limited_by(lambda: None, self.solver.memory):  # no deadline may lose what has been found
+            return self.result(PLANS_SO_FAR)
 
 
-def take_apart(puzzle: Puzzle | Cover, solver: "Solver", limit: int = 10) -> Separability:
+def take_apart(
+    puzzle: Puzzle | Cover,
+    solver: Solver,
+    limit: int = 1,
+    on_progress: Callable[[Separability], None] | None = None,
+) -> Separability:
     """Decide every distinct assembly. Plans are made, and checked, for the `limit` of the highest levels.
 
-    If the time runs out, the SeparabilityTimeout holds what was found until then.
+    `on_progress` is given the result so far a few times a second, and again if the search is cut short. If
+    the time runs out, the SeparabilityTimeout holds that result too.
     """
     if limit < 0:
         raise InputError(f"the limit on plans must be 0 or more, not {limit}")
-    puzzle, tally = require_sliding(puzzle), None
+    puzzle, tally, due = require_sliding(puzzle), None, time.monotonic() + REPORT_SECONDS
     try:
-        placements, batches = listed(puzzle, solver)
+        placements, batches = _listed(puzzle, solver.listing(puzzle, distinct=True), solver)
         tally = Tally(placements, solver, limit)
-        for batch in batches:
-            tally.decide(batch)
-        plans = []
-        for found in tally.hardest():
-            solver.check()
-            plans.append(tally.plan(found))
-        return tally.result(plans)
-    except SearchTimeout as error:
-        timeout = SeparabilityTimeout(str(error))
-        timeout.partial = Separability(0, {}, ())
-        if tally:
-            timeout.partial = tally.result(map(tally.plan, tally.hardest()[:PLANS_AFTER_TIMEOUT]))
+        for _ in chain.from_iterable(map(tally.decide, batches)):
+            if on_progress and time.monotonic() > due:
+                on_progress(tally.so_far())
+                due = time.monotonic() + REPORT_SECONDS
+        with solver.limits():
+            return tally.result()
+    except (SearchTimeout, LimitError, KeyboardInterrupt) as error:
+        partial = tally.so_far() if tally else Separability(0, {}, ())
+        if on_progress:
+            on_progress(partial)
+        if not isinstance(error, SearchTimeout):
+            raise
+        timeout = SeparabilityTimeout(*error.args)
+        timeout.partial = partial
         raise timeout from None
 
 
-def disassemble(puzzle: Puzzle | Cover, solution: Solution, solver: "Solver") -> Disassembly | None:
-    """A checked plan for one solution of the puzzle, or None if it does not come apart."""
-    from gpusolve.compile.verify.solution import Verifier
-
+def disassemble(puzzle: Puzzle | Cover, solution: Solution, solver: Solver) -> Disassembly | None:
+    """A checked plan for one solution of the puzzle, or None if it does not come apart by straight slides."""
     puzzle = require_sliding(puzzle)
     try:
-        Verifier(puzzle)(solution)
+        verify(puzzle, solution)
     except AssertionError as error:
         raise InputError(f"{puzzle.name}: this is no assembly of the puzzle: {error}") from None
-    cells, order = [cell for placed in solution for cell in placed.cells], list(range(len(solution)))
-    starts = np.cumsum([0, *(len(placed.cells) for placed in solution)])
-    names = [placed.piece for placed in solution]
-    tally = Tally(
-        Placements(puzzle, cells, names, np.array(order, int), starts, np.arange(len(cells))), solver, 1
-    )
-    tally.decide(np.array([order], int))
-    for found in tally.best:
-        plan = tally.placements.disassembly(order, found.row, -found.rank[0], found.entries)
-        replay(puzzle, plan)
-        return plan
+    return plan_for(puzzle, solution, solver)
+
+
+def plan_for(
+    puzzle: Puzzle, pieces: Solution, solver: Solver, memory: float = math.inf
+) -> Disassembly | None:
+    """The same for any pieces that do not overlap. Their positions may take `memory` bytes."""
+    cells, order = [cell for placed in pieces for cell in placed.cells], list(range(len(pieces)))
+    starts = np.cumsum([0, *(len(placed.cells) for placed in pieces)])
+    names = [placed.piece for placed in pieces]
+    placements = Placements(puzzle, cells, names, np.array(order, int), starts, np.arange(len(cells)))
+    tally = Tally(placements, solver, 1, memory)
+    list(tally.decide(np.array([order], int)))
+    return next((tally.plan(found, order) for found in tally.hardest()), None)
+
+
+def first_separable(puzzle: Puzzle, listing: Listing, solver: Solver, memory: int) -> Solution | None:
+    """The first solution of a listing that comes apart, or None if all that it gives are locked.
+
+    Raises LimitError if there is none, and some could not be decided within `memory` bytes or another limit.
+    """
+    placements, batches = _listed(require_sliding(puzzle), listing, solver)
+    tally, undecided = Tally(placements, solver, 0, memory), None
+    for batch in batches:
+        separable: list[int] = []
+        try:
+            for rows in tally.decide(batch):
+                separable += rows.tolist()
+        except LimitError as error:
+            undecided = error
+        for row in batch[sorted(separable)[:1]]:
+            solution = listing.compiled.solution(row[row >= 0])
+            plan_for(puzzle, solution, solver)  # to have its plan replayed
+            return solution
+        if undecided:
+            raise undecided
     return None
 
 
-def easiest_level(puzzle: Puzzle, solver: "Solver", floor: int, unique: bool) -> int:
+def easiest_level(puzzle: Puzzle, solver: Solver, floor: int, unique: bool) -> int:
     """The lowest level of any assembly that comes apart. The plan of one such assembly is checked.
 
     Returns 0 as soon as that is known to be at most `floor` or, with `unique`, there are two assemblies.
     """
-    placements, batches = listed(puzzle, solver)
+    placements, batches = _listed(puzzle, solver.listing(puzzle, distinct=True), solver)
     tally = Tally(placements, solver, 1)
     for batch in batches:
-        tally.decide(batch)
+        list(tally.decide(batch))
         if min(tally.levels, default=floor + 1) <= floor or (unique and tally.decided > 1):
             return 0
         if 1 in tally.levels and not unique:
             break
-    for found in tally.best:
-        tally.plan(found)
-    return min(tally.levels, default=0)
+    return min(tally.result().levels, default=0)
 
 
-def listed(puzzle: Puzzle, solver: "Solver") -> tuple[Placements, Iterator[Array]]:
-    """The puzzle's placements, and its distinct assemblies as rows of them, in batches of a good size."""
-    compiled, batches = solver.batches(puzzle, distinct=True)
-    problem = compiled.problem
+def _listed(puzzle: Puzzle, listing: Listing, solver: Solver) -> tuple[Placements, Iterator[Array]]:
+    """The puzzle's placements, and the listing's assemblies as rows of them, in batches of a good size."""
+    compiled, problem = listing.compiled, listing.compiled.problem
     placements = Placements(
         puzzle, compiled.cells, compiled.names, problem.kind, problem.starts, problem.covers
     )
-    return placements, _regrouped(batches, BATCH * min(max(solver.resources.backend.teams, 1), MOST_TEAMS))
+    size = BATCH * min(max(solver.resources.backend.teams, 1), MOST_TEAMS)
+    return placements, _regrouped((batch for batch, _ in listing.batches()), size)
 
 
 def _regrouped(batches: Iterable[Array], size: int) -> Iterator[Array]:

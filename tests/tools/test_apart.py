@@ -7,25 +7,15 @@ from dataclasses import replace
 import pytest
 import sliding_brute as brute
 from conftest import need
-from sliding_brute import fixed_puzzle, scattered, solid
+from sliding_brute import LINK, RING, cage, fixed_puzzle, scattered, solid
 
 import gpusolve
 from gpusolve.compile.verify.replay import BadPlan, replay
-from gpusolve.model import Board, InputError, LimitError, Piece, Puzzle, Shape
+from gpusolve.model import Board, InputError, LimitError, Piece, Puzzle, SearchTimeout, Shape
 from gpusolve.model.disassembly import Disassembly, Move, SeparabilityTimeout
-from gpusolve.motion import disassemble, launcher, take_apart
+from gpusolve.motion import launcher
+from gpusolve.motion.search import disassemble, take_apart
 from gpusolve.solver import Solver
-
-RING = [(x, y, 1) for x in range(3) for y in range(3) if (x, y) != (1, 1)]
-LINK = [(x, 1, z) for x in range(1, 4) for z in range(3) if (x, z) != (2, 1)]  # passes through RING
-
-
-def cage(grouped):
-    """A closed box with nine single cubes that rattle in it. As one group, no two of them are a fault."""
-    cells = solid("cube", 7, 7, 7)
-    inside = [cell for cell in cells if min(cell) > 0 and max(cell) < 6]
-    pieces = [sorted(set(cells) - set(inside)), *([cell] for cell in inside[:18:2])]
-    return fixed_puzzle("cube", pieces, dict.fromkeys("ABCDEFGHIJ", ((1, 1),) * grouped))[0]
 
 
 @pytest.mark.slow
@@ -182,6 +172,26 @@ def test_an_unfinished_search_gives_no_verdict(backend):
     with pytest.raises(SeparabilityTimeout) as caught:
         take_apart(cage(grouped=True), Solver(backend, timeout=0.15))
     assert caught.value.partial.assemblies == 0
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, SearchTimeout])
+def test_the_result_so_far_outlives_any_stop(error):
+    def progress(state):
+        if state.stage.startswith("taking apart"):
+            raise error  # from then on at every check of the time, as a timeout does
+
+    solver, reports = Solver(progress=progress), []
+    with pytest.raises(error) as caught, solver.limits():
+        take_apart(gpusolve.load("bedlam"), solver, 2, reports.append)
+    assert 0 < reports[-1].assemblies < 19_186 and reports[-1].plans
+    assert error is KeyboardInterrupt or caught.value.partial == reports[-1]
+
+
+def test_the_result_so_far_is_reported_on_the_way(monkeypatch):
+    monkeypatch.setattr("gpusolve.motion.search.REPORT_SECONDS", -1)
+    reports = []
+    found = take_apart(gpusolve.load("soma"), Solver(), 1, reports.append)
+    assert reports[-1] == found
 
 
 @pytest.mark.slow

@@ -13,12 +13,12 @@ import gpusolve
 from gpusolve.formats import parse
 from gpusolve.formats.empty_board import bare_board
 from gpusolve.geometry.position import connected
-from gpusolve.model import Board, InputError, Puzzle, Shape
-from gpusolve.motion import disassemble, take_apart
-from gpusolve.motion.search import easiest_level
+from gpusolve.model import Board, InputError, Puzzle, SearchTimeout, Shape
+from gpusolve.motion.search import disassemble, easiest_level, take_apart
 from gpusolve.solver import Solver
-from gpusolve.tools.generate.design.peeling import peel
-from gpusolve.tools.generate.design.search import design, designs
+from gpusolve.tools.generate.cutting import lifted_cut
+from gpusolve.tools.generate.design.launcher import anneal
+from gpusolve.tools.generate.design.search import design
 from gpusolve.tools.generate.design.target import make_target
 
 
@@ -30,7 +30,7 @@ def start(grid, size, pieces, chains):
     cells = brute.solid(grid, *size)
     owners = np.full((chains, len(cells)), pieces, np.uint8)
     for seed, row in enumerate(owners):
-        for piece, patch in enumerate(peel(grid, cells[1:-1], pieces, Random(seed))):
+        for piece, patch in enumerate(lifted_cut(grid, cells[1:-1], pieces, Random(seed))):
             row[list(map(cells.index, patch))] = piece
     return cells, make_target(grid, cells, cells, pieces, 2, 50), owners, np.arange(chains, dtype=np.uint64)
 
@@ -42,9 +42,9 @@ CASES = [("cube", (4, 4, 4), 3), ("prism", (3, 3, 4), 4), ("cube", (5, 5, 5), 7)
 @pytest.mark.parametrize(("grid", "size", "pieces"), CASES)
 def test_the_kernel_and_numpy_make_the_same_changes(cpu, grid, size, pieces):
     _, target, owners, seeds = start(grid, size, pieces, 2)
-    owners = Solver(cpu).resources.backend.sliding.anneal(target, owners, seeds, 1 << 19, 1 << 24).owners
+    owners = anneal(Solver(cpu).resources.backend, target, owners, seeds, 1 << 19, 1 << 24).owners
     ours, theirs = (
-        vars(Solver(name).resources.backend.sliding.anneal(target, owners, seeds, 30_000, 1 << 24))
+        vars(anneal(Solver(name).resources.backend, target, owners, seeds, 30_000, 1 << 24))
         for name in (cpu, "numpy")
     )
     assert {key: array.tolist() for key, array in ours.items()} == {key: theirs[key].tolist() for key in ours}
@@ -55,7 +55,7 @@ def test_the_kernel_and_numpy_make_the_same_changes(cpu, grid, size, pieces):
 @pytest.mark.parametrize(("grid", "size", "pieces"), CASES)
 def test_the_score_of_a_chain_is_the_level_of_its_assembly(cpu, grid, size, pieces):
     cells, target, owners, seeds = start(grid, size, pieces, 6)
-    chains = Solver(cpu).resources.backend.sliding.anneal(target, owners, seeds, 1 << 23, 1 << 24)
+    chains = anneal(Solver(cpu).resources.backend, target, owners, seeds, 1 << 23, 1 << 24)
     assert chains.best_scores.max() > 1
     for row, score in zip(chains.best_owners, chains.best_scores):
         cut = [[cell for cell, owner in zip(cells, row) if owner == piece] for piece in range(pieces)]
@@ -90,7 +90,15 @@ def test_an_easier_assembly_sets_the_level(cpu):
 def test_a_chain_is_not_taken_at_its_word(cpu, monkeypatch):
     checked = iter([0, 0, 1, 0, 2])
     monkeypatch.setattr("gpusolve.tools.generate.design.search.easiest_level", lambda *_: next(checked))
-    assert [made.level for made in designs(bare_board("4x4x4"), Solver(cpu), 3, 2, seed=0)] == [1, 2]
+    better = []
+    best = design(bare_board("4x4x4"), Solver(cpu), 3, 2, seed=0, on_better=better.append)
+    assert [made.level for made in better] == [1, 2]
+    assert best == better[-1]
+
+
+def test_a_search_that_finds_nothing_still_gives_its_seed():
+    with pytest.raises(SearchTimeout, match="seed 4321"):
+        design(bare_board("4x4x4"), Solver(timeout=0), 3, 2, seed=4321)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Repairs: the known ones are found, in the right order, and every one that is offered works."""
 
 import time
+import tracemalloc
 from collections import Counter
 from dataclasses import replace
 
@@ -16,13 +17,14 @@ from gpusolve.formats.own.picture import read_picture
 from gpusolve.formats.write import write
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Board, SearchTimeout
+from gpusolve.model import Board, LimitError, SearchTimeout
 from gpusolve.operations.sketch import shape_picture
 from gpusolve.solver import Solver
 from gpusolve.tools.explain import explanation as explaining
 from gpusolve.tools.explain import replacements
 from gpusolve.tools.explain.explanation import explain
 from gpusolve.tools.explain.repairs import KINDS, changed, exchanged
+from gpusolve.tools.hint import hint
 
 SOLVABLE_WITH_THE_FAULTY_SET = {4, 5, 16, 20, 23, 30, 31, 35, 36, 38}
 
@@ -234,3 +236,35 @@ def test_it_says_what_it_did_not_get_to(cli, monkeypatch):
     assert result.exit_code == 0
     assert "8 cells of pieces, 6 of board" in result.stdout
     assert "Not finished within the limits: leaving a piece out" in result.stdout
+
+
+SCREWS = """board = "2x2x2"
+pieces = { A = ["##/#.", ".#/.."], B = ["##/#.", "../#."] }"""
+
+
+def test_a_solid_of_the_wrong_hand_is_replaced_and_never_flipped():
+    (verdict,) = explain([toml(SCREWS)], Solver()).verdicts
+    assert any("wrong mirror image" in reason for reason in verdict.reasons)
+    assert "allow-flips" not in {repair.change.kind for repair in verdict.repairs}
+    assert "replace piece B by its mirror image" in {repair.change.text for repair in verdict.repairs}
+
+
+def test_the_mirror_image_of_a_large_piece_is_tried(monkeypatch):
+    monkeypatch.setattr(replacements, "FEW_SHAPES", 0)
+    monkeypatch.setattr(replacements.polyforms, "nearby", lambda *_: ())
+    puzzle = toml(SCREWS)
+    (repair,) = replacements.Replacements(puzzle, puzzle.pieces[0]).near(Solver())
+    assert repair.change.text == "replace piece A by its mirror image"
+
+
+@pytest.mark.parametrize("tool", [hint, lambda puzzle, solver: explain([puzzle], solver)])
+def test_the_memory_budget_holds(tool):
+    puzzle = copies("140x140", "########/#.......", 10, "gaps = true")
+    puzzle = replace(puzzle, pieces=tuple(replace(puzzle.pieces[0], name=str(n)) for n in range(20)))
+    tracemalloc.start()
+    try:
+        with pytest.raises(LimitError, match="memory budget"):
+            tool(puzzle, Solver(memory=32 << 20))
+        assert tracemalloc.get_traced_memory()[1] < 64 << 20
+    finally:
+        tracemalloc.stop()

@@ -14,9 +14,11 @@ from gpusolve.formats import parse, read
 from gpusolve.geometry.position import connected
 from gpusolve.model import InputError
 from gpusolve.solver import Solver
+from gpusolve.tools.generate import difficulty as measuring
 from gpusolve.tools.generate import puzzles as generating
 from gpusolve.tools.generate import tilings
-from gpusolve.tools.generate.puzzles import difficulty, generate
+from gpusolve.tools.generate.difficulty import difficulty
+from gpusolve.tools.generate.puzzles import generate
 
 LYT = 'board = "5x3"\npieces = { s = { set = "pentominoes", only = ["L", "Y", "T"] } }'
 
@@ -152,7 +154,7 @@ def test_difficulty_falls_as_pieces_are_placed(monkeypatch):
     solution = Solver().solve(puzzle)
     states = [difficulty(replace(puzzle, placed=solution[:n]), Solver()).states for n in (0, 2, 8)]
     assert states[0] > states[1] > states[2] == 1
-    monkeypatch.setattr(generating, "MOST_STATES", 5)
+    monkeypatch.setattr(measuring, "MOST_STATES", 5)
     assert str(difficulty(puzzle, Solver())) == "Difficulty: large, with a search of more than 5 states."
 
 

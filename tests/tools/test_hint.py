@@ -13,7 +13,7 @@ from gpusolve.formats import read
 from gpusolve.model import Placed
 from gpusolve.operations.sketch import position_picture
 from gpusolve.solver import Solver
-from gpusolve.tools.explain.hint import hint
+from gpusolve.tools.hint import hint
 
 
 def without(puzzle, pieces):

@@ -15,7 +15,7 @@ from gpusolve.formats.own import catalogue
 from gpusolve.model import Board, Piece, Puzzle, Shape
 from gpusolve.search.presolve.proofs.sums import reachable
 from gpusolve.solver import Solver, open_groups
-from gpusolve.tools.explain.reasons import proofs, quick_reasons
+from gpusolve.tools.explain.reasons import proofs, simple_reasons
 
 
 def reasons(puzzle):
@@ -80,13 +80,13 @@ def test_a_calendar_with_no_date_points_to_open():
 
 def test_flipping_would_solve_it(backend):
     puzzle = copies("##./.##", ".##/##.", 1, 'mobility = "rotate"')
-    assert any("flipping would solve it" in reason for reason in quick_reasons(puzzle, Solver(backend)))
+    assert any("flipping would solve it" in reason for reason in simple_reasons(puzzle, Solver(backend)))
     four = copies("4x4", ".##/##.", 4, 'mobility = "rotate"')
-    assert not any("flip" in reason for reason in quick_reasons(four, Solver(backend)))
+    assert not any("flip" in reason for reason in simple_reasons(four, Solver(backend)))
 
 
-def test_quick_reasons_outlive_the_timeout():
-    assert quick_reasons(copies("3x2", "##", 4), Solver(timeout=0)) == ["8 cells of pieces, 6 of board"]
+def test_simple_reasons_outlive_the_timeout():
+    assert simple_reasons(copies("3x2", "##", 4), Solver(timeout=0)) == ["8 cells of pieces, 6 of board"]
 
 
 def test_names_stay_text():

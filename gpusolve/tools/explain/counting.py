@@ -4,35 +4,39 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from gpusolve.geometry.position import most_gaps, remainder
-from gpusolve.model import Piece, Puzzle, printable
+from gpusolve.model import Message, Piece, Puzzle, printable
 from gpusolve.model.wording import many
-from gpusolve.search.presolve.proofs.sums import Supply, reachable
-from gpusolve.search.presolve.proofs.sums import extremes as extremes
+from gpusolve.search.presolve.proofs.sums import Supply, extremes, reachable
 
 
 def sizes(piece: Piece) -> set[int]:
     return {len(shape.cells) for shape in piece.shapes if shape.cells}
 
 
-def areas(rest: Puzzle) -> list[Supply]:
+def _areas(rest: Puzzle) -> list[Supply]:
     return [(sizes(piece), piece.low, piece.high) for piece in rest.pieces if sizes(piece)]
 
 
 def area(puzzle: Puzzle) -> Iterator[str]:
     rest = remainder(puzzle)
-    cells, supplies = len(rest.board.shape.cells), areas(rest)
+    cells, supplies = len(rest.board.shape.cells), _areas(rest)
     needed, (least, most) = cells - most_gaps(rest), extremes(supplies)
     left = " left" if puzzle.placed else ""
     if least > cells:
-        yield f"{'at least ' * (least < most)}{many(least, 'cell')} of pieces{left}, {cells:,} of board"
+        yield f"{_amount(least, most, 'at least', 'cell')} of pieces{left}, {cells:,} of board"
     elif most < needed:
-        board = f"{needed:,} of board{' to be covered' * (needed < cells)}"
+        board = f"{needed:,} of board to be covered" if needed < cells else f"{needed:,} of board"
         unopened = puzzle.board.groups and not puzzle.board.opened
-        advice = "; choose the cells to leave empty with --open" if unopened else ""
-        yield f"{'at most ' * (least < most)}{many(most, 'cell')} of pieces{left}, {board}{advice}"
+        fact = f"{_amount(most, least, 'at most', 'cell')} of pieces{left}, {board}"
+        yield Message(fact, "open" if unopened else None)
     elif least < most and not reachable(supplies, needed, cells, cells):
-        span = f"{needed:,} to " * (needed < cells)
+        span = f"{needed:,} to " if needed < cells else ""
         yield f"no choice of the pieces{left} has an area of {span}{many(cells, 'cell')}, as the board needs"
+
+
+def _amount(bound: int, other_bound: int, qualifier: str, noun: str) -> str:
+    """Such as "8 cells", or "at least 8 cells" if the two bounds differ."""
+    return many(bound, noun) if bound == other_bound else f"{qualifier} {many(bound, noun)}"
 
 
 def marks(puzzle: Puzzle) -> dict[str, str]:
@@ -54,13 +58,16 @@ def marks(puzzle: Puzzle) -> dict[str, str]:
         there, needed = on_board[mark], on_board[mark] - min(optional[mark], gaps)
         name = f"'{printable(mark)}' on the pieces{left}"
         if least > there:
-            found[mark] = (
-                f"{'at least ' * (least < most)}{many(least, 'mark')} {name}, {there:,} on the board"
-            )
+            found[mark] = f"{_amount(least, most, 'at least', 'mark')} {name}, {there:,} on the board"
         elif most < needed:
-            wanted = f"{needed:,} on the board{' to be covered' * (needed < there)}"
-            found[mark] = f"{'at most ' * (least < most)}{many(most, 'mark')} {name}, {wanted}"
+            wanted = "on the board to be covered" if needed < there else "on the board"
+            found[mark] = f"{_amount(most, least, 'at most', 'mark')} {name}, {needed:,} {wanted}"
     return found
+
+
+def too_small(rest: Puzzle) -> bool:
+    """Whether all the pieces of a remainder together cover fewer cells than must be covered."""
+    return extremes(_areas(rest))[1] < len(rest.board.shape.cells) - most_gaps(rest)
 
 
 def miscounted(puzzle: Puzzle) -> bool:

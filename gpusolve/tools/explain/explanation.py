@@ -1,15 +1,18 @@
 """Why a puzzle has no solution, and the smallest changes that would give it one."""
 
 import contextlib
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from gpusolve.geometry import polyforms
+from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, LimitError, Puzzle, SearchTimeout, Solution
-from gpusolve.tools.explain.reasons import flipping, proofs
+from gpusolve.solver import Solver
+from gpusolve.tools.explain.reasons import FLIPPING, QUICK_SECONDS, handedness, proofs
 from gpusolve.tools.explain.repairs import (
     KINDS,
     Repair,
@@ -20,9 +23,6 @@ from gpusolve.tools.explain.repairs import (
     piece_trials,
 )
 from gpusolve.tools.explain.replacements import replacement_trials
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
 
 Status = Literal["solved", "impossible", "timeout"]
 
@@ -65,7 +65,7 @@ class _Case:
         return self.puzzle.board.name if isinstance(self.puzzle, Puzzle) else "1"
 
 
-def explain(puzzles: Sequence[Puzzle | Cover], solver: "Solver") -> Explanation:
+def explain(puzzles: Sequence[Puzzle | Cover], solver: Solver) -> Explanation:
     """Look at the boards of one file together. Running out of time is reported, not raised."""
     solver = solver.limited(SECONDS) if solver.remaining is None else solver
     cases = [_Case(puzzle) for puzzle in puzzles]
@@ -92,14 +92,20 @@ def explain(puzzles: Sequence[Puzzle | Cover], solver: "Solver") -> Explanation:
     return Explanation(tuple(_verdict(case, ranked) for case in cases), tuple(ranked.values()), conclusive)
 
 
-def _portion(solver: "Solver", share: float) -> "Solver":
-    return solver.limited(share * (solver.remaining or 0))
+def _left(solver: Solver) -> float:
+    return math.inf if solver.remaining is None else solver.remaining
 
 
-def _judge(case: _Case, solver: "Solver") -> Iterator[Repair]:
-    case.reasons = proofs(case.puzzle, _portion(solver, 0.5))
+def _portion(solver: Solver, share: float) -> Solver:
+    return solver.limited(share * _left(solver))
+
+
+def _judge(case: _Case, solver: Solver) -> Iterator[Repair]:
+    case.reasons = proofs(case.puzzle, solver, _left(solver) / 2)
     case.solution = None if case.reasons else solver.solve(case.puzzle)
     case.status = "impossible" if case.solution is None else "solved"
+    if case.solution is None and isinstance(case.puzzle, Puzzle) and GRIDS[case.puzzle.grid].solid:
+        case.reasons += handedness(case.puzzle, solver.limited(min(_left(solver) / 4, QUICK_SECONDS)))
     return iter(())
 
 
@@ -115,15 +121,17 @@ def _trials(
     return [(case, trial) for case in cases for trial in source(case.puzzle)]
 
 
-def _share_time(trials: list[tuple[_Case, Trial]], solver: "Solver") -> None:
+def _share_time(trials: list[tuple[_Case, Trial]], solver: Solver) -> None:
     """Run trials in turn. One that uses up its share goes to the back, so as not to starve quick ones."""
     queue = deque(trials)
-    while queue and (left := solver.remaining or 0) > 0:
+    while queue and (left := _left(solver)) > 0:
         seconds = max(left / len(queue), SHORTEST_TURN * 4 ** queue[0][1].tries)
         case, trial = queue.popleft()
+        turn = solver.limited(seconds)
         try:
-            for repair in trial.run(solver.limited(seconds)):
-                case.repairs.setdefault(_identity(case, repair), repair)
+            with turn.limits():
+                for repair in trial.run(turn):
+                    case.repairs.setdefault(_identity(case, repair), repair)
         except SearchTimeout:
             trial.tries += 1
             queue.append((case, trial))
@@ -144,7 +152,7 @@ def _identity(case: _Case, repair: Repair) -> object:
     return change.kind, change.piece, old, new
 
 
-def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: "Solver") -> dict[object, Repair]:
+def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: Solver) -> dict[object, Repair]:
     mended: dict[object, list[_Case]] = {}
     for case in cases:
         for identity in case.repairs:
@@ -180,7 +188,7 @@ def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: "Solv
     }
 
 
-def _spoils(case: _Case, identity: object, puzzle: Puzzle | Cover, solver: "Solver") -> bool:
+def _spoils(case: _Case, identity: object, puzzle: Puzzle | Cover, solver: Solver) -> bool:
     assert isinstance(puzzle, Puzzle) and isinstance(case.puzzle, Puzzle)
     change = case.repairs[identity].change
     if not any(piece.name == change.piece and piece in case.puzzle.pieces for piece in puzzle.pieces):
@@ -197,8 +205,8 @@ def _verdict(case: _Case, ranked: dict[object, Repair]) -> Verdict:
         if identity in case.repairs
     )
     reasons = list(case.reasons)
-    if isinstance(case.puzzle, Puzzle) and any(repair.change.kind == "allow-flips" for repair in repairs):
-        reasons.append(flipping(case.puzzle))
+    if any(repair.change.kind == "allow-flips" for repair in repairs):
+        reasons.append(FLIPPING)
     if case.status == "impossible" and not reasons:
         reasons.append(SEARCHED)
     return Verdict(case.puzzle, case.status, case.solution, tuple(reasons), repairs, tuple(case.unfinished))

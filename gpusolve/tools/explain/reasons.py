@@ -9,46 +9,54 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from gpusolve.compile.puzzle import Compiled, compile_puzzle
+from gpusolve.compile.puzzle import Compiled
 from gpusolve.compile.validate import validate
 from gpusolve.formats.adjust import adjust
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.position import parts, reading_order, remainder
-from gpusolve.model import Array, Cover, LimitError, Puzzle, SearchTimeout, printable
+from gpusolve.model import Array, Cover, LimitError, Message, Puzzle, SearchTimeout, printable
 from gpusolve.model.wording import at, listed, many
 from gpusolve.search.presolve.proofs.colourings import Colouring
 from gpusolve.search.presolve.proofs.prover import Bare, Crowded, Holed, Proof, Prover, Scarce, Unbalanced
+from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
 
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
-
-QUICK_SECONDS = 2.0
+QUICK_SECONDS = 2.0  # the most that is spent on proofs before a search, or on reasons after one
+LEAST_WORK = 0.1  # nominal seconds that the reasons after a search may take, however short it was
 CONGRUENCE_WORK = 0.3  # nominal seconds; most covers have no such proof, and a search may settle them sooner
 MOST_OF_A_KIND = 3
-FLIPPING = "flipping would solve it: the pieces may not turn over now (--flip lets them)"
-REFLECTING = "flipping pieces into their mirror images would solve it (--flip), so one may be drawn mirrored"
+FLIPPING = Message("flipping would solve it: the pieces may not turn over now", "flip")
+MIRRORING = "it could be solved if pieces were their mirror images, so one may be the wrong mirror image"
 
 Found = TypeVar("Found", bound=Proof)
 
 
-def quick_reasons(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
-    """What can be said in a moment about a puzzle that is known to have no solution. It never times out."""
-    solver = solver.limited(QUICK_SECONDS)
-    reasons = proofs(puzzle, solver)
+def simple_reasons(puzzle: Puzzle | Cover, solver: Solver) -> list[str]:
+    """What can be said in a moment about a puzzle that is known to have no solution. It raises no error.
+
+    It does about as much work as the solver has done already, so it adds little to an easy search.
+    """
+    work, solver = max(solver.seconds, LEAST_WORK), solver.limited(QUICK_SECONDS)
+    return proofs(puzzle, solver, work=work) + handedness(puzzle, solver, work)
+
+
+quick_reasons = simple_reasons
+
+
+def handedness(puzzle: Puzzle | Cover, solver: Solver, work: float = math.inf) -> list[str]:
+    """The reason, if a puzzle that has no solution is soon found to have one with its pieces reflected."""
     with contextlib.suppress(SearchTimeout, LimitError):
-        free = flipped(puzzle)
-        if free and not counting.miscounted(free) and solver.solve(free) is not None:
-            reasons.append(flipping(free))
-    return reasons
-
-
-simple_reasons = quick_reasons
+        if (free := flipped(puzzle)) and not counting.miscounted(free):
+            listing = solver.listing(free)
+            listing.max_work = work
+            if next(iter(listing), None) is not None:
+                return [MIRRORING if GRIDS[free.grid].solid else FLIPPING]
+    return []
 
 
 def flipped(puzzle: Puzzle | Cover) -> Puzzle | None:
@@ -60,35 +68,34 @@ def flipped(puzzle: Puzzle | Cover) -> Puzzle | None:
     return free if any(a != b and signature(grid, a) != signature(grid, b) for a, b in pairs) else None
 
 
-def flipping(puzzle: Puzzle) -> str:
-    return REFLECTING if GRIDS[puzzle.grid].solid else FLIPPING
-
-
-def proofs(puzzle: Puzzle | Cover, solver: "Solver") -> list[str]:
-    """The proofs that are found before the solver's time is up."""
+def proofs(
+    puzzle: Puzzle | Cover, solver: Solver, seconds: float = QUICK_SECONDS, work: float = math.inf
+) -> list[str]:
+    """The proofs that are found within the solver's limits, so many seconds, and so much work for each."""
     found: list[str] = []
-    steps = _cover_proofs(puzzle, solver) if isinstance(puzzle, Cover) else _proofs(puzzle, solver)
-    with contextlib.suppress(SearchTimeout):
+    solver = solver.limited(seconds)
+    steps = _cover_proofs(puzzle, solver) if isinstance(puzzle, Cover) else _proofs(puzzle, solver, work)
+    with contextlib.suppress(SearchTimeout, LimitError):
         for sentence in steps:
-            found.append(sentence)  # one by one, so that a timeout loses none
+            found.append(sentence)  # one by one, so that a limit loses none
     return found
 
 
-def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
+def _proofs(puzzle: Puzzle, solver: Solver, work: float) -> Iterator[str]:
     validate(puzzle)
     counts = [*counting.area(puzzle), *islice(counting.marks(puzzle).values(), MOST_OF_A_KIND)]
     yield from counts
     solver.check()
     rest, left = remainder(puzzle), " left" if puzzle.placed else ""
-    compiled = compile_puzzle(rest)
-    prover = Prover(compiled.problem, solver.resources.memory)
-    misfits = list(_found(prover.misfits(), None))
+    compiled = solver.compile(rest)
+    prover = Prover(compiled.problem, solver.memory)
+    misfits = list(_found(prover.misfits(), solver, math.inf))
     yield from _homeless(rest, [proof for proof in misfits if isinstance(proof, Scarce)], left)
     yield from (_uncovered(proof, compiled, left) for proof in misfits if isinstance(proof, Bare))
     if counts:  # the other proofs count too, and would only say the same less plainly
         return
     sealed = None
-    for sealed in islice(_found(prover.regions(_touching(rest, compiled)), solver), MOST_OF_A_KIND):
+    for sealed in islice(_found(prover.regions(_touching(rest, compiled)), solver, work), MOST_OF_A_KIND):
         first = min((compiled.cells[item] for item in sealed.cells), key=reading_order)
         yield (
             f"a region of {many(len(sealed.cells), 'cell')} at {at(first)} is sealed off, "
@@ -101,23 +108,21 @@ def _proofs(puzzle: Puzzle, solver: "Solver") -> Iterator[str]:
             prover.crowding(),
             prover.colourings(),
         )
-        for proof in islice(_found(attempts, solver), 1):
+        for proof in islice(_found(attempts, solver, work), 1):
             if isinstance(proof, Unbalanced):
                 yield _unbalanced(proof, left)
             else:
                 yield _holed(proof, rest) if isinstance(proof, Holed) else _crowded(proof, rest, compiled)
 
 
-def _found(
-    steps: Iterable[Found | float], solver: "Solver | None", work: float = math.inf
-) -> Iterator[Found]:
+def _found(steps: Iterable[Found | float], solver: Solver, work: float) -> Iterator[Found]:
     """The proofs that a search finds within the solver's time and so much work."""
     for step in steps:
         if not isinstance(step, float):
             yield step
         elif (work := work - step) < 0:
             return
-        elif solver:
+        else:
             solver.check()
 
 
@@ -134,7 +139,7 @@ def _homeless(rest: Puzzle, scarce: list[Scarce], left: str) -> Iterator[str]:
 def _uncovered(proof: Bare, compiled: Compiled, left: str) -> str:
     cells = sorted((compiled.cells[item] for item in proof.cells), key=reading_order)
     if proof.required:
-        return f"no piece{left} can cover cell{'s' * (len(cells) > 1)} {listed(list(map(at, cells)))}"
+        return f"no piece{left} can cover {'cells' if cells[1:] else 'cell'} {listed(list(map(at, cells)))}"
     count, allowed = many(len(cells), "cell"), compiled.problem.max_gaps
     return f"no piece{left} can cover {count} of the board, and only {allowed:,} may stay empty"
 
@@ -190,11 +195,11 @@ def _unbalanced(proof: Unbalanced, left: str) -> str:
     return f"by {name}, {board}, but {pieces}{spare}"
 
 
-def _cover_proofs(cover: Cover, solver: "Solver") -> Iterator[str]:
+def _cover_proofs(cover: Cover, solver: Solver) -> Iterator[str]:
     counts = list(_cover_counts(cover))
     yield from counts
     if not counts:
-        search = Prover(compile_puzzle(cover).problem, solver.resources.memory).congruences()
+        search = Prover(solver.compile(cover).problem, solver.memory).congruences()
         for proof in islice(_found(search, solver, CONGRUENCE_WORK), 1):
             yield (
                 "the items can be given weights such that every option weighs a multiple of "
@@ -207,7 +212,7 @@ def _cover_counts(cover: Cover) -> Iterator[str]:
     primary = {number: item for number, item in enumerate(cover.items) if not item.secondary}
     short = [(item, holders[number]) for number, item in primary.items() if holders[number] < item.low]
     if names := [printable(item.name) for item, count in short if not count]:
-        yield f"no option covers item{'s' * (len(names) > 1)} {listed(names)}"
+        yield f"no option covers {'items' if names[1:] else 'item'} {listed(names)}"
     for item, count in [each for each in short if each[1]][:MOST_OF_A_KIND]:
         name = printable(item.name)
         yield f"item {name} is needed {item.low:,} times, but is in only {many(count, 'option')}"

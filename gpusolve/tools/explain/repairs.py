@@ -1,20 +1,18 @@
 """Small changes that might give a puzzle a solution, and the trials that find out."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.position import lifted, most_gaps, reading_order, remainder
+from gpusolve.geometry.position import lifted, reading_order, remainder
 from gpusolve.geometry.wrapping import surface
-from gpusolve.model import Cell, Cover, Piece, Placed, Puzzle, Shape, Solution, printable
+from gpusolve.model import Cell, Cover, Message, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.model.wording import at
+from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
 from gpusolve.tools.explain.reasons import flipped, proofs
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
 
 # From the smallest change to the largest, which is the order of repairs that mend as many boards.
 KINDS = (
@@ -38,6 +36,7 @@ class Change:
 
     @property
     def shared(self) -> bool:
+        """Whether it changes the pieces or the rules, which the boards of one file have in common."""
         return self.kind in ("allow-flips", "replace-piece", "resize-piece", "leave-out", "allow-gaps")
 
 
@@ -57,7 +56,7 @@ class Trial:
     """A search for repairs. If its time runs out it can be run again, and may then repeat some."""
 
     topic: str  # what to call it if it is not finished
-    run: Callable[["Solver"], Iterator[Repair]]
+    run: Callable[[Solver], Iterator[Repair]]
     tries: int = field(default=0, init=False)
 
 
@@ -112,16 +111,15 @@ def one_copy(piece: Piece) -> str:
 
 def piece_trials(puzzle: Puzzle) -> Iterator[Trial]:
     """Changes to the rules or to the number of pieces."""
-    if flipped(puzzle):
-        what = "become their mirror images" if GRIDS[puzzle.grid].solid else "flip"
-        yield _trial("allowing flips", puzzle, Change("allow-flips", f"let the pieces {what} (--flip)"))
+    if not GRIDS[puzzle.grid].solid and flipped(puzzle):  # no turn makes a solid its mirror image
+        yield _trial("allowing flips", puzzle, Change("allow-flips", Message("let the pieces flip", "flip")))
     rest = remainder(puzzle)
     for piece, unused in zip(puzzle.pieces, rest.pieces):
         if unused.low:
             change = Change("leave-out", f"leave out {one_copy(piece)}", piece.name)
             yield _trial("leaving a piece out", puzzle, change)
-    if counting.extremes(counting.areas(rest))[1] < len(rest.board.shape.cells) - most_gaps(rest):
-        yield _trial("allowing gaps", puzzle, Change("allow-gaps", "let cells stay empty (--gaps)"))
+    if counting.too_small(rest):
+        yield _trial("allowing gaps", puzzle, Change("allow-gaps", Message("let cells stay empty", "gaps")))
 
 
 def board_trials(puzzle: Puzzle | Cover) -> Iterator[Trial]:
@@ -163,10 +161,10 @@ def _mark_changes(puzzle: Puzzle) -> Iterator[Change]:
 
 
 def _trial(topic: str, puzzle: Puzzle, change: Change) -> Trial:
-    def run(solver: "Solver") -> Iterator[Repair]:
+    def run(solver: Solver) -> Iterator[Repair]:
         mended = changed(puzzle, change)
         # The other proofs cost as much as a small search, so they are kept for one that ran out of time.
-        if counting.miscounted(mended) or (trial.tries and proofs(mended, solver)):
+        if counting.miscounted(mended) or (trial.tries and proofs(mended, solver, math.inf)):
             return
         if (solution := solver.solve(mended)) is not None:
             yield Repair(change, mended, solution)
@@ -176,7 +174,7 @@ def _trial(topic: str, puzzle: Puzzle, change: Change) -> Trial:
 
 
 def _relaxation(cover: Cover, number: int) -> Trial:
-    def run(solver: "Solver") -> Iterator[Repair]:
+    def run(solver: Solver) -> Iterator[Repair]:
         item = cover.items[number]
         items = (*cover.items[:number], replace(item, low=0), *cover.items[number + 1 :])
         if (solution := solver.solve(mended := replace(cover, items=items))) is not None:

@@ -10,21 +10,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from gpusolve.compile.validate import may_lie
 from gpusolve.compile.verify.solution import Verifier, verify
 from gpusolve.geometry import polyforms
+from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.polyforms import Key
 from gpusolve.geometry.position import most_gaps, outline, remainder
 from gpusolve.geometry.wrapping import surface
 from gpusolve.model import LimitError, Mobility, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.model.wording import many
+from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
 from gpusolve.tools.explain.repairs import Change, Repair, Trial, exchanged, loose_pieces, one_copy, stand_in
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
 
 Batch = dict[Key, tuple[Shape, ...]]  # the orientations of each shape
 
@@ -48,7 +46,7 @@ def replacement_trials(puzzle: Puzzle) -> Iterator[Trial]:
             )
 
 
-def _decline(solver: "Solver") -> Iterator[Repair]:
+def _decline(solver: Solver) -> Iterator[Repair]:
     raise LimitError(f"only pieces of up to {LARGEST_PIECE} cells are reshaped")
 
 
@@ -67,17 +65,23 @@ class Replacements:
         self.settled: set[Key] = set()
         self.counted: dict[tuple[int, tuple[str, ...]], bool] = {}
 
-    def near(self, solver: "Solver") -> Iterator[Repair]:
+    def near(self, solver: Solver) -> Iterator[Repair]:
         every = self._all_shapes(FEW_SHAPES)
         grid, marks = self.puzzle.grid, self._marks()
         near = chain.from_iterable(polyforms.nearby(grid, shape, marks) for shape in self.shapes)
-        return self._search(near if every is None else every, solver)
+        return self._search(chain(self._mirror_images(), near) if every is None else every, solver)
 
-    def resize(self, solver: "Solver") -> Iterator[Repair]:
+    def _mirror_images(self) -> list[Shape]:
+        """Of a solid piece that only turns. Flat ones are mended by letting them flip."""
+        if self.piece.mobility != "rotate" or not GRIDS[self.puzzle.grid].solid:
+            return []
+        return [image for shape in self.shapes for image in polyforms.held(self.puzzle.grid, shape, "mirror")]
+
+    def resize(self, solver: Solver) -> Iterator[Repair]:
         resized = partial(polyforms.resized, self.puzzle.grid, marks=self._marks())
         return self._search(chain.from_iterable(map(resized, self.shapes)), solver)
 
-    def far(self, solver: "Solver") -> Iterator[Repair]:
+    def far(self, solver: Solver) -> Iterator[Repair]:
         if self.piece.mobility == "stationary":  # any other shape, anywhere, would be no small repair
             return iter(())
         every = self._all_shapes(MOST_SHAPES)
@@ -124,7 +128,7 @@ class Replacements:
     def _with(self, shapes: Iterable[Shape]) -> Puzzle:
         return exchanged(self.puzzle, self.piece.name, tuple(shapes))
 
-    def _search(self, shapes: Iterable[Shape], solver: "Solver") -> Iterator[Repair]:
+    def _search(self, shapes: Iterable[Shape], solver: Solver) -> Iterator[Repair]:
         self.settled.update(map(self._canonical, self.shapes))
         batch: Batch = {}
         placements = 0
@@ -144,7 +148,7 @@ class Replacements:
             self.counted[census] = not counting.miscounted(self._with([shape]))
         return self.counted[census]
 
-    def _settle(self, batch: Batch, solver: "Solver") -> Iterator[Repair]:
+    def _settle(self, batch: Batch, solver: Solver) -> Iterator[Repair]:
         while shapes := [images[0] for key, images in batch.items() if key not in self.settled]:
             for seen, solution in enumerate(solver.solutions(self._with(shapes)), 1):
                 # The puzzle has no solution as it is, so even an optional stand-in is always used.
@@ -172,7 +176,7 @@ class Replacements:
                     yield key
                     break
 
-    def _holes(self, solver: "Solver") -> Iterator[Repair]:
+    def _holes(self, solver: Solver) -> Iterator[Repair]:
         puzzle, rest = self.puzzle, remainder(self.puzzle)
         if most_gaps(rest):
             raise LimitError("with gaps, a hole does not show which shape is missing")
@@ -192,13 +196,12 @@ class Replacements:
         images = self._images(key)
         likenesses = [(*polyforms.likest(self.puzzle.grid, old, images), old) for old in self.shapes]
         distance, shape, old = min(likenesses, key=lambda likeness: likeness[0])
+        copy = one_copy(self.piece)
         if len(shape.cells) in counting.sizes(self.piece):
-            kind, text = "replace-piece", f"replace {one_copy(self.piece)} by another shape"
+            other = "its mirror image" if shape in self._mirror_images() else "another shape"
+            kind, text = "replace-piece", f"replace {copy} by {other}"
         else:
-            kind, text = (
-                "resize-piece",
-                f"redraw {one_copy(self.piece)} with {many(len(shape.cells), 'cell')}",
-            )
+            kind, text = "resize-piece", f"redraw {copy} with {many(len(shape.cells), 'cell')}"
         mended = self._with([shape])
         verify(mended, solution)
         change = Change(kind, text, self.piece.name, old=old, shape=shape, distance=distance)

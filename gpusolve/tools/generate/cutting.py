@@ -10,21 +10,21 @@ from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.position import connected, parts
 from gpusolve.model import Cell, Mobility, Piece, Shape
+from gpusolve.model.allowance import tick
+from gpusolve.motion.axes import as_rows, axes_of
 
 Cut = list[list[Cell]]  # the cells of each piece
 
 STIRS = 30  # moves tried per cell, to turn the first round patches into less regular pieces
 STIRRED_CELLS = 50  # per piece, at most: a move costs as much as the piece is large
+LIFTS = 12  # tried for each piece, before its size is halved
 
 
 def cut(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
     """Connected pieces of about equal size. There must be at least one for each part of the board."""
-    regions = list(parts(grid, sorted(cells)))
-    shares = [1] * len(regions)
-    for _ in range(count - len(regions)):
-        shares[max(range(len(regions)), key=lambda at: len(regions[at]) / (shares[at] + 1))] += 1
-    pieces = [[seed] for region, share in zip(regions, shares) for seed in random.sample(region, share)]
-    free = {cell for region in regions for cell in region}.difference(*pieces)
+    shares = _shares(grid, cells, count)
+    pieces = [[seed] for region, share in shares for seed in random.sample(region, share)]
+    free = {cell for region, _ in shares for cell in region}.difference(*pieces)
     edges = [GRIDS[grid].neighbours(piece[0]) for piece in pieces]
     smallest = [(1, at) for at in range(count)]
     while free:
@@ -39,12 +39,22 @@ def cut(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
     return stir(grid, pieces, STIRS * min(sum(map(len, pieces)), STIRRED_CELLS * count), random)
 
 
+def _shares(grid: str, cells: Iterable[Cell], count: int) -> list[tuple[list[Cell], int]]:
+    """Each part of the board, and the number of pieces to cut from it."""
+    regions = list(parts(grid, sorted(cells)))
+    shares = [1] * len(regions)
+    for _ in range(count - len(regions)):
+        shares[max(range(len(regions)), key=lambda at: len(regions[at]) / (shares[at] + 1))] += 1
+    return list(zip(regions, shares))
+
+
 def stir(grid: str, pieces: Cut, moves: int, random: Random) -> Cut:
     """Pass cells between neighbouring pieces: at first also between equals, then only from the larger."""
     pieces = [list(piece) for piece in pieces]
     owner = {cell: at for at, piece in enumerate(pieces) for cell in piece}
     cells, average = sorted(owner), len(owner) / len(pieces)
     for move in range(moves):
+        tick()
         cell = random.choice(cells)
         to = owner.get(random.choice(GRIDS[grid].neighbours(cell)), owner[cell])
         giver, taker = pieces[owner[cell]], pieces[to]
@@ -56,6 +66,55 @@ def stir(grid: str, pieces: Cut, moves: int, random: Random) -> Cut:
             taker.append(cell)
             owner[cell] = to
     return pieces
+
+
+def lifted_cut(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
+    """A cut of cubes or prisms that nearly always comes apart: each piece is lifted straight off the rest.
+
+    The pieces are of equal size where the solid allows.
+    """
+    return [
+        piece
+        for region, share in _shares(grid, cells, count)
+        for piece in _lift_all(grid, region, share, random) or cut(grid, region, share, random)
+    ]
+
+
+def _lift_all(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut | None:
+    """None if this attempt found no way."""
+    rest, pieces = sorted(cells), []
+    for left in range(count, 1, -1):
+        share = len(rest) // left
+        for attempt in range(LIFTS * (share.bit_length() + 1)):
+            tick()
+            lifted = _lift(grid, rest, size := max(1, share >> attempt // LIFTS), random)
+            # Scraps that the piece cuts off go with it.
+            others = max(parts(grid, sorted(set(rest).difference(lifted))), key=len, default=[])
+            if size * 3 // 4 <= len(rest) - len(others) <= share * 5 // 4:
+                break
+        else:
+            return None
+        pieces.append(sorted(set(rest).difference(others)))
+        rest = sorted(others)
+    return [*pieces, rest]
+
+
+def _lift(grid: str, cells: list[Cell], size: int, random: Random) -> list[Cell]:
+    """Up to so many connected cells that, in one direction, have none of the others in their way."""
+    views = axes_of(grid).views
+    seen = (as_rows(cells) @ views[random.randrange(len(views))].T * random.choice((1, -1))).tolist()
+    lines: dict[tuple[int, int], list[Cell]] = {}
+    for (u, v, _), cell in sorted(zip(seen, cells)):
+        lines.setdefault((u, v), []).append(cell)
+    line_of = {cell: line for line in lines.values() for cell in line}
+    piece: list[Cell] = []
+    edge = [random.choice(list(lines.values()))[-1]]
+    while edge and len(piece) < size:
+        cell = edge.pop(random.randrange(len(edge)))
+        if line_of.get(cell, [])[-1:] == [cell]:
+            piece.append(line_of[cell].pop())
+            edge += GRIDS[grid].neighbours(cell)
+    return piece
 
 
 def grow(grid: str, board: Shape, count: int, random: Random) -> list[Shape]:

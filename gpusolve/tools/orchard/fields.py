@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.model import Board, Cell, Cover, InputError, Item, LimitError, Piece, Puzzle, Shape
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ def _pack_different(field: Orchard, solver: "Solver") -> tuple[int, int, list[tu
     A symmetry cannot exchange varieties whose patterns differ. So the packings that it fixes, which
     Burnside's lemma needs, are those made of placements that it fixes one by one.
     """
-    compiled = compile_puzzle(field.puzzle)
+    compiled = solver.compile(field.puzzle)
     problem, numbers = compiled.problem, dict[tuple[Cell, ...], int]()
     if not problem.placements:
         return 0, 0, []

@@ -8,12 +8,11 @@ so no level is claimed until all the assemblies of its pieces have been tried.
 Nothing depends on the clock, so a seed that reaches its level gives the same puzzle with as many chains.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -30,19 +29,17 @@ from gpusolve.model import (
     Puzzle,
     SearchTimeout,
     Shape,
+    printable,
 )
-from gpusolve.model.allowance import limited_by
 from gpusolve.model.disassembly import Design
 from gpusolve.model.wording import many
 from gpusolve.motion.axes import as_rows, axes_of, can_take_apart, require_sliding
 from gpusolve.motion.search import easiest_level
 from gpusolve.motion.tensors import LONGEST_LINE, MOST_DESIGNED, Chains, Target
+from gpusolve.solver import Solver
 from gpusolve.tools.generate import cutting
-from gpusolve.tools.generate.design.peeling import peel
+from gpusolve.tools.generate.design.launcher import anneal
 from gpusolve.tools.generate.design.target import make_target
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
 
 SECONDS = 60  # for a solver that has no timeout
 HIGHEST = 2_000  # level; the kernel follows no longer search
@@ -56,25 +53,35 @@ CHECKS = 2  # designs whose other assemblies are tried, in a round
 
 def design(
     puzzle: Puzzle | Cover,
-    solver: "Solver",
+    solver: Solver,
     pieces: int,
     level: int | None,
     seed: int,
     holes: int | None = None,
     unique: bool = False,
+    on_better: Callable[[Design], None] | None = None,
 ) -> Design:
     """Pieces for the puzzle's board whose easiest assembly has at least this level, or else the best found.
 
     With no level, the search takes all the solver's time. `holes` cells stay empty: one, unless the level
-    is 1. With `unique` the pieces have only one distinct assembly. Raises SearchTimeout if nothing was found.
+    is 1. With `unique` the pieces have only one distinct assembly. `on_better` is given each design that is
+    better than the last. Raises SearchTimeout only if nothing was found.
     """
-    *_, best = designs(puzzle, solver, pieces, level, seed, holes, unique)
+    best = None
+    with suppress(SearchTimeout):
+        for best in designs(puzzle, solver, pieces, level, seed, holes, unique):
+            if on_better:
+                on_better(best)
+    if best is None:
+        raise SearchTimeout(
+            f"Out of time after {solver.seconds:.1f} s with seed {seed}, and no design comes apart yet."
+        )
     return best
 
 
 def designs(
     puzzle: Puzzle | Cover,
-    solver: "Solver",
+    solver: Solver,
     pieces: int,
     level: int | None,
     seed: int,
@@ -82,12 +89,13 @@ def designs(
     unique: bool = False,
 ) -> Iterator[Design]:
     """As `design`, but each design that is better than the last, as it is found."""
-    holes = int(level != 1) if holes is None else holes
+    if holes is None:
+        holes = 0 if level == 1 else 1
     empty = _empty_puzzle(puzzle, pieces, level, holes)
     solver = solver.limited(SECONDS) if solver.remaining is None else solver
     cells, best, tried = empty.board.shape.cells, 0, set()
     with suppress(SearchTimeout):
-        with limited_by(solver.check, solver.resources.memory):
+        with solver.limits():
             target = make_target(
                 empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST
             )
@@ -101,25 +109,18 @@ def designs(
                 # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
                 alone = chains.best_scores[at] == 1 and not unique
                 checked = _held_in_place(empty, shapes) if alone else made
-                if (found := easiest_level(checked, _quiet(solver), best, unique)) > best:
+                if (found := easiest_level(checked, solver.quiet(), best, unique)) > best:
                     best, reached = found, level is None or found >= level
                     about = _description(made, pieces, holes, found, seed, unique)
                     yield Design(replace(made, description=about), found, reached, seed)
                     if level and reached:
                         return
             stage = f"designing: level {best} so far" if best else "designing"
-            solver.resources.report(
+            solver.report(
                 stage, None if level else solver.seconds / (solver.seconds + (solver.remaining or 0))
             )
     if not best:
         raise SearchTimeout(f"Out of time after {solver.seconds:.1f} s, with no design that comes apart.")
-
-
-def _quiet(solver: "Solver") -> "Solver":
-    """The same solver, but for its reports of progress."""
-    other = solver.limited(solver.remaining or 0)
-    other.resources.progress = None
-    return other
 
 
 def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes: int) -> Puzzle:
@@ -159,9 +160,9 @@ def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
     return empty.board.optional or (inner if len(inner) >= holes else cells)
 
 
-def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Iterator[Chains]:
-    resources = solver.resources
-    size = max(FEWEST_CHAINS, resources.backend.host.teams)
+def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: Solver) -> Iterator[Chains]:
+    backend = solver.resources.backend.host
+    size = max(FEWEST_CHAINS, backend.teams)
     owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
     # For each chain: its best score, the rounds that it took to reach that, and the rounds since.
     records, climbs, idle = np.full(size, -np.inf), np.zeros(size, int), np.zeros(size, int)
@@ -169,7 +170,7 @@ def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "
     for number in count():
         seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
         budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
-        chains = resources.backend.sliding.anneal(target, owners, seeds, budget, resources.memory)
+        chains = anneal(backend, target, owners, seeds, budget, solver.memory)
         yield chains
         owners = chains.owners
         for at, score in enumerate(chains.best_scores):
@@ -184,7 +185,7 @@ def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: "
                 (records[at], climbs[at], owners[at]), idle[at] = start, 0
 
 
-def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: "Solver") -> Array:
+def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver: Solver) -> Array:
     """A cut that comes apart, if one is found, around holes that leave the solid in one part."""
     cells = empty.board.shape.cells
     solid, choices = set(cells), [cell for cell, may in zip(cells, target.may_be_hole) if may]
@@ -196,9 +197,8 @@ def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver
             raise InputError(f"{empty.name}: {many(holes, 'hole')} would cut the solid in two; ask for fewer")
         solid.remove(hole)
         choices.remove(hole)
-    with limited_by(solver.check, solver.resources.memory):
-        cut = peel(empty.grid, solid, target.pieces, random)
-    cut = cut or cutting.cut(empty.grid, solid, target.pieces, random)
+    with solver.limits():
+        cut = cutting.lifted_cut(empty.grid, solid, target.pieces, random)
     owner = {cell: number for number, piece in enumerate(cut) for cell in piece}
     return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
 
@@ -215,7 +215,8 @@ def _held_in_place(empty: Puzzle, shapes: list[Shape]) -> Puzzle:
 
 
 def _description(made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool) -> str:
+    aim = ", to have one distinct assembly" if unique else ""
     return (
         f"An interlocking puzzle of level {level}, with {pieces} pieces and {many(holes, 'empty cell')}.\n"
-        f"Generated from {made.name} with seed {seed}{', to have one distinct assembly' * unique}."
+        f"Generated from {printable(made.name)} with seed {seed}{aim}."
     )
