@@ -13,6 +13,7 @@ from slips import UUX, copies, slipped, toml
 from gpusolve.formats import parse, read
 from gpusolve.formats.own import catalogue
 from gpusolve.model import Board, Piece, Puzzle, Shape
+from gpusolve.model.messages import message_of
 from gpusolve.search.presolve.proofs.sums import reachable
 from gpusolve.solver import Solver, open_groups
 from gpusolve.tools.explain.reasons import proofs, simple_reasons
@@ -75,7 +76,7 @@ def test_a_piece_in_separate_parts_links_regions():
 
 
 def test_a_calendar_with_no_date_points_to_open():
-    assert "--open" in reasons(read("calendar")[0])[0]
+    assert message_of(reasons(read("calendar")[0])[0]).kind == "open"
 
 
 def test_flipping_would_solve_it(backend):
