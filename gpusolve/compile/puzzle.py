@@ -6,7 +6,7 @@ copy of it is left.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import compress
@@ -14,19 +14,19 @@ from itertools import compress
 import numpy as np
 
 from gpusolve.compile.cover import clamp, cover_problem
-from gpusolve.compile.validate import may_lie, validate
-from gpusolve.geometry.grids import Grid
-from gpusolve.geometry.orientations import cell_rows, images, mark_column, mark_numbers, reach
-from gpusolve.geometry.placements import Allowed, Fit, board_order, finder, listed, merged
+from gpusolve.compile.validate import validate
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.orientations import cell_rows, images, mark_numbers, reach
+from gpusolve.geometry.placements import Allowed, Fit, board_order, listed
 from gpusolve.geometry.sweeps import sweeps
-from gpusolve.geometry.symmetries import symmetries, wrapped_symmetries
-from gpusolve.geometry.wrapping import Surface, surface
 from gpusolve.model import Array, Cell, Cover, Mobility, Placed, Problem, Puzzle, Solution, limits
 from gpusolve.model.allowance import reserve, tick
+from gpusolve.rules import rules_of
+from gpusolve.rules.base import Ground, Rule
 
 REMEMBERED = 1 << 14  # placements whose records are kept, since a listing meets the same ones again and again
-# The search checks each symmetry against every cell of every placement. Past this many such checks, the
-# shifts of a board that wraps are left out, unless classes are wanted.
+# The search checks each symmetry against every cell of every placement. Past this many such checks, a
+# subgroup will do, unless classes are wanted.
 SYMMETRY_CHECKS = 1 << 22
 
 
@@ -47,7 +47,7 @@ def compile_puzzle(puzzle: Puzzle | Cover, reflections: bool = True, distinct: b
     """Without `reflections`, the board's symmetries are its turns alone, so that mirror images differ.
 
     Say `distinct` if solutions are to be sorted into classes. Otherwise the Problem may have only some of the
-    symmetries of a large board that wraps.
+    symmetries of a board that has very many, such as a torus.
     """
     if isinstance(puzzle, Cover):
         return _compile_cover(puzzle)
@@ -70,33 +70,30 @@ def _compile_cover(cover: Cover) -> Compiled:
 
 def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compiled:
     validate(puzzle)
-    on, board = surface(puzzle), puzzle.board
-    whole = cell_rows(on.grid, board.shape.cells)
+    rules, ground = rules_of(puzzle), Ground(GRIDS[puzzle.grid])
+    whole = cell_rows(ground.grid, puzzle.board.shape.cells)
     order = board_order(whole)
-    whole, every = whole[order], [board.shape.cells[i] for i in order.tolist()]
-    is_item = ~_among(every, {board.labels[label] for label in board.opened})
-    required = ~_among(every, board.optional) & (not puzzle.gaps)
-    cells, rows = tuple(compress(every, is_item.tolist())), whole[is_item]
+    whole, every = whole[order], [puzzle.board.shape.cells[i] for i in order.tolist()]
+    usable, traits = np.ones(len(every), bool), np.zeros(len(every), np.int64)
+    for rule in rules:
+        usable &= rule.usable(every)
+        ground = rule.ground(ground)
+        own = rule.traits(every)
+        traits = traits * (own.max(initial=0) + 1) + own
+    cells, rows = tuple(compress(every, usable.tolist())), whole[usable]
 
-    fits, bounds = _fit_pieces(puzzle, on, cells, rows)
-    starts, covers, colours = _lay_out([fit for kind in fits for fit in kind], puzzle.fits is not None)
-    traits = np.where(
-        is_item, 2 * mark_column(board.shape, every, mark_numbers([board.shape])) + required, -1
-    )
-    if on.wraps and every:
-        most = None if distinct else SYMMETRY_CHECKS // (len(covers) + 16 * len(every))
-        turns = wrapped_symmetries(on, whole, traits, turning, most)
-    else:
-        turns = symmetries(on.grid, whole, traits, turning)
-    if board.opened:
-        turns = (np.cumsum(is_item, dtype=np.int32) - 1)[turns[:, is_item]]
+    coloured = any(rule.tells_marks_apart for rule in rules)
+    fits, bounds = _fit_pieces(puzzle, rules, ground, cells, rows, coloured)
+    starts, covers, colours = _lay_out([fit for kind in fits for fit in kind], coloured)
+    most = None if distinct else SYMMETRY_CHECKS // max(len(covers) + 16 * len(every), 1)
+    turns = ground.symmetries(whole, np.where(usable, traits, -1), turning, most)
+    if len(cells) < len(every):
+        turns = (np.cumsum(usable, dtype=np.int32) - 1)[turns[:, usable]]
         turns = np.array(list({turn.tobytes(): turn for turn in turns}.values()))
-    required = required[is_item]
-    bounded = puzzle.max_gaps is not None and puzzle.max_gaps < len(cells) - int(required.sum())
     counts = [sum(fit.count for fit in kind) for kind in fits]
     problem = Problem(
         items=len(cells),
-        required=required,
+        required=np.ones(len(cells), bool),
         starts=starts,
         covers=covers,
         kind=np.repeat(np.arange(len(fits), dtype=np.int32), counts),
@@ -104,41 +101,44 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
         low=np.array([low for low, _ in bounds], np.int64),
         high=np.array([high for _, high in bounds], np.int64),
         colours=colours,
-        max_gaps=puzzle.max_gaps if bounded else None,
-        orders=sweeps(on.grid, rows),
+        orders=sweeps(ground.grid, rows),
         symmetries=turns,
         points=rows,
     )
+    for rule in rules:
+        problem = rule.constrain(problem, cells)
     names = tuple(piece.name for piece in puzzle.pieces) + tuple(placed.piece for placed in puzzle.placed)
     position = {piece.name: at for at, piece in enumerate(puzzle.pieces)}
 
     @lru_cache(REMEMBERED)
     def describe(placement: int) -> tuple[int, int, Placed]:
         name = names[problem.kind[placement]]
-        items = covers[starts[placement] : starts[placement + 1]].tolist()
-        return position[name], items[0], Placed(name, tuple([cells[item] for item in items]))
+        items = problem.covers[problem.starts[placement] : problem.starts[placement + 1]].tolist()
+        return position[name], items[0], Placed(name, tuple([cells[i] for i in items if i < len(cells)]))
 
     return Compiled(problem, cells, names, describe)
 
 
-def _among(cells: list[Cell], chosen: Collection[Cell]) -> Array:
-    return np.array([cell in chosen for cell in cells], bool) if chosen else np.zeros(len(cells), bool)
-
-
 def _fit_pieces(
-    puzzle: Puzzle, on: Surface, cells: tuple[Cell, ...], rows: Array
+    puzzle: Puzzle, rules: list[Rule], ground: Ground, cells: tuple[Cell, ...], rows: Array, coloured: bool
 ) -> tuple[list[list[Fit]], list[tuple[int, int]]]:
     """For each kind: the placements of each of its images, and its bounds."""
-    grid, index = on.grid, dict(zip(cells, range(len(cells))))
+    grid, index = ground.grid, dict(zip(cells, range(len(cells))))
     placed = [np.array([sorted(index[cell] for cell in each.cells)]) for each in puzzle.placed]
     free = np.ones(len(cells), bool)
     for items in placed:
         free[items] = False
     room = int(free.sum())
     numbers = mark_numbers(shape for piece in puzzle.pieces for shape in piece.shapes)
-    allowed = _mark_rule(puzzle, cells, numbers, free)
+    marks = ["", *numbers]
+
+    @cache
+    def allowed(number: int) -> Array:
+        return np.logical_and.reduce([free, *(rule.accepts(marks[number], cells) for rule in rules)])
+
+    entry_bytes = (8 if coloured else 4) + ground.entry_bytes
     span = reach(grid, puzzle.pieces)
-    moving = finder(on, rows, span, allowed) if room else None
+    moving = ground.finder(rows, span, allowed) if room else None
     used = Counter(each.piece for each in puzzle.placed)
     fits: list[list[Fit]] = []
     bounds = []
@@ -159,31 +159,13 @@ def _fit_pieces(
                     entries += fit.count * fit.size
                     limits.check("placements of pieces", placements, where)
                     limits.check("placement cells", entries, where)
-            reserve(_bytes(placements, entries, puzzle.fits is not None, on.wraps), "placing the pieces")
-        if on.wraps:  # two placements can have the same cells only if together they reach round the board
-            found = merged(found, may_repeat=any(0 < period <= 2 * span for period in on.periods))
+            reserve(20 * placements + entry_bytes * entries, "placing the pieces")
+        found = ground.tidied(found, span)
         most = min(sum(fit.count for fit in found), room // min((fit.size for fit in found), default=1))
         fits.append(found)
         bounds.append(clamp(low, high, most))
     fits += [[listed(items, np.zeros_like(items))] for items in placed]
     return fits, bounds + [(1, 1)] * len(placed)
-
-
-def _bytes(placements: int, entries: int, coloured: bool, wraps: bool) -> int:
-    """The memory that `_lay_out` needs. A board that wraps has its placements listed before that too."""
-    return 20 * placements + 4 * entries * (1 + coloured + 2 * wraps)
-
-
-def _mark_rule(puzzle: Puzzle, cells: tuple[Cell, ...], numbers: Mapping[str, int], free: Array) -> Allowed:
-    board_numbers = mark_numbers([puzzle.board.shape])
-    under = mark_column(puzzle.board.shape, cells, board_numbers)
-    names = ["", *numbers]
-
-    @cache
-    def allowed(number: int) -> Array:
-        return np.array([may_lie(puzzle, names[number], mark) for mark in ("", *board_numbers)])[under] & free
-
-    return allowed
 
 
 def _fit_still(grid: Grid, index: Mapping[Cell, int], allowed: Allowed, image: Array) -> Fit | None:

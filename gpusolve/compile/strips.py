@@ -8,6 +8,7 @@ import numpy as np
 from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Array, LimitError, Problem, Puzzle
+from gpusolve.rules import rules_of
 
 SPARE_COLUMNS = 2  # beyond the longest piece, for the look-ahead
 
@@ -20,7 +21,7 @@ def strip(board: Callable[[int], Puzzle], axis: int) -> tuple[Problem, int] | No
     """
     puzzle = board(1)
     grid = GRIDS[puzzle.grid]
-    if "xyz"[axis] in puzzle.board.wrap or puzzle.placed or puzzle.board.labels:
+    if puzzle.placed or puzzle.board.labels:
         return None
     if any(piece.mobility == "stationary" for piece in puzzle.pieces):
         return None
@@ -44,8 +45,12 @@ def strip(board: Callable[[int], Puzzle], axis: int) -> tuple[Problem, int] | No
         np.array([min(getattr(piece, end), ANY) for piece in puzzle.pieces], np.int64)
         for end in ("low", "high")
     )
-    most = None if puzzle.max_gaps is None else min(puzzle.max_gaps, ANY)
-    return replace(problem, low=low, high=high, max_gaps=most, orders=order[None], symmetries=None), width
+    problem = replace(problem, low=low, high=high, orders=order[None], symmetries=None)
+    for rule in rules_of(puzzle):
+        if (endless := rule.on_strip(problem, axis)) is None:
+            return None
+        problem = endless
+    return problem, width
 
 
 def _repeats(problem: Problem, order: Array, width: int) -> bool:

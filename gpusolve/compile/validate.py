@@ -1,16 +1,17 @@
 """What must hold of a Puzzle, whoever made it, before it is compiled."""
 
-import math
 import re
 from collections import Counter
+from functools import cache
 from itertools import chain
 
 from gpusolve.compile.verify.solution import Verifier
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise, orientations
-from gpusolve.geometry.wrapping import ranges
 from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import tick
+from gpusolve.rules import rules_of
+from gpusolve.rules.marks import may_lie
 
 MOBILITIES = ("mirror", "rotate", "translate", "stationary")
 
@@ -24,11 +25,10 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
         raise InputError(f"{where}: unknown grid {puzzle.grid!r}; the grids are {', '.join(GRIDS)}")
     grid = GRIDS[puzzle.grid]
     limits.check("kinds of piece", len(puzzle.pieces), where)
-    if puzzle.max_gaps is not None and puzzle.max_gaps < 0:
-        raise InputError(f"{where}: max_gaps cannot be negative")
     check_shape(grid, puzzle.board.shape, f"{where}: board")
     check_board(puzzle.board, f"{where}: board")
-    check_wrap(grid, puzzle.board, f"{where}: board")
+    for rule in rules_of(puzzle):
+        rule.validate(where)
     for name, times in Counter(piece.name for piece in puzzle.pieces).items():
         if times > 1:
             raise InputError(f"{where}: {times} pieces are named {name}")
@@ -81,30 +81,6 @@ def check_board(board: Board, where: str) -> None:
             raise InputError(f"{where}: no cell is labelled {label}")
 
 
-def check_wrap(grid: Grid, board: Board, where: str) -> None:
-    """Only a full rectangle or box has opposite edges that can be joined."""
-    if not board.wrap:
-        return
-    if board.wrap not in ("x", "y", "xy"):
-        raise InputError(f'{where}: wrap must be "x", "y" or "xy"')
-    if grid.even:
-        raise InputError(f"{where}: a board on the {grid.name} grid cannot wrap")
-    sides = [length for _, length in ranges(grid, board.shape.cells)]
-    if not board.extent and len(board.shape.cells) != grid.tiles * math.prod(sides):
-        example = "x".join(map(str, sides))
-        raise InputError(
-            f'{where}: to wrap, it must have every cell of a size such as "{example}"; '
-            "to leave a cell empty, label it and open it"
-        )
-
-
-def may_lie(puzzle: Puzzle, piece_mark: str, board_mark: str) -> bool:
-    """Whether a cell of a piece may cover a cell of the board. A plain cell's mark is ""."""
-    if puzzle.fits is None:
-        return piece_mark == board_mark
-    return not piece_mark or not board_mark or (piece_mark, board_mark) in puzzle.fits
-
-
 def check_placed(puzzle: Puzzle, where: str) -> None:
     """Each piece already placed is a placement of its piece, overlaps no other, and is not one too many."""
     if not puzzle.placed:
@@ -121,7 +97,7 @@ def check_placed(puzzle: Puzzle, where: str) -> None:
             most = pieces[name].high
             raise InputError(f"{where}: piece {name} is placed {times} times, but its amount is {most}")
     known: dict[str, list[Shape]] = {}
-    wrapped = Verifier(puzzle) if board.wrap else None
+    verifier = cache(lambda: Verifier(puzzle))
     for placed in puzzle.placed:
         tick()
         place = f"{where}: placed piece {placed.piece}"
@@ -131,11 +107,12 @@ def check_placed(puzzle: Puzzle, where: str) -> None:
             if cell in taken:
                 raise InputError(f"{place}: {list(cell)} {taken[cell]}")
             taken[cell] = f"is already covered by {placed.piece}"
-        if wrapped and wrapped.allows(placed):
-            continue
         if placed.piece not in known:
             known[placed.piece] = orientations(grid, pieces[placed.piece])
-        if fault := _misfit(puzzle, pieces[placed.piece], known[placed.piece], tuple(sorted(placed.cells))):
+        fault = _misfit(puzzle, pieces[placed.piece], known[placed.piece], tuple(sorted(placed.cells)))
+        if fault and not verifier().allows(
+            placed
+        ):  # a rule may let a piece lie as it cannot on the plain grid
             raise InputError(f"{place}: {fault}")
 
 

@@ -10,6 +10,8 @@ from gpusolve.formats.fields import integer, quoted
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Cover, InputError, Mobility, Piece, Puzzle
+from gpusolve.model.messages import Message
+from gpusolve.rules.gaps import with_gaps
 
 P = TypeVar("P", bound=Puzzle | Cover)
 
@@ -31,9 +33,7 @@ def _choose(puzzles: Sequence[P], board: str | None) -> tuple[P, ...]:
     if board is None:
         if len(puzzles) == 1:
             return (first,)
-        note = (
-            f"{first.name} has {len(puzzles)} boards; this is board {names[0]}. Choose with --board NAME|all."
-        )
+        note = Message(f"{first.name} has {len(puzzles)} boards; this is board {names[0]}", "boards")
         return (replace(first, notes=(note, *first.notes)),)
     if board.lower() == "all":
         return tuple(puzzles)
@@ -78,7 +78,7 @@ def adjust(
         from gpusolve.formats.own.labels import with_opened
 
         changed = with_opened(changed, opened)
-    return cast(P, replace(changed, gaps=True, max_gaps=None) if gaps else changed)
+    return cast(P, with_gaps(changed) if gaps else changed)
 
 
 def resize(puzzle: Puzzle, size: str) -> Puzzle:

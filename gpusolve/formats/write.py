@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from gpusolve.formats import load_bytes, parse
 from gpusolve.formats.files import write_atomic
 from gpusolve.model import Cover, InputError, Puzzle
+from gpusolve.model.messages import Message, prefixed
 
 TARGETS = {
     ".toml": "toml",
@@ -55,7 +56,7 @@ def encode(
             return _printed(_packings(puzzles), form, cell, clearance, thickness)
         data = _described(puzzles, form)
     except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+        raise type(error)(prefixed(f"{path}: ", error)) from None
     parse(data, str(path), form)  # a format may be wordier than its source, and so pass a limit
     return data
 
@@ -93,7 +94,7 @@ def _described(puzzles: Sequence[Puzzle | Cover], form: str) -> bytes:
 
         return toml_write.dumps(packings).encode(errors="replace")
     if others and form not in SEVERAL_BOARDS:
-        raise InputError("this format cannot express several boards; choose one with --board, or write TOML")
+        raise InputError(Message("this format cannot express several boards, as TOML can", "board"))
     for puzzle in packings:
         _check_opened(puzzle)
     if form == "burrtools":
@@ -105,11 +106,14 @@ def _check_opened(puzzle: Puzzle) -> None:
     """Other formats hold one challenge of a labelled board, so the whole of one must have been chosen."""
     board = puzzle.board
     if board.labels and not board.opened:
-        raise InputError("this format cannot express labelled cells; choose some with --open, or write TOML")
+        raise InputError(Message("this format cannot express labelled cells, as TOML can", "open"))
     if unchosen := [group[0] for group in board.groups if not set(group) & set(board.opened)]:
         raise InputError(
-            "this format cannot express a choice of labelled cells; "
-            f"finish it, as with --open {','.join([*board.opened, *unchosen])}, or write TOML"
+            Message(
+                "this format cannot express a choice of labelled cells; write TOML, or finish the choice",
+                "open-these",
+                labels=",".join([*board.opened, *unchosen]),
+            )
         )
 
 
@@ -118,7 +122,7 @@ def _printed(
 ) -> bytes:
     first, *others = puzzles
     if any((other.grid, other.pieces) != (first.grid, first.pieces) for other in others):
-        raise InputError("these boards have different pieces; choose one with --board")
+        raise InputError(Message("these boards have different pieces", "board"))
     if not importlib.util.find_spec("manifold3d"):
         raise InputError("printing needs manifold3d; install it with: pip install 'gpusolve[print]'")
     from gpusolve.formats.meshes import plate, stl_write, threemf_write

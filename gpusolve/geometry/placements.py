@@ -2,19 +2,18 @@
 
 Fitting comes in two steps, so that the limits are checked before the placements take any memory:
 `fit` finds and counts an image's positions, and `Fit.write` lists their cells.
-Cells are numbered in the order of (x, y, z, t), which a translation keeps unless the board wraps.
+Cells are numbered in the order of (x, y, z, t), which a translation keeps, so each placement's ascend.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Protocol
 
 import numpy as np
 
-from gpusolve.geometry.wrapping import Surface
+from gpusolve.geometry.grids import Grid
 from gpusolve.model import Array
-from gpusolve.model.allowance import reserve, tick
+from gpusolve.model.allowance import tick
 
 BLOCK = 1 << 16  # cells looked up at a time; their indices then stay in the processor's cache
 
@@ -48,15 +47,10 @@ def board_order(rows: Array) -> Array:
     return np.lexsort((rows[:, 0], *rows[:, :0:-1].T))
 
 
-def finder(surface: Surface, rows: Array, reach: int, allowed: Allowed) -> Finder:
-    """Prepare a board's cells for images that span at most `reach` along any axis.
-
-    Each placement lists its cells in ascending order, except on a board that wraps: see `merged`.
-    """
-    if surface.wraps:
-        return _Wrapped(surface, rows, allowed)
+def finder(grid: Grid, rows: Array, reach: int, allowed: Allowed) -> Finder:
+    """Prepare a board's cells for images that span at most `reach` along any axis."""
     near = rows.copy()
-    volume = tiles = surface.grid.tiles
+    volume = tiles = grid.tiles
     for axis in range(1, rows.shape[1]):  # no piece can bridge a gap wider than itself, so close such gaps
         order = np.argsort(rows[:, axis])
         values = rows[order, axis]
@@ -65,24 +59,6 @@ def finder(surface: Surface, rows: Array, reach: int, allowed: Allowed) -> Finde
         volume *= span + 1 + min(span, reach)
     dense = volume <= 4096 + 64 * len(rows)
     return _Dense(near, tiles, reach, allowed) if dense else _Sparse(near, allowed)
-
-
-def merged(fits: list[Fit], may_repeat: bool) -> list[Fit]:
-    """A piece's placements on a board that wraps, with their cells in ascending order, and each once."""
-    result = []
-    for size, group in groupby(sorted(fits, key=lambda fit: fit.size), lambda fit: fit.size):
-        alike = list(group)
-        reserve(40 * size * sum(fit.count for fit in alike), "placing the pieces")
-        marks = max(int(fit.marks.max()) for fit in alike) + 1
-        blocks = []
-        for fit in alike:
-            fit.write(items := np.empty((fit.count, size), np.int64))
-            blocks.append(np.sort(items * marks + fit.marks, axis=1))
-        keys = np.concatenate(blocks)
-        if may_repeat:
-            keys = keys[np.sort(np.unique(keys.view(f"V{8 * size}").ravel(), return_index=True)[1])]
-        result.append(listed((keys // marks).astype(np.int32), (keys % marks).astype(np.int32)))
-    return result
 
 
 class _Dense:
@@ -135,7 +111,7 @@ class _Dense:
         return Fit(anchors.bit_count(), marks, write)
 
 
-class _ByLookup:
+class ByLookup:
     """Tries an image at every cell, and looks its cells up one by one."""
 
     def __init__(self, rows: Array, allowed: Allowed) -> None:
@@ -164,7 +140,7 @@ class _ByLookup:
         return Fit(len(anchors), marks, write)
 
 
-class _Sparse(_ByLookup):
+class _Sparse(ByLookup):
     """A board that fills little of its box, such as a long diagonal. Cells are found by bisection."""
 
     def __init__(self, rows: Array, allowed: Allowed) -> None:
@@ -187,46 +163,6 @@ class _Sparse(_ByLookup):
         keys = self._keys(rows)
         at = np.searchsorted(self.keys[:-1], keys)
         return np.where(self.keys[at] == keys, at, -1)
-
-
-class _Wrapped(_ByLookup):
-    def __init__(self, surface: Surface, rows: Array, allowed: Allowed) -> None:
-        super().__init__(rows, allowed)
-        self.index = WrappedIndex(surface, rows)
-
-    def locate(self, rows: Array) -> Array:
-        return self.index.locate(rows)
-
-    def fit(self, image: Array) -> Fit | None:
-        rows = self.index.reduced(image[:, :-1])
-        overlaps_itself = len(set(map(tuple, rows.tolist()))) < len(rows)
-        return None if overlaps_itself else super().fit(image)
-
-
-class WrappedIndex:
-    """Finds the cells of a cylinder or a torus, however many times round their coordinates have gone."""
-
-    def __init__(self, surface: Surface, rows: Array) -> None:
-        self.periods = (0, *surface.periods, 0)[: rows.shape[1]]
-        self.low = rows.min(axis=0)
-        # An axis that does not wrap gets one more place, which stands for everything off the board.
-        self.sizes = [period or span + 2 for period, span in zip(self.periods, np.ptp(rows, axis=0).tolist())]
-        self.numbers = np.full(np.prod(self.sizes), -1, np.int32)
-        self.numbers[self._keys(rows)] = np.arange(len(rows))
-
-    def reduced(self, rows: Array) -> Array:
-        """Rows that are equal exactly when they are the same cell."""
-        return np.column_stack([column % p if p else column for column, p in zip(rows.T, self.periods)])
-
-    def _keys(self, rows: Array) -> Array:
-        keys = np.zeros(rows.shape[:-1], np.int64)
-        for axis, (period, size) in enumerate(zip(self.periods, self.sizes)):
-            values = rows[..., axis] - self.low[axis]
-            keys = keys * size + (values if period else values.clip(-1, size - 1)) % size
-        return keys
-
-    def locate(self, rows: Array) -> Array:
-        return self.numbers.take(self._keys(rows))
 
 
 def _blocks(placements: int, size: int) -> Iterator[slice]:

@@ -1,21 +1,20 @@
-"""The turns and reflections that map a board to itself, and on a cylinder or a torus the shifts too.
-
-Each function gives int32[n, cells]: the image of each cell under each different symmetry, the identity
-first. They form a group. A cell must land on one with the same number in `traits`.
-"""
+"""The turns and reflections that map a board to itself."""
 
 import numpy as np
 
 from gpusolve.geometry.grids import Grid
 from gpusolve.geometry.orientations import ascending, turned
-from gpusolve.geometry.placements import BLOCK, WrappedIndex
-from gpusolve.geometry.wrapping import Surface
-from gpusolve.model import Array, Mobility, limits
-from gpusolve.model.allowance import reserve, tick
+from gpusolve.geometry.placements import BLOCK
+from gpusolve.model import Array, Mobility
+from gpusolve.model.allowance import tick
 
 
 def symmetries(grid: Grid, rows: Array, traits: Array, mobility: Mobility = "mirror") -> Array:
-    """Those of a board that does not wrap. With the mobility "rotate", reflections are left out."""
+    """int32[n, cells]: the image of each cell under each different symmetry, the identity first.
+
+    They form a group. A cell must land on one with the same number in `traits`. With the mobility "rotate",
+    reflections are left out.
+    """
     if not len(rows):
         return np.zeros((1, 0), np.int32)
     home = turned(grid, rows, "translate")
@@ -46,30 +45,3 @@ def _close(found: dict[bytes, Array]) -> None:
         for product in (generator[last] for generator in generators):
             if found.setdefault(product.tobytes(), product) is product:
                 queue.append(product)
-
-
-def wrapped_symmetries(
-    surface: Surface, rows: Array, traits: Array, mobility: Mobility, most: int | None
-) -> Array:
-    """Those of a cylinder or a torus. If there may be more than `most`, only those that fix one cell."""
-    index = WrappedIndex(surface, rows)
-    kept = [surface.keeps(transform) for transform in surface.grid.allowed(mobility)]
-    moved = turned(surface.grid, rows, mobility)[kept]
-    moved[..., 1:] += rows[:, 1:].min(axis=0)
-    # A symmetry is settled by its turn and by where one cell goes, so follow a cell of the rarest trait.
-    _, firsts, sizes = np.unique(traits, return_index=True, return_counts=True)
-    cell = firsts[sizes.argmin()]
-    fixed = np.array(index.periods) == 0
-    gaps = rows[traits == traits[cell]][None] - moved[:, cell, None]
-    turns, targets = np.nonzero(~gaps[..., fixed].any(axis=2))
-    if most is not None and len(turns) > most:
-        turns, targets = turns[targets == 0], targets[targets == 0]
-    limits.check("symmetry cells", len(turns) * len(rows), "the board's symmetries times its cells")
-    reserve(16 * len(turns) * len(rows), "listing the board's symmetries")
-    found: dict[bytes, Array] = {}
-    for turn, target in zip(turns, targets):
-        tick()
-        permutation = index.locate(moved[turn] + gaps[turn, target])
-        if permutation.min() >= 0 and (traits[permutation] == traits).all():
-            found.setdefault(permutation.tobytes(), permutation)
-    return np.array(list(found.values()))

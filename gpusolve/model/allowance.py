@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from gpusolve.model.errors import LimitError
+from gpusolve.model.messages import Message
 
 _limits: ContextVar[tuple[Callable[[], None], int] | None] = ContextVar("limits", default=None)
 
@@ -32,7 +33,6 @@ def tick() -> None:
 def reserve(size: int, purpose: str) -> None:
     """Call this before allocating `size` bytes. `purpose` is a phrase such as "reading mine.dlx"."""
     if (limits := _limits.get()) and size > limits[1]:
-        raise LimitError(
-            f"{purpose} needs about {-(-size >> 20):,} MB, but the memory budget is {limits[1] >> 20:,} MB; "
-            "raise it with --memory"
-        )
+        needed, budget = -(-size >> 20), limits[1] >> 20
+        fact = f"{purpose} needs about {needed:,} MB, but the memory budget is {budget:,} MB"
+        raise LimitError(Message(fact, "memory"))

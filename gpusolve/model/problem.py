@@ -56,6 +56,24 @@ class Problem:
     def placements(self) -> int:
         return len(self.kind)
 
+    @property
+    def limits_gaps(self) -> bool:
+        """Whether the empty cells must be counted."""
+        return self.max_gaps is not None
+
+    @property
+    def most_gaps(self) -> int:
+        """How many cells may stay empty."""
+        optional = self.cells - int(np.count_nonzero(self.required))
+        return optional if self.max_gaps is None else min(optional, self.max_gaps)
+
+    def with_gap_limit(self, most: int) -> "Problem":
+        return replace(self, max_gaps=most)
+
+    def without_gaps(self) -> "Problem":
+        """The same problem with every cell required."""
+        return replace(self, required=np.ones(self.cells, bool), max_gaps=None)
+
     def owners(self) -> Array:
         """The placement that each entry of `covers` belongs to."""
         return np.repeat(np.arange(self.placements, dtype=np.int32), np.diff(self.starts))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gpusolve.formats.spelling import nearest
 from gpusolve.model import Puzzle
+from gpusolve.model.messages import Message
 
 
 def folder() -> Path:
@@ -51,13 +52,13 @@ def _letters(name: str) -> str:
     return re.sub(r"^the\b|[\s_-]", "", name.lower())
 
 
-def not_found(name: str) -> str:
+def not_found(name: str) -> Message:
     """The end of a message about a name that is neither a file nor an entry: what may have been meant."""
     from gpusolve.formats.own.sets import SETS
 
     path, entries = Path(name), [*names(), "orchard"]
     if name.lower() in SETS:
-        return f"this is a set of pieces and has no board; give it one, as in `{name} --size 10x6`"
+        return Message("this is a set of pieces and has no board", "size-for", name=name)
     try:
         files = [str(path.with_name(each)) for each in os.listdir(path.parent) if "." in each[1:]]
     except (OSError, ValueError):
@@ -70,5 +71,5 @@ def not_found(name: str) -> str:
         or [match for match in [nearest(name, [*files, *entries])] if match]
     )
     listed = " or ".join(f"'{match}'" for match in sorted(matches))
-    advice = f"did you mean {listed}?" if matches else "`gpusolve list` shows the catalogue"
-    return f"no such file, and no such puzzle in the catalogue; {advice}"
+    fact = "no such file, and no such puzzle in the catalogue"
+    return Message(f"{fact}; did you mean {listed}?") if matches else Message(fact, "catalogue")

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from gpusolve.compile.validate import check_placed, may_lie
+from gpusolve.compile.validate import check_placed
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own import spheres
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of, symbols_in
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Cell, InputError, Piece, Placed, Puzzle
+from gpusolve.rules.marks import may_lie
 
 SPLIT_STEPS = 5_000  # spent on telling apart copies that share a letter, before the user is asked to
 EMPTY = (*PLAIN, OPTIONAL, "-", "_", "·")

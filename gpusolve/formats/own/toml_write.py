@@ -13,6 +13,7 @@ from gpusolve.formats.own.toml_read import FILE_KEYS
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise
 from gpusolve.model import ANY, Cell, InputError, Piece, Puzzle, Shape
+from gpusolve.model.messages import Message
 
 Table = dict[str, Any]
 
@@ -27,7 +28,7 @@ def dumps(puzzles: Sequence[Puzzle], *, draft: bool = False) -> str:
     """
     first = puzzles[0]
     if any(puzzle.grid != first.grid for puzzle in puzzles):
-        raise InputError("a TOML file cannot express boards on different grids; choose one with --board")
+        raise InputError(Message("a TOML file cannot express boards on different grids", "board"))
     mobilities = [piece.mobility for puzzle in puzzles for piece in puzzle.pieces]
     usual = max(dict.fromkeys(["mirror", *mobilities]), key=mobilities.count)
     top: Table = {"version": 1, "name": first.name}

@@ -17,11 +17,14 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gpusolve.compile.cover import clamp
-from gpusolve.compile.validate import may_lie, validate
+from gpusolve.compile.validate import validate
 from gpusolve.formats.programs.voxels import GRID_TYPES, Voxels
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import Cell, InputError, Mobility, Piece, Puzzle, Shape, limits, printable
+from gpusolve.model.messages import Kind, Message
+from gpusolve.rules import Gaps, Marks, Opened, other_than
+from gpusolve.rules.marks import may_lie
 
 MOST_COLOURS = 63
 
@@ -40,7 +43,7 @@ Painted = dict[Cell, Paint]
 def dumps(puzzles: Sequence[Puzzle]) -> bytes:
     first = puzzles[0]
     if any(puzzle.grid != first.grid for puzzle in puzzles):
-        raise _cannot("boards on different grids; choose one with --board")
+        raise _cannot("boards on different grids", "board")
     grid = GRIDS[first.grid]
     kind = next((at for at, each in enumerate(GRID_TYPES) if grid.name in (each.name, each.flat)), None)
     if kind is None:
@@ -60,8 +63,8 @@ def dumps(puzzles: Sequence[Puzzle]) -> bytes:
     return gzip.compress(b'<?xml version="1.0"?>\n' + tostring(root, encoding="unicode").encode(), mtime=0)
 
 
-def _cannot(what: str) -> InputError:
-    return InputError(f"BurrTools cannot express {what}")
+def _cannot(what: str, remedy: Kind | None = None) -> InputError:
+    return InputError(Message(f"BurrTools cannot express {what}", remedy))
 
 
 class _File:
@@ -103,8 +106,8 @@ class _File:
 def _problem(puzzle: Puzzle, file: _File) -> Element:
     validate(puzzle)
     board, solid = puzzle.board, GRIDS[puzzle.grid].solid
-    if board.wrap:
-        raise _cannot("a board that wraps")
+    if lacking := other_than((Gaps, Marks, Opened), puzzle):
+        raise _cannot(" or ".join(lacking))
     opened = {board.labels[label] for label in board.opened}
     cells = [cell for cell in board.shape.cells if cell not in opened]
     moving, held = _sorted_pieces(puzzle, set(cells))
@@ -189,7 +192,7 @@ def _layers(puzzle: Puzzle, pieces: Sequence[Piece]) -> int:
             if signature(grid, piece) != signature(grid, Piece("", piece.shapes[:1], mobility=mobility)):
                 yield piece
 
-    if not (odd := next(unlike("rotate" if grid.solid else "mirror"), None)):
+    if not (odd := next(unlike(grid.usual_mobility), None)):
         return 1
     if not grid.solid and not any(unlike("rotate")):
         return 2
@@ -197,8 +200,8 @@ def _layers(puzzle: Puzzle, pieces: Sequence[Piece]) -> int:
     if odd.shapes[1:] or odd.mobility == "translate":
         raise _cannot(f"piece {name}, which {'has several shapes' if odd.shapes[1:] else 'may not turn'}")
     if grid.solid:
-        raise _cannot(f"piece {name}, which may become its mirror image; forbid that with --no-flip")
-    raise _cannot(f"that piece {name} may not turn over while others may; use --flip or --no-flip")
+        raise _cannot(f"piece {name}, which may become its mirror image", "no-flip")
+    raise _cannot(f"that piece {name} may not turn over while others may", "same-flip")
 
 
 def _entry(entries: Element, piece: Piece, shape: str) -> None:

@@ -17,6 +17,7 @@ from gpusolve.formats.fields import quoted
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Board, Cell, InputError, LimitError, Mobility, Piece, Placed, Puzzle, Shape, limits
 from gpusolve.model.allowance import reserve
+from gpusolve.model.messages import Message
 
 GRID_NAMES = ("square", "cube", "hexagon", "triangle", "tan", "octagon")
 PIECE_KEYS = ("morphs", "mobility", "amount", "name", "color")
@@ -43,9 +44,7 @@ def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ..
         puzzle = replace(puzzle, placed=fields.checked_placed(puzzle, laid))
         notes.append(f"{filename}: keeping its placed pieces ({len(puzzle.placed)}) where they are.")
     elif top.get("placement"):
-        notes.append(
-            f"{filename}: ignoring its placed pieces, as polysolve does; --keep-placed honours them."
-        )
+        notes.append(Message(f"{filename}: ignoring its placed pieces, as polysolve does", "keep-placed"))
     return (replace(puzzle, notes=tuple(notes)),)
 
 

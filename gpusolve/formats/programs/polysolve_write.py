@@ -11,6 +11,8 @@ from typing import Any
 
 from gpusolve.formats.programs.polysolve import GRID_NAMES
 from gpusolve.model import InputError, Piece, Puzzle, Shape
+from gpusolve.rules import Gaps, Opened, other_than
+from gpusolve.rules.gaps import most_gaps
 
 
 def dumps(puzzle: Puzzle) -> str:
@@ -30,12 +32,7 @@ def dumps(puzzle: Puzzle) -> str:
 def _inexpressible(puzzle: Puzzle) -> Iterator[str]:
     if puzzle.grid not in GRID_NAMES:
         yield f"the {puzzle.grid} grid"
-    if puzzle.board.shape.marks or any(shape.marks for piece in puzzle.pieces for shape in piece.shapes):
-        yield "marks" if puzzle.fits is None else "colours"
-    if (puzzle.gaps or puzzle.board.optional) and puzzle.max_gaps != 0:
-        yield "gaps (cells that may stay empty)"
-    if puzzle.board.wrap:
-        yield "a board that wraps"
+    yield from other_than((Opened,) if most_gaps(puzzle) else (Opened, Gaps), puzzle)
     if not puzzle.pieces:
         yield "a puzzle with no pieces"
 

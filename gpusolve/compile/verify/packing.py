@@ -1,0 +1,100 @@
+"""Whether a piece may lie on some cells, from the grid's tables and the rules' own checks alone."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+
+from gpusolve.geometry.grids import GRIDS, Grid, Transform
+from gpusolve.model import Cell, Piece, Placed, Puzzle
+from gpusolve.rules import rules_of
+from gpusolve.rules.base import Point4, Points
+
+
+class PackingThings:
+    """What a packing uses up: the cells, then the pieces, then the pieces that were already placed."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.grid = GRIDS[puzzle.grid]
+        self.checks = [rule.check(puzzle) for rule in rules_of(puzzle)]
+        self.pieces = {piece.name: piece for piece in puzzle.pieces}
+        removed = {cell for check in self.checks for cell in check.removed()}
+        loose = {cell for check in self.checks for cell in check.loose()}
+        cells = [cell for cell in puzzle.board.shape.cells if cell not in removed]
+        placed = [(each.piece, frozenset(each.cells)) for each in puzzle.placed]
+        self.cells, self.things = len(cells), [*cells, *self.pieces, *placed]
+        self.numbers = {thing: number for number, thing in enumerate(self.things)}
+        self.bounds = [(0 if cell in loose else 1, 1) for cell in cells]
+        self.bounds += [(piece.low, piece.high) for piece in puzzle.pieces] + [(1, 1)] * len(placed)
+        # For each piece and each of its outlines, the ways in which its marks can lie.
+        self.outlines: dict[str, dict[Points, set[tuple[str, ...]]]] = {}
+        self.allows = lru_cache(1 << 14)(self._allows)
+
+    def used_by(self, placed: Placed) -> tuple[list[int], list[int]]:
+        things = [self.numbers[placed.piece], *map(self.numbers.__getitem__, placed.cells)]
+        if (position := self.numbers.get((placed.piece, frozenset(placed.cells)))) is not None:
+            things.append(position)
+        return things, [0] * len(things)
+
+    def misuse(self, thing: int, times: int) -> str:
+        if thing < self.cells:
+            return (
+                f"cell {self.things[thing]} is {'covered by pieces that overlap' if times else 'not covered'}"
+            )
+        if thing < self.cells + len(self.pieces):
+            return f"piece {self.things[thing]} is used {times} times"
+        return "a piece that was already placed has moved"
+
+    def _allows(self, placed: Placed) -> bool:
+        piece, cells = self.pieces.get(placed.piece), self.numbers.keys() & placed.cells
+        if not (piece and cells) or len(cells) < len(placed.cells):
+            return False
+        cell_at = {_point(self.grid, cell): cell for cell in placed.cells}
+        if piece.name not in self.outlines:
+            self.outlines[piece.name] = {}
+            for marked in _held(self.grid, piece):
+                points, marks = zip(*sorted(marked))
+                self.outlines[piece.name].setdefault(_outline(points, piece), set()).add(marks)
+        outlines, points = self.outlines[piece.name], tuple(sorted(cell_at))
+        further = [check.matches(outlines, points) for check in self.checks if piece.mobility != "stationary"]
+        for outline, under in chain([(_outline(points, piece), points)], *further):
+            for marks in outlines.get(outline, ()):
+                laid = dict(zip(map(cell_at.__getitem__, under), marks))
+                if all(check.allows(laid) for check in self.checks):
+                    return True
+        return False
+
+
+def _point(grid: Grid, cell: Cell) -> Point4:
+    t, x, y, z = (*(() if "t" in grid.axes else (0,)), *cell, 0)[:4]
+    return t, x, y, z
+
+
+def _outline(points: Points, piece: Piece) -> Points:
+    """Points as seen from the first of them, unless the piece may not move."""
+    _, a, b, c = (0, 0, 0, 0) if piece.mobility == "stationary" else points[0]
+    return tuple([(t, x - a, y - b, z - c) for t, x, y, z in points])
+
+
+def _held(grid: Grid, piece: Piece) -> Iterator[Iterable[tuple[Point4, str]]]:
+    """The piece's cells and marks in each way that it may be held."""
+    for shape in piece.shapes:
+        if shape.cells:
+            marks = [shape.marks.get(cell, "") for cell in shape.cells]
+            points = _outline(tuple(_point(grid, cell) for cell in shape.cells), piece)
+            for transform in grid.allowed(piece.mobility):
+                if moved := _move(transform, points):
+                    yield zip(moved, marks)
+
+
+def _move(transform: Transform, points: Points) -> list[Point4] | None:
+    (a, b, c), (d, e, f), (g, h, i) = [(*row, 0)[:3] for row in (*transform.matrix, (0, 0, 0))[:3]]
+    offsets = [(*offset, 0)[:3] for offset in transform.offsets]
+    scale = transform.divisor
+    moved = []
+    for t, x, y, z in points:
+        u, v, w = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
+        if u % scale or v % scale or w % scale:
+            return None
+        du, dv, dw = offsets[t]
+        moved.append((transform.tiles[t], u // scale + du, v // scale + dv, w // scale + dw))
+    return moved

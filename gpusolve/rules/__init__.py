@@ -1,0 +1,29 @@
+"""A module for each side condition of a puzzle. A new one is a subclass of `Rule`, listed in `RULES`."""
+
+from collections.abc import Collection
+
+from gpusolve.model import Puzzle
+from gpusolve.rules.base import Rule
+from gpusolve.rules.gaps import Gaps
+from gpusolve.rules.marks import Marks
+from gpusolve.rules.opened import Opened
+from gpusolve.rules.wrapping import Wrapping
+
+__all__ = ["RULES", "Gaps", "Marks", "Opened", "Rule", "Wrapping", "facts", "other_than", "rules_of"]
+
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened)
+
+
+def rules_of(puzzle: Puzzle) -> list[Rule]:
+    """The rules that this puzzle has."""
+    return [rule(puzzle) for rule in RULES if rule.applies(puzzle)]
+
+
+def facts(puzzle: Puzzle) -> list[str]:
+    """Phrases that tell a reader of the puzzle's rules, such as "at most 2 gaps"."""
+    return [fact for rule in rules_of(puzzle) for fact in rule.facts()]
+
+
+def other_than(known: Collection[type[Rule]], puzzle: Puzzle) -> list[str]:
+    """The names of the puzzle's rules that are not `known`. Code that handles only some must refuse these."""
+    return [rule.name for rule in rules_of(puzzle) if type(rule) not in known]
