@@ -14,5 +14,6 @@
 #include "levels/reduce.h"
 #include "levels/rows.h"
 #include "levels/sift.h"
+#include "levels/whole.h"
 #include "motion/apart.h"
 #include "skyline/skyline.h"

@@ -10,6 +10,10 @@ typedef unsigned int u32;
 typedef int i32;
 typedef unsigned char u8;
 
+struct Sums {
+    u64 before, all;
+};
+
 #ifdef __CUDACC__
 
 #define STEP __device__ __forceinline__
@@ -39,6 +43,15 @@ struct Team {
             v = other < v ? other : v;
         }
         return v;
+    }
+    // The sum over the lanes before this one, and over all of them.
+    STEP Sums add(u64 v) const {
+        u64 before = 0;
+        for (int gap = 1; gap < LANES; gap *= 2) {
+            const u64 other = __shfl_xor_sync(ALL, v, gap);
+            before += lane & gap ? other : 0, v += other;
+        }
+        return {before, v};
     }
 };
 
@@ -77,6 +90,7 @@ struct Team {
     STEP u64 from_first(u64 v) const { return v; }
     STEP u64 share() const { return ~0ull; }
     STEP u64 least(u64 v) const { return v; }
+    STEP Sums add(u64 v) const { return {0, v}; }
 };
 
 #endif

@@ -71,10 +71,21 @@ class CompiledBackend(Backend):
         self.each("first_empty", self.args("first_empty", values), len(keys), layout.words)
         return found
 
-    def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
-        xp, width = self.xp, layout.fan if sweep else layout.width
-        keys = keys[: max(1, 4 * most // width)]
-        n = len(keys)
+    def filter_cost(self, layout: Layout, sweep: bool) -> int:
+        """The words that `filter` touches for one state."""
+        return 500 * layout.fan if sweep else 8 * layout.digits * layout.width
+
+    def filter(
+        self,
+        layout: Layout,
+        keys: Array,
+        sweep: bool,
+        allowed: Array,
+        part_sums: Array = None,
+        part_size: int = 1,
+    ) -> tuple[dict[str, Any], Array]:
+        """Find the placements to try. Returns their part of `EmitArgs`, and whether each state is done."""
+        xp, n, width = self.xp, len(keys), layout.fan if sweep else layout.width
         shared = {
             "layout": self.packed[layout],
             "keys": keys,
@@ -83,18 +94,26 @@ class CompiledBackend(Backend):
             "base": xp.empty(n, np.int32),
             "counts": xp.empty(n, np.int32),
         }
-        done = xp.empty(n, np.uint8)
-        kernel = f"sweep{layout.window}" if sweep else "tightest"
-        cost = 500 * width if sweep else 8 * layout.digits * width
+        kernel, done = f"sweep{layout.window}" if sweep else "tightest", xp.empty(n, np.uint8)
         tables = layout.holds.size + (layout.bands.size + 1) // 2
-        fits = tables <= self.shared_words
-        own = {"allowed": allowed, "done": done, "staged": layout.holds.size * fits}
-        self.each(kernel, self.args(kernel, shared | own), n, cost, tables * fits)
+        staged, tables = (layout.holds.size, tables) if tables <= self.shared_words else (0, 0)
+        own = {
+            "allowed": allowed,
+            "done": done,
+            "staged": staged,
+            "part_sums": part_sums,
+            "part_size": part_size,
+        }
+        self.each(kernel, self.args(kernel, shared | own), n, self.filter_cost(layout, sweep), tables)
+        return shared, done
 
-        ends = xp.cumsum(shared["counts"], dtype=np.int64)
-        if (size := int(ends[-1])) > most:
+    def expand(self, layout: Layout, keys: Array, sweep: bool, allowed: Array | None, most: int) -> Children:
+        xp, width = self.xp, layout.fan if sweep else layout.width
+        shared, done = self.filter(layout, keys[: max(1, 4 * most // width)], sweep, allowed)
+        n, ends = len(done), xp.cumsum(shared["counts"], dtype=np.int64)
+        if (size := int(self.to_host(ends[-1]))) > most:
             n = max(1, self.count_nonzero(ends <= most))
-            size = int(ends[n - 1])
+            size = int(self.to_host(ends[n - 1]))
         made = {
             "children": xp.empty((size, layout.words), np.uint64),
             "source": xp.empty(size, np.int32),
@@ -129,7 +148,7 @@ class CompiledBackend(Backend):
             self.each(kernel, args, n, cost)
         values["table"] = None
         values["ranks"] = ranks = xp.cumsum(values["leads"], dtype=np.int32)
-        values["merged"] = xp.empty((int(ranks[-1]) if n else 0, words), np.uint64)
+        values["merged"] = xp.empty((int(self.to_host(ranks[-1])) if n else 0, words), np.uint64)
         args = self.args("gather", values)
         for kernel in ("gather", "soften") if soft else ("gather",):
             self.each(kernel, args, n, cost)
@@ -153,7 +172,7 @@ class CompiledBackend(Backend):
             if new_limbs == limbs:
                 self.each("add_ways", args, len(target), 20 * limbs)
             self.each("carry", args, size, 4 * limbs)
-            if not int(overflow[0]):
+            if not self.to_host(overflow)[0]:
                 return new_ways
         raise AssertionError("a sum of ways outgrew its limbs")
 
@@ -195,7 +214,8 @@ class CompiledBackend(Backend):
         scratch = None if shared else self.xp.zeros((teams, words), np.uint64)
         step = max(teams, targets * self.batch // (8 * work + 1))
         for begin in range(0, targets, step):
-            self.wait()
+            if begin:
+                self.wait()
             self.tick(begin / targets)
             queue = self.xp.zeros(1, np.uint64)
             batch = {"begin": begin, "end": min(targets, begin + step), "queue": queue, "scratch": scratch}
@@ -216,7 +236,7 @@ class CompiledBackend(Backend):
                 xp.empty(targets, np.int32),
                 xp.empty((capacity, 1 + new_limbs), np.uint32),
             )
-            used, overflow = xp.zeros(1, np.uint64), xp.zeros(1, np.uint32)
+            status, used, overflow = xp.zeros(2, np.uint64), 0, 0
             values = vars(rows) | {
                 "inflow": packed,
                 "tallies": tallies,
@@ -224,16 +244,17 @@ class CompiledBackend(Backend):
                 "staging": xp.empty((teams, tallies + 1, 1 + new_limbs), np.uint32),
                 "new_limbs": new_limbs,
                 "room": capacity,
-                "used": used,
-                "overflow": overflow,
+                "used": status[:1],
+                "overflow": status[1:].view(np.uint32),
             }
             for _ in self._over_targets(
                 kernel, values, teams, targets, flow * limbs + 20 * len(inflow.edges.source)
             ):
-                if int(used[0]) > capacity:
+                used, overflow = self.to_host(status).tolist()
+                if used > capacity:
                     raise MemoryError
-            if not int(overflow[0]):
-                return replace(rows, entries=self.trim(rows.entries, int(used[0])))
+            if not overflow:
+                return replace(rows, entries=self.trim(rows.entries, used))
             del rows, values
         raise AssertionError("a sum of ways outgrew its limbs")
 

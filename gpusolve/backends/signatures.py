@@ -52,6 +52,7 @@ def members(struct: str) -> dict[str, str]:
     return {name: kind for kind, name in found}
 
 
+@cache
 def length(struct: str) -> int:
     """The size of a struct in words."""
     return sum(1 if kind == "i64" or kind in DTYPES else length(kind) for kind in members(struct).values())
@@ -67,7 +68,7 @@ def pack(struct: str, values: Mapping[str, Any], address: Callable[[Array], int]
             assert type(value) is int and 0 <= value < 2**64, f"{struct}.{name} is {value!r}"
             words.append(value)
         elif kind not in DTYPES:
-            assert len(value) == len(members(kind)), f"{struct}.{name} is no {kind}"
+            assert len(value) == length(kind), f"{struct}.{name} is no {kind}"
             words += value
         elif value is None:
             words.append(0)

@@ -13,7 +13,14 @@ struct FilterArgs {
     i32* base;  // the placement word that bits[state, 0] stands for
     i32* counts;
     u8* done;
+    u64* part_sums;  // null, or the sum of the counts in each part of `part_size` states; zero at first
+    i64 part_size;
 };
+
+STEP void set_count(const FilterArgs& a, i64 i, int count) {
+    a.counts[i] = count;
+    if (a.part_sums && count) atomic_add(a.part_sums + u32(i) / u32(a.part_size), count);
+}
 
 // AND together the table rows of some digits: 64 placements filtered per word, with no branch on the key.
 template <int N>
@@ -88,7 +95,7 @@ STEP void sweep(const FilterArgs& a, i64 i) {
         bits[j] = kept;
         count += popcount(kept);
     }
-    a.counts[i] = count;
+    set_count(a, i, count);
 }
 
 // Try the placements in `allowed`, or else cover the cell or piece that has the fewest placements left.
@@ -128,7 +135,7 @@ STEP void tightest(const FilterArgs& a, i64 i) {
         bits[j] = band.touches(j, 1) ? bits[j] & row[j - band.low] : 0;
         count += popcount(bits[j]);
     }
-    a.counts[i] = count;
+    set_count(a, i, count);
 }
 
 struct EmitArgs {
@@ -144,9 +151,9 @@ struct EmitArgs {
     i32* placement;
 };
 
-STEP void emit(const EmitArgs& a, i64 i) {
+// Write the children of state i, the last of them just before `end`.
+STEP void emit_until(const EmitArgs& a, i64 i, i64 end) {
     const Layout& t = a.layout;
-    const i64 end = a.ends[i];
     for (i64 j = 0, out = end - a.counts[i]; out < end; j++) {
         for (u64 rest = a.bits[i * a.width + j]; rest; rest &= rest - 1, out++) {
             i64 p = (a.base[i] + j) * 64 + lowest(rest);
@@ -157,6 +164,8 @@ STEP void emit(const EmitArgs& a, i64 i) {
         }
     }
 }
+
+STEP void emit(const EmitArgs& a, i64 i) { emit_until(a, i, a.ends[i]); }
 
 FILTER(sweep4, FilterArgs, sweep<4>)
 FILTER(sweep8, FilterArgs, sweep<8>)

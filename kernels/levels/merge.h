@@ -21,14 +21,23 @@ struct MergeArgs {
     i32* target;
 };
 
-STEP void locate(const MergeArgs& a, i64 i) {
-    const u64* key = a.children + i * a.words;
+STEP u32 hash_of(const u64* key, i64 words, u64 soft) {
     u64 hash = 0;
-    for (i64 w = 0; w < a.words; w++) {
-        hash = (hash ^ (w == a.words - 1 ? key[w] & ~a.soft : key[w])) * 0xa0761d6478bd642full;
+    for (i64 w = 0; w < words; w++) {
+        hash = (hash ^ (w == words - 1 ? key[w] & ~soft : key[w])) * 0xa0761d6478bd642full;
         hash ^= hash >> 31;
     }
-    a.leader[i] = (hash * 0xe7037ed1a0b428dbull >> 32) & (a.slots - 1);
+    return hash * 0xe7037ed1a0b428dbull >> 32;
+}
+
+STEP bool differ(const u64* key, const u64* other, i64 words, u64 soft) {
+    u64 bits = (key[words - 1] ^ other[words - 1]) & ~soft;
+    for (i64 w = 0; w < words - 1; w++) bits |= key[w] ^ other[w];
+    return bits;
+}
+
+STEP void locate(const MergeArgs& a, i64 i) {
+    a.leader[i] = hash_of(a.children + i * a.words, a.words, a.soft) & (a.slots - 1);
     a.target[i] = a.leader[i];  // a copy that `claim` does not change, for it to read ahead in
 }
 
@@ -38,10 +47,7 @@ STEP void claim(const MergeArgs& a, i64 i) {
     for (u32 slot = a.leader[i];; slot = (slot + 1) & (a.slots - 1)) {
         u32 holder = atomic_swap_if(a.table + slot, VACANT, i);
         if (holder != VACANT) {
-            const u64* other = a.children + holder * a.words;
-            u64 differ = (key[a.words - 1] ^ other[a.words - 1]) & ~a.soft;
-            for (i64 w = 0; w < a.words - 1; w++) differ |= key[w] ^ other[w];
-            if (differ) continue;
+            if (differ(key, a.children + holder * a.words, a.words, a.soft)) continue;
             atomic_min(a.table + slot, i);
         }
         a.leader[i] = slot;

@@ -1,7 +1,7 @@
 // Sums and searches along arrays. CuPy would compile a kernel for each of these, and again for each size of
 // array, in the middle of a count.
 #pragma once
-#include "../machine.h"
+#include "state.h"
 
 struct AddUpArgs {
     const u8* values;  // [rows, columns] of integers that are not negative
@@ -35,13 +35,7 @@ struct FirstEmptyArgs {
     i64* found;
 };
 
-STEP void find_first_empty(const FirstEmptyArgs& a, i64 i) {
-    const u64* key = a.keys + i * a.words;
-    i64 w = 0;
-    while (w < a.words - 1 && !~key[w]) w++;
-    const i64 bit = ~key[w] ? w * 64 + lowest(~key[w]) : a.cells;
-    a.found[i] = bit < a.cells ? bit : a.cells;
-}
+STEP void find_first_empty(const FirstEmptyArgs& a, i64 i) { a.found[i] = first_empty(a.keys + i * a.words, a.words, a.cells); }
 
 EACH(add_up, AddUpArgs, add_up)
 EACH(first_empty, FirstEmptyArgs, find_first_empty)

@@ -34,6 +34,14 @@ struct Layout {
     const u64* ahead;
 };
 
+// The cell that a sweep covers next, or `cells` if there is none.
+STEP i64 first_empty(const u64* key, i64 words, i64 cells) {
+    i64 w = 0;
+    while (w < words - 1 && !~key[w]) w++;
+    const i64 bit = ~key[w] ? w * 64 + lowest(~key[w]) : cells;
+    return bit < cells ? bit : cells;
+}
+
 // The words of placements that a digit of the key matters to, and where word 0 of its rows would lie.
 struct Band {
     i32 low, high, at;

@@ -16,12 +16,21 @@ from gpusolve.backends.base import number
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search import tuning
+from gpusolve.search.levels import launcher, loop
 from gpusolve.search.levels.counting.job import Job
 from gpusolve.search.levels.depth_first import dive
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.levels.loop import root, walk
+from gpusolve.search.levels.loop import (
+    finished_states,
+    finished_ways,
+    placements_tested,
+    root,
+    walk,
+    ways_after,
+)
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.symmetry import symmetries
 from gpusolve.search.resources import Resources
 
 SIZES = [0, 1, 31, 32, 33, 127, 128, 129, 3000]
@@ -149,14 +158,15 @@ def test_rows_and_their_join(resources, targets, tallies, limbs, largest):
                 backend.accumulate(forward(backend), entries.nbytes - 1)
 
 
-def levels(problem, plan, resources, most=6000):
+def levels(problem, plan, resources, most=6000, with_ways=True, prepare=lambda space: None):
     space, steps = open_space(problem, plan, resources), []
-    for step in walk(space, [root(space)]):
-        arrays = [step.children.done, step.children.source, step.children.placement, step.target]
-        steps.append(
-            [resources.backend.to_host(a).tolist() for a in (*arrays, step.after.keys, step.after.ways)]
-        )
-        if (most := most - len(step.target)) < 0 or len(steps) > 150:
+    prepare(space)
+    for step in walk(space, [root(space, with_ways)]):
+        children, last = step.children, step.after.ways if with_ways else step.target
+        arrays = children.done, children.keys, children.source, children.placement, step.after.keys, last
+        sums = [finished_states, placements_tested, *([finished_ways, ways_after] if with_ways else [])]
+        steps.append([resources.backend.to_host(a).tolist() for a in arrays] + [f(space, step) for f in sums])
+        if (most := most - len(step.children)) < 0 or len(steps) > 150:
             break
     return steps
 
@@ -185,6 +195,35 @@ def test_frontiers_match_numpy_level_by_level(resources, monkeypatch, name, wind
     sweeps = sweep, replace(sweep, grouped=True, forgets=window == 8), replace(sweep, forgets=True)
     for plan in (*sweeps[: 2 + (window == 4)], replace(tightest_plan(problem, order), window=window)):
         assert levels(problem, plan, resources) == levels(problem, plan, Resources("numpy"))
+
+
+@pytest.mark.parametrize(
+    "case", ["edges", "many limbs", "mirrors", "few mirrored", "unmerged", "little room"]
+)
+def test_a_level_made_whole_matches_numpy(resources, monkeypatch, case):
+    """On a CPU too, where teams really run at the same time."""
+    monkeypatch.setattr(resources.backend, "lanes", 32)
+    problem = problem_of(dominoes(4, 50) if case == "many limbs" else dominoes(6, 6))
+    plan = (tightest_plan if "mirror" in case else sweep_plan)(problem, problem.orders[0])
+    if case == "many limbs":
+        plan = replace(plan, weights=plan.weights * np.uint32(47))
+    if case == "little room":
+        monkeypatch.setattr(launcher, "LEAST_CAPACITY", 1)
+        monkeypatch.setattr(launcher, "MARGIN", 1)
+
+    def prepare(space):
+        space.merge_depth = 3 if case == "unmerged" else None
+        if "mirror" in case:
+            space.merge_mirrors(symmetries(problem))
+            space.mirror_work = 200 if case == "few mirrored" else np.inf
+
+    made, whole_level = [], loop.whole_level
+    monkeypatch.setattr(loop, "whole_level", lambda *args: made.append(whole_level(*args)) or made[-1])
+    settings = {"with_ways": case != "edges", "prepare": prepare}
+    assert levels(problem, plan, resources, **settings) == levels(
+        problem, plan, Resources("numpy"), **settings
+    )
+    assert any(made) and all(made) == (case != "little room")
 
 
 @pytest.mark.parametrize("name", ["soma", "meiji-white", "blocks-3"])

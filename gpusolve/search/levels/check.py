@@ -15,13 +15,16 @@ LEVELS, STATES = 3, 40  # that are followed
 PENTOMINOES = "####/#...", "###/##.", "###/#.#", "####/.#..", "###/#../#..", "###/.#./.#.", "###./..##"
 
 
-def _levels(space: Space) -> list[object]:
-    backend, frontier, seen = space.backend, root(space), list[object]()
-    for _ in range(LEVELS):
-        step = advance(space, frontier.cut(0, STATES), 500)
+def _levels(space: Space, with_ways: bool, most: int) -> list[object]:
+    backend, frontier, seen = space.backend, root(space, with_ways), list[object]()
+    while len(frontier) and frontier.level < LEVELS:
+        step = advance(space, frontier.cut(0, STATES), most)
         frontier, children = step.after, step.children
-        cells = backend.first_empty(space.layout, frontier.keys)
-        arrays = children.source, children.placement, step.target, frontier.keys, frontier.ways, cells
+        cells, last = (
+            backend.first_empty(space.layout, frontier.keys),
+            frontier.ways if with_ways else step.target,
+        )
+        arrays = children.source, children.placement, frontier.keys, cells, last
         seen.append([backend.to_host(array).tolist() for array in arrays])
     return seen
 
@@ -58,4 +61,6 @@ def run(resources: Resources) -> object:
     tightest = open_space(problem, tightest_plan(problem, order), resources)
     spaces = [*(open_space(problem, plan, resources) for plan in plans), tightest]
     spaces.append(_forgetful(resources))
-    return [_levels(space) for space in spaces], _solutions_below(tightest)
+    # A GPU makes a level whole where there is room, and otherwise piece by piece.
+    settings = [(True, 5000), (False, 5000), (True, 1)]
+    return [_levels(space, *setting) for space in spaces for setting in settings], _solutions_below(tightest)

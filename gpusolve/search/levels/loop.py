@@ -9,6 +9,7 @@ import numpy as np
 from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Totals, key_bits
 from gpusolve.search import tuning
+from gpusolve.search.levels.launcher import whole_level
 from gpusolve.search.levels.space import Space, slowness
 
 
@@ -115,24 +116,36 @@ def _least_images(space: Space, keys: Array) -> Array:
     return space.backend.xp.asarray(least)
 
 
+def _most_mirrored(space: Space, frontier: Frontier) -> int:
+    """The most children of a frontier that are worth replacing by their least images."""
+    early = frontier.level < space.mirror_depth or (frontier.share == 1 and space.mirrors_while_whole)
+    if not early or not space.mirrors or not space.merges_at(frontier.level):
+        return 0
+    return int(min(space.mirror_work / (space.layout.words * len(space.mirrors)), 2**62))
+
+
 def advance(space: Space, frontier: Frontier, most: int) -> Step:
     """Add a piece to the first states of a frontier: expand and prune, then merge."""
     backend, layout, level = space.backend, space.layout, frontier.level
     likely = int(most / space.fanout.get(level, space.fanout.get(level - 1, 1) / 4) * 1.2) + 1
-    sweep = space.plan.rule == "sweep"
+    sweep, most_mirrored = space.plan.rule == "sweep", _most_mirrored(space, frontier)
+    at_once = backend.lanes > 1 and len(frontier) <= likely
+    if at_once and (made := whole_level(space, level, frontier.keys, frontier.ways, most, most_mirrored)):
+        space.fanout[level] = max(len(made.children) / len(frontier), 0.1)
+        after = Frontier(level + 1, made.keys, made.ways, frontier.share, beneath=frontier.beneath)
+        return Step(frontier, True, made.children, made.target, after, made.totals)
+
     children = backend.expand(layout, frontier.keys[:likely], sweep, space.allowed.get(level), most)
     keys = children.keys
     space.fanout[level] = max(len(keys) / children.taken, 0.1)
     if space.expiry:
         backend.forget(layout, space.expiry, keys)
-
-    if space.merge_depth is not None and level >= space.merge_depth:
-        target = backend.xp.arange(len(keys), dtype=np.int32)
-    else:
-        early = level < space.mirror_depth or (frontier.share == 1 and space.mirrors_while_whole)
-        if early and 0 < keys.size * len(space.mirrors) <= space.mirror_work:
-            keys = _least_images(space, keys)
+    if 0 < len(keys) <= most_mirrored:
+        keys = _least_images(space, keys)
+    if space.merges_at(level):
         keys, target = backend.merge(keys, layout.soft)
+    else:
+        target = backend.xp.arange(len(keys), dtype=np.int32)
     before = frontier.cut(0, children.taken)
     ways = None if before.ways is None else backend.add_ways(layout, before.ways, children, target, len(keys))
     whole = children.taken == len(frontier)

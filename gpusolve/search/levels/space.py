@@ -31,6 +31,7 @@ class Space:
         self.layout = self.backend.load(self.encoding.layout)
         self.allowed: dict[int, Array] = {}  # the placements to try on a level where the rule does not choose
         self.mirrors: list[Array] = []  # permutations of a key's bits under which states are merged
+        self.mirror_table: Array = None  # the same on a GPU
         self.mirror_depth = tuning.MIRROR_LEVELS
         self.mirrors_while_whole = True  # later too, for as long as levels are whole and small
         self.mirror_work: float = tuning.MIRROR_WORK
@@ -110,6 +111,9 @@ class Space:
         """The bit that says that a counter is full, by the counter's number in the problem."""
         return dict(zip(self.applied.counter_ids.tolist(), self.encoding.fields.top.tolist()))
 
+    def merges_at(self, level: int) -> bool:
+        return self.merge_depth is None or level < self.merge_depth
+
     def start_with(self, bit: int) -> None:
         self.allowed[0] = self.backend.xp.asarray(holders(self.encoding.layout, np.array([bit]))[0])
 
@@ -128,6 +132,7 @@ class Space:
                 bits = np.arange(encoding.counter_width[at])
                 source[encoding.counter_bit[image] + bits] = encoding.counter_bit[at] + bits
             self.mirrors.append(source)
+        self.mirror_table = self.backend.xp.asarray(np.array(self.mirrors, np.int32))
 
 
 def slowness(resources: Resources) -> float:
