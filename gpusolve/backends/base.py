@@ -113,12 +113,3 @@ class Backend(ABC):
     @abstractmethod
     def forget(self, layout: Layout, expiry: Expiry, keys: Array) -> None:
         """Overwrite in each key what the sweep has left behind, so that more keys are equal."""
-
-    def dive(self, layout: Layout, dive: Any, keys: Array, found: Array, room: int, nodes: Any) -> Any:
-        return dive.solutions(room, nodes)
-
-    @property
-    def sliding(self) -> Any:
-        from gpusolve.backends.sliding import Sliding
-
-        return Sliding(self)

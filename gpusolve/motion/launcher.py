@@ -14,9 +14,10 @@ from gpusolve.motion.tensors import FARTHEST, LOCKED, NO_ROOM, TOO_FAR, UNDECIDE
 
 PLACE = np.array([1, 1 << 10, 1 << 20])  # what x, y and z count for in a place
 PROGRESS_WORDS = 8  # the start of an arena, as in kernels/motion/apart.h
-CACHE_BITS = 15
+CACHE_BITS = 15  # at most
 # Few searches are large, so each is first given little room, and begun again with more if it needs that.
 FIRST_CAPACITY, GROWTH, MOST_CAPACITY = 1 << 14, 32, 1 << 29
+GPU_CAPACITY = FIRST_CAPACITY // GROWTH  # a GPU starts lower still, so that it has room for all its threads
 STATES_TO_A_MOVE = 16  # the room for a plan grows with the room for states
 STEP_COST = 64  # of one step of a worker, in the words that `backend.batch` counts
 
@@ -31,10 +32,12 @@ def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterato
         return
     tables = {name: backend.xp.asarray(table) for name, table in _line_tables(assemblies).items()}
     pieces = assemblies.shape.shape[1]
-    fixed = _arena_words(pieces, 0)
-    most = min(MOST_CAPACITY, (memory * 3 // 32 - fixed) // (_arena_words(pieces, 1) - fixed))
+    fixed = _arena_words(pieces, 0, CACHE_BITS)
+    most = min(MOST_CAPACITY, (memory * 3 // 32 - fixed) // (_arena_words(pieces, 1, CACHE_BITS) - fixed))
     first = capacity = min(FIRST_CAPACITY, most)
     rows = np.arange(len(assemblies.shape))
+    if backend.lanes > 1 and first > GPU_CAPACITY:
+        rows = yield from _search_all(backend, assemblies, tables, rows, GPU_CAPACITY, memory)
     while len(rows := (yield from _search_all(backend, assemblies, tables, rows, capacity, memory))):
         if capacity == first:
             # Two pieces that never part decide an assembly, however freely the others rattle.
@@ -80,8 +83,8 @@ def _search_all(
     return np.concatenate(crowded)
 
 
-def _arena_words(pieces: int, capacity: int) -> int:
-    return PROGRESS_WORDS + (20 + pieces) * pieces + (2 << CACHE_BITS) + capacity * (2 + (pieces + 4) // 2)
+def _arena_words(pieces: int, capacity: int, cache_bits: int) -> int:
+    return PROGRESS_WORDS + (20 + pieces) * pieces + (2 << cache_bits) + capacity * (2 + (pieces + 4) // 2)
 
 
 def _line_tables(assemblies: Assemblies) -> dict[str, Array]:
@@ -116,7 +119,9 @@ def _search(
 ) -> Generator[Verdicts, None, Array]:
     """Yield the verdicts of each launch. Returns the rows that need a greater capacity."""
     xp, count, pieces = backend.xp, len(rows), assemblies.shape.shape[1]
-    arena_words, room = _arena_words(pieces, capacity), capacity // STATES_TO_A_MOVE
+    cache_bits = CACHE_BITS if backend.lanes == 1 else min(CACHE_BITS, capacity.bit_length() - 1)
+    outcomes = xp.asarray(np.repeat(np.array([[UNDECIDED], [0]], np.int32), count, axis=1))
+    arena_words, room = _arena_words(pieces, capacity, cache_bits), capacity // STATES_TO_A_MOVE
     workers = max(1, min(backend.teams * backend.lanes, count, memory * 3 // 32 // arena_words))
     values: dict[str, Any] = tables | {
         "axes": len(assemblies.axes.steps),
@@ -127,28 +132,31 @@ def _search(
         "may_join": xp.asarray(assemblies.may_join[rows]),
         "belongs": xp.asarray(assemblies.belongs[rows]),
         "queue": xp.zeros(1, np.uint64),
-        "level": xp.full(count, UNDECIDED, np.int32),
-        "length": xp.zeros(count, np.int32),
+        "level": outcomes[0],
+        "length": outcomes[1],
         "plans": xp.empty((room, count, 2), np.uint64),
         "room": room,
         "arena": xp.zeros((workers, arena_words), np.uint64),
         "arena_words": arena_words,
         "workers": workers,
         "capacity": capacity,
-        "cache_bits": CACHE_BITS,
+        "cache_bits": cache_bits,
         "budget": max(1, backend.batch // (backend.teams * backend.lanes * STEP_COST)),
     }
     args, pending = backend.args("apart", values), np.ones(count, bool)
     while True:
         backend.launch_teams("apart", args, -(-workers // backend.lanes))
-        levels = backend.to_host(values["level"])
+        levels, lengths = backend.to_host(outcomes)
         if (levels == TOO_FAR).any():
             raise LimitError(f"two joined pieces slide more than {FARTHEST} cells apart, which is the limit")
         fresh = np.flatnonzero(pending & (levels >= 0))
-        lengths = backend.to_host(values["length"])[fresh]
-        plans = backend.to_host(values["plans"][: int(lengths.max(initial=0)), xp.asarray(fresh)])
+        lengths = lengths[fresh]
+        plans = np.zeros((len(fresh), lengths.max(initial=0), 2), np.uint64)
+        plan, entry = np.nonzero(np.arange(plans.shape[1]) < lengths[:, None])  # the rest is unwritten
+        if len(plan):
+            plans[plan, entry] = backend.to_host(values["plans"][xp.asarray(entry), xp.asarray(fresh[plan])])
         locked = int(np.count_nonzero(pending & (levels == LOCKED)))
-        yield Verdicts(locked, rows[fresh], levels[fresh], lengths, plans.swapaxes(0, 1))
+        yield Verdicts(locked, rows[fresh], levels[fresh], lengths, plans)
         pending = levels == UNDECIDED
         if not pending.any():
             return rows[levels == NO_ROOM]

@@ -8,7 +8,7 @@ from operator import and_
 import numpy as np
 
 from gpusolve.backends.base import Backend
-from gpusolve.model import Array, LimitError
+from gpusolve.model import Array, LimitError, Message
 from gpusolve.model.disassembly import Offset
 from gpusolve.motion.tensors import KEPT_TOGETHER, Assemblies, Verdicts
 
@@ -45,10 +45,11 @@ def movable(ahead: Graph, behind: Graph, pieces: int, moving: int, staying: int)
 
 
 def out_of_memory(states: int, memory: int) -> LimitError:
-    return LimitError(
+    fact = (
         f"the pieces of one assembly can take more than {states:,} positions, which is all that the memory "
-        f"budget of {memory >> 20:,} MB holds, so it is not known whether it comes apart; raise --memory"
+        f"budget of {memory >> 20:,} MB holds, so it is not known whether it comes apart"
     )
+    return LimitError(Message(fact, "memory"))
 
 
 def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterator[Verdicts]:

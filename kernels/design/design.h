@@ -205,7 +205,7 @@ struct Chain {
 
     Chain(const DesignArgs& args, u64* scratch) : a(args), judge{args} {
         u32* table = (u32*)(scratch + a.capacity * ((a.pieces + 4) / 2));
-        judge.states = {scratch, table, 0, 0, u32(a.capacity), 0, 0};
+        judge.states = {scratch, table, 0, 0, u32(a.capacity), 0, 0, 0};
         visited = table + 4 * a.capacity, flood = (i32*)visited + a.cells + 1;
         judge.counts = (short*)(flood + a.cells + 1);
         owner = (u8*)(judge.counts + (1 + a.pieces * (a.pieces - 1) / 2) * a.volume);

@@ -67,7 +67,7 @@ struct Progress {
     i32 waiting, level, length;
     u32 head, size;
     i32 table_bits;
-    u64 unused[2];
+    u32 to_rebuild, unused[3];
 };
 
 struct Worker {
@@ -87,7 +87,7 @@ struct Worker {
         waiting = (u64*)((Progress*)arena + 1), stack = waiting + n, poses = stack + 2 * n, graphs = poses + n;
         leeway = graphs + GRAPHS * n, cache = (CacheEntry*)(leeway + n * n);
         u32* table = (u32*)(cache + bit(a.cache_bits));
-        states = {(u64*)(table + 4 * a.capacity), table, n, (n + 4) / 2, u32(a.capacity), now.size, now.table_bits};
+        states = {(u64*)(table + 4 * a.capacity), table, n, (n + 4) / 2, u32(a.capacity), now.size, now.table_bits, now.to_rebuild};
     }
 
     STEP i64 row() const { return (now.busy - 1) * n; }
@@ -298,6 +298,8 @@ struct Worker {
     STEP void search() {
         const u64 set = now.set;
         if (now.head == states.size) return common_groups(a.may_join, set) ? keep_together() : decide(LOCKED);
+        if (!states.to_rebuild && states.crowded()) states.start_growing();
+        if (states.to_rebuild) return void(work += states.rebuild(a.budget - work));
         const u32 state = now.head++;
         if (!update_graphs(states[state].places())) return decide(TOO_FAR);
         if (!state && has_rigid_part()) return decide(LOCKED);
@@ -314,7 +316,7 @@ struct Worker {
             auto slide = [&](u64 movers) {
                 const u64 factor = hash_factor_of_set(movers);
                 for (int distance = 1, most = farthest(movers, direction); distance <= most; distance++, work += 4)
-                    if (!states.add(state, movers, distance * step(direction), factor)) return false;
+                    if (!states.add<7>(state, movers, distance * step(direction), factor)) return false;
                 return true;
             };
             const u64 *ahead = touches(direction), *behind = touches(direction ^ 1);
@@ -333,7 +335,7 @@ STEP void run(const ApartArgs& a, i64 index, Team team, u64*) {
         if (now.set) worker.search();
         else worker.take_set();
     }
-    now.size = worker.states.size, now.table_bits = worker.states.table_bits;
+    now.size = worker.states.size, now.table_bits = worker.states.table_bits, now.to_rebuild = worker.states.to_rebuild;
     *(Progress*)arena = now;
 }
 

@@ -65,6 +65,7 @@ struct Queue {
     i32 pieces, state_words;
     u32 capacity, size;
     i32 table_bits;
+    u32 to_rebuild;  // slots still to clear and then states still to enter, while the table grows
 
     STEP State& operator[](u32 number) const { return *(State*)(words + u64(number) * state_words); }
 
@@ -82,7 +83,9 @@ struct Queue {
     }
 
     // Add, unless it has been seen, the state in which `movers` are `shift` away from their places in `parent`.
-    // `factor` is theirs. Returns false if there is no room for it.
+    // `factor` is theirs. Returns false if there is no room for it. The table grows here when it is more than
+    // EIGHTHS full; a caller that has a budget keeps it from that with `start_growing` and `rebuild`.
+    template <int EIGHTHS = 4>
     STEP bool add(u32 parent, u64 movers, i32 shift, u64 factor) {
         const u64 hash = (*this)[parent].hash + factor * u64(i64(shift));
         const i32* before = (*this)[parent].places();
@@ -98,17 +101,24 @@ struct Queue {
         State& fresh = (*this)[size];
         fresh.hash = hash, fresh.parent = parent, table[slot] = ++size;
         for (int i = 0; i < pieces; i++) fresh.places()[i] = before[i] + (shift & -i32(movers >> i & 1));
-        if (size > bit(table_bits - 1)) grow_table();
+        if (size > bit(table_bits - 3) * EIGHTHS) start_growing(), rebuild(to_rebuild);
         return true;
     }
 
-    STEP void grow_table() {
-        clear_table(table_bits + 1);
-        for (u32 number = 0; number < size; number++) {
+    STEP bool crowded() const { return size > bit(table_bits - 1); }
+    STEP void start_growing() { to_rebuild = bit(++table_bits) + size; }
+
+    // Go on growing for up to `most` steps, and return their number. Nothing may be added until all are done.
+    STEP i64 rebuild(i64 most) {
+        const u32 from = to_rebuild, to = most < from ? from - most : 0, states = size;
+        for (u64 slot = to > states ? to - states : 0; slot + states < from; slot++) table[slot] = 0;
+        for (u32 number = to; number < from && number < states; number++) {
             u32 slot = (*this)[number].hash >> (64 - table_bits);
             while (table[slot]) slot = next_slot(slot);
             table[slot] = number + 1;
         }
+        to_rebuild = to;
+        return from - to;
     }
 };
 

@@ -1,5 +1,7 @@
 """How the cuda backend uses its device, as the emulator records it."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from sketches import dominoes
@@ -7,8 +9,14 @@ from sketches import dominoes
 import gpusolve
 from gpusolve import backends
 from gpusolve.backends.compiled import CompiledBackend
-from gpusolve.backends.cuda import CudaBackend
+from gpusolve.backends.cuda import CudaBackend, traffic
+from gpusolve.motion import check as motion
+from gpusolve.motion.axes import as_rows, axes_of
+from gpusolve.motion.launcher import take_apart
+from gpusolve.motion.tensors import Assemblies
 from gpusolve.search.levels.counting import check as rows
+from gpusolve.search.methods.beam import check as beam
+from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
 NUMPY = backends.create("numpy")
@@ -90,3 +98,99 @@ def test_only_sizes_leave_the_device_during_a_count(card):
     assert solver.count(gpusolve.load("pentominoes")).count == 9356
     assert solver.count(dominoes(8, 8)).count == 12988816
     assert 0 < max(card.downloads) <= 256
+
+
+def levels_of(card, run):
+    """What the device was asked for: launches with CuPy's own, launches without, waits, and levels."""
+    card.reset()
+    launches, waits = traffic.launches.total(), traffic.waits
+    run()
+    assert (traffic.launches.total() - launches, traffic.waits - waits) == (len(card.launches), card.waits)
+    levels = sum(name.startswith(("sweep", "tightest")) for name in card.launches)
+    return len(card.launches) + len(card.builtins), len(card.launches), card.waits, levels
+
+
+def only(method):
+    solver = Solver("cuda")
+    solver.resources.only = method
+    return solver
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda: only("sweep").count(dominoes(8, 8)),
+        lambda: Solver("cuda").trace(dominoes(8, 8), "sweep"),
+        lambda: Solver("cuda").trace(dominoes(4, 4), "sweep", merge_depth=2),
+        lambda: Solver("cuda").trace(dominoes(4, 4), "pieces", mirrors=True),
+    ],
+    ids=["count", "trace", "unmerged", "mirrors"],
+)
+def test_a_level_that_fits_one_batch_takes_four_launches_a_fill_and_one_wait(card, run):
+    everything, launches, waits, levels = levels_of(card, run)
+    assert levels > 8 and waits <= levels and launches <= 4 * levels and everything <= 5 * levels + 3
+
+
+def test_a_level_of_rows_waits_once_for_its_size_and_once_for_its_end(card, monkeypatch):
+    backend = backends.create("cuda")
+    flow = inflow(backend, monkeypatch, 60)
+    assert levels_of(card, lambda: backend.accumulate(flow, 2**20))[1:3] == (2, 2)
+    levels_of(card, lambda: only("sweep").count(gpusolve.load("pentominoes", board="3x20")))
+    assert "join1" in card.launches
+
+
+def test_a_level_of_the_beam_waits_twice(card):
+    _, launches, waits, _ = levels_of(card, lambda: beam.run(Resources("cuda")))
+    levels = card.launches.count("beam_rank")
+    assert launches <= 2 * levels and waits - len(card.downloads) <= levels
+
+
+def test_a_listing_on_the_device_is_priced_by_its_threads(card):
+    backend = backends.create("cuda")
+    assert backend.price(1.0, 1) > 1 > backend.price(1.0, 1000) and NUMPY.price(1.0, 1000) == 1
+    assert len(list(only("tightest").solutions(dominoes(4, 4)))) == 36 and "dive" in card.launches
+
+
+def rattle(cubes, copies=1):
+    """Loose cubes in a closed box."""
+    box = [cell for cell in np.ndindex(6, 6, 3) if cell[2] != 1 or {0, 5} & set(cell[:2])]
+    shape = np.array([[0, *[1] * cubes]] * copies, np.int32)
+    corner = np.array([[(0, 0, 0), *((1, 1 + y, 1) for y in range(cubes))]] * copies, np.int32)
+    groups = np.zeros(shape.shape, np.uint64)
+    return Assemblies(axes_of("cube"), (as_rows(box), as_rows([(0, 0, 0)])), shape, corner, groups, groups)
+
+
+def apart_launches(backend, monkeypatch, assemblies, memory=1 << 28):
+    """The arguments of each launch, and the start of its first arena after it."""
+    seen, args, launch = [], backend.args, backend.launch_teams
+
+    def launch_teams(*values):
+        launch(*values)
+        seen.append((packed[-1], backend.to_host(packed[-1]["arena"][0, :8]).view(np.uint32).tolist()))
+
+    packed = []
+    monkeypatch.setattr(backend, "args", lambda kernel, values: packed.append(values) or args(kernel, values))
+    monkeypatch.setattr(backend, "launch_teams", launch_teams)
+    assert sum(each.locked for each in take_apart(backend, assemblies, memory)) == len(assemblies.shape)
+    return seen
+
+
+def test_a_table_of_positions_grows_within_the_budget_of_a_launch(cpu, monkeypatch):
+    backend = backends.create(cpu, 1)
+    backend.batch = 64 * 500
+    seen = apart_launches(backend, monkeypatch, rattle(3))
+    sizes, to_rebuild = ([progress[at] for _, progress in seen] for at in (10, 12))
+    assert sizes[-1] == 16 * 15 * 14 and max(to_rebuild) > 8192
+    assert all(before - after <= 500 for before, after in pairwise(to_rebuild))
+
+
+def test_every_thread_of_the_device_has_room_to_take_an_assembly_apart(card, monkeypatch):
+    (values, _), *_ = apart_launches(backends.create("cuda"), monkeypatch, rattle(1, 1024), memory=1 << 26)
+    assert values["workers"] == 1024
+
+
+def test_no_unwritten_entry_of_a_plan_leaves_the_device(card, monkeypatch):
+    seen, to_host = [], CudaBackend.to_host
+    monkeypatch.setattr(CudaBackend, "to_host", lambda *args: seen.append(to_host(*args)) or seen[-1])
+    assert len({len(plan) for plan in motion.run(Resources("cuda")).values()}) > 1
+    assert not any(bytes([0xA5] * 4) in array.tobytes() for array in seen)

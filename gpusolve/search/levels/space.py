@@ -62,10 +62,6 @@ class Space:
         matrix = holders(self.encoding.layout, np.arange(64 * self.layout.words))
         return Dive(self.backend, self.layout, matrix)
 
-    @property
-    def matrix(self) -> Dive:
-        return self.dive
-
     @cached_property
     def sift(self) -> Sift | None:
         """None unless states can be finished by sifting."""

@@ -20,6 +20,8 @@ from gpusolve.search.methods.beam.tensors import (
     Branching,
 )
 
+NONE = np.uint64(NO_RANK)
+
 
 class Pass:
     """It starts with these copies in hand, and with the cells before `start` filled."""
@@ -66,7 +68,9 @@ class Pass:
             if ranked.finished is not None:
                 self.finished = ranked.finished
                 return ranked.ranks[:0], slots
-            found.append(ranked.ranks[ranked.ranks != np.uint64(NO_RANK)])
+            # Dropping the empty places makes a GPU wait, so a level ranked at once leaves it to `_best`.
+            at_once = self.backend.lanes > 1 and len(which) == count
+            found.append(ranked.ranks if at_once else self._chosen(ranked.ranks, ranked.ranks != NONE))
             begin, waiting = which.stop, waiting + len(found[-1])
             if len(which) == self._chunk or ranked.work > tuning.STEP:
                 self._chunk = 1 + int(len(which) * tuning.STEP * max(1, self.backend.teams) / ranked.work)
@@ -74,14 +78,14 @@ class Pass:
             if waiting >= width and begin < count:
                 found, waiting = [self._best(found, width)], 0
                 if len(found[0]) == width:
-                    cut = int(found[0][-1]) >> LOSS_SHIFT
+                    cut = int(self.backend.to_host(found[0][-1])) >> LOSS_SHIFT
         return self._best(found, width), slots
 
     def keep(self, ranks: Array, slots: Array, how: Branching) -> bool:
         """Make these children the next level. Returns whether there are any."""
         if len(ranks):
-            best = [array[: tuning.LEAST_WIDTH].copy() for array in vars(self.states).values()]
-            self._earlier.append(BeamStates(*best))
+            best = (array[: tuning.LEAST_WIDTH].copy() for array in vars(self.states).values())
+            self._earlier.append(BeamStates(*best) if len(self.states) > tuning.LEAST_WIDTH else self.states)
             self.states, trail = self.kernels.make(self.states, ranks, self.scores, how.brood, slots)
             self.trails.append(trail)
         return len(ranks) > 0
@@ -93,10 +97,13 @@ class Pass:
 
     def _best(self, found: list[Array], width: int) -> Array:
         xp = self.backend.xp
-        ranks = xp.sort(xp.concatenate(found))
-        states, fresh = ranks >> np.uint64(INDEX_BITS), xp.ones(len(ranks), bool)
-        fresh[1:] = states[1:] != states[:-1]
-        return ranks[fresh][:width]
+        ranks = xp.sort(found[0] if len(found) == 1 else xp.concatenate(found))
+        states, fresh = ranks >> np.uint64(INDEX_BITS), ranks != NONE
+        fresh[1:] = fresh[1:] & (states[1:] != states[:-1])
+        return self._chosen(ranks, fresh)[:width]
+
+    def _chosen(self, ranks: Array, flags: Array) -> Array:
+        return ranks.take(self.backend.flatnonzero(flags))
 
     def slots(self, state: int) -> list[int]:
         """The placements that lead to a state of the deepest level."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from gpusolve.backends.base import Backend
 from gpusolve.backends.compiled import CompiledBackend
-from gpusolve.model import Array, LimitError
+from gpusolve.model import Array, LimitError, Message
 from gpusolve.motion.tensors import DESIGN_STATES, Chains, Target
 from gpusolve.tools.generate.design import reference
 
@@ -23,10 +23,11 @@ def anneal(backend: Backend, target: Target, owners: Array, seeds: Array, budget
     )
     words = (words + 16) // 8 * 8  # whole cache lines, so that threads share none
     if 8 * words > min(memory, 1 << 31):
-        raise LimitError(
+        fact = (
             f"designing this needs about {-(-words >> 17):,} MB, but there is room for "
-            f"{min(memory, 1 << 31) >> 20:,} MB; use fewer pieces or a smaller solid, or raise --memory"
+            f"{min(memory, 1 << 31) >> 20:,} MB; fewer pieces or a smaller solid would need less"
         )
+        raise LimitError(Message(fact, "memory"))
     teams = min(backend.teams, count, memory // (8 * words))
     scratch = np.empty((teams, words), np.uint64)
     chains = Chains(owners.copy(), np.empty(count, np.int32), owners.copy(), np.empty(count, np.int32))
