@@ -6,6 +6,7 @@ import numpy as np
 
 from gpusolve.model import Array, Cell, Cover, InputError, LimitError, Puzzle
 from gpusolve.motion.tensors import FARTHEST, Axes
+from gpusolve.rules import Wrapping
 
 # For each step: u, v and p as factors of (tile, x, y, z). Prisms' two tiles alternate along a level line.
 _VIEWS = {
@@ -24,7 +25,7 @@ _VIEWS = {
 
 
 def can_take_apart(puzzle: Puzzle | Cover) -> bool:
-    return isinstance(puzzle, Puzzle) and puzzle.grid in _VIEWS and not puzzle.board.wrap
+    return isinstance(puzzle, Puzzle) and puzzle.grid in _VIEWS and not Wrapping.applies(puzzle)
 
 
 def require_sliding(puzzle: Puzzle | Cover) -> Puzzle:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gpusolve.compile.validate import validate
-from gpusolve.geometry.position import finished, lifted, reading_order, remainder
+from gpusolve.geometry.position import lifted, reading_order, remainder
 from gpusolve.model import Cover, Placed, Puzzle, SearchTimeout, Solution, printable
 from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import listed, many
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
+from gpusolve.rules.gaps import finished
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import QUICK_SECONDS, proofs, simple_reasons
 from gpusolve.tools.explain.repairs import placed_name

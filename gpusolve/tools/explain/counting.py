@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from gpusolve.geometry.position import most_gaps, remainder
+from gpusolve.geometry.position import remainder
 from gpusolve.model import Message, Piece, Puzzle, printable
 from gpusolve.model.wording import many
+from gpusolve.rules.gaps import most_gaps
 from gpusolve.search.presolve.proofs.sums import Supply, extremes, reachable
 
 

@@ -140,7 +140,7 @@ def _uncovered(proof: Bare, compiled: Compiled, left: str) -> str:
     cells = sorted((compiled.cells[item] for item in proof.cells), key=reading_order)
     if proof.required:
         return f"no piece{left} can cover {'cells' if cells[1:] else 'cell'} {listed(list(map(at, cells)))}"
-    count, allowed = many(len(cells), "cell"), compiled.problem.max_gaps
+    count, allowed = many(len(cells), "cell"), compiled.problem.most_gaps
     return f"no piece{left} can cover {count} of the board, and only {allowed:,} may stay empty"
 
 

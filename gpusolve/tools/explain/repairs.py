@@ -10,6 +10,7 @@ from gpusolve.geometry.position import lifted, reading_order, remainder
 from gpusolve.geometry.wrapping import surface
 from gpusolve.model import Cell, Cover, Message, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.model.wording import at
+from gpusolve.rules.gaps import with_gaps
 from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
 from gpusolve.tools.explain.reasons import flipped, proofs
@@ -66,7 +67,7 @@ def changed(puzzle: Puzzle, change: Change) -> Puzzle:
         case "allow-flips":
             return flipped(puzzle) or puzzle
         case "allow-gaps":
-            return replace(puzzle, gaps=True, max_gaps=None)
+            return with_gaps(puzzle)
         case "lift-piece":
             return lifted(puzzle, Placed(str(change.piece), change.cells))
         case "move-mark" | "change-mark":

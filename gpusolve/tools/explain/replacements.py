@@ -7,19 +7,19 @@ left out and the holes that the others leave are looked at.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
 
-from gpusolve.compile.validate import may_lie
 from gpusolve.compile.verify.solution import Verifier, verify
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.polyforms import Key
-from gpusolve.geometry.position import most_gaps, outline, remainder
+from gpusolve.geometry.position import outline, remainder
 from gpusolve.geometry.wrapping import surface
 from gpusolve.model import LimitError, Mobility, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.model.wording import many
+from gpusolve.rules.gaps import most_gaps, with_gaps
+from gpusolve.rules.marks import may_lie
 from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
 from gpusolve.tools.explain.repairs import Change, Repair, Trial, exchanged, loose_pieces, one_copy, stand_in
@@ -162,7 +162,7 @@ class Replacements:
 
     def _fitting(self, batch: Batch, placed: Placed) -> Iterator[Key]:
         """The unsettled shapes that can lie where the stand-in does."""
-        if self.puzzle.board.wrap:  # its cells may go round the board, and then do not show its outline
+        if surface(self.puzzle).wraps:  # its cells may go round the board, and then do not show its outline
             for key in [key for key in batch if key not in self.settled]:
                 if Verifier(self._with(batch[key][:1])).allows(placed):
                     yield key
@@ -182,7 +182,7 @@ class Replacements:
             raise LimitError("with gaps, a hole does not show which shape is missing")
         sizes, marks = counting.sizes(self.piece), rest.board.shape.marks if puzzle.fits is None else {}
         on = surface(puzzle)
-        for solution in solver.solutions(replace(self._with([]), gaps=True, max_gaps=max(sizes))):
+        for solution in solver.solutions(with_gaps(self._with([]), max(sizes))):
             hole = tuple(sorted(set(rest.board.shape.cells).difference(*(each.cells for each in solution))))
             if len(hole) in sizes and len(flat := on.unrolled(hole)) == len(hole):
                 key = self._canonical(

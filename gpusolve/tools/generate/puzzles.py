@@ -12,7 +12,7 @@ from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
 
-from gpusolve.compile.validate import may_lie, validate
+from gpusolve.compile.validate import validate
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
@@ -22,6 +22,7 @@ from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import many
 from gpusolve.motion.axes import can_take_apart
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
+from gpusolve.rules.marks import may_lie
 from gpusolve.solver import Solver
 from gpusolve.tools.generate import cutting
 from gpusolve.tools.generate.difficulty import Difficulty, difficulty

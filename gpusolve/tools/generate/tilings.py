@@ -11,11 +11,12 @@ from random import Random
 
 import numpy as np
 
-from gpusolve.geometry.position import finished, remainder
+from gpusolve.geometry.position import remainder
 from gpusolve.model import InputError, LimitError, Message, Placed, Puzzle, Solution
 from gpusolve.model.disassembly import Assembly, SeparabilityTimeout
 from gpusolve.motion.building import LEAST_SECONDS, judge
 from gpusolve.motion.search import take_apart
+from gpusolve.rules.gaps import finished
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import proofs
 
