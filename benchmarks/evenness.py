@@ -26,12 +26,13 @@ import held_out
 from families import Case, as_cover, cases
 
 from gpusolve.model import Cover, LimitError, Puzzle
-from gpusolve.search.race.entrants import NAMES
 from gpusolve.search.race.race import NoAnswerError
+from gpusolve.search.race.table import names
 from gpusolve.solver import Solver
 
 FACTOR, GRACE = 3, 0.2
 MEMORY = 2**30
+NAMES = {"count": names("counts"), "solve": names("lists")}
 
 Outcome = tuple[int, float]  # the count or, for `solve`, 0 or 1; and the seconds
 

@@ -12,7 +12,7 @@ import gpusolve
 from gpusolve.model import SearchTimeout
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.job import Job
-from gpusolve.search.levels.counting.method import Counting, Stored
+from gpusolve.search.levels.counting.method import Counting, Outset, Stored
 from gpusolve.search.levels.encoding.plan import tightest_plan
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.methods.tightest import counter
@@ -39,7 +39,8 @@ PUZZLES = [
 def held_total(problem, first, second, resources):
     plan = replace(tightest_plan(problem, np.arange(problem.cells)), held=(first, second), below=(1.0,))
     plan = replace(plan, first_item=open_space(problem, plan, resources).piece_bits[first])
-    count = Counting(problem, resources, Stored(Job(problem, plan, resources).start(), None))
+    stored = Stored(Job(problem, plan, resources).start(), None)
+    count = Counting(problem, resources, Outset(problem, 1, plan, stored))
     list(count.run(np.inf))
     return count.total
 

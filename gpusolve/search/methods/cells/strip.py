@@ -92,7 +92,7 @@ class StripSweep(Method):
         across = _shifted(space, across & cell_bits, self.width) | across & ~cell_bits
         keys, target = space.backend.merge(xp.concatenate([keys, across]), 0)
         self._stages.append(BinEdges(bins.numbered, len(keys), source, placement, target[count:].copy()))
-        flush = xp.flatnonzero(
+        flush = space.backend.flatnonzero(
             reduce(or_, ((keys & cell_bits)[:, word] for word in range(keys.shape[1]))) == 0
         )
         self._ends = flush[finished(space, keys[flush] | cell_bits)]

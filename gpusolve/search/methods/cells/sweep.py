@@ -67,13 +67,13 @@ class Bins:
         return min((int(parts[0][1][0]) for parts in self._bins.values()), default=self.numbered)
 
     def put(self, keys: Array, source: Array, placement: Array) -> None:
-        xp, cell = self.space.backend.xp, self.space.backend.first_empty(self.space.layout, keys)
+        cell = self.space.backend.first_empty(self.space.layout, keys)
         self.waiting += len(keys)
         # Merging a bin takes about twice its own size again.
         if self.reserved + 3 * self.waiting * (8 * keys.shape[1] + 8) > self.space.resources.memory:
             raise MemoryError
         for each in np.flatnonzero(np.bincount(self.space.backend.to_host(cell))).tolist():
-            at = xp.flatnonzero(cell == each)
+            at = self.space.backend.flatnonzero(cell == each)
             self._bins[each].append((keys.take(at, axis=0), source.take(at), placement.take(at)))
 
     def expand(self, keys: Array, first: int) -> Generator[float, None, None]:

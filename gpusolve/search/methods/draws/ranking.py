@@ -131,7 +131,7 @@ def _reversed(
     firsts = np.array([0, *(stage.first for stage in stages)], np.int32)
     while stages:
         stage = stages.pop()
-        at = xp.flatnonzero(alive[stage.first :][stage.target])
+        at = backend.flatnonzero(alive[stage.first :][stage.target])
         kept.append((stage.source[at], stage.placement[at], stage.target[at] + np.int32(stage.first)))
         alive[kept[-1][0]] = True
         yield flow_work(space, space.layout.root, stage)
