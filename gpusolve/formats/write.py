@@ -92,7 +92,7 @@ def _described(puzzles: Sequence[Puzzle | Cover], form: str) -> bytes:
     if form == "toml":
         from gpusolve.formats.own import toml_write
 
-        return toml_write.dumps(packings).encode(errors="replace")
+        return toml_write.dumps(packings).encode()
     if others and form not in SEVERAL_BOARDS:
         raise InputError(Message("this format cannot express several boards, as TOML can", "board"))
     for puzzle in packings:

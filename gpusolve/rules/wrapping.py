@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 
 import numpy as np
 
@@ -109,18 +109,28 @@ class _Joined(Ground):
         _, firsts, sizes = np.unique(traits, return_index=True, return_counts=True)
         cell = firsts[sizes.argmin()]
         fixed = np.array(index.periods) == 0
-        shifts = rows[traits == traits[cell]][None] - moved[:, cell, None]
-        turns, targets = np.nonzero(~shifts[..., fixed].any(axis=2))
+        offsets = rows[traits == traits[cell]][None] - moved[:, cell, None]
+        turns, targets = np.nonzero(~offsets[..., fixed].any(axis=2))
         if most is not None and len(turns) > most:
             turns, targets = turns[targets == 0], targets[targets == 0]
         limits.check("symmetry cells", len(turns) * len(rows), "the board's symmetries times its cells")
         reserve(16 * len(turns) * len(rows), "listing the board's symmetries")
+
+        def holding(turn: int) -> Iterator[Array]:
+            for target in targets[turns == turn]:
+                tick()
+                permutation = index.locate(moved[turn] + offsets[turn, target])
+                if permutation.min() >= 0 and (traits[permutation] == traits).all():
+                    yield permutation
+
+        # The others with the same turn are the first one followed by a shift, which is quicker than locating.
+        shifts = np.array(list(holding(0)))
         found: dict[bytes, Array] = {}
-        for turn, target in zip(turns, targets):
-            tick()
-            permutation = index.locate(moved[turn] + shifts[turn, target])
-            if permutation.min() >= 0 and (traits[permutation] == traits).all():
-                found.setdefault(permutation.tobytes(), permutation)
+        for turn in range(len(moved)):
+            for first in islice(holding(turn), 1):
+                for shift in shifts[shifts[:, first[cell]].argsort()]:
+                    permutation = shift.take(first)
+                    found.setdefault(permutation.tobytes(), permutation)
         return np.array(list(found.values()))
 
 

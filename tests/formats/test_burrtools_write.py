@@ -85,7 +85,7 @@ def test_boards_names_groups_and_text_are_kept():
         ('board = "10x6"\nwrap = "x"\npieces = "pentominoes"', "a board that wraps"),
         ('board = "2x2"\nmobility = "translate"\n[pieces]\nD = "##"', "piece D, which may not turn"),
         (
-            'grid = "cube"\nboard = "2x2x2"\n[pieces]\nS = { shape = ["##/.#", "../.#"] }',
+            'board = "2x2x2"\npieces.S = { shape = ["##/.#", "../.#"], mobility = "mirror" }',
             "mirror image",
         ),
         (ONE_SIDED + 'S = { shape = "##./.##", mobility = "mirror" }', "may not turn over while others may"),

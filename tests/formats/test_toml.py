@@ -14,7 +14,7 @@ from gpusolve.formats import parse, read
 from gpusolve.formats.adjust import adjust, select
 from gpusolve.formats.own.picture import cell_at, spot_of
 from gpusolve.formats.own.position import with_placed
-from gpusolve.formats.own.toml_read import FILE_KEYS, PIECE_KEYS
+from gpusolve.formats.own.toml_shapes import FILE_KEYS, PIECE_KEYS
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import InputError, LimitError
 

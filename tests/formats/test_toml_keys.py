@@ -1,6 +1,5 @@
 """Wrapping, endless amounts, colours and groups; drafts; keys from Python; and files of the first release."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import brute
@@ -102,8 +101,7 @@ SQUARE, DOT = Shape(((0, 0), (1, 0), (0, 1), (1, 1))), Piece("A", (Shape(((0, 0)
         (Shape(()), (DOT,), "board.*no cells"),
         (SQUARE, (), "no pieces"),
         (Shape(()), (), "no cells"),
-        (SQUARE, (DOT, Piece("B", (Shape(()),), 2, 2, "rotate")), "pieces.B.*no cells"),
-        (SQUARE, (replace(DOT, shapes=(Shape(((0, 0),), {(0, 0): "o"}),)),), "mark 'o', which no board has"),
+        (SQUARE, (Piece("B", (Shape(()),)),), "no pieces"),
     ],
 )
 def test_a_draft_reopens_and_commands_say_what_it_lacks(board, pieces, message):
@@ -111,6 +109,20 @@ def test_a_draft_reopens_and_commands_say_what_it_lacks(board, pieces, message):
     assert load(dumps(draft, draft=True), draft=True) == draft
     with pytest.raises(InputError, match=message):
         load(dumps(draft, draft=True))
+
+
+@pytest.mark.parametrize(
+    ("shape", "total", "note"),
+    [(Shape(()), 1, "B is not yet drawn"), (Shape(((0, 0),), {(0, 0): "o"}), 0, "'o', which no board has")],
+)
+def test_a_draft_that_the_page_can_count_gives_the_same_count(shape, total, note):
+    draft = Puzzle("draft", "square", Board(SQUARE), (Piece("A", (SQUARE,)), Piece("B", (shape,))))
+    text = dumps(draft, draft=True)
+    assert load(text, draft=True) == draft
+    assert brute.count(load(text)) == total
+    assert note in load(text).notes[0]
+    with pytest.raises(InputError, match=r"pieces\.B.*no cells|no board has"):
+        load(text.replace("version = 1", ""))
 
 
 @pytest.mark.parametrize(

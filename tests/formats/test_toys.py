@@ -120,7 +120,7 @@ def test_names_as_the_box_writes_them(name):
         ("genius", "did you mean 'genius-square'"),
         ("mine", "did you mean 'mine.toml'"),
         ("mien.toml", "did you mean 'mine.toml'"),
-        ("heptominoes", "--size"),
+        ("heptominoes", "a set of pieces and has no board"),
     ],
 )
 def test_near_misses(name, advice, tmp_path, monkeypatch):

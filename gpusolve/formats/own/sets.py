@@ -167,7 +167,7 @@ def with_set(puzzle: Puzzle | Cover, name: str) -> Puzzle:
         raise InputError(f"{puzzle.name}: an exact cover has no board to take a set of pieces")
     notes = puzzle.notes
     if puzzle.pieces:
-        notes += (f"{puzzle.name}: the set {set_name(name, puzzle.name)} replaces the file's own pieces.",)
+        notes += (replaced_note(puzzle.name, name),)
     board, grid = puzzle.board, puzzle.grid
     if grid == "square" and SETS[set_name(name, puzzle.name)].grids == ("cube",):
         labels = {label: (*cell, 0) for label, cell in board.labels.items()}
@@ -175,6 +175,10 @@ def with_set(puzzle: Puzzle | Cover, name: str) -> Puzzle:
         board, grid = replace(board, shape=as_layer(board.shape), labels=labels, optional=optional), "cube"
     pieces = tuple(piece_set(name, GRIDS[grid], where=puzzle.name))
     return replace(puzzle, grid=grid, board=board, pieces=pieces, placed=(), notes=notes)
+
+
+def replaced_note(where: str, name: str) -> str:
+    return f"{where}: the set {set_name(name, where)} replaces the file's own pieces."
 
 
 def as_layer(shape: Shape) -> Shape:

@@ -17,6 +17,10 @@ DEPTH = 100
 LONG = 100_000  # characters that tomllib reads in about 0.05 s
 
 
+class Misshapen(InputError):
+    """A key or a kind of value that our format does not have. In JSON it shows that the file is another's."""
+
+
 @dataclass(frozen=True)
 class Value:
     raw: Any
@@ -33,7 +37,7 @@ class Value:
     def expect(self, kind: type, described: str) -> Any:
         if type(self.raw) is not kind:  # to isinstance, true is a number
             shown = {dict: "a table", list: "a list", int: "a number"}.get(type(self.raw)) or quoted(self.raw)
-            raise self.wrong(f"expected {described}, not {shown}")
+            raise Misshapen(f"{self.where}: expected {described}, not {shown}")
         return self.raw
 
     def entries(self) -> dict[str, "Value"]:
@@ -47,7 +51,7 @@ class Value:
         found: dict[str, Value] = {}
         for key, value in self.entries().items():
             if key.lower() not in known:
-                raise self.wrong(f"unknown key {quoted(key)}; {suggest(key, known)}")
+                raise Misshapen(f"{self.where}: unknown key {quoted(key)}; {suggest(key, known)}")
             if found.setdefault(key.lower(), value) is not value:
                 raise self.wrong(f"the key {quoted(key.lower())} is given twice")
         return found
@@ -56,12 +60,23 @@ class Value:
         entries = enumerate(self.expect(list, described))
         return [Value(raw, self.filename, f"{self.path}[{index}]") for index, raw in entries]
 
+    def one_or_more(self) -> list["Value"]:
+        return self.items() if type(self.raw) is list else [self]
+
+    def layers(self) -> list[str] | None:
+        """The layers of a picture, or None for a value that is no picture."""
+        layers = self.raw if type(self.raw) is list else [self.raw]
+        return layers if layers and all(type(layer) is str for layer in layers) else None
+
     def text(self) -> str:
         return self.expect(str, "text in quotes")
 
     def name(self) -> str:
         """Text, or a number that stands for its digits, as a day of the month does."""
         return str(self.raw) if type(self.raw) is int and abs(self.raw) < 10**30 else self.text()
+
+    def names(self) -> list[str]:
+        return [each.name() for each in self.one_or_more()]
 
     def choice(self, known: Collection[str], what: str) -> Any:
         word = self.text().strip().lower()
@@ -92,7 +107,7 @@ class Value:
 
     def cell(self) -> Cell:
         if type(self.raw) is not list or any(type(part) is not int for part in self.raw):
-            raise self.wrong("expected a cell: whole numbers in brackets, such as [0, 1]")
+            raise Misshapen(f"{self.where}: expected a cell: whole numbers in brackets, such as [0, 1]")
         limits.check("coordinate", max(map(abs, self.raw), default=0), self.where)
         return tuple(self.raw)
 
@@ -102,7 +117,7 @@ class Value:
 
 
 def load(text: str, filename: str) -> Value:
-    _size_up(text, filename)
+    size_up(text, filename)
     reserve(2 * len(text) + 100 * (text.count("[") + text.count("=")), f"reading {filename}")
     try:
         return Value(
@@ -138,8 +153,8 @@ def from_python(data: Any, where: str) -> Value:
     return Value(plain(data, 0), where)
 
 
-def _size_up(text: str, filename: str) -> None:
-    """Refuse a file that is plainly past a limit before tomllib, at 2 MB a second, has read it all."""
+def size_up(text: str, filename: str) -> None:
+    """Refuse a file that is plainly past a limit before it is parsed: tomllib reads 2 MB a second."""
     if len(text) < 10_000:
         return
     most = limits.LIMITS["cells"]

@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from gpusolve.formats.own.picture import spot_of
-from gpusolve.formats.own.toml_read import FILE_KEYS
+from gpusolve.formats.own.toml_shapes import FILE_KEYS, NOT_DRAWN, VERSION
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise
 from gpusolve.model import ANY, Cell, InputError, Piece, Puzzle, Shape
@@ -18,20 +18,19 @@ from gpusolve.model.messages import Message
 Table = dict[str, Any]
 
 WIDEST = 200  # a wider picture is harder to read than its coordinates
-NOT_DRAWN = ""  # the shape of a board or a piece in a draft
 
 
 def dumps(puzzles: Sequence[Puzzle], *, draft: bool = False) -> str:
     """One file for these boards. Their pieces are written once if they all have the same.
 
-    In a `draft`, a piece with no cells is one that is still to be drawn, and commands will ask for it.
+    In a `draft`, a piece with no cells is one that is still to be drawn, which commands leave out.
     """
     first = puzzles[0]
     if any(puzzle.grid != first.grid for puzzle in puzzles):
         raise InputError(Message("a TOML file cannot express boards on different grids", "board"))
     mobilities = [piece.mobility for puzzle in puzzles for piece in puzzle.pieces]
     usual = max(dict.fromkeys(["mirror", *mobilities]), key=mobilities.count)
-    top: Table = {"version": 1, "name": first.name}
+    top: Table = {"version": VERSION, "name": first.name}
     if first.description:
         top["description"] = first.description
     top |= {"grid": first.grid, "mobility": usual}
@@ -45,7 +44,14 @@ def dumps(puzzles: Sequence[Puzzle], *, draft: bool = False) -> str:
     top |= {"board": _brief(boards)["1"]} if list(boards) == ["1"] else {"boards": _brief(boards)}
     if shared:
         top["pieces"] = _pieces(first, usual, draft)
-    return "".join(_lines(top, ""))
+    return re.sub(r"[^\n -~]", _escaped, "".join(_lines(top, "")).encode(errors="replace").decode())
+
+
+def _escaped(match: re.Match[str]) -> str:
+    """A character of some quoted text. tomli_w leaves some as they are that can steer a terminal."""
+    if match[0].isprintable():
+        return match[0]
+    return f"\\u{code:04x}" if (code := ord(match[0])) < 2**16 else f"\\U{code:08x}"
 
 
 def _brief(tables: dict[str, Table]) -> Table:
@@ -170,7 +176,7 @@ def _lines(table: Table, path: str) -> Iterator[str]:
         yield f"\n[{path[1:]}]\n"
     for key, value in table.items():
         if isinstance(value, str):
-            yield tomli_w.dumps({key: value}, multiline_strings=True)
+            yield tomli_w.dumps({key: value}, multiline_strings=key != "name" and "\r" not in value)
         elif key not in tables:
             yield f"{_key(key)} = {_listed(value)}\n"
     for key, value in tables.items():

@@ -12,11 +12,10 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, get_args
 
-from gpusolve.formats import fields
+from gpusolve.formats import fields, json_text
 from gpusolve.formats.fields import quoted
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Board, Cell, InputError, LimitError, Mobility, Piece, Placed, Puzzle, Shape, limits
-from gpusolve.model.allowance import reserve
 from gpusolve.model.messages import Message
 
 GRID_NAMES = ("square", "cube", "hexagon", "triangle", "tan", "octagon")
@@ -25,7 +24,9 @@ PIECE_KEYS = ("morphs", "mobility", "amount", "name", "color")
 
 def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ...]:
     """The file's one puzzle. Its `placement` counts only if `placed` is set."""
-    top = _object(_load(text, filename), f"{filename}: the top level")
+    if len(text) > 2**20:
+        _check_size(text, filename)
+    top = _object(json_text.load(text, filename), f"{filename}: the top level")
     grid = GRIDS[_word(_needed(top, "grid", filename), GRID_NAMES, f"{filename}: grid")]
     board = _shape(_needed(top, "board", filename), grid, f"{filename}: board")
     entries = _filled(_needed(top, "shapes", filename), f"{filename}: shapes")
@@ -37,7 +38,7 @@ def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ..
     pieces = tuple(_piece(entry, name, grid, where) for entry, name, where in zip(entries, names, places))
     notes = [note for entry, where in zip(entries, places) for note in _misspelt(entry, where)]
     about = [top.get(key) for key in ("description", "notes", "note")]
-    description = "\n".join(_text(part) for part in about if part and isinstance(part, str))
+    description = "\n".join(part for part in about if part and isinstance(part, str))
     puzzle = Puzzle(PurePath(filename).stem, grid.name, Board(board), pieces, description=description)
     if top.get("placement") and placed:
         laid = _placements(top["placement"], puzzle, f"{filename}: placement")
@@ -46,33 +47,6 @@ def parse(text: str, filename: str, *, placed: bool = False) -> tuple[Puzzle, ..
     elif top.get("placement"):
         notes.append(Message(f"{filename}: ignoring its placed pieces, as polysolve does", "keep-placed"))
     return (replace(puzzle, notes=tuple(notes)),)
-
-
-def _load(text: str, filename: str) -> Any:
-    if len(text) > 2**20:
-        _check_size(text, filename)
-    reserve(2 * len(text) + 100 * text.count("[") + 8 * text.count(","), f"reading {filename}")
-    try:
-        return json.loads(text, parse_int=_integer)
-    except json.JSONDecodeError as error:
-        where = f"{filename}, line {error.lineno}, column {error.colno}"
-        raise InputError(f"{where}: not valid JSON: {_syntax_fault(text, error)}") from None
-    except RecursionError:
-        raise LimitError(f"{filename}: its brackets are past the limit on nesting") from None
-
-
-def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
-    rest = text[error.pos : error.pos + 40].partition("\n")[0]
-    if rest.startswith(("]", "}")) and text[: error.pos].rstrip().endswith(","):
-        return f"remove the comma before this {rest[0]}"
-    if rest.startswith(("//", "/*", "#")):
-        return "it has no comments"
-    return f"{error.msg.removesuffix(' at')}, found {quoted(rest) if rest else 'nothing'}"
-
-
-def _integer(digits: str) -> int | float:
-    """An overlong number is no fault under a key that is ignored, so `_whole` is left to refuse it."""
-    return int(digits) if len(digits) <= fields.DIGITS else float(digits)
 
 
 def _check_size(text: str, filename: str) -> None:
@@ -172,12 +146,7 @@ def _chosen(choices: Sequence[Any], value: Any, first: int, where: str) -> Any:
 
 def _copy_names(value: Any) -> tuple[str, ...]:
     names = value if isinstance(value, list) else [value]
-    return tuple(_text(name) for name in names if isinstance(name, str))
-
-
-def _text(value: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file or terminal can be given."""
-    return value.encode(errors="replace").decode()
+    return tuple(name for name in names if isinstance(name, str))
 
 
 def _misspelt(entry: dict[str, Any], where: str) -> Iterator[str]:
