@@ -21,9 +21,11 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+PROBES = str(ROOT / "benchmarks" / "gpu_probes.py")
 SHORT = ("bedlam", "one-sided-6x15", "y-15x15", "n-5x5x5", "pentominoes-6x10")
 LONG = ("mixed-8x10", "one-sided-9x10")  # these take one thread of a CPU over ten seconds
-EMULATED = ("soma",), ("pentominoes-6x10",)  # in their place
+OTHERS = ("beam:pentahexes-11x10", "apart:burr", "apart:soma")
+EMULATED = ("soma", "beam:one-sided-9x10", "apart:burr"), ("pentominoes-6x10",)  # in their place
 
 
 @dataclass(frozen=True)
@@ -36,24 +38,26 @@ class Stage:
 
 def stages(emulate: bool, cases: list[str]) -> Iterator[Stage]:
     def probe(*words: str) -> list[str]:
-        return [sys.executable, str(ROOT / "benchmarks" / "gpu_probes.py"), *["--emulate"] * emulate, *words]
+        return [sys.executable, PROBES, *(["--emulate"] if emulate else []), *words]
 
     def sanitizer(tool: str, seconds: float) -> Stage:
         prefix = [] if emulate else ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
         return Stage(tool, seconds, [*prefix, *probe("unpooled")], needs_gpu=True)
 
-    short, long = (cases, ()) if cases else EMULATED if emulate else (SHORT, LONG)
-    tests = ["tests/backends/test_device.py"] if emulate else ["tests/backends", "-k", "device or cuda"]
+    short, long = (cases, ()) if cases else EMULATED if emulate else ((*OTHERS, *SHORT), LONG)
+    tests = [sys.executable, PROBES, "tests", *(["5"] if emulate else [])]  # they start their own emulator
+    timed = (*short[:5], *long, *short[5:])
     yield Stage("build", 60, [sys.executable, "kernels/compile.py"])
-    yield Stage("first-start", 60, probe("start", "first"), needs_gpu=True)
-    yield Stage("doctor", 70, probe("doctor"))
-    yield Stage("tests", 90, [sys.executable, "-m", "pytest", "-q", "--tb=short", *tests], needs_gpu=True)
+    yield Stage("first-start", 50, probe("start", "first"), needs_gpu=True)
+    yield Stage("doctor", 60, probe("doctor"))
+    yield Stage("tests", 80, tests, needs_gpu=True)
     yield sanitizer("memcheck", 60)
     yield Stage("later-start", 15, probe("start", "later"), needs_gpu=True)
-    yield Stage("cuda", 90, probe("time", "cuda", "0", *short[:2], *long, *short[2:]), needs_gpu=True)
+    yield Stage("cuda", 80, probe("time", "cuda", "0", *timed), needs_gpu=True)
+    yield Stage("auto", 60, probe("time", "auto", "0", *timed), needs_gpu=True)
     yield Stage("all-threads", 45, probe("time", "cpu", "0", *short, *long))
-    yield Stage("one-thread", 90, probe("time", "cpu", "1", *short, *long[:1]))
-    yield Stage("profile", 60, probe("profile", *short[:1], *long), needs_gpu=True)
+    yield Stage("one-thread", 85, probe("time", "cpu", "1", *short, *long[:1]))
+    yield Stage("profile", 60, probe("profile", *short[:4], *long), needs_gpu=True)
     for tool in ("racecheck", "synccheck", "initcheck"):
         yield sanitizer(tool, 90)
     yield Stage("one-thread-long", 300, probe("time", "cpu", "1", *long[1:]))
@@ -86,19 +90,39 @@ def summary(records: list[dict[str, Any]]) -> str:
     lines = [f"{r['stage']:16} {r['seconds']:6.1f} s  {r['outcome']}" for r in of("stage")]
     lines += ["", *(f"{r['name']:8} {'works' if r['works'] else 'no':6} {r['detail']}" for r in of("doctor"))]
     lines += ["", *(f"{r['when']} start: {r['step']:14} {r['seconds']:7.3f} s" for r in of("start"))]
-    table: dict[str, dict[str, float]] = {}
-    for r in of("time"):
-        column = "cuda" if r["backend"] == "cuda" else "1 thread" if r["threads"] == 1 else "all threads"
-        table.setdefault(r["puzzle"], {})[column] = r["best"]
-        if column == "cuda":
-            table[r["puzzle"]]["cuda, first"] = r["first"]
-    columns = "cuda, first", "cuda", "all threads", "1 thread", "1 / cuda"
-    lines += ["", f"{'seconds':20}" + "".join(f"{column:>13}" for column in columns)]
-    for puzzle, row in table.items():
+    lines += ["", *(f"failed: {r['puzzle']}: {r['reason']}" for r in of("failure"))]
+    table: dict[str, dict[str, Any]] = {}
+    for r in sorted(of("time"), key=lambda r: -r["seconds"]):  # so that the best run has the last word
+        row = table.setdefault(r["puzzle"], {})
+        if r["backend"] == "cuda":
+            row |= {
+                "cuda, first": r["first"],
+                "cuda": r["seconds"],
+                "launches": r["launches"],
+                "waits": r["waits"],
+            }
+        elif r["backend"] == "auto":
+            row |= {"auto": r["seconds"], "won by": r["winner"]}
+        else:
+            row["1 thread" if r["threads"] == 1 else "all threads"] = r["seconds"]
+    columns = (
+        "cuda, first",
+        "cuda",
+        "launches",
+        "waits",
+        "auto",
+        "won by",
+        "all threads",
+        "1 thread",
+        "1 / cuda",
+    )
+    lines += ["", f"{'seconds':24}" + "".join(f"{column:>12}" for column in columns)]
+    for puzzle, row in sorted(table.items()):
         if {"cuda", "1 thread"} <= row.keys():
             row["1 / cuda"] = row["1 thread"] / row["cuda"]
+        cells = (row.get(column, "-") for column in columns)
         lines.append(
-            f"{puzzle:20}" + "".join(f"{row[c]:13.3f}" if c in row else f"{'-':>13}" for c in columns)
+            f"{puzzle:24}" + "".join(f"{c:12.3f}" if isinstance(c, float) else f"{c:>12}" for c in cells)
         )
     for r in of("profile"):
         busiest = ", ".join(
@@ -117,7 +141,9 @@ def main() -> int:
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("gpu-results"), help="[default: %(default)s]"
     )
-    parser.add_argument("--case", action="append", default=[], help="a puzzle to time in place of the usual")
+    parser.add_argument(
+        "--case", action="append", default=[], help="PUZZLE, beam:PUZZLE or apart:PUZZLE to time"
+    )
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every time limit")
     parser.add_argument(
         "--emulate", action="store_true", help="rehearse without a GPU; its times mean nothing"
@@ -133,7 +159,7 @@ def main() -> int:
     log.write_bytes(b"")
     results.write_bytes(b"")
     records: list[dict[str, Any]] = []
-    heading = "The GPU was emulated, so the times of cuda mean nothing.\n\n" * args.emulate
+    heading = "The GPU was emulated, so the times of cuda mean nothing.\n\n" if args.emulate else ""
     with tempfile.TemporaryDirectory() as cache:  # an empty one, so that the first start compiles
         environment = os.environ | {
             "CUPY_CACHE_DIR": cache,

@@ -60,7 +60,7 @@ class CpuBackend(CompiledBackend):
         self._library, build = library(build)
         self.teams = threads or cores()
         self.batch = min(self.teams, cores()) << 28
-        self.about = f"{self.teams} thread{'s' * (self.teams > 1)}, {build} instructions"
+        self.about = f"{self.teams} {'threads' if self.teams > 1 else 'thread'}, {build} instructions"
 
     def address(self, array: Array) -> int:
         if array.size and array.flags.writeable:  # three times as quick, which shows on small puzzles

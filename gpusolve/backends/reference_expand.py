@@ -23,7 +23,7 @@ def expand(t: Layout, keys: Array, sweep: bool, allowed: Array | None) -> Childr
 def _within(t: Layout, keys: Array, count: int, finished: bool) -> Array:
     word, mask, least, most = t.fields[:count].T
     values = keys[:, word.astype(np.intp)] & mask
-    return ((values <= most) & (values >= least * finished)).all(axis=1)
+    return ((values <= most) & (values >= (least if finished else 0))).all(axis=1)
 
 
 def _lowest(words: Array) -> Array:

@@ -183,6 +183,6 @@ def walk(
             continue
         step = rework(step) if rework else step
         rest = [] if step.whole else [frontier.cut(step.children.taken, len(frontier))]
-        stack[-1:] = rest + [step.after] * bool(len(step.after))
+        stack[-1:] = [*rest, step.after] if len(step.after) else rest
         yield step
         del step, frontier  # or they would be held while the next level is made

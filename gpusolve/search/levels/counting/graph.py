@@ -63,27 +63,29 @@ class Graph:
         self._find_tallies()
 
     def _drop_dead_ends(self) -> None:
-        xp = self.backend.xp
-        alive = xp.ones(self.sizes[-1], bool)
+        xp, lasts = self.backend.xp, list[Array]()  # the number of each level's last footprint
+        alive, number = xp.ones(self.sizes[-1], bool), xp.arange(self.sizes[-1], dtype=np.int32)
         for level in reversed(range(len(self.links))):
             self.space.resources.tick()
             source, target, placement = self.links[level]
             kept = self.backend.flatnonzero(alive.take(target))
-            source, target = source[kept], (xp.cumsum(alive, dtype=np.int32) - 1).take(target[kept])
+            source, target = source[kept], number.take(target[kept])
             alive = xp.zeros(self.sizes[level], bool)
             alive[source] = True
-            self.sizes[level] = self.backend.count_nonzero(alive)
-            self.links[level] = (xp.cumsum(alive, dtype=np.int32) - 1).take(source), target, placement[kept]
+            number = xp.cumsum(alive, dtype=np.int32) - 1
+            self.links[level] = number.take(source), target, placement[kept]
+            lasts.insert(0, number[-1:].copy())
+        if lasts:
+            self.sizes[:-1] = (self.backend.to_host(xp.concatenate(lasts)) + 1).tolist()
         self.bytes = EDGE_BYTES * sum(len(source) for source, _, _ in self.links)
 
     def _find_tallies(self) -> None:
         space, xp, tally_format = self.space, self.backend.xp, self.space.applied.tally_format
         assert tally_format is not None
-        kinds = []
-        for _, _, placement in self.links:
-            present = xp.zeros(len(tally_format.uses), bool)
-            present[space.layout.kind.take(placement)] = True
-            kinds.append(np.flatnonzero(self.backend.to_host(present)))
+        present = xp.zeros((len(self.links), len(tally_format.uses)), bool)
+        for level, (_, _, placement) in enumerate(self.links):
+            present[level][space.layout.kind.take(placement)] = True
+        kinds = [np.flatnonzero(row) for row in self.backend.to_host(present)]
         self.tallies = Tallies(tally_format, kinds)
         self.move_of = xp.asarray(self.tallies.move_of[space.encoding.layout.kind])
 
@@ -141,9 +143,9 @@ class Graph:
 
     def _flow(self, codes: Array, middle: int, forward: bool, room: int, report: Report) -> Inflow:
         """Run the rows from one end, as far as what flows into these tallies of the middle level."""
-        stages = []
+        stages, begun = [], 0.0 if forward else 0.25
         for level in range(middle, 0, -1) if forward else range(middle, len(self.links)):
-            report(0.25 * (not forward), 0.0)
+            report(begun, 0.0)
             sources, moves = self.tallies.feeders(codes, level, forward)
             stages.append((level, moves, len(codes)))
             codes = sources
@@ -153,7 +155,7 @@ class Graph:
         for level, moves, tallies in stages[:0:-1]:
             # As measured, each side takes about a quarter of the time, and each level thrice the last.
             span = 0.5 / 3 ** min(abs(middle - level), 20)
-            report(0.25 * (not forward) + span / 2, span)
+            report(begun + span / 2, span)
             inflow = self.inflow(rows, level, forward, moves, tallies)
             rows = self.backend.accumulate(inflow, max(0, room - rows.entries.nbytes))
             del inflow

@@ -107,8 +107,9 @@ class Pass:
 
     def slots(self, state: int) -> list[int]:
         """The placements that lead to a state of the deepest level."""
-        found = []
+        xp, rows = self.backend.xp, []
+        at = xp.asarray(np.array([state], np.int32))
         for trail in reversed(self.trails):
-            state, slot = self.backend.to_host(trail[state]).tolist()
-            found.append(slot)
-        return found
+            rows.append(trail.take(at, axis=0))
+            at = rows[-1][:, 0]
+        return self.backend.to_host(xp.concatenate(rows))[:, 1].tolist() if rows else []
