@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 from sketches import dominoes, sketch
@@ -46,31 +47,26 @@ def lane_starts_at_once(card, cpu, monkeypatch):
 
 @pytest.fixture
 def slow_cpu(card, monkeypatch):
-    """Once the device has launched a kernel, a launch on the CPU lasts until the device's lane has ended."""
+    """A launch in the CPU's lane lasts until the device's lane has ended, or has to wait for the CPU's."""
+    naps = []
+
+    def nap(seconds):
+        naps.append(seconds)
+        time.sleep(0.0005)
 
     def slowed(launch):
         def slow(backend, *args):
             if threading.current_thread() is threading.main_thread():
                 backend.tick()
-                time.sleep(0.002)
-                while card.launches and any(thread.is_alive() for thread in device_threads()):
-                    time.sleep(0.002)
-                    backend.tick()
+                before = len(naps)
+                while device_threads() and len(naps) < before + 2:
+                    time.sleep(0.0005)
                 backend.tick()
             return launch(backend, *args)
 
         return slow
 
-    def look(lane):
-        """The first launch of a lane takes long enough to be sure that it is not overtaken by chance."""
-        was_waiting = lane._start is not None
-        real_look(lane)
-        if was_waiting:
-            time.sleep(0.1)
-
-    Solver("cuda")  # compiles the kernels
-    real_look = lanes.DeviceLane._look
-    monkeypatch.setattr(lanes.DeviceLane, "_look", look)
+    monkeypatch.setattr(lanes, "time", SimpleNamespace(monotonic=time.monotonic, sleep=nap))
     for name in ("launch", "launch_teams"):
         monkeypatch.setattr(CpuBackend, name, slowed(getattr(CpuBackend, name)))
 
@@ -124,9 +120,9 @@ def answers(puzzle, question, solver):
         case "trace by pieces":
             return [(level.states, level.ways) for level in solver.trace(puzzle, "pieces").levels]
         case "listing":
-            return sorted(map(sorted, solver.solutions(puzzle)), key=repr)
+            return sorted(map(repr, solver.solutions(puzzle)))
         case "distinct listing":
-            return sorted(map(sorted, solver.solutions(puzzle, distinct=True)), key=repr)
+            return sorted(map(repr, solver.solutions(puzzle, distinct=True)))
         case "sequence":
             return [each.count for each in solver.count_lengths(lambda n: dominoes(n, 3), 0, range(1, 9))]
         case "by pieces":
