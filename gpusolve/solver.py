@@ -29,6 +29,7 @@ from gpusolve.model import (
     allowance,
 )
 from gpusolve.model.fullest import Fullest
+from gpusolve.rules.gaps import with_gaps
 from gpusolve.search.method import Method
 from gpusolve.search.queries.count import Totals
 from gpusolve.search.queries.listing import List, streamed
@@ -167,7 +168,7 @@ class Solver:
         """The packing with the fewest gaps, where any cell may be one. Out of time, the best so far."""
         from gpusolve.search.queries.fullest import improvements
 
-        puzzle, best = replace(puzzle, gaps=True, max_gaps=None), Fullest()
+        puzzle, best = with_gaps(puzzle), Fullest()
         try:
             compiled, verify = self.compile(puzzle), Verifier(puzzle)
             for record in self.resources.within_limits(improvements(compiled.problem, self.resources)):

@@ -1,12 +1,12 @@
 """What the entrants of one race want to know about its problem. Each fact is worked out once, on demand."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
+from gpusolve.search.lazy import lazy
 from gpusolve.search.levels.encoding.apply import tallied
 from gpusolve.search.levels.encoding.plan import Plan, all_usable, sweep_plan, tightest_plan
 from gpusolve.search.levels.encoding.tables import require_room
@@ -31,12 +31,12 @@ class Study:
         vars(other).update(vars(self) | {"resources": other.resources})
         return other
 
-    @cached_property
+    @lazy
     def problem(self) -> Problem:
         """The problem as the level loop likes it, with the same placements."""
         return find_pieces(self.given)
 
-    @cached_property
+    @lazy
     def orders(self) -> list[Array]:
         return ranked_orders(self.problem)
 
@@ -46,22 +46,22 @@ class Study:
         orders = self.problem.orders
         return np.arange(self.problem.cells) if orders is None else orders[0]
 
-    @cached_property
+    @lazy
     def group(self) -> list[Symmetry]:
         return symmetries(self.problem)
 
-    @cached_property
+    @lazy
     def hold(self) -> Hold:
         hold = hold_piece(self.problem, self.group)
         if len(hold.group) == 1 and self.problem.required.all():
             return hold_cell(self.problem, self.group)
         return hold
 
-    @cached_property
+    @lazy
     def usable(self) -> Array:
         return all_usable(self.problem)
 
-    @cached_property
+    @lazy
     def hopeful(self) -> Array:
         return drop_hopeless(
             self.problem, tightest_plan(self.problem, self.first_order), self.resources

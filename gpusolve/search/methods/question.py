@@ -39,7 +39,7 @@ class Size:
     def of(cls, problem: Problem) -> "Size":
         sizes = problem.cells, problem.items, problem.placements, len(problem.covers), len(problem.low)
         pieces = min(sum(problem.high.tolist()), problem.cells)
-        loose = problem.max_gaps is None and not problem.required.any()
+        loose = not problem.limits_gaps and not problem.required.any()
         return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem), loose)
 
     @property

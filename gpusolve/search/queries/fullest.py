@@ -6,7 +6,6 @@ as few as might be possible, or just fewer than the record. All of these race, a
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -35,9 +34,8 @@ class FromBelow(Improver):
     def steps(self) -> Iterator[Batch | float]:
         problem = self.problem
         while (gaps := self.target()) is not None:
-            bounded = replace(problem, max_gaps=gaps) if gaps < problem.cells else problem
-            full = replace(problem, required=np.ones(problem.cells, bool))
-            search, nearest = List(bounded if gaps else full, self.resources), None
+            bounded = problem.with_gap_limit(gaps) if gaps else problem.without_gaps()
+            search, nearest = List(bounded, self.resources), None
             for step in inside(self, search):
                 if isinstance(step, np.ndarray):
                     self.record.offer(step[0][step[0] >= 0])
@@ -76,7 +74,7 @@ class ByProof(Improver):
         record = self.record
         while record.open:
             gaps = record.open[-1]
-            proofs = Disproof(replace(self.problem, max_gaps=gaps), self.resources)
+            proofs = Disproof(self.problem.with_gap_limit(gaps), self.resources)
             for step in inside(self, proofs):
                 yield step
                 if record.open[-1:] != [gaps]:

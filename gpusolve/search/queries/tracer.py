@@ -157,9 +157,9 @@ class _Levels(Method):
 
 def _within_gaps(problem: Problem, space: Space, step: Step) -> Step:
     """The step, with states that leave too many cells empty no longer counted as done."""
-    if problem.max_gaps is None:
+    if not problem.limits_gaps:
         return step
     keys = space.backend.to_host(step.before.keys)
     covered = key_bits(keys)[:, : problem.cells].sum(axis=1)
-    enough = space.backend.xp.asarray(covered >= problem.cells - problem.max_gaps)
+    enough = space.backend.xp.asarray(covered >= problem.cells - problem.most_gaps)
     return replace(step, children=replace(step.children, done=step.children.done * enough), totals=None)
