@@ -40,11 +40,11 @@ def chromium():
 def visit(page_server, chromium):
     """Open the page in a fresh profile, or in a new tab `beside` another.
 
-    No script may fail, and no request may go elsewhere.
+    No script may fail, and no request may go elsewhere. Each question takes the first of the `replies`.
     """
     contexts, faults = [], []
 
-    def open_page(url=page_server.url, beside=None, script=None, **options):
+    def open_page(url=page_server.url, beside=None, script=None, replies=None, **options):
         home = url.partition("#")[0]
 
         def watch(request):
@@ -52,6 +52,8 @@ def visit(page_server, chromium):
                 faults.append(request.url)
 
         def answer(dialog):
+            if dialog.type == "confirm" and replies:
+                return dialog.accept() if replies.pop(0) else dialog.dismiss()
             if dialog.type != "beforeunload":
                 faults.append(dialog.message)
             dialog.accept()
@@ -168,6 +170,32 @@ def total(page, number):
 def solve(page):
     press(page, "Solve")
     outcome(page, "Solved")
+
+
+def begin_generating(page, kind, seed, **fields):
+    press(page, "Random")
+    page.get_by_label(kind).check()
+    for label, value in {"Seed": seed, **fields}.items():
+        page.locator("#random-form").get_by_label(label, exact=True).fill(str(value))
+    with page.expect_request("**/api/*"):
+        press(page, "Generate")
+
+
+def generate(page, kind, seed, **fields):
+    begin_generating(page, kind, seed, **fields)
+    return outcome(page, "A new puzzle")
+
+
+def choose_board(page, name):
+    with page.expect_request("**/api/open*"):
+        page.get_by_role("combobox", name="Board").select_option(name)
+    expect(notice(page)).not_to_have_class("waiting")
+
+
+def listed(page, names):
+    press(page, "My puzzles")
+    expect(page.locator("#kept strong")).to_have_text(names)
+    keys(page, "Escape")
 
 
 def draw_dominoes(page):

@@ -1,1 +1,1 @@
-"""The page that `gpusolve serve` shows: `app` answers requests, and a `worker` process does each job."""
+"""The page that `gpusolve serve` shows: `app` takes requests, and a `worker` does each of the `tasks`."""

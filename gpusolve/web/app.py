@@ -10,24 +10,20 @@ from fastapi import FastAPI, Query
 from fastapi.staticfiles import StaticFiles
 from starlette.responses import Response
 
-from gpusolve.geometry.grids import GRIDS
-from gpusolve.model.limits import LIMITS
-from gpusolve.render import palette
+from gpusolve.operations.run import Settings
 from gpusolve.web import bounds
-from gpusolve.web.document import MOST_COPIES
-from gpusolve.web.facts import grid_facts
 from gpusolve.web.guard import Guard
 from gpusolve.web.jobs import Job, Jobs
 from gpusolve.web.offline import STATIC
-from gpusolve.web.worker import TASKS
+from gpusolve.web.tasks import TASKS, starting_facts
 
 Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
 Seconds = Annotated[float, Query(gt=0, le=bounds.MOST_SECONDS)]
 
 
-def serve(listener: socket.socket, backend: str, threads: int | None) -> None:
+def serve(listener: socket.socket, backend: Any, threads: int | None) -> None:
     """Answer on a socket that is already listening, until interrupted."""
-    jobs = Jobs(backend, threads)
+    jobs = Jobs(Settings(backend=backend, threads=threads))
 
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -41,16 +37,7 @@ def serve(listener: socket.socket, backend: str, threads: int | None) -> None:
 def application(jobs: Jobs) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard)
-    facts = {
-        "grids": {name: grid_facts(grid) for name, grid in GRIDS.items()},
-        "colours": [[colour, palette.ink_on(colour)] for colour in palette.COLOURS],
-        "seconds": bounds.DEFAULT_SECONDS,
-        "mostSeconds": bounds.MOST_SECONDS,
-        "mostSolutions": bounds.SOLUTIONS,
-        "mostBytes": bounds.REQUEST_BYTES,
-        "mostCells": LIMITS["cells"],
-        "anyCopies": MOST_COPIES,
-    }
+    facts = starting_facts()
 
     @app.get("/api/facts")
     async def get_facts() -> dict[str, Any]:

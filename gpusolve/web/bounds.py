@@ -8,3 +8,5 @@ DEFAULT_SECONDS = 120
 MOST_SECONDS = 3_600
 GRACE_SECONDS = 5  # after which a job that has overrun its time is killed
 SOLUTIONS = 2_000  # in one answer
+PLANS = 30
+REPAIRS = 12

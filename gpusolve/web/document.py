@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from gpusolve.compile.validate import validate
 from gpusolve.model import ANY, Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
+from gpusolve.operations import editor
 from gpusolve.web.facts import key
 
 MOST_COPIES = 10**15  # stands for any number, and is still exact in JavaScript
@@ -20,11 +20,11 @@ Amount = Annotated[int, Field(ge=0, le=MOST_COPIES)]
 Cells = dict[Key, str]
 
 
-class Record(BaseModel):
+class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
-class BoardRecord(Record):
+class BoardRecord(Part):
     name: str = "1"
     cells: Cells
     optional: list[Key] = []
@@ -35,22 +35,22 @@ class BoardRecord(Record):
     unreal: list[tuple[str, ...]] = []
 
 
-class PieceRecord(Record):
+class PieceRecord(Part):
     name: str
     shapes: list[Cells] = Field(min_length=1)
     low: Amount = 1
     high: Amount = 1
-    mobility: Mobility = "mirror"
+    mobility: Mobility | None = None  # the grid's usual; the page always writes it
     colour: Annotated[str, StringConstraints(pattern="^#[0-9a-f]{6}$")] | None = None
     together: list[tuple[Amount, Amount]] = []
 
 
-class PlacedRecord(Record):
+class PlacedRecord(Part):
     piece: str
     cells: list[Key]
 
 
-class CoverRecord(Record):
+class CoverRecord(Part):
     items: list[tuple[str, Amount, Amount, bool]]  # name, low, high, secondary
     options: list[tuple[int, ...]]
     colours: list[tuple[str, ...]] = []
@@ -67,7 +67,7 @@ class CoverRecord(Record):
         return self
 
 
-class Document(Record):
+class Document(Part):
     version: Literal[1]
     name: str
     description: str = ""
@@ -84,11 +84,17 @@ class Document(Record):
 def plain(document: Document) -> dict[str, Any]:
     """As JSON's own types."""
     fields = document.model_dump()
+    for piece in fields["pieces"]:
+        piece["mobility"] = piece["mobility"] or editor.usual_mobility(document.grid)
     for record in (fields["board"], *fields["pieces"]):
         for name in ("wrap", "unreal", "colour", "together"):
             if not record.get(name):
                 record.pop(name, None)
     return fields
+
+
+def puzzle_fields(puzzle: Puzzle | Cover) -> dict[str, Any]:
+    return plain(document_of(puzzle))
 
 
 def cell_of(text: str) -> Cell:
@@ -145,8 +151,8 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
     )
 
 
-def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
-    """The checked puzzle. Only a `draft` keeps the pieces that have not been drawn yet."""
+def puzzle_of(document: Document) -> Puzzle | Cover:
+    """The checked draft, which keeps the pieces that have not been drawn yet."""
     if cover := document.cover:
         limits.check("cells", len(cover.items), document.name)
         limits.check("placements", len(cover.options), document.name)
@@ -172,12 +178,11 @@ def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
                 tuple(map(_shape, filter(None, piece.shapes))) or (Shape(()),),
                 piece.low,
                 _unbounded(piece.high),
-                piece.mobility,
+                piece.mobility or editor.usual_mobility(document.grid),
                 colour=piece.colour,
                 together=tuple((group, _unbounded(copies)) for group, copies in piece.together),
             )
             for piece in document.pieces
-            if draft or any(piece.shapes)
         ),
         document.gaps,
         document.max_gaps,
@@ -185,7 +190,7 @@ def puzzle_of(document: Document, draft: bool = False) -> Puzzle | Cover:
         None if document.fits is None else frozenset(document.fits),
         document.description,
     )
-    validate(puzzle)
+    editor.check_draft(puzzle)
     return puzzle
 
 

@@ -1,61 +1,20 @@
-"""Grids and plans as the scripts know them. The offline file uses this, so it imports no web library."""
+"""Cells and plans as the scripts know them. The offline file uses this, so it imports no web library."""
 
-import math
 from dataclasses import asdict
 from typing import Any
 
-from gpusolve.formats.own.sets import SETS
-from gpusolve.geometry.faces import faces
-from gpusolve.geometry.grids import Grid
-from gpusolve.model import Cell, Puzzle
+from gpusolve.model import Cell, Placed, Puzzle
 from gpusolve.model.disassembly import Disassembly
-from gpusolve.render.directions import WAYS, kept_together
-
-FEWEST_IN_A_SET = 3  # cells to a piece; the menu leaves out the sets that are quicker to draw
+from gpusolve.render.directions import kept_together
 
 
 def key(cell: Cell) -> str:
     return ",".join(map(str, cell))
 
 
-def grid_facts(grid: Grid) -> dict[str, Any]:
-    sets = [(name, each) for name, each in SETS.items() if grid.name in each.grids]
-    return {
-        "name": grid.name,
-        "tiled": bool(grid.first_axis),
-        "solid": grid.solid,
-        "layered": grid.pictured,
-        "skewed": grid.skewed,
-        "even": grid.even,
-        "slides": bool(grid.slides),
-        "step": grid.magnification,
-        "outlines": grid.outlines,
-        "rotations": grid.rotations,
-        "transforms": list(map(asdict, grid.transforms)),
-        "sets": [name for name, each in sets if each.pictures or each.order >= FEWEST_IN_A_SET],
-        **(_solid_facts(grid) if grid.solid else {}),
-    }
-
-
-def _solid_facts(grid: Grid) -> dict[str, Any]:
-    """`reach` is the furthest that any part of a cell lies from its centre."""
-    tiles = [
-        {
-            "centre": centre,
-            "faces": [
-                {"corners": face.corners, "normal": face.normal, "step": key(face.step or ())}
-                for face in ([] if grid.round else faces(grid)[tile])
-            ],
-        }
-        for tile, centre in enumerate(grid.centres)
-    ]
-    reach = grid.radius or max(
-        math.dist(centre, vertex)
-        for centre, solid in zip(grid.centres, grid.polyhedra)
-        for vertex in solid.vertices
-    )
-    ways = [{"by": by, "name": name} for by, name in WAYS.get(grid.name, {}).items()]
-    return {"basis": grid.basis, "radius": grid.radius, "reach": reach, "tiles": tiles, "ways": ways}
+def placed_fields(placed: Placed) -> dict[str, Any]:
+    option = {} if placed.option is None else {"option": placed.option}
+    return {"piece": placed.piece, "cells": list(map(key, sorted(placed.cells))), **option}
 
 
 def plan_facts(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:

@@ -2,106 +2,65 @@
 
 import base64
 
-from gpusolve import formats
-from gpusolve.compile.verify.solution import verify
-from gpusolve.formats.adjust import adjust, select
-from gpusolve.formats.own import catalogue
-from gpusolve.model import Cover, InputError, Puzzle, Solution
+from gpusolve.model import InputError, Puzzle
 from gpusolve.model.disassembly import Disassembly, Move
-from gpusolve.operations.sources import ORCHARD
+from gpusolve.operations import editor, export, reading, writing
+from gpusolve.operations.searches.answers import packing
 from gpusolve.render import pictures
-from gpusolve.render.figure import shorten, unfinished
-from gpusolve.solver import Solver
-from gpusolve.tools.orchard import fields as orchard
-from gpusolve.web.document import placed_of, plain
-from gpusolve.web.request import Emit, Request, carried, puzzle_fields, ready, with_board, with_pieces
-from gpusolve.web.wording import reworded
-
-BOARD_FREE = ("name", "description", "pieces", "gaps", "max_gaps", "fits")  # what boards of a file may share
+from gpusolve.render.figure import unfinished
+from gpusolve.web.document import plain, puzzle_fields
+from gpusolve.web.request import Body, Reply
 
 
-def list_catalogue(request: Request, solver: Solver, emit: Emit) -> None:
-    described = {name: catalogue.load(name)[0].description for name in catalogue.names()}
-    described["orchard"] = ORCHARD
-    emit("answer", entries=[{"name": name, "description": described[name]} for name in sorted(described)])
+def list_catalogue(body: Body, reply: Reply) -> None:
+    reply.emit("answer", entries=[entry._asdict() for entry in reading.catalogue()])
 
 
-def open_puzzle(request: Request, solver: Solver, emit: Emit) -> None:
-    puzzles = _read(request)
-    sound = (at for at, each in enumerate(puzzles) if isinstance(each, Cover) or not each.fault)
-    at = next(sound, 0) if request.board is None else min(request.board, len(puzzles) - 1)
-    [puzzle] = select(puzzles[at : at + 1], None)
-    left = puzzles[min(request.leaving or 0, len(puzzles) - 1)]
-    shared = [name for name in BOARD_FREE if getattr(left, name, None) == getattr(puzzle, name, None)]
-    own = request.puzzle if not request.file and request.catalogue is None else None  # checked, and unchanged
-    emit(
-        "answer",
-        puzzle=plain(own) if own else puzzle_fields(puzzle),
-        boards=[each.board.name for each in puzzles if isinstance(each, Puzzle)],
-        board=at,
-        shared=shared,
-        notes=list(map(reworded, puzzle.notes)),
-    )
+def open_puzzle(body: Body, reply: Reply) -> None:
+    if body.file:
+        puzzles = editor.read_draft(body.file.data, body.file.name, body.set)
+    elif body.catalogue is not None:
+        puzzles = reading.entry(body.catalogue)
+    else:  # a link's puzzle is checked, and comes back as it was
+        body.draft()
+        assert body.puzzle
+        return reply.emit("answer", puzzle=plain(body.puzzle), boards=[])
+    puzzle, at, boards, shared = editor.open_board(puzzles, body.board, reply.run)
+    reply.emit("answer", puzzle=puzzle_fields(puzzle), boards=boards, board=at, shared=shared)
 
 
-def _read(request: Request) -> tuple[Puzzle | Cover, ...]:
-    if request.file:
-        return formats.parse(request.file.data, request.file.name, draft=bool(request.file.data.strip()))
-    if request.catalogue == "orchard":
-        return (orchard.orchard_puzzle(),)
-    if request.catalogue in catalogue.names():
-        return catalogue.load(str(request.catalogue))
-    if request.catalogue is not None:
-        raise InputError(f"The catalogue has no puzzle named {shorten(request.catalogue, 40)}.")
-    return (carried(request, draft=True),)
+def piece_set(body: Body, reply: Reply) -> None:
+    draft = editor.named_set(body.set or "", body.grid, body.flip, body.holes)
+    reply.emit("answer", pieces=puzzle_fields(draft)["pieces"])
 
 
-def download(request: Request, solver: Solver, emit: Emit) -> None:
-    drawn = request.suffix in (".svg", ".png", ".html")
-    data = _picture(request, solver) if drawn else _puzzle_file(request)
-    emit("answer", data=base64.b64encode(data).decode())
+def download(body: Body, reply: Reply) -> None:
+    if body.suffix not in (".svg", ".png", ".html"):
+        sizes = writing.Convert(**body.options("cell", "clearance"))
+        data = export.draft_file(body.draft(), f"puzzle{body.suffix}", sizes, reply.run)
+    elif body.plan or body.suffix == ".html":
+        data = _plan_file(body)
+    else:
+        data = _picture(body)
+    reply.emit("answer", data=base64.b64encode(data).decode())
 
 
-def _puzzle_file(request: Request) -> bytes:
-    from gpusolve.formats import write
-    from gpusolve.formats.own import toml_write
-
-    name = f"puzzle{request.suffix}"
-    if request.suffix in (".stl", ".3mf"):
-        return write.encode([with_pieces(request)], name, cell=request.cell, clearance=request.clearance)
-    if request.suffix == ".toml" and isinstance(draft := carried(request, draft=True), Puzzle):
-        return toml_write.dumps([draft], draft=True).encode(errors="replace")
-    return write.encode([ready(request)], name)
+def _picture(body: Body) -> bytes:
+    puzzle = editor.with_board(body.draft())
+    if body.solution is None:
+        return pictures.picture(body.suffix, puzzle)
+    export.check_solution(puzzle, solution := body.shown(), gaps=body.fullest)
+    remark = unfinished(puzzle, solution) if body.fullest and isinstance(puzzle, Puzzle) else ""
+    return pictures.picture(body.suffix, puzzle, [solution], remark)
 
 
-def _picture(request: Request, solver: Solver) -> bytes:
-    puzzle = with_board(request)
-    if request.solution is None and request.suffix != ".html":
-        return pictures.picture(request.suffix, puzzle)
-    solution = tuple(placed_of(chosen, chosen.option) for chosen in request.solution or ())
-    try:
-        verify(adjust(puzzle, gaps=request.fullest), solution)
-    except AssertionError:
-        raise InputError("That is not a solution of this puzzle.") from None
-    if request.plan or request.suffix == ".html":
-        return _plan_file(request, puzzle, solution)
-    remark = unfinished(puzzle, solution) if request.fullest and isinstance(puzzle, Puzzle) else ""
-    return pictures.picture(request.suffix, puzzle, [solution], remark)
-
-
-def _plan_file(request: Request, puzzle: Puzzle | Cover, solution: Solution) -> bytes:
-    from gpusolve.compile.verify.replay import replay
+def _plan_file(body: Body) -> bytes:
     from gpusolve.render.steps import plan_picture
     from gpusolve.web.offline import plan_page
 
-    if not request.plan or not isinstance(puzzle, Puzzle):
+    if not body.plan:
         raise InputError("There is no plan yet. Take the puzzle apart first.")
-    moves = tuple(Move(move.pieces, move.by, move.removes) for move in request.plan.moves)
-    plan = Disassembly(solution, request.plan.level, moves)
-    try:
-        replay(puzzle, plan)
-    except (AssertionError, LookupError):
-        raise InputError("Those moves do not take this puzzle apart.") from None
-    return (
-        plan_page(puzzle, [plan]) if request.suffix == ".html" else plan_picture(request.suffix, puzzle, plan)
-    )
+    puzzle = packing(body.finished(), "pieces to take apart")
+    moves = tuple(Move(move.pieces, move.by, move.removes) for move in body.plan.moves)
+    export.check_plan(puzzle, plan := Disassembly(body.shown(), body.plan.level, moves))
+    return plan_page(puzzle, [plan]) if body.suffix == ".html" else plan_picture(body.suffix, puzzle, plan)

@@ -11,21 +11,24 @@ import os
 import socket
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.process import BaseProcess
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from gpusolve.operations.run import Settings
 from gpusolve.web import bounds, worker
 from gpusolve.web.guard import refusal
+from gpusolve.web.tasks import failure
 
 
 class Jobs:
     """Starts the processes, and counts them."""
 
-    def __init__(self, backend: str, threads: int | None) -> None:
-        self.backend, self.threads = backend, threads
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.running = 0
         self.processes: set[BaseProcess] = set()
         self.cause = "The search stopped unexpectedly. The server's terminal may say why."
@@ -44,7 +47,8 @@ class Jobs:
 
     def start(self, task: str, seconds: float, body: bytes) -> tuple[BaseProcess, socket.socket]:
         ours, theirs = socket.socketpair()
-        order = worker.Order(task, body, seconds, self.backend, self.threads, bounds.JOB_MEMORY)
+        settings = replace(self.settings, memory=bounds.JOB_MEMORY // 2, timeout=seconds)
+        order = worker.Order(task, body, settings, bounds.JOB_MEMORY)
         with theirs:
             process = self.context.Process(target=worker.work, args=(order, theirs), daemon=True)
             process.start()
@@ -98,7 +102,7 @@ class Job(Response):
         if not ended:
             last = json.dumps({"event": "timeout", "seconds": limit}).encode() + b"\n"
         elif not relay.cancelled() and not relay.result():
-            last = json.dumps({"event": "error", "message": self.jobs.cause}).encode() + b"\n"
+            last = json.dumps(failure(self.jobs.cause)).encode() + b"\n"
         await send({"type": "http.response.body", "body": last})
 
 

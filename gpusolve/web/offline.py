@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Puzzle
 from gpusolve.model.disassembly import Disassembly
+from gpusolve.operations.grids import grid_facts
 from gpusolve.render import palette
 from gpusolve.render.directions import plan_in_words
 from gpusolve.render.figure import legend, solution_figure
-from gpusolve.web.facts import grid_facts, key, plan_facts
+from gpusolve.web.facts import key, plan_facts
 
 STATIC = Path(__file__).parent / "static"
 STYLES = ("styles/controls.css", "styles/viewer.css")
@@ -54,7 +54,7 @@ PAGE = """\
 
 def plan_page(puzzle: Puzzle, plans: Sequence[Disassembly]) -> bytes:
     """The first plan is also written out in words, for a reader that runs no scripts."""
-    data = {"grid": grid_facts(GRIDS[puzzle.grid]), "plans": [_plan(puzzle, plan) for plan in plans]}
+    data = {"grid": grid_facts(puzzle.grid), "plans": [_plan(puzzle, plan) for plan in plans]}
     return PAGE.format(
         title=html.escape(puzzle.name),
         style="".join((STATIC / name).read_text("utf-8") for name in STYLES),

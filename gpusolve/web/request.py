@@ -1,28 +1,29 @@
-"""What the page sends with a task, and the parts that the tasks' answers share.
+"""What the page sends with a task, and the way that the task answers.
 
 Counts travel as strings, since JavaScript's numbers are exact only up to 2^53.
 """
 
-from typing import Annotated, Any, Literal, Protocol
+import time
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import Base64Bytes, Field
 
-from gpusolve.model import Cover, InputError, Placed, Puzzle
-from gpusolve.model.wording import listed
-from gpusolve.solver import Solver, open_groups
-from gpusolve.tools.generate.puzzles import Kind
+from gpusolve.model import Cover, InputError, Progress, Puzzle, Solution
+from gpusolve.model.messages import worded
+from gpusolve.operations import editor
+from gpusolve.operations.run import Note, Reason, Run, Settings
 from gpusolve.web import bounds
-from gpusolve.web.document import Document, PlacedRecord, Record, document_of, plain, puzzle_of
-from gpusolve.web.facts import key
+from gpusolve.web.document import Document, Part, PlacedRecord, placed_of, puzzle_of
+from gpusolve.web.remedies import REMEDIES, sentence
 
 Suffix = Literal[".toml", ".json", ".dlx", ".xmpuzzle", ".stl", ".3mf", ".svg", ".png", ".html"]
+Send = Callable[[dict[str, Any]], None]
+
+PROGRESS_SECONDS = 0.2  # between two reports of it
 
 
-class Emit(Protocol):
-    def __call__(self, event: str, **fields: Any) -> None: ...
-
-
-class File(Record):
+class File(Part):
     name: Annotated[str, Field(max_length=255)]  # only a hint at the format, and a word for messages
     data: Base64Bytes
 
@@ -31,86 +32,86 @@ class Chosen(PlacedRecord):
     option: int | None = None  # of an exact cover
 
 
-class MoveRecord(Record):
+class MoveRecord(Part):
     pieces: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1)]
     by: tuple[int, int, int]
     removes: bool
 
 
-class PlanRecord(Record):
+class PlanRecord(Part):
     level: int
     moves: list[MoveRecord]
 
 
-class Request(Record):
-    """A request carries its puzzle, or names an entry of the catalogue. No field of it is a path."""
+class Body(Part):
+    """It carries its puzzle, or names an entry of the catalogue. No field of it is a path."""
 
     puzzle: Document | None = None
-    # open
+    # open and set
     catalogue: str | None = None
     file: File | None = None
     board: Annotated[int, Field(ge=0)] | None = None
-    leaving: Annotated[int, Field(ge=0)] | None = None  # the board of the same file that the page has now
-    # the searches
-    limit: Annotated[int, Field(ge=1, le=bounds.SOLUTIONS)] = 1
-    overview: bool = True  # whether a solid comes with a picture of the whole
-    distinct: bool = False
-    seed: int = 0
-    # generate, design and set
-    kind: Kind = "pieces"
-    unique: bool = False
-    level: Annotated[int, Field(ge=1)] = 1
-    pieces: Annotated[int, Field(ge=2)] = 3
-    set: Annotated[str, Field(max_length=100)] = ""
-    grid: str = "square"
-    flips: bool = True
+    set: Annotated[str, Field(max_length=100)] | None = None
+    grid: str = ""
     holes: bool = True
-    # download
+    # The options of operations, which have the defaults and the checks.
+    limit: Annotated[int, Field(le=bounds.SOLUTIONS)] | None = None
+    buildable_first: bool | None = None
+    distinct: bool | None = None
+    seed: int | None = None
+    kind: str | None = None
+    unique: bool | None = None
+    level: int | None = None
+    pieces: int | None = None
+    flip: bool | None = None
+    cell: float | None = None
+    clearance: float | None = None
+    # What the page shows.
+    overview: bool = False  # whether a solid comes with a picture of the whole
     suffix: Suffix = ".toml"
     solution: list[Chosen] | None = None
     fullest: bool = False  # the solution may leave cells empty
     plan: PlanRecord | None = None  # for the solution
-    cell: float = 10.0  # millimetres, for printing
-    clearance: float = 0.2
+
+    def options(self, *names: str) -> dict[str, Any]:
+        return self.model_dump(include={*names}, exclude_none=True)
+
+    def draft(self) -> Puzzle | Cover:
+        if self.puzzle is None:
+            raise InputError("The request holds no puzzle.")
+        return puzzle_of(self.puzzle)
+
+    def finished(self) -> Puzzle | Cover:
+        return editor.finished(self.draft())
+
+    def shown(self) -> Solution:
+        return tuple(placed_of(chosen, chosen.option) for chosen in self.solution or ())
 
 
-def carried(request: Request, draft: bool = False) -> Puzzle | Cover:
-    if request.puzzle is None:
-        raise InputError("The request holds no puzzle.")
-    return puzzle_of(request.puzzle, draft)
+class Reply:
+    """Owns the run of one task, and sends its events. A task sets `on_event` for those that are its own."""
 
+    def __init__(self, settings: Settings, send: Send) -> None:
+        self.send = send
+        self.on_event: Callable[[Any], None] = lambda event: None
+        self.quiet_until = time.monotonic() + PROGRESS_SECONDS
+        self.run = Run(settings, self._hear)
 
-def with_board(request: Request) -> Puzzle | Cover:
-    puzzle = carried(request)
-    if isinstance(puzzle, Puzzle) and not puzzle.board.shape.cells:
-        raise InputError("There is no board yet. Draw one, or pick a puzzle from the catalogue.")
-    return puzzle
+    def emit(self, event: str, **fields: Any) -> None:
+        self.send({"event": event, **fields})
 
+    def timed(self, event: str, **fields: Any) -> None:
+        self.emit(event, seconds=self.run.seconds, backend=self.run.backend, **fields)
 
-def with_pieces(request: Request) -> Puzzle | Cover:
-    puzzle = with_board(request)
-    if isinstance(puzzle, Puzzle) and not puzzle.pieces:
-        raise InputError("There are no pieces yet. Add some, or let Random make a set for this board.")
-    return puzzle
-
-
-def ready(request: Request) -> Puzzle | Cover:
-    """The puzzle, if it is complete. A half-drawn one is a slip, and not an impossible puzzle."""
-    puzzle = with_pieces(request)
-    for group in filter(None, open_groups(puzzle)):
-        choice = f"from {group[0]} to {group[-1]}" if len(group) > 7 else f"one of {listed(group, 7, 'or')}"
-        raise InputError(f"Under Place by hand, click the label to leave open, {choice}.")
-    return puzzle
-
-
-def puzzle_fields(puzzle: Puzzle | Cover) -> dict[str, Any]:
-    return plain(document_of(puzzle))
-
-
-def placed_fields(placed: Placed) -> dict[str, Any]:
-    option = {} if placed.option is None else {"option": placed.option}
-    return {"piece": placed.piece, "cells": list(map(key, sorted(placed.cells))), **option}
-
-
-def timing(solver: Solver) -> dict[str, Any]:
-    return {"seconds": solver.seconds, "backend": solver.backend}
+    def _hear(self, event: object) -> None:
+        match event:
+            case Reason(text):
+                self.emit("note", text=sentence(text), reason=True)
+            case Note(text):
+                self.emit("note", text=worded(text, REMEDIES))
+            case Progress(stage=stage, fraction=fraction):
+                if time.monotonic() > self.quiet_until:
+                    self.quiet_until = time.monotonic() + PROGRESS_SECONDS
+                    self.timed("progress", stage=stage, fraction=fraction)
+            case _:
+                self.on_event(event)

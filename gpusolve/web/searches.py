@@ -1,136 +1,92 @@
-"""The tasks that search. Each calls what the command line calls, and reports in events."""
+"""The tasks that search. Each asks for one operation, and turns its results into the page's events.
+
+A "partial" event holds the best so far, which the page shows if the job ends early.
+"""
 
 import hashlib
 from collections import Counter
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
-from gpusolve import motion as apart
-from gpusolve.geometry.position import lifted
-from gpusolve.model import Cover, InputError, Level, Puzzle, SearchTimeout, Solution
-from gpusolve.model.disassembly import SeparabilityTimeout
+from gpusolve.model import Cover, Level, Puzzle, SearchTimeout, Solution
+from gpusolve.model.disassembly import Separability, SeparabilityTimeout
 from gpusolve.model.fullest import Fullest
 from gpusolve.model.wording import listed
+from gpusolve.operations import editor
+from gpusolve.operations.run import Reason
+from gpusolve.operations.searches import apart, counting, explaining, making, solving
+from gpusolve.operations.searches.answers import packing
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import solution_figure, squeeze
 from gpusolve.render.terminal import draw_solution
-from gpusolve.solver import Solver
-from gpusolve.tools.explain import explanation as explain
-from gpusolve.tools.explain import hint, reasons
-from gpusolve.tools.explain.repairs import placed_name
-from gpusolve.web.document import cells_record
-from gpusolve.web.facts import plan_facts
-from gpusolve.web.request import Emit, Request, placed_fields, puzzle_fields, ready, timing
-from gpusolve.web.wording import sentence
+from gpusolve.web import bounds
+from gpusolve.web.document import cells_record, puzzle_fields
+from gpusolve.web.facts import placed_fields, plan_facts
+from gpusolve.web.remedies import sentence
+from gpusolve.web.request import Body, Reply
 
-MOST_REPAIRS = 12
-MOST_PLANS = 30
 FAR_OUT = 1_000  # a board this far from the origin is past what the page's own drawing can hold
 
 
-def solve(request: Request, solver: Solver, emit: Emit) -> None:
-    puzzle, found = ready(request), 0
-    proofs = reasons.proofs(puzzle, solver.limited(reasons.QUICK_SECONDS))
-    for solution in () if proofs else islice(solver.solutions(puzzle), request.limit):
-        emit("solution", **timing(solver), **_shown(request, puzzle, solution))
-        found += 1
-    if not found:
-        _explain(puzzle, proofs, solver, emit)
-    elif found < request.limit:
-        emit("exhausted")
+def solve(body: Body, reply: Reply) -> None:
+    puzzle, request = body.finished(), solving.Solve(**body.options("limit", "buildable_first"))
+    reply.on_event = lambda first: reply.timed("partial", **_shown(body, puzzle, first.solution))
+    solutions = solving.solve(puzzle, request, reply.run)
+    for number, solution in enumerate(solutions):
+        verdict = {"separable": solutions.separable} if solutions.built and not number else {}
+        reply.timed("solution", **verdict, **_shown(body, puzzle, solution))
+    if not solutions.found:
+        reply.timed("impossible")
+    elif request.most and solutions.found < request.most:
+        reply.emit("exhausted")
 
 
-def draw_solutions(request: Request, solver: Solver, emit: Emit) -> None:
+def draw_solutions(body: Body, reply: Reply) -> None:
     """A seed always gives the same draws, and one solution may be drawn twice, so its `id` is its turn."""
-    puzzle, turn = ready(request), 0
-    for turn, solution in enumerate(islice(solver.draws(puzzle, request.seed), request.limit), 1):
-        emit("solution", **timing(solver), **{**_shown(request, puzzle, solution), "id": turn})
-    if not turn:
-        _explain(puzzle, [], solver, emit)
+    puzzle, request = body.finished(), solving.Solve(random=True, **body.options("limit", "seed"))
+    solutions = solving.solve(puzzle, request, reply.run)
+    for turn, solution in enumerate(solutions):
+        reply.timed("solution", **_shown(body, puzzle, solution) | {"id": turn})
+    if not solutions.found:
+        reply.timed("impossible")
 
 
-def fullest(request: Request, solver: Solver, emit: Emit) -> None:
-    puzzle = ready(request)
-    if isinstance(puzzle, Cover):
-        raise InputError("An exact cover has no board to fill.")
+def fullest(body: Body, reply: Reply) -> None:
+    puzzle = body.finished()
 
-    def report(best: Fullest, final: bool = False) -> None:
+    def report(best: Fullest) -> None:
         if best.solution is not None:
-            facts = {"gaps": best.gaps, "least": best.least, "proved": best.proved, "final": final}
-            emit("packing", **facts, **timing(solver), **_shown(request, puzzle, best.solution))
+            shown = _shown(body, puzzle, best.solution)
+            reply.timed("packing", gaps=best.gaps, least=best.least, proved=best.proved, **shown)
 
-    report(best := solver.fullest(puzzle, on_better=report), final=True)
+    reply.on_event = report
+    report(best := solving.fullest(puzzle, reply.run))
+    if not best.proved:
+        raise SearchTimeout
     if best.solution is None:
-        if not best.proved:
-            raise SearchTimeout
-        emit("impossible", **timing(solver))
-        emit("reasons", reasons=["The pieces that must be used do not all fit. Lower their At least."])
+        reply.timed("impossible")
 
 
-def total(request: Request, solver: Solver, emit: Emit) -> None:
-    result = solver.count(ready(request), request.distinct)
+def total(body: Body, reply: Reply) -> None:
+    result = counting.count(body.finished(), counting.Count(**body.options("distinct")), reply.run)
     distinct = None if result.distinct is None else str(result.distinct)
-    emit("count", count=str(result.count), distinct=distinct, **timing(solver))
+    reply.timed("count", count=str(result.count), distinct=distinct)
 
 
-def count_by_levels(request: Request, solver: Solver, emit: Emit) -> None:
-    def report(level: Level) -> None:
-        if not level.depth_first:  # the rest of such a search has no levels to show
-            emit("level", level=level.level, states=str(level.states), ways=str(level.ways))
+def count_by_levels(body: Body, reply: Reply) -> None:
+    def report(event: object) -> None:
+        if isinstance(event, Level) and not event.depth_first:  # the rest of such a search has no levels
+            reply.emit("level", level=event.level, states=str(event.states), ways=str(event.ways))
 
-    result = solver.trace(ready(request), on_level=report)
-    partial = any(level.depth_first for level in result.levels)
-    emit("count", count=str(result.count), partial=partial, **timing(solver))
-
-
-def give_hint(request: Request, solver: Solver, emit: Emit) -> None:
-    puzzle = ready(request)
-    found = hint.hint(puzzle, solver)
-    lift = None
-    if found.lifts and isinstance(puzzle, Puzzle):
-        pieces = found.lifts[-1]  # of several that would do, the one that was placed last
-        copies = sum(placed.piece == pieces[0].piece for placed in puzzle.placed)
-        label = "them" if len(pieces) > 1 else placed_name(pieces[0]) if copies > 1 else pieces[0].piece
-        for placed in pieces:
-            puzzle = lifted(puzzle, placed)
-        lift = {
-            "puzzle": puzzle_fields(puzzle),
-            "names": [placed.piece for placed in pieces],
-            "label": f"Lift {label}",
-            "text": f"Lift {listed(list(map(placed_name, pieces)))}.",
-        }
-    text = " ".join([found.text, *map(sentence, found.reasons)])
-    placed_now = list(map(placed_fields, found.pieces))
-    emit("answer", possible=found.possible, text=text, pieces=placed_now, lift=lift, **timing(solver))
+    reply.on_event = report
+    result = counting.trace(body.finished(), counting.Trace(), reply.run)
+    reply.timed("count", count=str(result.count), partial=any(level.depth_first for level in result.levels))
 
 
-def take_apart(request: Request, solver: Solver, emit: Emit) -> None:
-    puzzle, finished = ready(request), True
-    try:
-        found = apart.take_apart(puzzle, solver, MOST_PLANS)
-    except SeparabilityTimeout as timeout:
-        found, finished = timeout.partial, False
-    assert isinstance(puzzle, Puzzle)  # anything else has been refused
-    emit(
-        "answer",
-        assemblies=found.assemblies,
-        separable=found.separable,
-        levels=list(found.levels.items()),
-        finished=finished,
-        plans=[
-            {"pieces": list(map(placed_fields, plan.solution)), **plan_facts(puzzle, plan)}
-            for plan in found.plans
-        ],
-        **timing(solver),
-    )
-
-
-def _explain(puzzle: Puzzle | Cover, proofs: list[str], solver: Solver, emit: Emit) -> None:
-    emit("impossible", **timing(solver))
-    emit("reasons", reasons=list(map(sentence, proofs)))
-    [verdict] = explain.explain([puzzle], solver.limited(explain.SECONDS)).verdicts
-    further = [reason for reason in verdict.reasons if reason not in proofs]
-    emit("reasons", reasons=list(map(sentence, further or ([] if proofs else [explain.SEARCHED]))))
+def explain(body: Body, reply: Reply) -> None:
+    [verdict] = explaining.explain([body.finished()], reply.run).verdicts
+    for reason in verdict.reasons:
+        reply.run.note(reason, Reason)
     repairs = [
         {
             "text": sentence(repair.change.text),
@@ -138,19 +94,70 @@ def _explain(puzzle: Puzzle | Cover, proofs: list[str], solver: Solver, emit: Em
             "piece": repair.change.piece,
             "shapes": [cells_record(shape) for shape in (repair.change.old, repair.change.shape) if shape],
         }
-        for repair in verdict.repairs[:MOST_REPAIRS]
+        for repair in verdict.repairs[: bounds.REPAIRS]
     ]
-    remarks = []
-    if len(verdict.repairs) > MOST_REPAIRS:
-        remarks.append(f"These are the smallest {MOST_REPAIRS} of {len(verdict.repairs):,} repairs.")
-    if verdict.unfinished:
-        remarks.append(f"Not tried to the end, for lack of time: {'; '.join(verdict.unfinished)}.")
-    elif not repairs:
-        remarks.append("No single small change was found that makes it solvable.")
-    emit("repairs", repairs=repairs, remarks=remarks)
+    reply.emit("repairs", repairs=repairs, found=len(verdict.repairs), unfinished=verdict.unfinished)
 
 
-def _shown(request: Request, puzzle: Puzzle | Cover, solution: Solution) -> dict[str, Any]:
+def give_hint(body: Body, reply: Reply) -> None:
+    puzzle = body.finished()
+    found, position = explaining.hint(puzzle, explaining.Reveal(), reply.run)
+    lift = None
+    if found.lifts and isinstance(puzzle, Puzzle):
+        lifted, names = editor.lift(puzzle, found.lifts[-1])  # of several that would do, the last placed
+        label = "Lift them" if names[1:] else f"Lift {names[0]}"
+        lift = {"puzzle": puzzle_fields(lifted), "label": label, "text": f"Lift {listed(names)}."}
+    reply.timed(
+        "answer",
+        possible=found.possible,
+        text=" ".join([found.text, *map(sentence, found.reasons)]),
+        pieces=list(map(placed_fields, found.pieces)),
+        lift=lift,
+        picture=_shown(body, position, position.placed)["picture"] if isinstance(position, Puzzle) else None,
+    )
+
+
+def take_apart(body: Body, reply: Reply) -> None:
+    """The solution that is sent, or else every assembly."""
+    puzzle = packing(body.finished(), "pieces to take apart")
+
+    def report(found: Separability, event: str = "partial") -> None:
+        plans = [
+            {"pieces": list(map(placed_fields, plan.solution)), **plan_facts(puzzle, plan)}
+            for plan in found.plans
+        ]
+        levels = list(found.levels.items())
+        reply.timed(event, assemblies=found.assemblies, separable=found.separable, levels=levels, plans=plans)
+
+    reply.on_event = report
+    try:
+        if body.solution is None:
+            report(apart.apart(puzzle, apart.Apart(**body.options("limit")), reply.run), "answer")
+        else:
+            report(apart.assembly_apart(puzzle, body.shown(), reply.run), "answer")
+    except SeparabilityTimeout as timeout:
+        report(timeout.partial)
+        raise
+
+
+def generate(body: Body, reply: Reply) -> None:
+    request = making.Generate(**body.options("kind", "seed", "unique", "level", "pieces", "flip"))
+    puzzle = (editor.with_board if body.level or body.kind == "pieces" else editor.with_pieces)(body.draft())
+    if isinstance(puzzle, Puzzle):  # or each challenge would only add to the one before it
+        puzzle = replace(puzzle, placed=())
+
+    def report(made: making.Made, event: str = "partial") -> None:
+        text = made.difficulty or f"Its level is {made.level:,}. More > Take apart shows the moves."
+        reply.timed(event, puzzle=puzzle_fields(made.puzzle), text=str(text))
+
+    reply.on_event = report
+    [made] = making.generate(puzzle, request, reply.run)
+    if not made.reached:
+        raise SearchTimeout
+    report(made, "answer")
+
+
+def _shown(body: Body, puzzle: Puzzle | Cover, solution: Solution) -> dict[str, Any]:
     """A solution as the page draws it, with an `id` that is the same however it was found."""
     pieces = list(map(placed_fields, solution))
     shown = {"id": hashlib.sha256(str(sorted(map(str, pieces))).encode()).hexdigest(), "pieces": pieces}
@@ -164,4 +171,4 @@ def _shown(request: Request, puzzle: Puzzle | Cover, solution: Solution) -> dict
         record["colour"] = colour, palette.ink_on(colour)
         record["copy"] = copies[name] if letters[name] > 1 else None
     spread = squeeze(figure.grid, figure.cells)[1] or max(map(abs, figure.cells[0])) > FAR_OUT
-    return {**shown, "picture": pictures.overview(figure) if request.overview or spread else None}
+    return {**shown, "picture": pictures.overview(figure) if body.overview or spread else None}

@@ -12,6 +12,7 @@ from served import eventually
 
 from gpusolve import count
 from gpusolve.compile.verify.solution import verify
+from gpusolve.operations import editor
 
 need("pydantic")
 from gpusolve.web.document import Document, PlacedRecord, placed_of, puzzle_of  # noqa: E402
@@ -27,7 +28,8 @@ FILES = [
     '[boards]\na = "4x2"\nb = "2x4"\n[pieces]\nL = { shape = "###/#..", amount = 2 }\n',
 ]
 # Everything is read at one moment, since a reply may come between two readings.
-LOOK = """Promise.all([import("./store/store.js"), import("./store/library.js")]).then(([{ state }, { records }]) => ({
+LOOK = """Promise.all([import("./store/store.js"), import("./store/library.js")]).then((
+[{ state }, { records }]) => ({
     puzzle: state.puzzle,
     left: state.past.at(-1)?.puzzle,
     kept: records().map((record) => record.work.puzzle),
@@ -41,7 +43,7 @@ LOOK = """Promise.all([import("./store/store.js"), import("./store/library.js")]
 
 @cache
 def true_total(text):
-    return count(puzzle_of(Document.model_validate_json(text)), threads=1)
+    return count(editor.with_pieces(puzzle_of(Document.model_validate_json(text))), threads=1)
 
 
 def is_blank(puzzle):

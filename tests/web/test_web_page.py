@@ -21,6 +21,7 @@ from driving import (
     enter,
     expect,
     field,
+    generate,
     keys,
     link_to,
     open_file,
@@ -298,15 +299,6 @@ def test_labels_are_opened_by_a_click(page):
     total(page, 216)
 
 
-def generate(page, kind, seed):
-    press(page, "Random")
-    page.get_by_label(kind).check()
-    page.get_by_label("Seed").fill(str(seed))
-    with page.expect_request("**/api/*"):
-        press(page, "Generate")
-    return outcome(page, "A new puzzle")
-
-
 def test_a_random_set_makes_no_stale_claim(page):
     press(page, "Fill the board")
     expect(generate(page, "New pieces", 1)).to_contain_text("Difficulty")
@@ -341,8 +333,8 @@ def test_a_design_to_a_level(page):
     press(page, "Fill the board")
     expect(generate(page, "Interlocking", 1)).to_contain_text("Its level is")
     press(page, "More", "Take apart")
-    level = page.get_by_role("button", name=re.compile(r"^Level \d")).last.inner_text()
-    assert int(re.search(r"\d+", level)[0]) >= 4
+    level = page.get_by_role("button", name=re.compile(r"^Plan \d")).last.inner_text()
+    assert int(re.search(r"level (\d+)", level)[1]) >= 4
 
 
 def test_sets_any_amount_and_distinct_counts(page):

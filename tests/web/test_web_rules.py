@@ -22,6 +22,7 @@ from driving import (
     hold,
     keys,
     line,
+    listed,
     middle,
     notice,
     open_file,
@@ -42,12 +43,6 @@ pytestmark = pytest.mark.slow
 
 # Links and browser storage that the first release wrote.
 STORED = json.loads((Path(__file__).parent / "stored" / "work-1.json").read_text("utf-8"))
-
-
-def listed(page, names):
-    press(page, "My puzzles")
-    expect(page.locator("#kept strong")).to_have_text(names)
-    keys(page, "Escape")
 
 
 def name_it(page, name):
@@ -351,10 +346,9 @@ def test_messages_go_when_they_are_out_of_date(page, page_server):
 
 
 def test_a_long_count_gives_an_estimate_and_advice(page):
-    progress = (
-        "import('./search/jobs.js').then(({ start }) => start('count', { title: 'Counting…', advice: 'Wait.' },"
-    )
-    progress += """(job) => new Promise(() => {
+    progress = """import('./search/jobs.js').then(({ start }) =>
+        start('count', { title: 'Counting…', advice: 'Wait.' }, (job) => new Promise(() => {
+        job.started = 0;
         job.showProgress({ stage: "counting", fraction: 0 });
         job.began.now -= 10;
         job.showProgress({ stage: "counting", fraction: 0.001 });
@@ -384,12 +378,11 @@ def test_a_word_on_what_happened(page):
     click(page, "0,0")
     expect(page.locator("#guide")).to_contain_text("solved, with 1 cell left empty")
     open_file(page, "odd.toml", ENDLESS.replace("10x6x5", "10x6x6").replace("60", "71"))
-    page.evaluate("""new MutationObserver((_, observer) => {
-        if (!outcome.textContent.includes("Impossible")) return;
-        observer.disconnect();
-        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
-    }).observe(outcome, { childList: true })""")
+    hold(page, "explain")
     press(page, "Solve")
+    expect(outcome(page, "Impossible")).to_contain_text("355")
+    expect(page.locator(".working")).to_contain_text("repairs")
+    press(page, "Cancel")
     expect(outcome(page, "Impossible")).to_contain_text("You stopped the search for repairs")
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -64,27 +65,36 @@ def test_a_document_keeps_the_later_keys_and_leaves_out_their_defaults():
     assert list(fields["pieces"][0]) == ["name", "shapes", "low", "high", "mobility"]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("let the pieces flip (--flip)", "Let the pieces flip."),
-        ("let cells stay empty (--gaps)", "Let cells stay empty."),
-        (
-            "a.json: ignoring its placed pieces, as polysolve does; --keep-placed honours them.",
-            "A.json: ignoring its placed pieces, as polysolve does.",
-        ),
-        (
-            "no labelled cells; choose some with --open, or write TOML",
-            "No labelled cells; click the labels to leave open under Place by hand, or download TOML.",
-        ),
-        ("it is too large (try --some-new-option)", "It is too large."),
-        ("piece a--b fits nowhere", "Piece a--b fits nowhere."),
-    ],
-)
-def test_the_page_names_no_options(text, expected):
-    from gpusolve.web.wording import sentence
+def test_the_page_words_a_remedy_and_leaves_the_user_s_text(server):
+    puzzle = dominoes(3, 2)
+    puzzle["pieces"] = [{"name": "long (--gaps)", "shapes": [{f"{x},0": "" for x in range(6)}]}]
+    said = [event["text"] for event in server.events("total", puzzle=puzzle) if event["event"] == "note"]
+    assert any("long (--gaps)" in text for text in said)
+    turned = server.puzzle('mobility = "rotate"\nboard = "##./.##"\n[pieces]\nS = ".##/##."')
+    [repairs] = (event["repairs"] for event in server.events("explain", puzzle=turned) if "repairs" in event)
+    assert "switch under the pieces" in repairs[0]["text"] and "--" not in repairs[0]["text"]
 
-    assert sentence(text) == expected
+
+def test_a_link_that_says_nothing_does_not_mirror_a_solid(server):
+    puzzle = server.puzzle('board = "2x2x2"\n[pieces]\nA = ["##/#.", ".#/.."]\nB = ["##/#.", "../#."]')
+    for piece in puzzle["pieces"]:
+        del piece["mobility"]
+    assert server.events("total", puzzle=puzzle)[-2]["count"] == "0"
+    assert server.events("open", puzzle=puzzle)[0]["puzzle"]["pieces"][0]["mobility"] == "rotate"
+
+
+def test_the_tasks_need_no_server():
+    need("pydantic")
+    script = f"""if True:
+        import sys
+        from gpusolve.operations.run import Settings
+        from gpusolve.web.tasks import perform
+
+        events = []
+        last = perform("total", {json.dumps({"puzzle": dominoes(3, 2)})!r}, Settings(threads=1), events.append)
+        print(last["event"], events[-1]["count"], *{{"starlette", "multiprocessing"}} & set(sys.modules))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "done 3\n"
 
 
 def test_a_half_opened_calendar_is_not_written(server):

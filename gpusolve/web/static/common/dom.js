@@ -55,9 +55,9 @@ export const number = (value) => BigInt(value).toLocaleString("en");
 export const several = (count, noun) => `${number(count)} ${noun}${String(count) === "1" ? "" : "s"}`;
 
 /** Such as "a, b and c". A long list is cut short. */
-export const listed = (words) =>
+export const listed = (words, most = 6) =>
   new Intl.ListFormat("en-GB").format(
-    words.length > 6 ? [...words.slice(0, 5), `${number(words.length - 5)} more`] : words,
+    words.length > most ? [...words.slice(0, most - 1), `${number(words.length - most + 1)} more`] : words,
   );
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

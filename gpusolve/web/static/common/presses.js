@@ -13,7 +13,7 @@ let first = null; // what the first press of the latest series fell on
 
 function repeated({ target, detail }) {
   // A mouse's clicks are counted by the system, with the user's own settings. A key's click has no count.
-  const again = last?.pointerType === "mouse" ? detail > 1 : tappedAgain && detail > 0;
+  const again = last?.pointerType === "mouse" ? detail > 0 && detail % 2 === 0 : tappedAgain && detail > 0;
   const own = target.closest(`button, ${REPEATABLE}`);
   return again && !(own?.matches(REPEATABLE) && own.contains(first));
 }
@@ -24,6 +24,7 @@ function begin({ target }) {
 
 function onPointerDown(event) {
   tappedAgain =
+    !tappedAgain &&
     event.timeStamp - last?.timeStamp < DOUBLE_TAP.ms &&
     Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
   last = event;

@@ -4,6 +4,8 @@ export const facts = await (await fetch("api/facts")).json();
 
 const RETRY = 250; // ms between requests to a server that is busy
 
+const WATCH = 50; // ms between looks at the clock
+
 export class Unreachable extends Error {
   message = "The server does not answer. Is gpusolve serve still running?";
 }
@@ -17,8 +19,11 @@ export class OutOfTime extends Error {
   }
 }
 
-/** The events of a job. A failure of any kind is thrown as an Error whose message is for the user. */
-export async function* run(task, request, { seconds = facts.seconds, signal } = {}) {
+/**
+ * The events of a job. A failure of any kind is thrown as an Error whose message is for the user.
+ * The server ends the job after `seconds`. `limit` gives a shorter time, which may change while the job runs.
+ */
+export async function* run(task, request, { seconds = facts.seconds, limit = () => Infinity, signal } = {}) {
   const body = JSON.stringify(request);
   if (new Blob([body]).size > facts.mostBytes)
     throw new Error("This puzzle is too large for the page. Use the command line.");
@@ -28,7 +33,11 @@ export async function* run(task, request, { seconds = facts.seconds, signal } = 
   const options = { method: "POST", headers: { "content-type": "application/json" }, body, signal };
   const send = () => fetch(`api/${task}?seconds=${seconds}`, options).catch(lost);
   let response = await send();
-  for (let waited = 0; response.status === 503 && waited < 1000 * seconds; waited += RETRY) {
+  for (
+    let waited = 0;
+    response.status === 503 && waited < 1000 * Math.min(seconds, limit());
+    waited += RETRY
+  ) {
     yield { event: "progress", stage: "waiting for the server, which is busy" };
     await new Promise((resolve) => setTimeout(resolve, RETRY));
     response = await send();
@@ -38,26 +47,41 @@ export async function* run(task, request, { seconds = facts.seconds, signal } = 
     throw new Error(message ?? "The server refused the request.");
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let held = ""; ; ) {
-    const { done, value } = await reader.read().catch(lost);
-    if (done) throw new Unreachable(); // a whole answer ends in one of the three events below
-    const lines = value.split("\n");
-    lines[0] = held + lines[0];
-    held = lines.pop();
-    for (const line of lines.filter(Boolean)) {
-      signal?.throwIfAborted();
-      const event = JSON.parse(line);
-      if (event.event === "error") throw new Error(event.message);
-      if (event.event === "timeout") throw new OutOfTime(event);
-      if (event.event === "done") return;
-      yield event;
+  const began = performance.now();
+  const spent = () => (performance.now() - began) / 1000;
+  let late = false;
+  const clock = setInterval(() => {
+    late ||= spent() > limit();
+    if (late) reader.cancel().catch(() => {}); // to hang up ends the job
+  }, WATCH);
+  try {
+    for (let held = "", backend; ; ) {
+      const { done, value } = await reader.read().catch(lost);
+      if (done) throw late ? new OutOfTime({ seconds: spent(), backend }) : new Unreachable();
+      const lines = value.split("\n");
+      lines[0] = held + lines[0];
+      held = lines.pop();
+      for (const line of lines.filter(Boolean)) {
+        signal?.throwIfAborted();
+        const event = JSON.parse(line);
+        backend = event.backend ?? backend;
+        if (event.event === "error") throw new Error(event.message);
+        if (event.event === "timeout") throw new OutOfTime(event);
+        if (event.event === "done") return;
+        yield event;
+      }
     }
+  } finally {
+    clearInterval(clock);
   }
 }
 
-/** The one answer of a short job. */
+/** The one answer of a short job, with its notes. */
 export async function ask(task, request, options) {
-  let answer;
-  for await (const event of run(task, request, options)) if (event.event === "answer") answer = event;
+  const answer = { notes: [] };
+  for await (const event of run(task, request, options)) {
+    if (event.event === "answer") Object.assign(answer, event);
+    if (event.event === "note") answer.notes.push(event.text);
+  }
   return answer;
 }

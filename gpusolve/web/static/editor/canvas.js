@@ -159,6 +159,7 @@ function followCursor() {
 
 function moveCursor(name) {
   const grid = gridOf(state.puzzle);
+  followCursor(); // it may be at the edge of the view, with no cell drawn beyond it
   const cells = [...shown.tiles.keys()];
   if (name in ARROWS) cursor = stepped(grid, cells, cursor, ARROWS[name]);
   else {

@@ -48,8 +48,9 @@ function rename(puzzle, name) {
 function setCopies(puzzle, text) {
   const piece = pieceOf(puzzle);
   const high = /any/i.test(text) ? facts.anyCopies : Number(text);
-  const low = piece.low === piece.high ? high : Math.min(piece.low, high);
-  Object.assign(piece, { high, low: high === facts.anyCopies && low === high ? 0 : low });
+  const ranged = piece.low < piece.high && !(endless(piece) && !piece.low); // a bare "any" is no range
+  const exact = high === facts.anyCopies ? 0 : high;
+  Object.assign(piece, { high, low: ranged ? Math.min(piece.low, high) : exact });
 }
 
 function setLeast(puzzle, text) {

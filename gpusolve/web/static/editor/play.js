@@ -4,7 +4,7 @@ import { $, several, speak } from "../common/dom.js";
 import { centre, depth, distance, middle, split, transformed } from "../common/grids.js";
 import { notify } from "../common/notice.js";
 import { carrier, liesOnBoard, orientationOn } from "../store/placing.js";
-import { copiesLeft, gapsIfSolved, gridOf, openedCells, size, turnable } from "../store/puzzle.js";
+import { copiesLeft, gapsIfSolved, gridOf, labelAt, openedCells, size, turnable } from "../store/puzzle.js";
 import { edit, state, subscribe, update } from "../store/store.js";
 import { boardScene } from "./board.js";
 import { dressed, fillOf } from "./looks.js";
@@ -101,7 +101,7 @@ function lift(placed) {
 }
 
 /** Open a labelled cell, in place of the other open one of its group, or close it again. */
-function toggle(label) {
+export function toggle(label) {
   edit(({ board }) => {
     const rivals = [label, ...board.groups.filter((group) => group.includes(label)).flat()];
     board.opened = [
@@ -109,11 +109,14 @@ function toggle(label) {
       ...(board.opened.includes(label) ? [] : [label]),
     ];
   });
+  const { unreal = [], opened } = state.puzzle.board;
+  const never = unreal.find((labels) => labels.every((each) => opened.includes(each)));
+  if (never) notify(`There is no ${never.join(" ")}, so this may have no solution.`);
 }
 
 function act(cell) {
   const placed = state.puzzle.placed.find((each) => each.cells.includes(cell));
-  const [label] = state.puzzle.board.labels.find(([, at]) => at === cell) ?? [];
+  const label = labelAt(state.puzzle.board, cell);
   if (placed) lift(placed);
   else if (state.held) place(cell);
   else if (label !== undefined) toggle(label);

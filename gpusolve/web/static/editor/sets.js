@@ -2,12 +2,13 @@
 
 import { $, button, closeDialogs } from "../common/dom.js";
 import { ask } from "../common/server.js";
-import { fetching } from "../files/opening.js";
+import { chooseFile, fetching } from "../files/opening.js";
 import { drawn, gridOf } from "../store/puzzle.js";
 import { edit, state } from "../store/store.js";
 
 function add(set, flips) {
-  const request = { set, grid: state.puzzle.grid, flips, holes: $("holes").checked };
+  if ($("board-file").checked) return chooseFile(set);
+  const request = { set, grid: state.puzzle.grid, flip: flips, holes: $("holes").checked };
   closeDialogs();
   fetching(`Making the ${set}…`, async (signal) => {
     const { pieces } = await ask("set", request, { signal });
@@ -25,5 +26,6 @@ function add(set, flips) {
 
 export function chooseSet(flips) {
   $("sets").replaceChildren(...gridOf(state.puzzle).sets.map((set) => button(set, () => add(set, flips))));
+  $("board-file").checked = false;
   $("set-dialog").showModal();
 }

@@ -25,15 +25,9 @@ function choose(kind, event) {
   focusCanvas(!event.detail);
 }
 
-/** Whether a new piece may flip: as the others may, or else as the switch says. */
-export function flipping() {
-  const turning = state.puzzle.pieces.filter(turnable);
-  return turning.length ? turning.some((piece) => piece.mobility === "mirror") : state.flips;
-}
-
 function addPiece(event) {
   const place = { mode: "draw", piece: state.puzzle.pieces.length, shape: 0, layer: 0 };
-  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, flipping())), place);
+  edit((puzzle) => puzzle.pieces.push(blankPiece(puzzle, state.flips)), place);
   focusCanvas(!event.detail);
   $("tray").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest" });
 }
@@ -84,7 +78,7 @@ function showTray() {
   if ((state.mode === "draw" || !cards.length) && gridOf(puzzle).layered) {
     cards.push(button("Add piece", addPiece, { class: "add" }));
     if (gridOf(puzzle).sets.length)
-      cards.push(button("Add a set", () => chooseSet(flipping()), { class: "add" }));
+      cards.push(button("Add a set", () => chooseSet(state.flips), { class: "add" }));
   }
   refill($("tray"), cards);
 }
@@ -111,7 +105,7 @@ function showAreas() {
 function showSwitches() {
   const { puzzle } = state;
   const flips = new Set(puzzle.pieces.filter(turnable).map((piece) => piece.mobility === "mirror"));
-  $("flip").checked = flips.size ? !flips.has(false) : state.flips;
+  $("flip").checked = state.flips && flips.size < 2;
   $("flip").indeterminate = flips.size > 1;
   $("flip-text").textContent = gridOf(puzzle).solid ? "Pieces may be mirrored" : "Pieces may flip";
   $("gaps").checked = puzzle.gaps;

@@ -8,6 +8,7 @@ import { ask, facts, Unreachable } from "../common/server.js";
 import { focusCanvas } from "../editor/canvas.js";
 import { thumbnail } from "../editor/tiles.js";
 import { blankPuzzle } from "../store/puzzle.js";
+import { followRenames } from "../store/settle.js";
 import { edit, load, state, subscribe, update, watch } from "../store/store.js";
 import { base64, puzzleIn } from "./link.js";
 
@@ -36,18 +37,18 @@ async function open(request, signal, options) {
   const { puzzle, boards, board: at, notes } = await ask("open", request, { signal });
   const source = boards.length > 1 ? { request, boards, at } : null;
   const stock = request.catalogue ? { name: puzzle.name, description: puzzle.description } : null;
-  load({ puzzle, source, stock }, { listed: !stock, ...options });
-  notify(notes.join("\n"));
+  if (load({ puzzle, source, stock }, { listed: !stock, ...options })) notify(notes.join("\n"));
 }
 
-function openFile(file) {
+/** With a `set` of pieces, the file holds only the board. */
+function openFile(file, set) {
   if (!file) return;
   closeDialogs();
   fetching(`Opening ${file.name}…`, async (signal) => {
     const most = Math.floor((facts.mostBytes * 0.74) / 2 ** 20); // base64 makes it a third longer
     if (file.size > most * 2 ** 20)
       throw new Error(`${file.name}: the page opens files of up to ${most} MB. Use the command line.`);
-    await open({ file: { name: file.name, data: await base64(file) } }, signal);
+    await open({ file: { name: file.name, data: await base64(file) }, set }, signal);
   });
 }
 
@@ -70,20 +71,22 @@ export function openLink() {
   });
 }
 
-/** What the two boards share in their file stays as the user has it, and the board that is left is kept. */
+/** What the boards share in their file stays as the user has it, and the board that is left is kept. */
 function changeBoard(at) {
   const { source } = state;
   fetching(`Opening board ${source.boards[at]}…`, async (signal) => {
-    const { puzzle, shared, notes } = await ask(
-      "open",
-      { ...source.request, board: at, leaving: source.at },
-      { signal },
-    );
+    const { puzzle, shared, notes } = await ask("open", { ...source.request, board: at }, { signal });
     const { [at]: resumed = puzzle, ...left } = { ...source.left, [source.at]: state.puzzle };
     const mine = Object.fromEntries(shared.map((field) => [field, state.puzzle[field]]));
-    const changes = { source: { ...source, at, left }, piece: -1, layer: 0, camera: null };
-    edit((copy) => Object.assign(copy, structuredClone({ ...resumed, ...mine })), changes);
-    if (notes.length) notify(notes.join("\n"));
+    const place = { piece: -1, layer: 0, camera: null };
+    const share = (copy) => followRenames(Object.assign(copy, structuredClone(mine)), resumed.pieces);
+    const remarks = edit(share, {
+      from: resumed,
+      source: { ...source, at, left },
+      clues: puzzle.placed,
+      ...place,
+    });
+    notify([...remarks, ...notes].join("\n"));
   });
 }
 
@@ -91,8 +94,7 @@ function gridChoice(grid) {
   const cells = block(grid, grid.even ? 5 : 3, grid.even || grid.skewed ? 3 : 2, 1);
   const onclick = (event) => {
     closeDialogs();
-    load({ puzzle: blankPuzzle(grid.name) });
-    focusCanvas(!event.detail);
+    if (load({ puzzle: blankPuzzle(grid.name) })) focusCanvas(!event.detail);
   };
   const name = GRID_NAMES[grid.name] ?? `${grid.name[0].toUpperCase()}${grid.name.slice(1)}s`;
   return element(
@@ -170,9 +172,16 @@ $("filter").onkeydown = async (event) => {
 };
 $("boards").onchange = ({ target }) => changeBoard(target.selectedIndex);
 
-$("open").onclick = () => $("file").click();
+let setOfFile;
+
+export function chooseFile(set) {
+  setOfFile = set;
+  $("file").click();
+}
+
+$("open").onclick = () => chooseFile();
 $("file").onchange = ({ target }) => {
-  openFile(target.files[0]);
+  openFile(target.files[0], setOfFile);
   target.value = ""; // or the same file could not be opened again after a correction
 };
 addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

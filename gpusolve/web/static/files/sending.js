@@ -3,14 +3,27 @@
 import { $, closeDialogs, element, listed, number } from "../common/dom.js";
 import { notify, waitFor } from "../common/notice.js";
 import { ask } from "../common/server.js";
-import { current } from "../search/gallery.js";
-import { drawn } from "../store/puzzle.js";
+import { bare, current } from "../search/gallery.js";
+import { size, undrawnNames } from "../store/puzzle.js";
 import { state } from "../store/store.js";
 import { bytesOf, linkTo } from "./link.js";
 import { arrival } from "./opening.js";
 
 const LONG_LINK = 8_000; // characters; mail and chat programs may cut a longer one
 const LONGEST_LINK = 500_000; // browsers refuse an address of a million
+
+/** What the user should know about the file of a drawing that is not finished. */
+function unfinished(puzzle, suffix) {
+  const undrawn = undrawnNames(puzzle);
+  if (suffix !== ".toml")
+    return undrawn.length && `Left out, since not yet drawn: ${listed(undrawn)}. TOML keeps all.`;
+  const missing = [
+    !size(puzzle.board.cells) && "board",
+    undrawn.length === puzzle.pieces.length && "pieces",
+  ].filter(Boolean);
+  if (missing.length) return `It has no ${missing.join(" and no ")} yet, so only the page can open it.`;
+  return undrawn.length && `Not yet drawn: ${listed(undrawn)}. Searches of the file leave out such pieces.`;
+}
 
 function download(suffix) {
   const printing = [".stl", ".3mf"].includes(suffix);
@@ -20,7 +33,7 @@ function download(suffix) {
   const request = {
     puzzle,
     suffix,
-    solution: pieces?.map(({ piece, cells, option }) => ({ piece, cells, option })),
+    solution: pieces && bare(pieces),
     plan: moves && { level, moves: moves.map(({ pieces, by, removes }) => ({ pieces, by, removes })) },
     fullest: Boolean(pieces) && state.gallery.task === "fullest",
     ...(printing && { cell: $("cell-size").valueAsNumber, clearance: $("clearance").valueAsNumber }),
@@ -28,13 +41,11 @@ function download(suffix) {
   const name = puzzle.name + suffix;
   closeDialogs();
   waitFor(`Preparing ${name}…`, new AbortController(), async (signal) => {
-    const { data } = await ask("download", request, { signal });
+    const { data, notes } = await ask("download", request, { signal });
     const href = URL.createObjectURL(new Blob([bytesOf(data)]));
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    const undrawn = puzzle.pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
-    if (undrawn.length && suffix !== ".toml")
-      notify(`Left out, since not yet drawn: ${listed(undrawn)}. TOML keeps all.`);
+    notify([...notes, unfinished(puzzle, suffix)].filter(Boolean).join("\n"));
   });
 }
 

@@ -56,7 +56,11 @@ const counting = (distinct) => async (job) => {
 
 const counter = (distinct) =>
   whenReady(() =>
-    start("count", { title: "Counting…", doing: "the count", advice: ADVICE }, counting(distinct)),
+    start(
+      "count",
+      { title: "Counting…", doing: distinct ? "the distinct count" : "the count", advice: ADVICE },
+      counting(distinct),
+    ),
   );
 
 $("count").onclick = counter(false);

@@ -36,6 +36,9 @@ export const newGallery = (task, request = {}) => ({
 export const current = () =>
   state.mode === "solution" ? state.gallery.items[state.gallery.shown] : undefined;
 
+/** A solution's pieces as a request carries them. */
+export const bare = (pieces) => pieces.map(({ piece, cells, option }) => ({ piece, cells, option }));
+
 /** The part of a request that says how the page will show solutions. */
 export const showing = () => ({ puzzle: state.puzzle, overview: gridOf(state.puzzle).solid && !hasWebGL() });
 
@@ -68,7 +71,7 @@ export async function fill(gallery, job, handlers) {
   try {
     await job.run(
       gallery.task,
-      { ...showing(), ...gallery.request, limit },
+      { ...showing(), ...gallery.request, limit, buildable_first: !items.length },
       { solution, exhausted, ...handlers },
     );
     more = items.length > 0 && !gallery.complete && gallery.wanted >= items.length;

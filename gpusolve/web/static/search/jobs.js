@@ -6,11 +6,12 @@ import { notify } from "../common/notice.js";
 import { facts, OutOfTime, run } from "../common/server.js";
 import { arrival } from "../files/opening.js";
 import { store, stored } from "../store/library.js";
-import { watch } from "../store/store.js";
-import { addToCard, duration, removeCards, showCard, timing } from "./outcome.js";
+import { state, update, watch } from "../store/store.js";
+import { addToCard, cellsIn, duration, removeCards, sentence, showCard, timing } from "./outcome.js";
 
 const SECONDS = "gpusolve.seconds.v1";
 const ESTIMATE_AFTER = 2; // seconds in one stage
+const TOO_SHORT_TO_RAISE = 1; // seconds; the server keeps such a limit, since its clock leaves out its own start
 
 const lanes = new Map(); // the running jobs, in the order in which they began
 
@@ -19,10 +20,17 @@ const limitIsValid = () => $("seconds").validity.valid;
 /** The limit in force, which is the last that was valid. */
 let seconds = stored("localStorage", SECONDS) ?? facts.seconds;
 
+/** The limit of running jobs. It falls only once the typing is over, since "600" begins with "6". */
+let allowed = seconds;
+
 class Job {
   controller = new AbortController();
   answered = false; // once it is, its card is added to and never replaced
   idle = false; // nobody is waiting for it, so it is not shown as work
+  soFar = null; // if it is set, it shows the best that was found, should the job end early
+  said = new Set(); // the texts of its reasons and notes
+  reasons = [];
+  notes = [];
   bar = element("progress", { "aria-label": "Progress" });
   stage = quiet("Starting…");
   meter = element("div", { class: "working" }, this.bar, this.stage);
@@ -32,11 +40,23 @@ class Job {
     Object.assign(this, { lane, title, doing, advice });
   }
 
-  /** Run a task on the server, and give each event to the handler of its name. */
-  async run(task, request, handlers, most = seconds) {
-    const all = { progress: (event) => this.showProgress(event), ...handlers };
+  /**
+   * Run a task on the server, and give each event to the handler of its name. The page keeps the time, so
+   * that the limit can be raised meanwhile. A task that is given at `most` so long is timed by the server.
+   */
+  async run(task, request, handlers, most) {
+    const all = {
+      progress: (event) => this.showProgress(event),
+      note: (event) => this.note(event),
+      ...handlers,
+    };
     this.began = null;
-    const options = { seconds: Math.min(most, seconds), signal: this.controller.signal };
+    this.started = performance.now() / 1000;
+    const clock =
+      most || seconds <= TOO_SHORT_TO_RAISE
+        ? { seconds: Math.min(most ?? seconds, seconds) }
+        : { seconds: facts.mostSeconds, limit: () => allowed };
+    const options = { ...clock, signal: this.controller.signal };
     for await (const event of run(task, request, options)) {
       await arrival(); // a puzzle that was asked for since comes first, and may end this job
       options.signal.throwIfAborted();
@@ -53,7 +73,9 @@ class Job {
     const left = spent > ESTIMATE_AFTER && gained > 0 ? (spent * (1 - fraction)) / gained : 0;
     this.estimate = left > 1 && left < 1e15 && `At this pace it needs about ${duration(left)} more.`;
     const advice =
-      left + spent > seconds && this.estimate && `That is past the time limit. ${this.advice ?? ""}`;
+      now - this.started + left > allowed &&
+      this.estimate &&
+      `That is past the time limit. ${this.advice ?? ""}`;
     if (fraction) this.bar.value = fraction;
     else this.bar.removeAttribute("value");
     const doing = `${stage[0].toUpperCase()}${stage.slice(1)}…`;
@@ -61,9 +83,19 @@ class Job {
     this.stage.textContent = [!known && doing, this.estimate, advice].filter(Boolean).join(" ");
   }
 
+  /** A reason why there is no solution is part of the answer, and its cells light up. */
+  note({ text, reason }) {
+    if (this.said.has(text)) return;
+    this.said.add(text);
+    const paragraph = reason ? sentence(text) : quiet(text);
+    (reason ? this.reasons : this.notes).push(paragraph);
+    if (this.answered) this.add(paragraph);
+    if (reason) update({ marked: [...state.marked, ...cellsIn(text)] });
+  }
+
   answer(tone, title, ...parts) {
     this.answered = true;
-    showCard(this.lane, tone, title, ...parts, this.meter);
+    showCard(this.lane, tone, title, ...this.reasons, ...parts, ...this.notes, this.meter);
   }
 
   add(...parts) {
@@ -73,7 +105,8 @@ class Job {
   /** Say why it ends with no answer, or without the rest of one. */
   fallShort(title, explanation, brief, ...more) {
     if (this.idle) return;
-    if (!this.title) notify(brief);
+    if (this.soFar && !this.answered) this.soFar(title, brief);
+    else if (!this.title) notify(brief);
     else if (this.answered) this.add(quiet(brief));
     else showCard(this.lane, title === "Cancelled" ? "plain" : "warn", title, explanation, ...more);
   }
@@ -105,7 +138,7 @@ function showBusy() {
 function report(job, error) {
   if (!(error instanceof OutOfTime))
     return job.fallShort(job.began ? "No answer" : "Not searched", error.message, error.message);
-  const explanation = "The search did not finish, which says nothing about what it would have found.";
+  const explanation = `The time ran out during ${job.doing}, which says nothing about what it would have found.`;
   const advice = job.estimate && `${job.estimate} ${job.advice ?? ""}`;
   job.fallShort(
     "Out of time",
@@ -150,7 +183,11 @@ export const whenReady =
 /** Stop the latest search that is being waited for. Returns whether there was one. */
 export function cancel() {
   const job = awaited().at(-1);
-  job?.fallShort("Cancelled", "The search was stopped before it had an answer.", `You stopped ${job.doing}.`);
+  job?.fallShort(
+    "Cancelled",
+    `You stopped ${job.doing} before it had an answer.`,
+    `You stopped ${job.doing}.`,
+  );
   job?.end();
   return Boolean(job);
 }
@@ -167,7 +204,11 @@ Object.assign($("seconds"), { value: seconds, max: facts.mostSeconds });
 $("seconds").oninput = () => {
   if (!limitIsValid()) return;
   seconds = $("seconds").valueAsNumber;
+  allowed = Math.max(allowed, seconds);
   store("localStorage", SECONDS, seconds);
+};
+$("seconds").onchange = $("seconds").onblur = () => {
+  allowed = seconds;
 };
 $("cancel").onclick = cancel;
 addEventListener("pagehide", () => {

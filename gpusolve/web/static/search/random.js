@@ -2,7 +2,7 @@
 
 import { $, closeDialogs } from "../common/dom.js";
 import { equal, gridOf } from "../store/puzzle.js";
-import { load, state } from "../store/store.js";
+import { load, mayLeave, state } from "../store/store.js";
 import { start, whenReady } from "./jobs.js";
 import { timing } from "./outcome.js";
 import { randomSeed } from "./search.js";
@@ -18,24 +18,28 @@ function origin() {
   return drawn ? { ...puzzle, board: { ...puzzle.board, opened: last.chosen } } : puzzle;
 }
 
-const generate = whenReady((task, request) =>
-  start("random", { title: "Generating…", doing: "the making of a puzzle" }, (job) => {
-    const puzzle = origin();
-    const answer = (event) => {
-      job.answered = true;
-      load({ puzzle: { ...event.puzzle, name: state.puzzle.name } });
-      last = { slot: state.slot, opened: event.puzzle.board.opened, chosen: puzzle.board.opened };
-      const short = event.reached === false;
-      job.answer(
-        short ? "warn" : "good",
-        short ? "The level was not reached" : "A new puzzle",
-        event.text,
-        timing(event),
-      );
-    };
-    return job.run(task, { puzzle, ...request }, { answer });
-  }),
-);
+const making = (request) => (job) => {
+  const puzzle = origin();
+  const { flips } = state;
+  const show = (event, tone, title, ...words) => {
+    job.answered = true;
+    if (!load({ puzzle: { ...event.puzzle, name: state.puzzle.name } }))
+      return job.answer("plain", "Not opened", `The seed ${request.seed} makes it again.`);
+    last = { slot: state.slot, opened: event.puzzle.board.opened, chosen: puzzle.board.opened };
+    job.answer(tone, title, ...words, event.text, timing(event));
+  };
+  const answer = (event) => show(event, "good", "A new puzzle");
+  const partial = (event) => {
+    job.soFar = (_, why) =>
+      show(event, "warn", "The level was not reached", `${why} This is the best that was found.`);
+  };
+  return job.run("generate", { puzzle, flip: flips, ...request }, { answer, partial });
+};
+
+const generate = whenReady((request) => {
+  const description = { title: "Generating…", doing: "the making of a puzzle" };
+  if (mayLeave()) start("random", description, making(request));
+});
 
 function showChoices() {
   const { slides } = gridOf(state.puzzle);
@@ -56,7 +60,6 @@ $("random-form").onsubmit = (event) => {
   closeDialogs();
   const { kind, unique, level, pieces } = elements;
   const seed = elements.seed.value ? elements.seed.valueAsNumber : randomSeed();
-  if (kind.value === "design")
-    generate("design", { seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
-  else generate("generate", { seed, kind: kind.value, unique: unique.checked });
+  if (kind.value === "design") generate({ seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
+  else generate({ seed, kind: kind.value, unique: unique.checked });
 };

@@ -2,11 +2,12 @@
 // taking apart.
 
 import { $, button, closeDialogs, element, listed, number, quiet, several } from "../common/dom.js";
+import { facts } from "../common/server.js";
 import { fillOf } from "../editor/looks.js";
 import { thumbnail } from "../editor/tiles.js";
-import { drawn, gridOf } from "../store/puzzle.js";
+import { drawn, gapsIfSolved, gridOf, undrawnNames } from "../store/puzzle.js";
 import { edit, state, subscribe, update, watch } from "../store/store.js";
-import { fill, newGallery, showGallery, showing } from "./gallery.js";
+import { bare, fill, newGallery, showGallery, showing } from "./gallery.js";
 import { start, whenReady } from "./jobs.js";
 import { cellsIn, sentence, showCard, timing } from "./outcome.js";
 
@@ -18,11 +19,11 @@ watch("stale", () => {
 
 /** What a result takes for granted, which the user may have forgotten. */
 export function conditions() {
-  const { placed, pieces, board } = state.puzzle;
-  const undrawn = pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
+  const { placed, board } = state.puzzle;
+  const undrawn = undrawnNames(state.puzzle);
   return [
     placed.length && `With ${several(placed.length, "piece")} already placed.`,
-    board.opened.length && `With ${listed(board.opened)} left open.`,
+    board.opened.length && `With ${listed(board.opened, 12)} left open.`,
     undrawn.length && `Without ${listed(undrawn)}, not yet drawn.`,
   ];
 }
@@ -47,37 +48,48 @@ function repairItem({ text, puzzle: mended, piece, shapes }) {
   return element("li", {}, element("div", {}, sentence(text), picture), mendButton("Apply", mended, text));
 }
 
-/** The handlers for a puzzle that turns out to have no solution. */
-const explaining = (job) => ({
-  impossible(event) {
-    job.answer("bad", "Impossible", ...conditions(), timing(event));
-    job.doing = "the search for repairs";
-    job.showProgress({ stage: "looking for repairs" });
-  },
-  reasons({ reasons }) {
-    job.add(...reasons);
-    update({ marked: [...state.marked, ...reasons.flatMap(cellsIn)] });
-  },
-  repairs({ repairs, remarks }) {
+/** Look for further reasons why the puzzle has no solution, and for repairs. */
+function explain(job) {
+  job.doing = "the search for repairs";
+  job.showProgress({ stage: "looking for repairs" });
+  const repairs = ({ repairs, found, unfinished }) => {
     const list = element("ul", { "aria-label": "Repairs" }, repairs.map(repairItem));
-    if (repairs.length) job.add(element("h4", {}, "Any one of these makes it solvable"), list);
-    job.add(...remarks.map(quiet));
-  },
-});
+    if (found) job.add(element("h4", {}, "Any one of these makes it solvable"), list);
+    if (found > repairs.length)
+      job.add(quiet(`These are the smallest ${repairs.length} of ${number(found)} repairs.`));
+    if (unfinished.length)
+      job.add(quiet(`Not tried to the end, for lack of time: ${unfinished.join("; ")}.`));
+    else if (!found) job.add(quiet("No single small change was found that makes it solvable."));
+  };
+  return job.run("explain", { puzzle: state.puzzle }, { repairs }, facts.explainSeconds);
+}
 
-function list(gallery, title, ...remarks) {
-  start("solve", { title: "Solving…", doing: "the search for a solution" }, (job) => {
-    const first = (event) => {
-      const offer = gridOf(state.puzzle).slides && button("Take apart", takeApart);
-      job.answer("good", title, ...conditions(), ...remarks, timing(event), offer);
+const sayImpossible = (job) => (event) => job.answer("bad", "Impossible", ...conditions(), timing(event));
+
+function list(gallery, doing, title, ...remarks) {
+  start("solve", { title: "Solving…", doing }, async (job) => {
+    const first = (event, why) => {
+      const { slides } = gridOf(state.puzzle);
+      const offer = slides && button("Take apart", () => takeApart(gallery));
+      const doubtful = why || event.separable === false || (slides && event.separable === null);
+      const verdict = slides && event.separable && "The first one comes apart.";
+      const onward = element("div", { class: "row spread" }, timing(event), offer);
+      job.answer(doubtful ? "warn" : "good", title, why, verdict, ...conditions(), ...remarks, onward);
       if (gallery.task === "solve") listing = gallery;
       showGallery(gallery);
     };
-    return fill(gallery, job, { ...explaining(job), first });
+    const partial = (event) => {
+      job.soFar = (_, why) => {
+        gallery.items.push(event);
+        first(event, `${why} The pieces fit, but whether they come apart was not decided.`);
+      };
+    };
+    await fill(gallery, job, { impossible: sayImpossible(job), partial, first });
+    if (!gallery.items.length) await explain(job);
   });
 }
 
-export const solve = whenReady(() => list(newGallery("solve"), "Solved"));
+export const solve = whenReady(() => list(newGallery("solve"), "the search for a solution", "Solved"));
 
 /** Show the solutions, with no card to push the count aside. */
 export const stepThrough = whenReady(() => {
@@ -93,16 +105,21 @@ export const stepThrough = whenReady(() => {
 export const randomSeed = () => Math.floor(Math.random() * 1e6);
 
 const drawOne = whenReady(() =>
-  list(newGallery("random", { seed: randomSeed() }), "A random solution", "Each is as likely as any other."),
+  list(
+    newGallery("random", { seed: randomSeed() }),
+    "the search for a random solution",
+    "A random solution",
+    "Each is as likely as any other.",
+  ),
 );
 
 const fullest = whenReady(() =>
   start("solve", { title: "Packing…", doing: "the search for a fuller packing" }, (job) => {
     const gallery = newGallery("fullest");
     const packing = (event) => {
-      const { gaps, least, proved, final } = event;
+      const { gaps, least, proved } = event;
       const title = gaps ? `${several(gaps, "cell")} left empty` : "The board is full";
-      const open = `${final ? "The time ran out" : "So far"}: no packing leaves fewer than ${number(least)}.`;
+      const open = `So far: no packing leaves fewer than ${number(least)}.`;
       job.answer(
         proved ? "good" : "warn",
         title,
@@ -114,37 +131,61 @@ const fullest = whenReady(() =>
       gallery.items = [event];
       if (watching) showGallery(gallery);
     };
-    return job.run("fullest", showing(), { ...explaining(job), packing });
+    return job.run("fullest", showing(), { impossible: sayImpossible(job), packing });
   }),
 );
 
-const takeApart = whenReady(() =>
-  start("apart", { title: "Taking apart…", doing: "the taking apart" }, (job) => {
+/** Take apart the solution that a gallery shows. */
+const takeApart = whenReady(({ items, shown }) =>
+  start("apart", { title: "Taking apart…", doing: "the taking apart of this solution" }, (job) => {
     const answer = (event) => {
-      const { assemblies, separable, levels, finished, plans } = event;
+      const [plan] = event.plans;
+      const title = plan
+        ? `It comes apart, at level ${plan.notation}`
+        : "It does not come apart by straight slides";
+      job.answer(plan ? "good" : "bad", title, timing(event), button("Try all the assemblies", takeAllApart));
+      if (plan) showGallery({ ...newGallery("apart"), items: [plan], complete: true });
+    };
+    return job.run("apart", { puzzle: state.puzzle, solution: bare(items[shown].pieces) }, { answer });
+  }),
+);
+
+const takeAllApart = whenReady(() =>
+  start("apart", { title: "Taking apart…", doing: "the taking apart" }, (job) => {
+    const show = (event, title, why) => {
+      const { assemblies, separable, levels, plans } = event;
       const gallery = { ...newGallery("apart"), items: plans, complete: true };
-      const choice = (plan, at) => button(`Level ${plan.notation}`, () => showGallery(gallery, at));
+      const choice = (plan, at) =>
+        button(`Plan ${at + 1}: level ${plan.notation}`, () => showGallery(gallery, at));
       const choices = element("div", { class: "row" }, plans.map(choice));
       const among = `${number(assemblies)} ${assemblies === 1 ? "assembly" : "assemblies"}`;
-      const share = `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart`;
+      const share = `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart${separable ? "" : " by straight slides"}`;
       const more =
         plans.length < separable &&
         quiet(
           `These are the hardest. In all: ${levels.map(([level, count]) => `${number(count)} at level ${level}`).join(", ")}.`,
         );
       const rest = [...conditions(), plans.length && choices, more, timing(event)];
-      if (!finished)
-        job.answer("warn", "Out of time", `${share} so far. That says nothing about the rest.`, ...rest);
+      if (why)
+        job.answer("warn", title, `${why} ${share} so far. That says nothing about the rest.`, ...rest);
       else if (assemblies) job.answer(separable ? "good" : "bad", share, ...rest);
       else job.answer("bad", "There is no assembly", ...rest, button("Find out why", solve));
       if (plans.length) showGallery(gallery);
     };
-    return job.run("apart", { puzzle: state.puzzle }, { answer });
+    const partial = (event) => {
+      job.soFar = (title, why) => show(event, title, why);
+    };
+    return job.run("apart", { puzzle: state.puzzle, limit: facts.mostPlans }, { answer: show, partial });
   }),
 );
 
-const hint = whenReady(() =>
+let hinting = null; // { job, more }, where `more` counts the presses that came while it ran
+
+const hint = whenReady(() => (hinting?.job.running ? hinting.more++ : giveHint(0)));
+
+const giveHint = (more) =>
   start("solve", { title: "Looking for a hint…", doing: "the search for a hint" }, (job) => {
+    hinting = { job, more };
     const answer = (event) => {
       const { possible, pieces, lift, text } = event;
       job.answered = true;
@@ -158,13 +199,13 @@ const hint = whenReady(() =>
         mend,
         timing(event),
       );
-      update({ mode: "play", marked: cellsIn(text) });
+      update({ mode: "play", sketch: event.picture, marked: cellsIn(text) });
+      if (hinting.more && pieces.length && gapsIfSolved(state.puzzle) === null) giveHint(hinting.more - 1);
     };
-    return job.run("hint", { puzzle: state.puzzle }, { answer });
-  }),
-);
+    return job.run("hint", showing(), { answer });
+  });
 
-for (const [id, action] of Object.entries({ solve, hint, "draw-one": drawOne, fullest, apart: takeApart }))
+for (const [id, action] of Object.entries({ solve, hint, "draw-one": drawOne, fullest, apart: takeAllApart }))
   $(id).onclick = action;
 $("more").onclick = () => $("more-dialog").showModal();
 $("more-dialog").addEventListener("click", ({ target }) => target.closest("button") && closeDialogs());

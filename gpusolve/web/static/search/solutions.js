@@ -4,12 +4,14 @@ import { $, element, press, several } from "../common/dom.js";
 import { shift } from "../common/grids.js";
 import { boardScene, remark } from "../editor/board.js";
 import { dressed } from "../editor/looks.js";
-import { gridOf } from "../store/puzzle.js";
+import { toggle } from "../editor/play.js";
+import { gridOf, labelAt } from "../store/puzzle.js";
 import { state, subscribe, update } from "../store/store.js";
 import { createPlayer } from "../viewer/player.js";
 import { createViewer } from "../viewer/viewer.js";
 import { hasWebGL } from "../viewer/webgl.js";
 import { current } from "./gallery.js";
+import { solve } from "./search.js";
 
 let viewer = null; // made when first needed, and then kept, since a page may have only a few of them
 let player = null;
@@ -38,7 +40,11 @@ function scene() {
     });
     return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid));
   }
-  return solution.picture && !grid.solid ? { extra: image(solution.picture) } : boardScene(puzzle, pieces);
+  if (solution.picture && !grid.solid) return { extra: image(solution.picture) };
+  const guide = puzzle.board.groups.length
+    ? "Click the cell of another label to solve with that one open."
+    : "";
+  return { ...boardScene(puzzle, pieces), guide };
 }
 
 /** What to show in 3D: a solution, or a position on a grid that has no layers to show it in. */
@@ -61,14 +67,17 @@ function showSolid() {
   const turnable = parts && hasWebGL() && !solution?.picture; // with WebGL, only far-apart cells have one
   if (turnable) {
     viewer ??= createViewer();
-    viewer.show(grid, parts, state.slot);
+    viewer.show(grid, parts, solution?.moves ? state.gallery : state.slot);
   }
-  const content = turnable ? viewer.element : parts && solution?.picture && image(solution.picture);
+  const picture = solution ? solution.picture : state.sketch;
+  const content = turnable ? viewer.element : parts && picture && image(picture);
   const onStep = (now) => {
     offsets = now;
+    solution.movesMade = player.time;
     update();
   };
   if (solution?.moves) player = createPlayer(grid, solution, parts, turnable && viewer, onStep);
+  if (solution?.movesMade) queueMicrotask(() => player?.jump(solution.movesMade));
   if ($("solid").firstChild !== content) $("solid").replaceChildren(content || "");
   $("player").replaceChildren(player?.element ?? "");
   $("solid").hidden = !content;
@@ -96,6 +105,22 @@ for (const button of $("views").children) {
   };
 }
 
-subscribe(showSolid, () => [current() ?? state.puzzle, state.mode]);
+subscribe(showSolid, () => [current() ?? state.puzzle, state.mode, state.sketch]);
 
-export const solution = { scene, key, showing: () => offsets ?? current() };
+/** On a solved calendar, a click on another date solves that one. */
+function chooseLabel(cell) {
+  const { board } = state.puzzle;
+  const label = labelAt(board, cell);
+  if (label === undefined || board.opened.includes(label)) return;
+  toggle(label);
+  solve();
+}
+
+export const solution = {
+  scene,
+  key,
+  showing: () => offsets ?? current(),
+  get act() {
+    return state.puzzle.board.groups.length ? chooseLabel : undefined;
+  },
+};

@@ -1,12 +1,12 @@
 // What the browser stores. localStorage has one record for each of the user's puzzles, so that no tab
 // writes over a list that another has changed. sessionStorage has what this tab shows, for a reload.
 //
-// A work is { puzzle, source, flips, stock }, as store.js describes them.
+// A work is { puzzle, source, flips, stock, clues }, as store.js describes them. Older ones have no clues.
 // A record is { stamp, changed, received, work }. Every write gives it a new stamp.
 // A slot is { id, stamp, changed }: a tab's claim on the record that it last read or wrote. If the stamps
 // have come to differ then another tab has changed the record, and this tab's work needs one of its own.
 
-import { equal, isBlank } from "./puzzle.js";
+import { equal, flipping, gridOf, isBlank } from "./puzzle.js";
 
 const RECORD = "gpusolve.puzzle.v2.";
 const TAB = "gpusolve.tab.v2";
@@ -49,7 +49,9 @@ export function records() {
   }
   return keys
     .map((key) => ({ ...stored("localStorage", key), id: key.slice(RECORD.length) }))
-    .filter((record) => record.work?.puzzle?.board && !isBlank(record.work.puzzle))
+    .filter(
+      (record) => record.work?.puzzle?.board && gridOf(record.work.puzzle) && !isBlank(record.work.puzzle),
+    )
     .sort((a, b) => b.changed - a.changed);
 }
 
@@ -72,15 +74,19 @@ export function keep(slot, whole, { changed = Date.now(), received = false } = {
   return putBack(record) && Boolean(Object.assign(slot, slotOf(record)));
 }
 
-/** The same, unless the list already has this very puzzle, whose record the slot then shares. */
+/**
+ * The same, unless the list already has this very work, whose record the slot then shares. An equal puzzle
+ * is not enough: its record may hold changes to other boards, which the next write would replace.
+ */
 export function keepOnce(slot, work, options) {
+  const contents = (each) => [each.puzzle, storable(each).source, flipping(each)];
   const twin = records().find(
-    ({ work: { puzzle } }) => puzzle.name === work.puzzle.name && equal(puzzle, work.puzzle),
+    ({ work: other }) => other.puzzle.name === work.puzzle.name && equal(contents(other), contents(work)),
   );
   return twin ? Boolean(Object.assign(slot, slotOf(twin))) : keep(slot, work, options);
 }
 
-/** Store { slot, work, mode, piece, unsaved }. If it is too large, keep the name, to say what is lost. */
+/** Store { slot, work, mode, piece, layer, unsaved }. If it is too large, keep the name, to say what is lost. */
 export const keepTab = (tab) =>
   store("sessionStorage", TAB, { ...tab, work: storable(tab.work) }) ||
   store("sessionStorage", TAB, { lost: tab.work.puzzle.name });

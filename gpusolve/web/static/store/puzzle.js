@@ -52,7 +52,17 @@ export const sameRules = (a, b) =>
 
 export const turnable = (piece) => piece.mobility === "mirror" || piece.mobility === "rotate";
 
+/** Whether a new piece may flip: as the others may, or with no others as the switch says. */
+export function flipping({ puzzle, flips }) {
+  const mirrored = puzzle.pieces.filter(turnable).map((piece) => piece.mobility === "mirror");
+  if (!mirrored.length) return flips;
+  return gridOf(puzzle).solid ? mirrored.every(Boolean) : mirrored.some(Boolean);
+}
+
 export const drawn = (piece) => piece.shapes.some(size);
+
+export const undrawnNames = ({ pieces }) =>
+  pieces.filter((piece) => !drawn(piece)).map((piece) => piece.name);
 
 /** Whether a piece's amount has no upper bound. */
 export const endless = (piece) => piece.high >= facts.anyCopies;
@@ -67,6 +77,8 @@ export function blankPiece(puzzle, flips) {
 
 export const copiesLeft = (puzzle, piece) =>
   piece.high - puzzle.placed.filter((placed) => placed.piece === piece.name).length;
+
+export const labelAt = ({ labels }, cell) => labels.find(([, at]) => at === cell)?.[0];
 
 export const openedCells = ({ labels, opened }) =>
   new Set(labels.filter(([label]) => opened.includes(label)).map(([, cell]) => cell));

@@ -2,14 +2,14 @@
 
 import { listed } from "../common/dom.js";
 import { carrier, extent, orientationOn } from "./placing.js";
-import { equal, gridOf, openedCells, sameRules, size } from "./puzzle.js";
+import { drawn, equal, gridOf, openedCells, sameRules, size } from "./puzzle.js";
 
-// What the generators write in a description. It holds only for the puzzle as it was made.
-const CLAIMS = [
-  /\n?^(Board \d+\. )?Difficulty([\d, ]+\([a-z ]+\): a search of|: large, with a search of) .*$/gm,
-  /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n/g,
-  /(?<=^Generated from .*), to have one distinct (solution|assembly)/gm,
-];
+// What the generators write in a description. A level is that of the pieces. The other claims count solutions.
+const LEVEL = /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n/g;
+const ONE_ASSEMBLY = /(?<=^Generated from .*), to have one distinct assembly/gm;
+const ONE_SOLUTION = /(?<=^Generated from .*), to have one distinct solution/gm;
+const DIFFICULTY =
+  /\n?^(Board \d+\. )?Difficulty([\d, ]+\([a-z ]+\): a search of|: large, with a search of) .*$/gm;
 
 /** Change `puzzle`, which was edited from `before`. Returns sentences on what the user would not expect. */
 export function settle(puzzle, before) {
@@ -17,13 +17,47 @@ export function settle(puzzle, before) {
   return [...(sameBoard ? [] : tidyBoard(puzzle, before.board)), ...liftMisfits(puzzle, before, sameBoard)];
 }
 
-/** Take out of the description what gpusolve wrote there and the edit has made untrue. The user's words stay. */
-export function dropClaims(puzzle, before, stock) {
-  const redesigned = !equal(puzzle.board.cells, before.board.cells) || !equal(puzzle.pieces, before.pieces);
-  if (redesigned && stock?.description && puzzle.description === stock.description)
+/** The puzzle without what a player changes, or what makes no difference to its solutions. */
+const designOf = (puzzle) => ({
+  ...puzzle,
+  placed: [],
+  pieces: puzzle.pieces.filter(drawn).map(({ name, colour, ...rules }) => rules),
+});
+
+/**
+ * Take out of the description what gpusolve wrote there and the edit has made untrue. The user's words stay.
+ * Placing and lifting pieces is play, unless a piece is lifted that the puzzle came with: one of the `clues`.
+ */
+export function dropClaims(puzzle, before, { stock, clues }) {
+  const [now, then] = [puzzle, before].map(designOf);
+  const redrawn = !equal(now.board.cells, then.board.cells) || !equal(now.pieces, then.pieces);
+  if (redrawn && stock?.description && puzzle.description === stock.description)
     puzzle.description = `Based on ${stock.name}, from the catalogue.`;
-  if (!sameRules(puzzle, before))
-    for (const claim of CLAIMS) puzzle.description = puzzle.description.replace(claim, "");
+  const placed = new Set(puzzle.placed.map(({ cells }) => String(cells)));
+  const untrue = [];
+  if (!sameRules(now, then)) untrue.push(LEVEL, ONE_ASSEMBLY, ONE_SOLUTION, DIFFICULTY);
+  else if (!clues.every(({ cells }) => placed.has(String(cells)))) untrue.push(ONE_SOLUTION, DIFFICULTY);
+  for (const claim of untrue) puzzle.description = puzzle.description.replace(claim, "");
+}
+
+/**
+ * The pieces were `old` when this board was last on show, and may have been renamed on another since. A piece
+ * is known again by its name and shapes, or by its shapes, or by its name, or as one that can lie in its place.
+ */
+export function followRenames(puzzle, old) {
+  const named = (piece, was) => piece.name === was.name;
+  const shaped = (piece, was) => equal(piece.shapes, was.shapes);
+  const fitting = (piece, was) =>
+    puzzle.placed.some((each) => each.piece === was.name && orientationOn(puzzle, piece, each.cells));
+  const heirs = new Map();
+  const free = new Set(puzzle.pieces);
+  for (const alike of [(...both) => named(...both) && shaped(...both), shaped, named, fitting]) {
+    for (const was of old.filter(({ name }) => !heirs.has(name))) {
+      const heir = [...free].find((piece) => alike(piece, was));
+      if (free.delete(heir)) heirs.set(was.name, heir);
+    }
+  }
+  for (const placed of puzzle.placed) placed.piece = heirs.get(placed.piece)?.name ?? placed.piece;
 }
 
 /** Forget whatever refers to cells that the board no longer has, its name too. */
@@ -59,7 +93,7 @@ function liftMisfits(puzzle, before, sameBoard) {
       (copies.get(name) ?? 0) < piece?.high &&
       (unchanged || (!cells.some((cell) => opened.has(cell)) && orientationOn(puzzle, piece, cells, carry)));
     if (stays) copies.set(name, (copies.get(name) ?? 0) + 1);
-    else if (piece) lifted.push(name);
+    else lifted.push(name);
     return stays;
   });
   if (!lifted.length) return [];

@@ -191,10 +191,11 @@ class Player {
       way.by.every((value, axis) => value * distance === by[axis] * this.direction),
     );
     const towards = ["up", "down"].includes(name) ? `${name}wards` : `to the ${name}`;
-    const chips = pieces.flatMap((piece) => [
-      tinted(element("b", {}, this.parts[piece].tag), this.parts[piece].fill),
-      " ",
-    ]);
+    const chip = (piece) => tinted(element("b", {}, this.parts[piece].tag), this.parts[piece].fill);
+    const chips = (some) => some.flatMap((piece) => [chip(piece), " "]);
+    const set = turnsAside
+      ? ["In the set of ", ...chips([...this.stages[at].offsets.keys()]), "laid aside, "]
+      : [];
     const [verb, how] = !removes
       ? ["Slide", `${towards} by ${distance}`]
       : this.direction > 0
@@ -204,8 +205,9 @@ class Player {
     const ends = { 0: " It is assembled.", [total]: ` ${this.plan.ending}` };
     return [
       element("span", { class: "quiet" }, count),
-      turnsAside ? `In the set laid aside, ${verb.toLowerCase()} ` : `${verb} `,
-      ...chips,
+      ...set,
+      `${turnsAside ? verb.toLowerCase() : verb} `,
+      ...chips(pieces),
       `${how}.`,
       ends[this.target] ?? "",
     ];

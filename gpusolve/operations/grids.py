@@ -1,0 +1,55 @@
+"""What an editor or a viewer must know of a grid to draw it, as JSON's own types."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from gpusolve.formats.own.sets import SETS
+from gpusolve.geometry.faces import faces
+from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.render.directions import WAYS
+
+GRID_NAMES = tuple(GRIDS)
+FEWEST_IN_A_SET = 3  # cells to a piece; a menu leaves out the sets that are quicker to draw
+
+
+def grid_facts(name: str) -> dict[str, Any]:
+    grid = GRIDS[name]
+    sets = [(name, each) for name, each in SETS.items() if grid.name in each.grids]
+    return {
+        "name": grid.name,
+        "tiled": bool(grid.first_axis),
+        "solid": grid.solid,
+        "flips": grid.usual_mobility == "mirror",
+        "layered": grid.pictured,
+        "skewed": grid.skewed,
+        "even": grid.even,
+        "slides": bool(grid.slides),
+        "step": grid.magnification,
+        "outlines": grid.outlines,
+        "rotations": grid.rotations,
+        "transforms": list(map(asdict, grid.transforms)),
+        "sets": [name for name, each in sets if each.pictures or each.order >= FEWEST_IN_A_SET],
+        **(_solid_facts(grid) if grid.solid else {}),
+    }
+
+
+def _solid_facts(grid: Grid) -> dict[str, Any]:
+    """`reach` is the furthest that any part of a cell lies from its centre."""
+    tiles = [
+        {
+            "centre": centre,
+            "faces": [
+                {"corners": face.corners, "normal": face.normal, "step": ",".join(map(str, face.step or ()))}
+                for face in ([] if grid.round else faces(grid)[tile])
+            ],
+        }
+        for tile, centre in enumerate(grid.centres)
+    ]
+    reach = grid.radius or max(
+        math.dist(centre, vertex)
+        for centre, solid in zip(grid.centres, grid.polyhedra)
+        for vertex in solid.vertices
+    )
+    ways = [{"by": by, "name": name} for by, name in WAYS.get(grid.name, {}).items()]
+    return {"basis": grid.basis, "radius": grid.radius, "reach": reach, "tiles": tiles, "ways": ways}

@@ -1,0 +1,156 @@
+"""What the page answers is right for the real puzzle, says what it is about, and is in view."""
+
+import re
+
+import pytest
+from driving import (
+    area,
+    button,
+    cell,
+    click,
+    covered,
+    expect,
+    field,
+    hold,
+    keys,
+    middle,
+    notice,
+    open_file,
+    outcome,
+    pick,
+    press,
+    release,
+    solve,
+    state,
+    total,
+)
+from served import ENDLESS
+
+pytest_plugins = ["driving"]
+pytestmark = pytest.mark.slow
+
+# A cube that a hollow one encloses.
+SEALED = 'board = "3x3x3"\n[pieces]\nshell = ["###/###/###", "###/#.#/###", "###/###/###"]\ncore = "#"\n'
+# The core lies in the shell, or beside it.
+EITHER = """gaps = true
+board = ["###./###./###.", "###./####/###.", "###./###./###."]
+[pieces]
+shell = ["###/###/###", "###/#.#/###", "###/###/###"]
+core = "#"
+"""
+
+
+def move(page):
+    return page.locator(".player .move")
+
+
+def test_solve_and_hint_choose_an_assembly_that_comes_apart(page):
+    open_file(page, "either.toml", EITHER)
+    press(page, "Solve")
+    expect(outcome(page, "Solved")).to_contain_text("The first one comes apart")
+    assert ["3,1,1"] in state(page, "gallery.items[0].pieces.map((piece) => piece.cells)")
+    press(page, "Next", "Take apart")
+    outcome(page, "It does not come apart by straight slides")
+    for cells in (1, 2):
+        press(page, "Hint")
+        page.wait_for_function(
+            f"() => document.querySelector('#cancel').disabled && {cells} === "
+            "document.querySelectorAll('#tray .used').length"
+        )
+    assert ["3,1,1"] in state(page, "puzzle.placed.map((piece) => piece.cells)")
+
+
+def test_solve_and_hint_say_when_none_comes_apart(page):
+    open_file(page, "sealed.toml", SEALED)
+    for action, title in (("Solve", "Solved"), ("Hint", "Hint")):
+        press(page, action)
+        expect(outcome(page, title)).to_contain_text("straight slides")
+    expect(total(page, 1)).to_contain_text("assemblies")
+
+
+def test_a_zero_comes_with_its_reason(page):
+    open_file(page, "odd.toml", 'board = "3x2x2"\n[pieces]\nD = { shape = "##", amount = 7 }\n')
+    expect(total(page, 0)).to_contain_text("14 cells")
+    press(page, "More", "Take apart")
+    expect(outcome(page, "There is no assembly")).to_contain_text("14 cells")
+
+
+def test_a_set_takes_its_board_from_a_file(page):
+    press(page, "New", "Cubes (a box)", "Add a set")
+    page.get_by_role("switch", name="As a new puzzle").check()
+    figure = b"*****\n*****\n*****\n*****\n\n**.**\n.***.\n.....\n.....\n"
+    with page.expect_file_chooser() as chooser:
+        press(page, "soma")
+    chooser.value.set_files({"name": "figure.txt", "mimeType": "text/plain", "buffer": figure})
+    area(page, "Board: 27 cells")
+    total(page, 16)
+
+
+def test_a_solution_s_own_plan_is_closed_up_and_keeps_its_move(page):
+    pick(page, "soma")
+    solve(page)
+    press(page, "Next")
+    expect(page.locator("#position")).to_have_text("Solution 2")
+    keys(page, "e", "e")
+    pieces = "gallery.items.at({}).pieces.map((piece) => piece.piece + piece.cells).sort()"
+    shown = state(page, pieces.format(1))
+    press(page, "Take apart")
+    outcome(page, re.compile("It comes apart"))
+    assert state(page, pieces.format(0)) == shown
+    expect(page.get_by_role("slider", name="Explode")).to_have_value("0")
+    field(page, "Moves made").fill("2")
+    press(page, "Place by hand", "Solution")
+    expect(move(page)).to_contain_text("Move 2 of")
+
+
+def test_a_set_that_was_laid_aside_is_named(page, samples):
+    open_file(page, "pelikan.xmpuzzle", (samples / "burrtools/PelikanBurr.xmpuzzle").read_bytes())
+    press(page, "More", "Take apart")
+    expect(page.get_by_role("button", name="Plan 1: level 98")).to_be_visible()
+    said = []
+    for number in range(99, int(field(page, "Moves made").get_attribute("max")) + 1):
+        field(page, "Moves made").fill(str(number))
+        said.append(move(page).inner_text())
+    assert any(re.search(r"In the set of S\d S\d", text) for text in said)
+
+
+def test_quick_presses_of_hint_add_up(page):
+    pick(page, "pentominoes")
+    held = hold(page, "hint")
+    page.mouse.move(*middle(button(page, "Hint")))
+    for count in range(1, 7):  # three double clicks, as the system counts them
+        page.mouse.down(click_count=count), page.mouse.up(click_count=count)
+    for _ in range(3):
+        release(page, held)
+    expect(covered(page)).to_have_count(15)
+
+
+def test_a_card_names_the_search_that_was_stopped(page):
+    open_file(page, "endless.toml", ENDLESS)
+    hold(page, "*")
+    press(page, "Count", "More", "Take apart")
+    keys(page, "Escape", "Escape")
+    expect(page.locator("#outcome section")).to_contain_text(["the count", "the taking apart"])
+
+
+def test_a_stroke_goes_on_from_the_lowest_row_in_view(page):
+    keys(page, *["ArrowDown"] * 12)
+    button(page, "Add piece").press("Enter")
+    keys(page, "Space", "Shift+ArrowDown")
+    area(page, "Pieces: 2 cells")
+
+
+def test_a_solved_calendar_takes_another_date(page):
+    pick(page, "calendar")
+    click(page, "0,0", "2,6")
+    solve(page)
+    page.mouse.click(*middle(cell(page, "1,0")))
+    expect(notice(page)).to_contain_text("There is no Feb 31")
+    expect(outcome(page, "Solved")).to_contain_text("Feb")
+
+
+def test_a_hint_without_webgl_has_a_picture(visit, samples):
+    page = visit(script="HTMLCanvasElement.prototype.getContext = () => null")
+    open_file(page, "cube.xmpuzzle", (samples / "burrtools/DiagonalCube.xmpuzzle").read_bytes())
+    press(page, "Hint")
+    expect(page.locator("#solid img")).to_be_visible()
