@@ -22,12 +22,13 @@ if TYPE_CHECKING:
     )
     from gpusolve.api.sequences import recurrence, sequence
     from gpusolve.api.tools import apart, design, explain, generate, hint, orchard
-    from gpusolve.model import Error, InputError, SearchTimeout
+    from gpusolve.model import Error, InputError, NoteWarning, SearchTimeout
 
 __all__ = [
     "Error",
     "ExactCover",
     "InputError",
+    "NoteWarning",
     "Puzzle",
     "SearchTimeout",
     "Solution",
@@ -58,7 +59,7 @@ __all__ = [
     "trace",
 ]
 
-_MODULES = ("model.errors", "api.records", "api.searches", "api.puzzles", "api.sequences", "api.tools")
+_MODULES = ("model.errors", "api.records", "api.puzzles", "api.searches", "api.sequences", "api.tools")
 
 
 def __getattr__(name: str) -> "Any":

@@ -19,6 +19,7 @@ def run() -> None:
     def imported() -> None:
         gc.freeze()
         gc.enable()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C, it saves what is done
         if interruptible:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, overload
 
 from gpusolve import model
+from gpusolve.api.call import words
 from gpusolve.model import Level, Placed
 
 
@@ -91,12 +92,13 @@ class Solution(Drawn, tuple[Placed, ...]):
     """A tuple of placed pieces, each with a `piece` name and its `cells`."""
 
     puzzle: model.Puzzle
+    separable: bool | None = None  # whether it comes apart, if `solve` decided that
 
     def picture(self) -> Picture:
         return picture_of(self.puzzle, [self])
 
 
-class Trace(Drawn, list[Level]):
+class Levels(Drawn, list[Level]):
     """A list of the levels of a search."""
 
     title = ""
@@ -119,7 +121,8 @@ def public(puzzle: model.Puzzle) -> Puzzle: ...
 @overload
 def public(puzzle: model.Cover) -> ExactCover: ...
 def public(puzzle: model.Puzzle | model.Cover) -> Puzzle | ExactCover:
-    return Puzzle(**values(puzzle)) if isinstance(puzzle, model.Puzzle) else ExactCover(**values(puzzle))
+    changed = values(puzzle) | {"notes": tuple(map(words, puzzle.notes))}
+    return Puzzle(**changed) if isinstance(puzzle, model.Puzzle) else ExactCover(**changed)
 
 
 def answer(puzzle: model.Puzzle | model.Cover, solution: model.Solution) -> Any:

@@ -1,31 +1,21 @@
 """Finding solutions, and counting them."""
 
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from typing import Any, NamedTuple, Unpack, overload
+from typing import Any, Unpack, overload
 
 from gpusolve import model
-from gpusolve.api.arguments import (
-    Call,
-    FileName,
-    Settings,
-    Source,
-    Symmetry,
-    classes,
-    file_name,
-    seed_of,
-    whole,
-)
-from gpusolve.api.records import Drawn, Picture, Puzzle, Solution, Trace, answer, picture_of
-from gpusolve.model import fullest as fullest_record
-from gpusolve.solver import NO_SYMMETRY
+from gpusolve.api.call import Call, FileName, Keywords, Source, Symmetry
+from gpusolve.api.records import Drawn, Levels, Picture, Puzzle, Solution, answer, picture_of
+from gpusolve.model.fullest import Fullest
+from gpusolve.operations.searches import counting, solving
+from gpusolve.operations.searches.counting import Count, Group, LongCount, Order, Trace
+from gpusolve.operations.searches.solving import ENDLESS, Solve
 
 
-class Fullest(Drawn):
+class FullestPacking(Drawn):
     """The packing with the fewest gaps that was found."""
 
-    def __init__(self, puzzle: model.Puzzle, found: fullest_record.Fullest) -> None:
+    def __init__(self, puzzle: model.Puzzle | model.Cover, found: Fullest) -> None:
         self.solution: Solution | None = None if found.solution is None else answer(puzzle, found.solution)
         self.gaps, self.least, self.proved = found.gaps, found.least, found.proved
         self._puzzle, self._verdict = puzzle, found.verdict
@@ -37,49 +27,27 @@ class Fullest(Drawn):
         return f"Fullest(gaps={self.gaps}, least={self.least}, proved={self.proved})"
 
 
-class Group(NamedTuple):
-    """The solutions that use one choice of pieces."""
-
-    pieces: dict[str, int]
-    total: int
-
-
-def _classes(puzzle: model.Puzzle | model.Cover, distinct: bool, symmetry: object) -> tuple[bool, bool]:
-    distinct, reflections = classes(distinct, symmetry)
-    if distinct and isinstance(puzzle, model.Cover):
-        warnings.warn(f"{puzzle.name}: {NO_SYMMETRY}", stacklevel=3)
-    return distinct, reflections
-
-
 @overload
-def solve(puzzle: Puzzle, **settings: Unpack[Settings]) -> Solution | None: ...
+def solve(puzzle: Puzzle, **settings: Unpack[Keywords]) -> Solution | None: ...
 @overload
-def solve(puzzle: Source, **settings: Unpack[Settings]) -> Any: ...
-def solve(puzzle: Source, **settings: Unpack[Settings]) -> Any:
+def solve(puzzle: Source, **settings: Unpack[Keywords]) -> Any: ...
+def solve(puzzle: Source, **settings: Unpack[Keywords]) -> Any:
     """One solution, or None if there is none. That of an exact cover is a list of rows."""
-    call = Call(settings)
-    loaded = call.read(puzzle)
-    with call.running() as solver:
-        found = solver.solve(loaded)
-    return None if found is None else answer(loaded, found)
+    return next(_stream(puzzle, Solve(), settings), None)
 
 
 def solutions(
-    puzzle: Source, *, distinct: bool = False, symmetry: Symmetry | None = None, **settings: Unpack[Settings]
+    puzzle: Source, *, distinct: bool = False, symmetry: Symmetry | None = None, **settings: Unpack[Keywords]
 ) -> Iterator[Any]:
     """Each solution or, with `distinct`, one of each class, lazily."""
-    call = Call(settings)
-    loaded = call.read(puzzle)
-    distinct, reflections = _classes(loaded, distinct, symmetry)
-    found = call.solver.solutions(loaded, distinct, reflections=reflections)
-    return (answer(loaded, solution) for solution in call.lazily(found))
+    return _stream(puzzle, Solve(all=True, distinct=distinct, symmetry=symmetry), settings)
 
 
 @overload
-def sample(puzzle: Puzzle, *, seed: int | None = None, **settings: Unpack[Settings]) -> Solution | None: ...
+def sample(puzzle: Puzzle, *, seed: int | None = None, **settings: Unpack[Keywords]) -> Solution | None: ...
 @overload
-def sample(puzzle: Source, *, seed: int | None = None, **settings: Unpack[Settings]) -> Any: ...
-def sample(puzzle: Source, *, seed: int | None = None, **settings: Unpack[Settings]) -> Any:
+def sample(puzzle: Source, *, seed: int | None = None, **settings: Unpack[Keywords]) -> Any: ...
+def sample(puzzle: Source, *, seed: int | None = None, **settings: Unpack[Keywords]) -> Any:
     """One solution, drawn uniformly at random, or None if there is none."""
     return next(samples(puzzle, seed=seed, **settings), None)
 
@@ -90,25 +58,35 @@ def samples(
     seed: int | None = None,
     distinct: bool = False,
     symmetry: Symmetry | None = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[Keywords],
 ) -> Iterator[Any]:
     """Solutions without end, drawn uniformly and independently. With `distinct`, each class is as likely."""
-    call = Call(settings)
-    loaded = call.read(puzzle)
-    with call.running() as solver:
-        found = iter(solver.draws(loaded, seed_of(seed), *_classes(loaded, distinct, symmetry)))
-    return (answer(loaded, solution) for solution in call.lazily(found))
+    request = Solve(random=True, limit=ENDLESS, seed=seed, distinct=distinct, symmetry=symmetry)
+    return _stream(puzzle, request, settings)
+
+
+def _stream(puzzle: Source, request: Solve, settings: Keywords) -> Iterator[Any]:
+    with Call(settings) as call:
+        found = solving.solve(call.read(puzzle), request, call.run)
+
+    def returned(solution: model.Solution) -> Any:
+        result = answer(found.puzzle, solution)
+        if found.built:
+            result.separable = found.separable
+        return result
+
+    return (returned(solution) for solution in call.lazily(iter(found)))
 
 
 def fullest(
-    puzzle: Source, *, on_better: Callable[[Fullest], None] | None = None, **settings: Unpack[Settings]
-) -> Fullest:
+    puzzle: Source, *, on_better: Callable[[FullestPacking], None] | None = None, **settings: Unpack[Keywords]
+) -> FullestPacking:
     """The packing with the fewest empty cells. Out of time, it is the best so far, and is not `proved`."""
-    call = Call(settings)
-    loaded = call.read_packing(puzzle)
-    with call.running() as solver:
-        report = None if on_better is None else lambda found: on_better(Fullest(loaded, found))
-        return Fullest(loaded, solver.fullest(loaded, report))
+    with Call(settings) as call:
+        loaded = call.read(puzzle)
+        if on_better:
+            call.watch = lambda better: on_better(FullestPacking(loaded, better))
+        return FullestPacking(loaded, solving.fullest(loaded, call.run))
 
 
 def count(
@@ -118,60 +96,47 @@ def count(
     symmetry: Symmetry | None = None,
     checkpoint: FileName | None = None,
     client: Any = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[Keywords],
 ) -> int:
     """The total or, with `distinct`, the number of classes under the puzzle's symmetries."""
-    call = Call(settings)
-    loaded = call.read(puzzle)
-    distinct, reflections = _classes(loaded, distinct, symmetry)
-    with call.running() as solver, ExitStack() as stack:
-        if checkpoint is not None:
-            stack.enter_context(solver.checkpoint(file_name("checkpoint", checkpoint), [loaded]))
-        if client is not None:
-            stack.enter_context(solver.cluster(client))
-        result = solver.count(loaded, distinct, reflections)
+    request, long = (
+        Count(distinct=distinct, symmetry=symmetry),
+        LongCount(checkpoint=checkpoint, client=client),
+    )
+    with Call(settings) as call, counting.long_count([loaded := call.read(puzzle)], long, call.run):
+        result = counting.count(loaded, request, call.run)
     return result.count if result.distinct is None else result.distinct
 
 
-def count_by_pieces(puzzle: Source, **settings: Unpack[Settings]) -> list[Group]:
+def count_by_pieces(puzzle: Source, **settings: Unpack[Keywords]) -> list[Group]:
     """The total for each choice of pieces that has a solution."""
-    call = Call(settings)
-    loaded = call.read_packing(puzzle)
-    with call.running() as solver:
-        return [Group(*group) for group in solver.count_by_pieces(loaded)]
+    with Call(settings) as call:
+        return counting.count_by_pieces(call.read(puzzle), call.run)
 
 
-def count_each(puzzle: Source, **settings: Unpack[Settings]) -> dict[tuple[str, ...], int]:
+def count_each(puzzle: Source, **settings: Unpack[Keywords]) -> dict[tuple[str, ...], int]:
     """The total for each challenge of a board with groups of labels, by the labels that it opens."""
-    call = Call(settings)
-    loaded = call.read_packing(puzzle, opened=False)
-    with call.running() as solver:
-        counts = solver.count_openings(loaded)
-    return {(*loaded.board.opened, *labels): total for labels, total in counts.items()}
+    with Call(settings) as call:
+        return counting.count_each(call.read(puzzle), call.run)
 
 
-def solve_each(puzzle: Source, **settings: Unpack[Settings]) -> dict[tuple[str, ...], bool]:
+def solve_each(puzzle: Source, **settings: Unpack[Keywords]) -> dict[tuple[str, ...], bool]:
     """Whether each challenge has a solution. This is quicker than counting them."""
-    call = Call(settings)
-    loaded = call.read_packing(puzzle, opened=False)
-    with call.running() as solver:
-        verdicts = solver.decide_openings(loaded)
-    return {(*loaded.board.opened, *labels): solvable for labels, solvable in verdicts.items()}
+    with Call(settings) as call:
+        return counting.solve_each(call.read(puzzle), call.run)
 
 
 def trace(
     puzzle: Source,
     *,
-    order: str = "auto",
+    order: Order = Trace.order,
     merge_depth: int | None = None,
     mirrors: bool = False,
-    **settings: Unpack[Settings],
-) -> Trace:
+    **settings: Unpack[Keywords],
+) -> Levels:
     """One record for each level of the search, with its `piece`, `states` and `ways`."""
-    call = Call(settings)
-    loaded = call.read(puzzle)
-    merge_depth = None if merge_depth is None else whole("merge_depth", merge_depth)
-    with call.running() as solver:
-        levels = Trace(solver.trace(loaded, order, merge_depth, mirrors).levels)
+    request = Trace(order=order, merge_depth=merge_depth, mirrors=mirrors)
+    with Call(settings) as call:
+        levels = Levels(counting.trace(loaded := call.read(puzzle), request, call.run).levels)
     levels.title = loaded.name
     return levels

@@ -1,18 +1,17 @@
 """Counts over a range of sizes, and their recurrences."""
 
-import os
 from collections.abc import Callable, Iterable
 from numbers import Integral
 from typing import Unpack
 
-from gpusolve.api.arguments import Call, Settings, Source, Symmetry, classes, text, wrong
-from gpusolve.api.puzzles import read_boards
+from gpusolve.api.call import Call, Keywords, Source, Symmetry
 from gpusolve.model import SearchTimeout
-from gpusolve.operations import sequences
-from gpusolve.operations.sequences import Family, Recurrence
+from gpusolve.operations.requests import Classes, wrong
+from gpusolve.operations.searches import sequences
+from gpusolve.operations.searches.sequences import Family, Recurrence
 
 
-class Terms(list[int]):
+class Counts(list[int]):
     """A list of counts, one for each of `sizes`."""
 
     _family: Family
@@ -34,21 +33,21 @@ def sequence(
     distinct: bool = False,
     symmetry: Symmetry | None = None,
     on_term: Callable[[str, int], None] | None = None,
-    **settings: Unpack[Settings],
-) -> Terms:
+    **settings: Unpack[Keywords],
+) -> Counts:
     """The counts for the puzzle's pieces on each board of a range, such as "4x1..30".
 
     Out of time, the SearchTimeout has the terms found so far as `partial`.
     """
-    call, terms = Call(settings), Terms()
-    sizes = text("sizes", sizes, 'a range such as "4x1..30"')
-    with call.running() as solver:
-        if isinstance(puzzle, str | os.PathLike):
-            puzzle = read_boards(puzzle, None, size=sizes)[0]
-        loaded = call.read_packing(puzzle, opened=False)
-        terms._family = family = sequences.family(loaded, sizes, *classes(distinct, symmetry))
+    if not isinstance(sizes, str):
+        raise wrong("sizes", 'a range such as "4x1..30"', sizes)
+    request, terms = Classes(distinct=distinct, symmetry=symmetry), Counts()
+    with Call(settings) as call:
+        terms._family = family = sequences.family(
+            call.read(puzzle, "pieces", sizes), sizes, request, call.run
+        )
         try:
-            for length, result in zip(family.lengths, sequences.terms(family, solver)):
+            for length, result in zip(family.lengths, sequences.terms(family, call.run)):
                 terms.append(family.term(result))
                 if on_term:
                     on_term(family.size(length), terms[-1])
@@ -58,7 +57,7 @@ def sequence(
     return terms
 
 
-def recurrence(terms: Iterable[int], **settings: Unpack[Settings]) -> Recurrence | None:
+def recurrence(terms: Iterable[int], **settings: Unpack[Keywords]) -> Recurrence | None:
     """The shortest linear recurrence of some integers, or None if they bear out none.
 
     It can be `proved` only for terms just as `sequence` returned them, since the proof needs their puzzle.
@@ -69,5 +68,5 @@ def recurrence(terms: Iterable[int], **settings: Unpack[Settings]) -> Recurrence
     for term in listed:
         if not isinstance(term, Integral):
             raise wrong("terms", "whole numbers", term)
-    with Call(settings).running() as solver:
-        return sequences.recurrence(list(map(int, listed)), getattr(terms, "_family", None), solver)
+    with Call(settings) as call:
+        return sequences.recurrence(list(map(int, listed)), getattr(terms, "_family", None), call.run)

@@ -15,10 +15,12 @@ from gpusolve.version import VERSION
 # gpusolve does no floating-point algebra, and a pool of BLAS threads is slow to start.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-COMMANDS = (
-    *("solve", "apart", "count", "trace", "show", "list", "explain", "hint", "generate", "orchard"),
-    *("convert", "polysolve", "serve", "doctor", "bench"),
-)
+COMMANDS = {  # each with its folder
+    **dict.fromkeys(("solve", "count", "trace", "polysolve"), "searches"),
+    **dict.fromkeys(("apart", "explain", "hint", "generate", "orchard"), "tools"),
+    **dict.fromkeys(("show", "list", "convert"), "files"),
+    **dict.fromkeys(("serve", "doctor", "bench"), "system"),
+}
 
 
 class Commands(click.Group):
@@ -27,7 +29,7 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            return importlib.import_module(f"gpusolve.cli.{cmd_name}").command
+            return importlib.import_module(f"gpusolve.cli.{COMMANDS[cmd_name]}.{cmd_name}").command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
         ctx.fail(f"No such command {cmd_name!r}; {_advice(cmd_name)}")
@@ -46,46 +48,52 @@ class Commands(click.Group):
 
 
 def _advice(word: str) -> str:
-    from gpusolve.formats.own import catalogue
-    from gpusolve.formats.spelling import suggest
+    from difflib import get_close_matches
 
-    if os.path.isfile(word) or word.lower() in catalogue.names():
+    from gpusolve.operations.reading import entry_names
+
+    if os.path.isfile(word) or word.lower() in entry_names():
         return f"a command comes before the puzzle, as in {f'gpusolve solve {word}'!r}"
-    return suggest(word, COMMANDS)
+    near = get_close_matches(word[:100].lower(), COMMANDS, n=1)
+    return f"did you mean '{near[0]}'?" if near else f"choose from {', '.join(COMMANDS)}"
 
 
 @contextmanager
 def _failures_reported() -> Iterator[None]:
     """Turn each way to fail into one line and an exit status. Status 1 is kept for "no solution"."""
-    from gpusolve.cli.report import TIMEOUT
+    from gpusolve.cli.remedies import flag
+    from gpusolve.cli.terminal import FAILED, INTERRUPTED, TIMEOUT
     from gpusolve.model import Error, SearchTimeout
-    from gpusolve.model.messages import prefixed
+    from gpusolve.model.messages import message_of, prefixed
+    from gpusolve.operations.requests import OptionError, spelled
 
     try:
         yield
     except SearchTimeout as error:
-        _leave(TIMEOUT, str(error))
+        _leave(TIMEOUT, message_of(error))
+    except OptionError as error:
+        _leave(FAILED, f"Error: {spelled(error.fault, flag)}{error.given}")
     except Error as error:
-        _leave(2, prefixed("Error: ", error))
+        _leave(FAILED, prefixed("Error: ", error))
     except MemoryError:
-        _leave(2, "Error: out of memory. Try a lower --memory.")
+        _leave(FAILED, "Error: out of memory. Try a lower --memory.")
     except KeyboardInterrupt:
-        _leave(130, "Interrupted.")
+        _leave(INTERRUPTED, "Interrupted.")
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         _leave(0)
     except OSError as error:  # such as a full disk under `> FILE`
         if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
             _leave(0)  # this is how Windows reports a broken pipe
-        _leave(2, f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        _leave(FAILED, f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
 
 
 def _leave(status: int, message: str = "") -> NoReturn:
-    from gpusolve.cli.report import note
     from gpusolve.cli.streams import discard_unwritten
+    from gpusolve.cli.terminal import remark
 
     if message:
         with suppress(OSError):
-            note(message)
+            remark(message)
     if sys.stdout is not None:
         discard_unwritten()
     raise click.exceptions.Exit(status)

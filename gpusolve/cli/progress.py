@@ -2,9 +2,9 @@
 
 import sys
 import time
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-from gpusolve.model import Progress
+from gpusolve.model import Progress, printable
 
 DELAY = 0.5  # quicker work shows nothing, and does not pay for importing rich
 
@@ -16,12 +16,6 @@ class ProgressBar:
         self.quiet_until = time.monotonic() + DELAY if sys.stderr.isatty() else float("inf")
         self.stage = ""
         self.stage_began = 0.0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.clear()
 
     @classmethod
     def clear(cls) -> None:
@@ -42,7 +36,8 @@ class ProgressBar:
         if progress.fraction and now - self.stage_began > DELAY:
             seconds = (now - self.stage_began) * (1 / progress.fraction - 1)
             left = f"{progress.fraction:.0%}, about {_duration(seconds)} left"
-        bar.update(bar.task_ids[0], description=progress.stage, completed=progress.fraction or 0, left=left)
+        stage = printable(progress.stage)
+        bar.update(bar.task_ids[0], description=stage, completed=progress.fraction or 0, left=left)
         bar.refresh()
 
 

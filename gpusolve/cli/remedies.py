@@ -1,4 +1,4 @@
-"""How the commands word each kind of remedy."""
+"""How the commands word each kind of remedy, and spell an option."""
 
 from gpusolve.model.messages import Kind
 
@@ -19,7 +19,11 @@ REMEDIES: dict[Kind, str] = {
     "format": "{fact}; if the guess is wrong, name the format with --format",
     "catalogue": "{fact}; `gpusolve list` shows the catalogue",
     "explain": "{fact}; `gpusolve explain` says more",
-    "apart": "{fact}; `gpusolve apart` finds those that come apart",
+    "apart": "{fact}; `gpusolve apart` tells which do",
     "force": "{fact}; choose another name, or replace it with --force",
     "example": "{fact}\n{lines}",
 }
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")

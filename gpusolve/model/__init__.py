@@ -13,7 +13,15 @@ frontier   the states of one level, each with its number of ways
 chunk      a part of a count that can be finished on its own
 """
 
-from gpusolve.model.errors import BackendError, Error, InputError, LimitError, SearchTimeout, printable
+from gpusolve.model.errors import (
+    BackendError,
+    Error,
+    InputError,
+    LimitError,
+    NoteWarning,
+    SearchTimeout,
+    printable,
+)
 from gpusolve.model.messages import Message
 from gpusolve.model.problem import Array, Problem
 from gpusolve.model.puzzle import (
@@ -46,6 +54,7 @@ __all__ = [
     "LimitError",
     "Message",
     "Mobility",
+    "NoteWarning",
     "Piece",
     "Placed",
     "Problem",

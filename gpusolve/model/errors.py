@@ -21,6 +21,12 @@ class SearchTimeout(Error, TimeoutError):
     """The time ran out. This says nothing about whether the puzzle can be solved."""
 
 
+class NoteWarning(UserWarning):
+    """In Python, what a command prints as a note: how a file was read, or why there is no solution."""
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -7,6 +7,8 @@ in a command is `memory=` in Python and has no control on the page. A plain stri
 from collections.abc import Mapping
 from typing import Literal, Self
 
+from gpusolve.model.errors import printable
+
 Kind = Literal[
     "memory",  # raise the memory budget
     "board",  # choose one of the file's boards
@@ -55,7 +57,11 @@ def prefixed(prefix: str, source: str | Exception) -> Message:
 
 
 def worded(source: str | Exception, remedies: Mapping[Kind, str]) -> str:
-    """The message in a front end's words. A remedy is a template, such as "{fact}; try again"."""
+    """The message in a front end's words. A remedy is a template, such as "{fact}; try again".
+
+    It is safe to print: only the `lines` of an example can begin a new line.
+    """
     message = message_of(source)
     template = remedies.get(message.kind, "{fact}") if message.kind else "{fact}"
-    return template.format(fact=str(message), **message.values)
+    values = {key: text if key == "lines" else printable(text) for key, text in message.values.items()}
+    return template.format(fact=printable(str(message)), **values)

@@ -3,12 +3,14 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from gpusolve import backends
 from gpusolve.formats.adjust import select
 from gpusolve.formats.own import catalogue
 from gpusolve.formats.spelling import suggest
 from gpusolve.model import BackendError, InputError, Puzzle, SearchTimeout
+from gpusolve.operations.requests import Request, option, request
 from gpusolve.solver import Solver
 
 CASES = (
@@ -16,6 +18,13 @@ CASES = (
     *("one-sided-6x15", "y-15x15", "n-5x5x5", "bedlam"),
 )
 REPEAT_FOR = 2.0  # seconds; a quicker case is run up to five times, and the best time kept
+
+
+@request
+class Bench(Request):
+    backend: Literal["cuda", "cpu", "numpy"] | None = option(None, "[default: each that works]")
+    threads: int | None = option(None, "[default: all cores]", most=1024)
+    timeout: float = option(60, "For each count. [default: 60]", "SECONDS")
 
 
 @dataclass(frozen=True)
@@ -41,16 +50,17 @@ def known_answer(name: str) -> tuple[Puzzle, int | None, int | None]:
     )
 
 
-def bench(names: Sequence[str], backend: str | None, threads: int | None, timeout: float) -> Iterator[Timing]:
+def bench(names: Sequence[str], request: Bench) -> Iterator[Timing]:
     """Each time is from a loaded puzzle to its count, planning included, and the count is checked."""
     cases = [known_answer(name) for name in names or CASES]
-    chosen = [backend] if backend else [name for name in backends.NAMES if not backends.trouble(name)]
+    working = (name for name in backends.NAMES if not backends.trouble(name))
+    chosen = [request.backend] if request.backend else list(working)
     for puzzle, total, distinct in cases:
         for name in chosen:
             times: list[float] = []
             count = None
             while len(times) < 5 and sum(times) < REPEAT_FOR:
-                solver = Solver(name, threads, timeout=timeout)
+                solver = Solver(name, request.threads, timeout=request.timeout)
                 try:
                     result = solver.count(puzzle, distinct=total is None)
                 except SearchTimeout:

@@ -12,6 +12,7 @@ from gpusolve.operations.requests import Request, Words, option, request
 from gpusolve.operations.run import Run
 
 Source = str | Path | IO[Any] | Puzzle | Cover  # a string is a file, "-" or a name in the catalogue
+Need = Literal["puzzle", "pieces", "board"]
 ORCHARD = "Dr Wood's Orchard: four varieties of tree, each in five lines of four"
 
 
@@ -44,9 +45,7 @@ class Entry(NamedTuple):
     description: str
 
 
-def load(
-    source: Source, request: Read, run: Run, need: Literal["puzzle", "pieces", "board"] = "puzzle"
-) -> tuple[Puzzle | Cover, ...]:
+def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tuple[Puzzle | Cover, ...]:
     """The chosen boards, with a note for each thing to say about how they were read.
 
     Who needs only "pieces" gives a range as the size, and replaces the board later. Who needs only a "board"
@@ -81,7 +80,7 @@ def source_name(source: Source) -> str:
     return "stdin" if name == "-" else Path(str(name)).stem
 
 
-def _chosen(source: Source, request: Read, need: str) -> Sequence[Puzzle | Cover]:
+def _chosen(source: Source, request: Read, need: Need) -> Sequence[Puzzle | Cover]:
     if need == "board" and isinstance(source, str) and request.set is None:
         from gpusolve.formats.empty_board import bare_board
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from gpusolve.formats import files, write
+from gpusolve.formats import files, read, write
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import Cover, InputError, Message, Puzzle
@@ -39,20 +39,30 @@ def check_target(path: str, suffixes: Sequence[str], inputs: Iterable[str] = ())
     """Refuse a file of another kind, one that cannot be written, and one that is being read."""
     if not path.lower().endswith(tuple(suffixes)):
         raise InputError(f"{path}: the name must end in {listed(suffixes, 9, 'or')}, to choose the format")
-    if any(is_same_file(source, path) for source in inputs):
+    if any(_is_same_file(source, path) for source in inputs):
         raise InputError(
             f"{path}: this is the file being read, and writing would replace it; choose another name"
         )
     files.check_writable(path)
 
 
-def check_not_own(path: str) -> None:
-    """Refuse to replace a puzzle that someone may have typed."""
-    if not write.may_replace(path):
+def check_puzzle_target(
+    path: str, inputs: Iterable[str], force: bool, suffixes: Sequence[str] = PUZZLE_FILES
+) -> None:
+    """The same, and unless it is forced, refuse to replace a puzzle that someone may have typed."""
+    check_target(path, suffixes, () if force else inputs)
+    if not force and not write.may_replace(path):
         raise InputError(Message(f"{path}: gpusolve did not write this file, and it would be lost", "force"))
 
 
-def is_same_file(source: str, path: str) -> bool:
+def check_position_target(path: str, suffixes: Sequence[str], inputs: Iterable[str], force: bool) -> None:
+    """The same, but a position that gpusolve wrote may be read, and replaced by the next."""
+    saved = path.lower().endswith(".toml") and os.path.isfile(path) and write.may_replace(path)
+    is_position = saved and len(read(path, draft=True)) == 1
+    check_puzzle_target(path, () if is_position else inputs, force, suffixes)
+
+
+def _is_same_file(source: str, path: str) -> bool:
     """Whether `path` is the file that `source` is read from, under any of its names."""
     with suppress(OSError, ValueError, AttributeError):  # either may not exist, or standard input be closed
         if os.path.isfile(path):

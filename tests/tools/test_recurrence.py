@@ -6,7 +6,7 @@ from math import factorial
 import pytest
 
 import gpusolve
-from gpusolve.operations.recurrence import formula, shortest
+from gpusolve.operations.searches.recurrence import formula, shortest
 
 
 def dominoes(amount="any", **keys):

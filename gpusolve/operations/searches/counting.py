@@ -17,6 +17,7 @@ from gpusolve.operations.searches.answers import (
 )
 from gpusolve.solver import open_groups
 
+Order = Literal["auto", "pieces", "sweep", "tightest"]
 Count = Classes  # a count has no other options
 
 
@@ -37,9 +38,7 @@ class LongCount(Request):
 
 @request
 class Trace(Request):
-    order: Literal["auto", "pieces", "sweep", "tightest"] = option(
-        "auto", "The rule that says what to place next."
-    )
+    order: Order = option("auto", "The rule that says what to place next.")
     merge_depth: int | None = option(None, "Merge on the first N levels only.")
     mirrors: bool = option(False, "Merge states that are turned or mirrored images, too.")
 

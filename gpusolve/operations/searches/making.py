@@ -50,6 +50,7 @@ class Made:
     """A new puzzle. A design has a level, and any other a difficulty."""
 
     puzzle: Puzzle
+    seed: int
     difficulty: makers.Difficulty | None = None
     level: int | None = None
     reached: bool = True  # false for a design below the level that was asked for
@@ -75,7 +76,8 @@ def generate(puzzle: Puzzle | Cover, request: Generate, run: Run) -> list[Made]:
     for remark in dict.fromkeys(each.remark for each in made if each.remark):
         run.note(remark)
     return [
-        Made(each.puzzle, each.difficulty, solvable=each.solvable, separable=each.separable) for each in made
+        Made(each.puzzle, request.seed, each.difficulty, solvable=each.solvable, separable=each.separable)
+        for each in made
     ]
 
 
@@ -97,7 +99,7 @@ def _design(puzzle: Puzzle, request: Generate, seed: int, run: Run) -> Made:
     from gpusolve.tools.generate.design.search import design
 
     def made(found: Design) -> Made:
-        return Made(found.puzzle, level=found.level, reached=found.reached)
+        return Made(found.puzzle, seed, level=found.level, reached=found.reached)
 
     best = design(
         puzzle,

@@ -1,6 +1,6 @@
 """Finding solutions: one, many, random ones, or the fullest packing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +82,10 @@ class Solutions:
             note_reasons(self.puzzle, self._run)
 
     def __iter__(self) -> Iterator[Solution]:
-        for batch in self.batches():
+        return self.one_by_one(self.batches())
+
+    def one_by_one(self, batches: Iterable[Batch]) -> Iterator[Solution]:
+        for batch in batches:
             for number, solution in enumerate(batch.solutions()):
                 if number:
                     self._run.solver.check()

@@ -1,4 +1,4 @@
-"""gpusolve polysolve: polysolve's flags, output and exit statuses."""
+"""`gpusolve polysolve`: polysolve's flags, output and exit statuses."""
 
 import time
 from collections import Counter
@@ -6,8 +6,12 @@ from collections.abc import Iterator
 
 import click
 
-from gpusolve.cli.report import note, say
-from gpusolve.model import Error, InputError, Progress, Puzzle, Solution, printable
+from gpusolve.cli.terminal import remark, say
+from gpusolve.model import Error, InputError, Progress, Puzzle, Solution
+from gpusolve.model.messages import prefixed
+from gpusolve.operations.reading import Read, load
+from gpusolve.operations.run import Note, Run, Settings
+from gpusolve.operations.searches.counting import Count, count, count_with_sample
 from gpusolve.version import VERSION
 
 FAILURE = 1  # for every fault, where gpusolve's own commands give 2
@@ -18,24 +22,26 @@ class Polysolve(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            note(f"Error: {error.format_message()}")
+            remark(f"Error: {error.format_message()}")
             ctx.exit(FAILURE)
 
 
 class Clock:
-    """Follows one search: notes when it starts, and prints polysolve's progress lines if they are wanted."""
+    """Follows one search: records its start, and prints its notes and, if wanted, its progress."""
 
     def __init__(self, percent: bool) -> None:
         self.percent, self.shown = percent, -1
         self.searching: float | None = None
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, event: Progress | Note) -> None:
+        if isinstance(event, Note):
+            return remark(event.text)
         now = time.perf_counter()
         self.searching = self.searching or now
-        if self.percent and progress.fraction and int(100 * progress.fraction) > self.shown:
-            self.shown = int(100 * progress.fraction)
-            left = (now - self.searching) * (1 / progress.fraction - 1)
-            note(f"progress: {self.shown}% remaining time: {left:.0f}s")
+        if self.percent and event.fraction and int(100 * event.fraction) > self.shown:
+            self.shown = int(100 * event.fraction)
+            left = (now - self.searching) * (1 / event.fraction - 1)
+            remark(f"progress: {self.shown}% remaining time: {left:.0f}s")
 
 
 def _version(ctx: click.Context, param: click.Parameter, wanted: bool) -> None:
@@ -88,36 +94,29 @@ def command(
     failed = False
     for source in files or ("-",):
         if info:
-            say(f"FILE={'stdin' if source == '-' else printable(source)}")
+            say(f"FILE={'stdin' if source == '-' else source}")
         try:
             _solve_file(source, threads, Clock(percent), info, discard_solution)
         except Error as error:
-            note(f"Error: {error}")
+            remark(prefixed("Error: ", error))
             failed = True
     ctx.exit(FAILURE if failed else 0)
 
 
 def _solve_file(source: str, threads: int | None, clock: Clock, info: bool, discard: bool) -> None:
-    from gpusolve.formats import read
-    from gpusolve.formats.adjust import select
-    from gpusolve.solver import Solver
-
-    began = time.perf_counter()
-    (puzzle,) = select(read(source), None)
+    began, run = time.perf_counter(), Run(Settings(threads=threads), clock)
+    (puzzle,) = load(source, Read(), run)
     if not isinstance(puzzle, Puzzle):
         raise InputError(f"{source}: this is an exact cover, not a packing puzzle; use gpusolve count")
-    for text in puzzle.notes:
-        note(text)
-    parsed = time.perf_counter()
+    parsed, clock.searching = time.perf_counter(), None
     say(f"parse time={_milliseconds(parsed - began)}")
-    solver = Solver(threads=threads, progress=clock)
-    total, solution = (solver.count(puzzle).count, None) if discard else solver.sample(puzzle)
+    total, solution = (count(puzzle, Count(), run).count, None) if discard else count_with_sample(puzzle, run)
     clock(Progress("finished", 1.0))
     built = clock.searching or parsed
     say(f"build time={_milliseconds(built - parsed)}")
     say(f"solve time={_milliseconds(time.perf_counter() - built)}")
     if info:
-        say(f"backend={solver.backend} cells={len(puzzle.board.shape.cells)} pieces={len(puzzle.pieces)}")
+        say(f"backend={run.backend} cells={len(puzzle.board.shape.cells)} pieces={len(puzzle.pieces)}")
     say(f"number of solutions = {total}")
     for line in piece_lines(puzzle, solution or ()):
         say(line)
@@ -133,7 +132,7 @@ def piece_lines(puzzle: Puzzle, solution: Solution) -> Iterator[str]:
         names = (piece.name,) if piece.copy_names is None else piece.copy_names
         label = names[copy - 1] if copy <= len(names) else f"piece {names[0] if names else position} #{copy}"
         cells = (",".join(map(str, (*cell, 0, 0)[:4])) for cell in sorted(placed.cells))
-        yield f"{printable(label)}: {' '.join(f'({cell})' for cell in cells)}"
+        yield f"{label}: {' '.join(f'({cell})' for cell in cells)}"
 
 
 def _milliseconds(seconds: float) -> str:

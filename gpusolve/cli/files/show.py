@@ -1,14 +1,17 @@
 """`gpusolve show`: a puzzle as it was understood, with no search."""
 
-import json
-from pathlib import Path
 from typing import Any
 
 import click
 
-from gpusolve.cli.options import json_option, picture_option, with_puzzles
-from gpusolve.cli.report import board_name, colourful, say
-from gpusolve.model import ANY, Cover, InputError, Piece, Puzzle, Shape, printable
+from gpusolve.cli.console import Console, json_option, names, with_console, write_picture
+from gpusolve.cli.options import asked, output_option, takes
+from gpusolve.cli.terminal import colourful, put, say
+from gpusolve.model import ANY, Cover, Piece, Puzzle, Shape
+from gpusolve.model.wording import many
+from gpusolve.operations.reading import Read
+from gpusolve.operations.sketch import held, is_solid
+from gpusolve.render.terminal import draw_board, draw_shapes
 
 MOVES = {
     "mirror": "turns and flips",
@@ -19,17 +22,20 @@ MOVES = {
 
 
 @click.command("show")
-@with_puzzles
+@takes(Read)
 @click.option("--brief", is_flag=True, help="Draw each piece once, not in every orientation.")
-@picture_option
+@output_option()
 @json_option
-def command(puzzles: tuple[Puzzle | Cover, ...], brief: bool, output: str | None, as_json: bool) -> None:
+@with_console
+def command(console: Console, brief: bool, output: str | None) -> None:
     """Draw the board, and the pieces in their orientations."""
+    console.load_for(output, asked(Read))
+    puzzles = console.puzzles
     if output:
-        _write_picture(puzzles, Path(output))
+        write_picture(output, puzzles[0], ())
     for number, puzzle in enumerate(puzzles):
-        if as_json:
-            say(json.dumps({"puzzle": puzzle.name, "board": board_name(puzzle), **_facts(puzzle)}))
+        if console.as_json:
+            console.line(names(puzzle) | _facts(puzzle))
             continue
         if number:
             say()
@@ -41,64 +47,41 @@ def command(puzzles: tuple[Puzzle | Cover, ...], brief: bool, output: str | None
             _say_pieces(puzzle, brief)  # once, after all the boards that share them
 
 
-def _write_picture(puzzles: tuple[Puzzle | Cover, ...], output: Path) -> None:
-    from gpusolve.formats.files import write_atomic
-    from gpusolve.render.pictures import picture
-
-    if len(puzzles) > 1:
-        raise InputError(f"{output}: a picture shows one board; choose it with --board")
-    write_atomic(output, picture(output.suffix.lower(), puzzles[0], ()))
-
-
-def _many(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _say_board(puzzle: Puzzle | Cover) -> None:
-    from gpusolve.render.terminal import draw_board
-
     if isinstance(puzzle, Cover):
         secondary = sum(item.secondary for item in puzzle.items)
-        items = f"{_many(len(puzzle.items) - secondary, 'primary item')}, {secondary:,} secondary"
-        say(printable(f"{puzzle.name}: exact cover, {items}, {_many(len(puzzle.options), 'option')}"))
+        items = f"{many(len(puzzle.items) - secondary, 'primary item')}, {secondary:,} secondary"
+        say(f"{puzzle.name}: exact cover, {items}, {many(len(puzzle.options), 'option')}")
     else:
         board = puzzle.board
-        facts = [f"{puzzle.grid} grid", _many(len(board.shape.cells), "cell")]
+        facts = [f"{puzzle.grid} grid", many(len(board.shape.cells), "cell")]
         if puzzle.gaps or board.optional:
             facts.append(f"{'any' if puzzle.gaps else f'{len(board.optional):,}'} may stay empty")
         if puzzle.max_gaps is not None:
-            facts.append(f"at most {_many(puzzle.max_gaps, 'gap')}")
+            facts.append(f"at most {many(puzzle.max_gaps, 'gap')}")
         if board.wrap:
             facts.append("a torus" if board.wrap == "xy" else f"a cylinder that wraps along {board.wrap}")
         if board.opened:
             facts.append(f"{' and '.join(board.opened)} open")
-        say(printable(f"{puzzle.name}, board {board.name}: {', '.join(facts)}"))
+        say(f"{puzzle.name}, board {board.name}: {', '.join(facts)}")
         for line in puzzle.description.strip().splitlines():
-            say(printable(line))
-    say(draw_board(puzzle, colourful()))
+            say(line)
+    put(draw_board(puzzle, colourful()) + "\n")
 
 
 def _say_pieces(puzzle: Puzzle, brief: bool) -> None:
-    from gpusolve.geometry.orientations import orientations
-    from gpusolve.render.terminal import draw_shapes
-
     for piece in puzzle.pieces:
-        held = orientations(puzzle.grid, piece)
+        ways = held(puzzle, piece)
         sizes = " or ".join(map(str, sorted({len(shape.cells) for shape in piece.shapes}) or [0]))
         moves = (
-            "turns and reflects" if piece.mobility == "mirror" and _solid(puzzle) else MOVES[piece.mobility]
+            "turns and reflects" if piece.mobility == "mirror" and is_solid(puzzle) else MOVES[piece.mobility]
         )
         facts = f"{_amount(piece)}, {sizes} {'cell' if sizes == '1' else 'cells'}, {moves}"
-        say(f"\n{printable(piece.name)}: {facts}, {_many(len(held), 'orientation')}")
-        if shapes := [shape for shape in piece.shapes if shape.cells] if brief else held:
+        say()
+        say(f"{piece.name}: {facts}, {many(len(ways), 'orientation')}")
+        if shapes := [shape for shape in piece.shapes if shape.cells] if brief else ways:
             titled = [(str(number), shape) for number, shape in enumerate(shapes, 1)]
-            say(draw_shapes(puzzle.grid, titled, colourful(), piece.colour))
-
-
-def _solid(puzzle: Puzzle) -> bool:
-    from gpusolve.geometry.grids import GRIDS
-
-    return GRIDS[puzzle.grid].solid
+            put(draw_shapes(puzzle.grid, titled, colourful(), piece.colour) + "\n")
 
 
 def _amount(piece: Piece) -> str:
@@ -117,8 +100,6 @@ def _shape_facts(shape: Shape) -> dict[str, Any]:
 
 
 def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
-    from gpusolve.geometry.orientations import orientations
-
     if isinstance(puzzle, Cover):
         items = [{"name": i.name, "amount": [i.low, i.high], "secondary": i.secondary} for i in puzzle.items]
         return {"items": items, "options": puzzle.options, "colours": puzzle.colours}
@@ -139,7 +120,7 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
                 "amount": [piece.low, piece.high],
                 "mobility": piece.mobility,
                 "colour": piece.colour,
-                "orientations": [_shape_facts(shape) for shape in orientations(puzzle.grid, piece)],
+                "orientations": [_shape_facts(shape) for shape in held(puzzle, piece)],
             }
             for piece in puzzle.pieces
         ],

@@ -1,27 +1,26 @@
 """`gpusolve explain`: why there is no solution, and what would give it one."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gpusolve.cli.options import json_option, one_challenge, with_position, with_puzzles, with_solver
-from gpusolve.cli.report import TIMEOUT, board_name, colourful, say, say_json, solution_json
-from gpusolve.model import Cover, Puzzle, printable
+from gpusolve.cli.console import Console, json_option, names, solution_json, with_console
+from gpusolve.cli.options import asked, takes
+from gpusolve.cli.terminal import TIMEOUT, colourful, put, say, words
+from gpusolve.model import Puzzle
+from gpusolve.model.messages import prefixed
 from gpusolve.model.wording import listed, many
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
-    from gpusolve.tools.explain.explanation import Explanation, Verdict
-    from gpusolve.tools.explain.repairs import Repair
+from gpusolve.operations.reading import ReadPosition
+from gpusolve.operations.run import Settings
+from gpusolve.operations.searches.explaining import Explanation, Repair, Verdict, explain
+from gpusolve.operations.sketch import shape_picture
 
 STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "not known, as the time ran out"}
 
 
 @click.command("explain")
-@with_puzzles
-@with_position
-@with_solver
+@takes(ReadPosition, Settings)
 @click.option(
     "--limit",
     type=click.IntRange(1),
@@ -29,34 +28,33 @@ STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "no
     help="Show this many repairs. [default: 10; of several boards, 5]",
 )
 @json_option
-def command(puzzles: tuple[Puzzle | Cover, ...], solver: "Solver", limit: int | None, as_json: bool) -> None:
+@with_console
+def command(console: Console, limit: int | None) -> int:
     """Say why there is no solution, and which small change would give one.
 
     With --board all, the repairs that mend most boards come first. Without --timeout the search for
     repairs ends after 20 seconds, and says what it did not get to.
     """
-    from gpusolve.tools.explain.explanation import explain
-
-    one_challenge(puzzles)
-    found = explain(puzzles, solver)
-    if as_json:
+    console.load(asked(ReadPosition))
+    found = explain(console.puzzles, console.run)
+    if console.as_json:
         for verdict in found.verdicts:
-            repairs = [_repair_json(repair) for repair in verdict.repairs[:limit]]
-            more = {"reasons": verdict.reasons, "repairs": repairs, "unfinished": verdict.unfinished}
-            say_json(verdict.puzzle, solver, verdict.status, **more)
+            console.answer(
+                verdict.status,
+                reasons=list(map(words, verdict.reasons)),
+                repairs=list(map(_repair_json, verdict.repairs[:limit])),
+                unfinished=verdict.unfinished,
+            )
     else:
         _say_verdicts(found.verdicts)
-        _say_repairs(found, limit or (5 if puzzles[1:] else 10))
+        _say_repairs(found, limit or (5 if console.puzzles[1:] else 10))
         _say_unfinished(found)
-    if any(verdict.status == "timeout" for verdict in found.verdicts):
-        raise click.exceptions.Exit(TIMEOUT)
+    return TIMEOUT if any(verdict.status == "timeout" for verdict in found.verdicts) else 0
 
 
-def _repair_json(repair: "Repair") -> dict[str, Any]:
-    from gpusolve.operations.sketch import shape_picture
-
+def _repair_json(repair: Repair) -> dict[str, Any]:
     change = repair.change
-    row: dict[str, Any] = {"kind": change.kind, "text": change.text}
+    row: dict[str, Any] = {"kind": change.kind, "text": words(change.text)}
     if change.piece is not None:
         row["item" if change.kind == "relax-item" else "piece"] = change.piece
     if change.shape and isinstance(repair.puzzle, Puzzle):
@@ -73,43 +71,46 @@ def _repair_json(repair: "Repair") -> dict[str, Any]:
     return row | {"mends": repair.mends, "spoils": repair.spoils, "solution": solution}
 
 
-def _boards(names: Sequence[str]) -> str:
-    return f"board{'s' * (len(names) > 1)} {listed(list(map(printable, names)), 40)}"
+def _boards(boards: Sequence[str]) -> str:
+    return f"{'boards' if len(boards) > 1 else 'board'} {listed(boards, 40)}"
 
 
-def _say_verdicts(verdicts: tuple["Verdict", ...]) -> None:
+def _say_verdicts(verdicts: tuple[Verdict, ...]) -> None:
     """Boards with the same verdict share a paragraph."""
     groups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
     for each in verdicts:
-        groups.setdefault((each.status, each.puzzle.name, each.reasons), []).append(board_name(each.puzzle))
+        groups.setdefault((each.status, each.puzzle.name, each.reasons), []).append(
+            names(each.puzzle)["board"]
+        )
     for (status, name, reasons), boards in sorted(groups.items(), key=lambda group: group[0][0]):
-        title = printable(name) + ("" if boards == ["1"] and len(verdicts) == 1 else f", {_boards(boards)}")
+        title = name + ("" if boards == ["1"] and len(verdicts) == 1 else f", {_boards(boards)}")
         say(f"{title}: {STATES[status]}.")
         for reason in reasons:
-            say(f"  - {reason}")
+            say(prefixed("  - ", reason))
 
 
-def _say_repairs(found: "Explanation", limit: int) -> None:
+def _say_repairs(found: Explanation, limit: int) -> None:
     from gpusolve.render.terminal import draw_shapes
 
     statuses = [verdict.status for verdict in found.verdicts]
     if "impossible" in statuses:
-        say("\nRepairs, each checked by solving:" if found.repairs else "\nNo small repair was found.")
+        say()
+        say("Repairs, each checked by solving:" if found.repairs else "No small repair was found.")
     for number, repair in enumerate(found.repairs[:limit], 1):
         change = repair.change
-        say(f"{number:3}. {change.text}" + (f": {_effect(repair, statuses)}" if statuses[1:] else ""))
+        say(f"{number:3}. {words(change.text)}" + (f": {_effect(repair, statuses)}" if statuses[1:] else ""))
         before = found.repairs[number - 2].change
         if change.shape and number > 1 and (before.old, before.shape) == (change.old, change.shape):
-            say(printable(f"     {change.piece} is the same as {before.piece}, drawn above"))
+            say(f"     {change.piece} is the same as {before.piece}, drawn above")
         elif change.old and change.shape and isinstance(repair.puzzle, Puzzle):
             pair = [(f"{change.piece} now", change.old), ("instead", change.shape)]
             for line in draw_shapes(repair.puzzle.grid, pair, colourful()).split("\n"):
-                say(f"     {line}")
+                put(f"     {line}\n")
     if len(found.repairs) > limit:
         say(f"     and {len(found.repairs) - limit:,} more; --limit {len(found.repairs)} shows them all")
 
 
-def _effect(repair: "Repair", statuses: Sequence[str]) -> str:
+def _effect(repair: Repair, statuses: Sequence[str]) -> str:
     if (
         len(repair.mends) == statuses.count("impossible")
         and repair.spoils == ()
@@ -120,13 +121,15 @@ def _effect(repair: "Repair", statuses: Sequence[str]) -> str:
     return f"mends {mends}" + (f", but spoils {len(repair.spoils):,}" if repair.spoils else "")
 
 
-def _say_unfinished(found: "Explanation") -> None:
+def _say_unfinished(found: Explanation) -> None:
     open_ended = [verdict for verdict in found.verdicts if verdict.unfinished]
     if not open_ended:
         return
     topics = listed(list(dict.fromkeys(topic for each in open_ended for topic in each.unfinished)), 12)
-    where = f", on {_boards([board_name(each.puzzle) for each in open_ended])}" if found.verdicts[1:] else ""
+    boards = _boards([names(each.puzzle)["board"] for each in open_ended])
+    where = f", on {boards}" if found.verdicts[1:] else ""
+    say()
     if found.conclusive:
-        say(f"\nAs one repair mends every board, this was not finished: {topics}. Try one --board for that.")
+        say(f"As one repair mends every board, this was not finished: {topics}. Try one --board for that.")
     else:
-        say(f"\nNot finished within the limits: {topics}{where}. A longer --timeout may get further.")
+        say(f"Not finished within the limits: {topics}{where}. A longer --timeout may get further.")

@@ -4,8 +4,10 @@ import socket
 
 import click
 
-from gpusolve.cli.report import note, say
+from gpusolve.cli.options import asked, takes
+from gpusolve.cli.terminal import remark, say
 from gpusolve.model import Error, InputError
+from gpusolve.operations.run import Settings
 
 ADDRESS = "127.0.0.1"
 
@@ -14,12 +16,10 @@ ADDRESS = "127.0.0.1"
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8737, metavar="N", help="0 takes any. [default: 8737]"
 )
-@click.option("--backend", type=click.Choice(["auto", "cuda", "cpu", "numpy"]), default="auto")
-@click.option(
-    "--threads", type=click.IntRange(0, 1024), metavar="N", help="Of each search. [default: all cores]"
-)
-def command(port: int, backend: str, threads: int | None) -> None:
+@takes(Settings, only=("backend", "threads"))
+def command(port: int) -> None:
     """Draw and solve puzzles on a web page, served to this machine only."""
+    settings = asked(Settings)
     try:
         from gpusolve.web.app import serve
     except ModuleNotFoundError as error:
@@ -32,5 +32,5 @@ def command(port: int, backend: str, threads: int | None) -> None:
         ) from None
     with listener:
         say(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
-        note("Open that address in a browser. Ctrl-C stops the server.")
-        serve(listener, backend, threads)
+        remark("Open that address in a browser. Ctrl-C stops the server.")
+        serve(listener, settings.backend, settings.threads)

@@ -1,0 +1,19 @@
+"""`gpusolve doctor`."""
+
+import click
+
+from gpusolve.cli.console import Console, json_option, with_console
+from gpusolve.cli.terminal import put
+from gpusolve.operations.doctor import examine
+
+
+@click.command("doctor")
+@json_option
+@with_console
+def command(console: Console) -> None:
+    """Say which backends and extras work, and why the others do not."""
+    for finding in examine():
+        if console.as_json:
+            console.line(vars(finding))
+        else:
+            put(f"{finding.name:8} {'works' if finding.works else 'no':6} {finding.detail}\n")

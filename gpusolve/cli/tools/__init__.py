@@ -1,0 +1,1 @@
+"""The commands that explain, take apart and make puzzles."""

@@ -1,0 +1,148 @@
+"""`gpusolve apart`."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import click
+
+from gpusolve.cli.console import (
+    PICTURES,
+    Console,
+    json_option,
+    say_solution,
+    solution_json,
+    status_of,
+    with_console,
+)
+from gpusolve.cli.options import asked, given, output_option, takes
+from gpusolve.cli.terminal import IMPOSSIBLE, say
+from gpusolve.model import Cover, Puzzle
+from gpusolve.model.disassembly import Disassembly, Separability
+from gpusolve.model.wording import many
+from gpusolve.operations.reading import Read
+from gpusolve.operations.run import Settings
+from gpusolve.operations.searches.apart import Apart, apart
+
+LEVELS_NAMED = 8
+
+
+@click.command("apart")
+@takes(Read, Apart)
+@output_option("Also draw the hardest plan step by step, as .svg or .png, or write a 3D viewer, as .html.")
+@takes(Settings)
+@json_option
+@with_console
+def command(console: Console, output: str | None) -> int:
+    """Tell which assemblies of a solid come apart, and how.
+
+    A move slides some pieces together along one axis. The level is the fewest moves up to and including the
+    first that takes something out.
+    """
+    request, status = asked(Apart), 0
+    shown = request.limit if console.as_json or "limit" in given() else 1
+    request = replace(request, limit=max(request.limit, 1) if output else shown)
+    console.load_for(output, asked(Read), (*PICTURES, ".html"))
+    for puzzle, title in console.boards():
+        report = partial(_report, console, puzzle, title, shown, output)
+        with console.keeping_best(report):
+            found = apart(puzzle, request, console.run)
+        report(found, finished=True)
+        if not found.separable:
+            status = IMPOSSIBLE
+    return status
+
+
+def _report(
+    console: Console,
+    puzzle: Puzzle | Cover,
+    title: str,
+    shown: int,
+    output: str | None,
+    found: Separability,
+    finished: bool = False,
+) -> None:
+    assert isinstance(puzzle, Puzzle)  # an exact cover has been refused
+    if output and not found.plans:
+        console.run.note(f"There is no plan to draw, so {output} was not written.")
+    if console.as_json:
+        _answer(console, puzzle, found, shown, finished)
+    else:
+        for number, plan in enumerate(found.plans[:shown], 1):
+            _say_plan(puzzle, f"{title}Plan {number:,}. " if shown > 1 else title, plan)
+        say(title + (_summary(found) if finished else _summary_so_far(found)))
+    if output and found.plans:
+        _draw(output, puzzle, found)
+
+
+def _answer(console: Console, puzzle: Puzzle, found: Separability, shown: int, finished: bool) -> None:
+    """The totals of an unfinished search go under `so_far`, where they cannot be taken for the answer."""
+    totals: dict[str, Any] = {
+        key: getattr(found, key) for key in ("assemblies", "separable", "level", "levels")
+    }
+    plans = [
+        {
+            "solution": solution_json(puzzle, plan.solution),
+            "level": plan.level,
+            "moves": [asdict(move) for move in plan.moves],
+        }
+        for plan in found.plans[:shown]
+    ]
+    if finished:
+        console.answer(status_of(found.separable), **totals, plans=plans)
+    else:
+        console.answer("timeout", so_far=totals, plans=plans)
+
+
+def _say_plan(puzzle: Puzzle, title: str, plan: Disassembly) -> None:
+    from gpusolve.render.directions import kept_together, plan_in_words
+
+    later = f" ({plan.notation})" if "." in plan.notation else ""
+    say(f"{title}Level {plan.level}{later}, {many(len(plan.moves), 'move')} in all.")
+    say_solution(puzzle, plan.solution)
+    say("Layers are seen from above, the lowest first. The front is at the foot of each.")
+    say()
+    width = len(str(len(plan.moves)))
+    for number, sentence in enumerate(plan_in_words(puzzle, plan), 1):
+        say(f"{number:{width}}. {sentence}")
+    for sentence in (*kept_together(puzzle, plan), ""):
+        say(sentence)
+
+
+def _summary(found: Separability) -> str:
+    if not found.assemblies:
+        return "No assembly: the pieces do not fit."
+    total = f"{found.assemblies:,} distinct assembl{'y' if found.assemblies == 1 else 'ies'}"
+    if not found.separable:
+        verb = "it does not come" if found.assemblies == 1 else "none comes"
+        return f"{total}, and {verb} apart by straight slides."
+    return f"{total}; {_come_apart(found)}."
+
+
+def _summary_so_far(found: Separability) -> str:
+    text = f"Unfinished. Assemblies decided so far: {found.assemblies:,}"
+    return f"{text}, of which {_come_apart(found)}." if found.separable else f"{text}. Others may come apart."
+
+
+def _come_apart(found: Separability) -> str:
+    text = f"{found.separable:,} {'comes' if found.separable == 1 else 'come'} apart"
+    if len(found.levels) == 1:
+        return f"{text}, at level {found.level}"
+    entries = [f"{count:,} at level {level}" for level, count in found.levels.items()]
+    if len(entries) > LEVELS_NAMED:
+        rest = sum(list(found.levels.values())[LEVELS_NAMED - 1 :])
+        entries[LEVELS_NAMED - 1 :] = [f"{rest:,} at lower levels, down to {min(found.levels)}"]
+    return f"{text}: {', '.join(entries)}"
+
+
+def _draw(output: str, puzzle: Puzzle, found: Separability) -> None:
+    from gpusolve.operations.writing import write_file
+
+    if output.lower().endswith(".html"):
+        from gpusolve.web.offline import plan_page
+
+        write_file(output, plan_page(puzzle, found.plans))
+    else:
+        from gpusolve.render.steps import plan_picture
+
+        write_file(output, plan_picture(output[-4:].lower(), puzzle, found.plans[0]))

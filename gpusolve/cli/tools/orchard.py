@@ -1,0 +1,48 @@
+"""`gpusolve orchard`: Dr Wood's puzzle of trees in lines, and its relatives."""
+
+import click
+
+from gpusolve.cli.console import PICTURES, Console, json_option, names, status_of, with_console
+from gpusolve.cli.options import asked, output_option, takes
+from gpusolve.cli.terminal import put, say
+from gpusolve.model.wording import many
+from gpusolve.operations.run import Settings
+from gpusolve.operations.searches.orchard import Plant, plant, survey
+from gpusolve.operations.writing import check_target, write_file
+from gpusolve.render.orchard import draw_orchard, orchard_picture
+
+
+@click.command("orchard")
+@takes(Plant)
+@output_option()
+@takes(Settings)
+@json_option
+@with_console
+def command(console: Console, output: str | None) -> None:
+    """Plant varieties of tree so that each forms straight lines.
+
+    With no options this is Dr Wood's Orchard: four varieties of ten trees, each in five lines of four.
+    """
+    request = asked(Plant)
+    size, lines = request.size, request.lines
+    if output is not None:
+        check_target(output, PICTURES)
+    console.unanswered = [{"puzzle": "orchard", "board": "1"}]
+    field = survey(request, console.run)
+    console.unanswered = [names(field.puzzle) | {"patterns": field.patterns, "placements": field.placements}]
+    if not console.as_json:
+        say(f"{size}x{size} field{' with a house' if field.house else ''}, {lines} lines of {lines - 1}:")
+        say(f"{many(field.patterns, 'pattern')}, {many(field.placements, 'placement')}")
+    found = plant(field, request, console.run)
+    if console.as_json:
+        console.answer(
+            status_of(found.count), count=found.count, distinct=found.distinct, lines=found.example
+        )
+    else:
+        noun = "variety" if request.varieties == 1 else "varieties"
+        what = f"{request.varieties:,} {'different ' if request.different else ''}{noun}"
+        say(f"{many(found.count, 'packing')} of {what} in total, {found.distinct:,} distinct")
+        if found.example:
+            put(f"\n{draw_orchard(size, field.house, found.example)}\n")
+    if output:
+        write_file(output, orchard_picture(output[-4:].lower(), size, field.house, found.example))
