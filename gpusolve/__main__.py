@@ -25,7 +25,14 @@ def run() -> None:
 
     from gpusolve.cli import main
 
-    main(prog_name="gpusolve", obj=imported)
+    try:
+        main(prog_name="gpusolve", obj=imported)
+    except SystemExit as end:
+        import threading
+
+        if any(thread.name == "gpusolve device lane" for thread in threading.enumerate()):
+            os._exit(int(end.code or 0))  # all is written and flushed, and nobody waits for a GPU to start
+        raise
 
 
 if __name__ == "__main__":

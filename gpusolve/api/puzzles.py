@@ -115,7 +115,7 @@ def save(
     """Write a puzzle, or several as the boards of one file. `format` is an extension, such as "toml"."""
     from gpusolve.operations.writing import Convert, encode, write_file
 
-    puzzles = list(puzzle) if isinstance(puzzle, list | tuple) else [puzzle]
+    puzzles: list[Any] = list(puzzle) if isinstance(puzzle, list | tuple) else [puzzle]
     if not puzzles or not all(isinstance(each, model.Puzzle | model.Cover) for each in puzzles):
         raise wrong("save", "a puzzle or a list of puzzles", puzzle)
     name = str(getattr(file, "name", "output")) if hasattr(file, "write") else file_name("file", file)

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, overload
 
 from gpusolve import model
-from gpusolve.api.call import words
 from gpusolve.model import Level, Placed
 
 
@@ -121,8 +120,7 @@ def public(puzzle: model.Puzzle) -> Puzzle: ...
 @overload
 def public(puzzle: model.Cover) -> ExactCover: ...
 def public(puzzle: model.Puzzle | model.Cover) -> Puzzle | ExactCover:
-    changed = values(puzzle) | {"notes": tuple(map(words, puzzle.notes))}
-    return Puzzle(**changed) if isinstance(puzzle, model.Puzzle) else ExactCover(**changed)
+    return Puzzle(**values(puzzle)) if isinstance(puzzle, model.Puzzle) else ExactCover(**values(puzzle))
 
 
 def answer(puzzle: model.Puzzle | model.Cover, solution: model.Solution) -> Any:

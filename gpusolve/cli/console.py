@@ -91,7 +91,7 @@ class Console:
         put(opening + json.dumps(keys | {"notes": notes})[1:] + "\n")
         self.flush()
 
-    def answer(self, status: str, opening: str = "{", **more: Any) -> None:
+    def answer(self, status: str, opening: str = "{", /, **more: Any) -> None:
         """Print the JSON line of the next board."""
         work = {"backend": self.run.backend, "seconds": round(self.run.seconds, 6), "status": status}
         reasons = [words(note.text) for note in self._waiting if isinstance(note, Reason)]

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple, TypeVar
 
 from gpusolve import formats
 from gpusolve.formats.adjust import adjust, select
@@ -12,6 +13,7 @@ from gpusolve.operations.requests import Request, Words, option, request
 from gpusolve.operations.run import Run
 
 Source = str | Path | IO[Any] | Puzzle | Cover  # a string is a file, "-" or a name in the catalogue
+P = TypeVar("P", bound=Puzzle | Cover)
 Need = Literal["puzzle", "pieces", "board"]
 ORCHARD = "Dr Wood's Orchard: four varieties of tree, each in five lines of four"
 
@@ -45,17 +47,20 @@ class Entry(NamedTuple):
     description: str
 
 
-def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tuple[Puzzle | Cover, ...]:
+def load(source: Source, request: Read, run: Run, need: P = TypeVar("P", bound=Puzzle | Cover)
+Need = "puzzle") -> tuple[Puzzle | Cover, ...]:
     """The chosen boards, with a note for each thing to say about how they were read.
 
     Who needs only "pieces" gives a range as the size, and replaces the board later. Who needs only a "board"
     may give a bare one as the source, such as "6x5".
     """
     size = None if need == "pieces" else request.size
-    changes = {"flip": request.flip, "gaps": request.gaps, "opened": request.open, "only": request.only}
+    change = partial(
+        adjust, size=size, flip=request.flip, gaps=request.gaps, opened=request.open, only=request.only
+    )
     try:
         with run.limits():
-            puzzles = tuple(adjust(each, size=size, **changes) for each in _chosen(source, request, need))
+            puzzles = tuple(map(change, _chosen(source, request, need)))
             if isinstance(request, ReadPosition) and request.placed is not None:
                 puzzles = (_position(one_board(puzzles, "a position is on"), request.placed),)
     except SearchTimeout:
@@ -68,7 +73,7 @@ def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tupl
     return puzzles
 
 
-def one_board(puzzles: Sequence[Puzzle | Cover], what: str) -> Puzzle | Cover:
+def one_board(puzzles: Sequence[P], what: str) -> P:
     """Refuse several boards. `what` is such as "a picture shows"."""
     if len(puzzles) > 1:
         raise InputError(Message(f"{what} one board, and here are {len(puzzles):,}", "board"))
@@ -131,7 +136,7 @@ def _position(puzzle: Puzzle | Cover, picture: str) -> Puzzle:
     return with_placed(puzzle, picture, "the placed pieces")
 
 
-def from_keys(keys: Mapping[str, Any], board: str | None, run: Run) -> Puzzle | Cover:
+def from_keys(keys: Mapping[str, Any], board: str | None, run: Run) -> Puzzle:
     """The puzzle that a TOML file with these keys would hold."""
     from gpusolve.formats.own import toml_read
 

@@ -18,6 +18,7 @@ from gpusolve.model.wording import listed
 T = TypeVar("T")
 Conflicts = Iterable[tuple[object, str]]  # whether the options are at fault, and how
 Words = tuple[str, ...]
+NUMBERS: dict[Any, tuple[Any, str]] = {int: (Integral, "a whole number"), float: (Real, "a number")}
 
 
 def spelled(text: str, spell: Callable[[str], str]) -> str:
@@ -85,8 +86,9 @@ def _checked(each: Field[Any], value: Any) -> Any:
     expected = [f'"{word}"' for word in words]
     if str in types:
         expected.append(f"text such as {about['example']}")
-    for kind, family, noun in ((int, Integral, "a whole number"), (float, Real, "a number")):
-        if kind in types:
+    for kind in types:
+        if kind in NUMBERS:
+            family, noun = NUMBERS[kind]
             least, most = about["least"], about["most"]
             if isinstance(value, family) and not isinstance(value, bool) and least <= value <= most:
                 return kind(value)

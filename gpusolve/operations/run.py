@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from gpusolve.model import Progress
 from gpusolve.model.allowance import limited_by
 from gpusolve.operations.requests import Request, option, request
 
@@ -42,10 +43,17 @@ class Run:
         self.settings, self.emit = settings, on_event
         self.notes: list[str] = []
         self.best: Any = None  # the best so far, which a front end can give however the search ends
+        self._gpu_noted = False
         if settings:
             from gpusolve.solver import Solver
 
-            self.solver = Solver(**vars(settings), progress=on_event)
+            self.solver = Solver(**vars(settings), progress=self._on_progress)
+
+    def _on_progress(self, progress: Progress) -> None:
+        if self.solver.gpu_fault and not self._gpu_noted:
+            self._gpu_noted = True
+            self.note(f"the GPU was given up, and the CPU went on alone: {self.solver.gpu_fault}")
+        self.emit(progress)
 
     @property
     def seconds(self) -> float:
@@ -62,7 +70,7 @@ class Run:
 
     def limits(self) -> AbstractContextManager[None]:
         """A block in which reading keeps to the time and the memory."""
-        return limited_by(self.solver.check, self.solver.resources.memory) if self.settings else nullcontext()
+        return limited_by(self.solver.check, self.solver.memory) if self.settings else nullcontext()
 
     def note(self, text: str, kind: type[Note] = Note) -> None:
         self.notes.append(text)

@@ -42,8 +42,10 @@ def note_outcome(puzzle: Puzzle | Cover, solved: object, run: Run) -> None:
 def note_reasons(puzzle: Puzzle | Cover, run: Run, prefix: str = "") -> None:
     from gpusolve.tools.explain.reasons import simple_reasons
 
+    backend = run.backend
     for reason in simple_reasons(puzzle, run.solver):
         run.note(prefixed(prefix, reason), Reason)
+    run.solver.resources.found_on({backend})  # the answer is the 0, wherever its reasons were found
 
 
 def note_assemblies(puzzle: Puzzle | Cover, run: Run) -> None:

@@ -1,7 +1,7 @@
 """Making puzzles from a seed: pieces, boards, challenges and interlocking designs."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from gpusolve.model import Cover, Piece, Puzzle
 from gpusolve.model.disassembly import Design
@@ -68,7 +68,7 @@ def generate(puzzle: Puzzle | Cover, request: Generate, run: Run) -> list[Made]:
         return [_design(puzzle, request, request.seed, run)]
     kind = request.kind or _kind(puzzle, request)
     number = request.pieces or request.placed
-    options = {"unique": request.unique, "free": request.any, "count": request.count}
+    options: dict[str, Any] = {"unique": request.unique, "free": request.any, "count": request.count}
     made = makers.generate(puzzle, run.solver, request.seed, kind, number=number, **options)
     if kind == "challenge" and number is None and not all(_has_clue(each.puzzle) for each in made):
         # It needs no clue to have one solution, but with none it would be no new puzzle.
