@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, TypedDict, TypeVar
 
 from gpusolve import model
 from gpusolve.model import Error, InputError, NoteWarning, Progress
-from gpusolve.model.messages import Kind, message_of, worded
+from gpusolve.model.messages import Kind, Remedy, message_of, worded
 from gpusolve.operations import reading
 from gpusolve.operations.requests import file_name, wrong
 from gpusolve.operations.run import Note, Run, Settings
@@ -20,7 +20,7 @@ Symmetry = Literal["all", "rotations"]
 # A puzzle, the name of a file or of a catalogue entry, or the rows of an exact cover.
 Source = model.Puzzle | model.Cover | FileName | Iterable[Any]
 
-REMEDIES: dict[Kind, str] = {
+REMEDIES: dict[Kind, Remedy] = {
     "memory": "{fact}; raise it with memory=",
     "board": "{fact}; choose one with board=",
     "boards": "{fact}. Choose with load(..., board=), or use load_all.",
@@ -29,7 +29,7 @@ REMEDIES: dict[Kind, str] = {
     "same-flip": "{fact}; use load(..., flip=True) or flip=False",
     "gaps": "{fact} (gaps=True)",
     "open": "{fact}; choose the cells to leave empty with load(..., open=)",
-    "open-these": '{fact}, such as load(..., open="{labels}")',
+    "open-these": lambda fact, labels: f"{fact}, such as load(..., open={labels.split(',')})",
     "keep-placed": "{fact}; load(..., keep_placed=True) honours them.",
     "size": '{fact}; give the board\'s size, as in load(..., size="10x6")',
     "size-for": '{fact}; give it one, as in load("{name}", size="10x6")',

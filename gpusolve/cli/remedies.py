@@ -1,8 +1,8 @@
 """How the commands word each kind of remedy, and spell an option."""
 
-from gpusolve.model.messages import Kind
+from gpusolve.model.messages import Kind, Remedy
 
-REMEDIES: dict[Kind, str] = {
+REMEDIES: dict[Kind, Remedy] = {
     "memory": "{fact}; raise it with --memory",
     "board": "{fact}; choose one with --board",
     "boards": "{fact}. Choose with --board NAME|all.",
@@ -11,7 +11,7 @@ REMEDIES: dict[Kind, str] = {
     "same-flip": "{fact}; use --flip or --no-flip",
     "gaps": "{fact} (--gaps)",
     "open": "{fact}; choose the cells to leave empty with --open",
-    "open-these": "{fact}, such as --open {labels}",
+    "open-these": lambda fact, labels: f"{fact}, such as --open {labels.replace(',', ' --open ')}",
     "keep-placed": "{fact}; --keep-placed honours them.",
     "size": "{fact}; give the board's size, as in --size 10x6",
     "size-for": "{fact}; give it one, as in `{name} --size 10x6`",

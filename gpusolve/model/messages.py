@@ -4,7 +4,7 @@ The core states the fact, and names the kind of remedy. It never spells an optio
 in a command is `memory=` in Python and has no control on the page. A plain string has no remedy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, Self
 
 from gpusolve.model.errors import printable
@@ -30,6 +30,7 @@ Kind = Literal[
     "force",  # replace the file anyway
     "example",  # look at the sample in `lines`
 ]
+Remedy = str | Callable[..., str]  # a template such as "{fact}; try again", or a function of its values
 
 
 class Message(str):
@@ -56,12 +57,10 @@ def prefixed(prefix: str, source: str | Exception) -> Message:
     return Message(prefix + message, message.kind, **message.values)
 
 
-def worded(source: str | Exception, remedies: Mapping[Kind, str]) -> str:
-    """The message in a front end's words. A remedy is a template, such as "{fact}; try again".
-
-    It is safe to print: only the `lines` of an example can begin a new line.
-    """
+def worded(source: str | Exception, remedies: Mapping[Kind, Remedy]) -> str:
+    """The message in a front end's words. Only the `lines` of an example can begin a new line."""
     message = message_of(source)
-    template = remedies.get(message.kind, "{fact}") if message.kind else "{fact}"
+    remedy = remedies.get(message.kind, "{fact}") if message.kind else "{fact}"
     values = {key: text if key == "lines" else printable(text) for key, text in message.values.items()}
-    return template.format(fact=printable(str(message)), **values)
+    fill = remedy.format if isinstance(remedy, str) else remedy
+    return fill(fact=printable(str(message)), **values)

@@ -47,8 +47,7 @@ class Entry(NamedTuple):
     description: str
 
 
-def load(source: Source, request: Read, run: Run, need: P = TypeVar("P", bound=Puzzle | Cover)
-Need = "puzzle") -> tuple[Puzzle | Cover, ...]:
+def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tuple[Puzzle | Cover, ...]:
     """The chosen boards, with a note for each thing to say about how they were read.
 
     Who needs only "pieces" gives a range as the size, and replaces the board later. Who needs only a "board"
