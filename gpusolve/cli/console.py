@@ -27,14 +27,14 @@ class Console:
         self.run = Run(settings, self._on_event)
         self.puzzles: Sequence[Puzzle | Cover] = ()
         self.unanswered: list[dict[str, Any]] = []  # the first keys of each JSON line that is still owed
-        self._waiting: list[Note] = []
+        self.waiting: list[Note] = []
         self._printed: list[str] = []  # but for reasons, which are about one board alone
 
     def _on_event(self, event: object) -> None:
         if isinstance(event, Progress):
             self.bar(event)
         elif isinstance(event, Note):
-            self._waiting.append(event)
+            self.waiting.append(event)
         else:
             self.watch(event)
 
@@ -74,27 +74,27 @@ class Console:
 
     def take_reasons(self) -> list[str]:
         """For a command that prints them as part of its result."""
-        reasons = [note.text for note in self._waiting if isinstance(note, Reason)]
-        self._waiting = [note for note in self._waiting if not isinstance(note, Reason)]
+        reasons = [note.text for note in self.waiting if isinstance(note, Reason)]
+        self.waiting = [note for note in self.waiting if not isinstance(note, Reason)]
         return reasons
 
     def flush(self) -> None:
-        while self._waiting:
-            note = self._waiting.pop(0)
+        while self.waiting:
+            note = self.waiting.pop(0)
             remark(note.text)
             if not isinstance(note, Reason):
                 self._printed.append(words(note.text))
 
     def line(self, keys: dict[str, Any], opening: str = "{") -> None:
         """Print a JSON line, or the rest of one."""
-        notes = [*self._printed, *(words(note.text) for note in self._waiting)]
+        notes = [*self._printed, *(words(note.text) for note in self.waiting)]
         put(opening + json.dumps(keys | {"notes": notes})[1:] + "\n")
         self.flush()
 
     def answer(self, status: str, opening: str = "{", /, **more: Any) -> None:
         """Print the JSON line of the next board."""
         work = {"backend": self.run.backend, "seconds": round(self.run.seconds, 6), "status": status}
-        reasons = [words(note.text) for note in self._waiting if isinstance(note, Reason)]
+        reasons = [words(note.text) for note in self.waiting if isinstance(note, Reason)]
         self.line(self.unanswered.pop(0) | work | ({"reasons": reasons} if reasons else {}) | more, opening)
 
 
@@ -111,6 +111,9 @@ def with_console(command: Command) -> Command:
         except SearchTimeout:
             while as_json and console.unanswered:
                 console.answer("timeout")
+            raise
+        except OSError:  # the result could not be printed, so its notes are about nothing
+            console.waiting.clear()
             raise
         finally:
             ProgressBar.clear()

@@ -139,10 +139,7 @@ def from_keys(keys: Mapping[str, Any], board: str | None, run: Run) -> Puzzle:
     """The puzzle that a TOML file with these keys would hold."""
     from gpusolve.formats.own import toml_read
 
-    puzzle = one_board(select(toml_read.from_keys(keys), board), "this makes")
-    for text in puzzle.notes:
-        run.note(text)
-    return puzzle
+    return _noted(one_board(select(toml_read.from_keys(keys), board), "this makes"), run)
 
 
 def from_rows(
@@ -152,7 +149,14 @@ def from_rows(
     from gpusolve.formats.covers.matrix import coloured_cover, cover_of
 
     with run.limits():
-        return cover_of(rows, optional) if amounts is None else coloured_cover(rows, optional, amounts)
+        cover = cover_of(rows, optional) if amounts is None else coloured_cover(rows, optional, amounts)
+    return _noted(cover, run)
+
+
+def _noted(puzzle: P, run: Run) -> P:
+    for text in puzzle.notes:
+        run.note(text)
+    return puzzle
 
 
 def entry_names() -> list[str]:

@@ -124,7 +124,7 @@ def test_what_is_easily_misunderstood_gets_a_warning():
         (lambda: gpusolve.exact_cover([{"p": "red"}]), "must be in `optional`"),
         (lambda: gpusolve.exact_cover([["p"]], amounts={"p": (2, 1)}), "least, most"),
         (lambda: gpusolve.exact_cover([["p"]], names="ab"), "one for each row"),
-        (lambda: gpusolve.design("4x4x4", pieces=3, level="max"), "timeout"),
+        (lambda: gpusolve.design("4x4x4", pieces=3, level="most"), '"max" or a whole number'),
     ],
 )
 def test_wrong_arguments_say_what_was_expected(call, message):

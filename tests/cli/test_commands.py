@@ -14,7 +14,7 @@ from gpusolve import backends
 from gpusolve.model import BackendError
 from gpusolve.solver import Solver
 
-COMMON = {"puzzle", "board", "backend", "seconds", "status"}
+COMMON = {"puzzle", "board", "backend", "seconds", "status", "notes"}
 IMPOSSIBLE = toml(".###/####/####/###.", ("##", 7))
 
 

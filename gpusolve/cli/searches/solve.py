@@ -77,6 +77,10 @@ def command(console: Console, fullest: bool, each: bool, output: str | None) -> 
             if solutions.nearest and isinstance(puzzle, Puzzle):
                 _show_partial(console, puzzle, solutions.nearest, title, output)
             raise
+        except KeyboardInterrupt:
+            if console.run.best and not solutions.found:
+                _show_undecided(console, puzzle, console.run.best.solution)
+            raise
         finally:
             if output and sheet:
                 write_picture(output, puzzle, sheet)
@@ -141,6 +145,14 @@ def _show_partial(
         say_solution(puzzle, packing)
     if output:
         write_picture(output, puzzle, [packing], unfinished(puzzle, packing))
+
+
+def _show_undecided(console: Console, puzzle: Puzzle | Cover, assembly: Solution) -> None:
+    console.run.note("The pieces fit. Whether they can be put together was not decided.")
+    if console.as_json:
+        console.answer("solved", solutions=[solution_json(puzzle, assembly)], separable=None)
+    else:
+        say_solution(puzzle, assembly)
 
 
 def _fullest(console: Console, output: str | None) -> int:

@@ -8,8 +8,8 @@ from gpusolve.model import Cover, Puzzle
 from gpusolve.operations.requests import Request, option, request
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import require_challenge
+from gpusolve.tools import hint as hints
 from gpusolve.tools.explain import explanation
-from gpusolve.tools.explain import hint as hints
 from gpusolve.tools.explain.explanation import Explanation, Verdict
 from gpusolve.tools.explain.repairs import Repair
 

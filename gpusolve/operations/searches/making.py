@@ -9,6 +9,7 @@ from gpusolve.operations.requests import Conflicts, OptionError, Request, option
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import packing
 from gpusolve.tools.generate import puzzles as makers
+from gpusolve.tools.generate.difficulty import Difficulty
 
 DESIGN_SECONDS = 60.0  # where the user gives no timeout
 DESIGN_PIECES = 4
@@ -51,7 +52,7 @@ class Made:
 
     puzzle: Puzzle
     seed: int
-    difficulty: makers.Difficulty | None = None
+    difficulty: Difficulty | None = None
     level: int | None = None
     reached: bool = True  # false for a design below the level that was asked for
     solvable: bool = True
