@@ -4,6 +4,7 @@ Its geometry is its own too: a cell is the point at its centre, and a turn is a 
 """
 
 import math
+import operator
 from collections import Counter
 from functools import cache
 from itertools import combinations, permutations, product
@@ -100,7 +101,9 @@ def moves(grid):
         ]
     if grid == "prism":
         return [
-            (prism_move(m, sign), flip != (sign < 0)) for m, flip in moves("triangle") for sign in (1, -1)
+            (cache(prism_move(m, sign)), flip != (sign < 0))
+            for m, flip in moves("triangle")
+            for sign in (1, -1)
         ]
     if grid in TETRAHEDRA:
         return [
@@ -116,9 +119,10 @@ def moves(grid):
 
 def carry(grid, cells, source, target):
     """Shift cells as `source` would have to be shifted to reach the point of `target`."""
-    tiled = grid in TILED
-    by = [0 if tiled and at == 0 else b - a for at, (a, b) in enumerate(zip(source, target))]
-    return [tuple(c + d for c, d in zip(cell, by)) for cell in cells]
+    by = list(map(operator.sub, target, source))
+    if grid in TILED:
+        by[0] = 0
+    return [tuple(map(operator.add, cell, by)) for cell in cells]
 
 
 def images(grid, cells, mobility):
@@ -160,7 +164,13 @@ def placements(puzzle, piece, free):
         positions = [shape.cells]
         if piece.mobility != "stationary":
             held = {tuple(image) for image in images(puzzle.grid, shape.cells, piece.mobility)}
-            positions = [carry(puzzle.grid, image, image[0], cell) for image in held for cell in free]
+            positions = [
+                carry(puzzle.grid, image, image[0], cell)
+                for image in held
+                for cell in free
+                if puzzle.grid not in TILED or cell[0] == image[0][0]
+                if wrapped or carry(puzzle.grid, image[-1:], image[0], cell)[0] in free  # a quick first test
+            ]
             positions = [p for p in (home(p, wrapped) for p in positions) if len(set(p)) == len(p)]
         for cells in filter(free.issuperset, positions):
             pairs = [(mark, under.get(cell, "")) for cell, mark in zip(cells, marks)]
@@ -195,52 +205,93 @@ def kinds(puzzle):
     return found
 
 
+class Rules:
+    """A state is the cells that are left, as bits; the copies used of each kind; and the gaps so far."""
+
+    def __init__(self, puzzle, table):
+        cells = sorted(set(puzzle.board.shape.cells) - open_cells(puzzle))
+        bits = {cell: 1 << at for at, cell in enumerate(cells)}
+        self.start = (sum(bits.values()), (0,) * len(table), 0)
+        self.low, self.high = [low for _, _, low, _ in table], [high for *_, high in table]
+        self.optional = {bits[cell] for cell in cells if puzzle.gaps or cell in puzzle.board.optional}
+        self.max_gaps = puzzle.max_gaps
+        self.starting = {bit: [] for bit in bits.values()}
+        for kind, (_, spots, _, _) in enumerate(table):
+            for spot in sorted(spots, key=sorted):
+                self.starting[bits[min(spot)[0]]].append((kind, spot, sum(bits[cell] for cell, _ in spot)))
+
+    def choices(self, left, used, gaps):
+        """Each way to settle the first cell that is left: what is laid on it, and the next state."""
+        first = left & -left
+        for kind, spot, covered in self.starting[first]:
+            if used[kind] < self.high[kind] and covered & left == covered:
+                yield (
+                    [(kind, spot)],
+                    (left - covered, (*used[:kind], used[kind] + 1, *used[kind + 1 :]), gaps),
+                )
+        if first in self.optional and gaps != self.max_gaps:
+            yield [], (left - first, used, gaps + 1)
+
+    def enough(self, used):
+        return all(copies >= low for copies, low in zip(used, self.low))
+
+
+def spend(budget):
+    if next(budget, None) is None:
+        raise TooManyError
+
+
 def packings(puzzle, table, steps):
     """Each solution as a frozenset of (kind, placement)."""
-    cells = sorted(set(puzzle.board.shape.cells) - open_cells(puzzle))
-    starting = {cell: [] for cell in cells}
-    for kind, (_, spots, _, _) in enumerate(table):
-        for spot in sorted(spots, key=sorted):
-            starting[min(spot)[0]].append((kind, spot, {cell for cell, _ in spot}))
-    found = []
-    budget = iter(range(steps))
+    rules, found, budget = Rules(puzzle, table), [], iter(range(steps))
 
-    def extend(left, chosen, gaps):
-        if next(budget, None) is None:
-            raise TooManyError
-        used = Counter(kind for kind, _ in chosen)
-        if not left:
-            if all(used[kind] >= low for kind, (_, _, low, _) in enumerate(table)):
-                found.append(frozenset(chosen))
-            return
-        cell = min(left)
-        for kind, spot, covered in starting[cell]:
-            if used[kind] < table[kind][3] and covered <= left:
-                extend(left - covered, [*chosen, (kind, spot)], gaps)
-        if (puzzle.gaps or cell in puzzle.board.optional) and gaps != puzzle.max_gaps:
-            extend(left - {cell}, chosen, gaps + 1)
+    def extend(chosen, left, used, gaps):
+        spend(budget)
+        if left:
+            for laid, state in rules.choices(left, used, gaps):
+                extend(chosen + laid, *state)
+        elif rules.enough(used):
+            found.append(frozenset(chosen))
 
-    extend(set(cells), [], 0)
+    extend([], *rules.start)
     return found
 
 
-def covers(cover):
-    """Each solution as a tuple of options, by trying every subset."""
+def total(puzzle, table, steps):
+    """The number of packings, where they are too many to list. The ways to reach one state are added up."""
+    rules, budget = Rules(puzzle, table), iter(range(steps))
+    # Copies past the least need no counting if the most is out of reach, nor do gaps that have no bound.
+    bounded = {piece.name for piece in puzzle.pieces if piece.high < len(puzzle.board.shape.cells)}
+    caps = [high if name in bounded else low for name, _, low, high in table]
+    ways = Counter([rules.start])
+    for bit in rules.starting:
+        for state in [state for state in ways if state[0] & bit]:
+            spend(budget)
+            before = ways.pop(state)
+            for _, (left, used, gaps) in rules.choices(*state):
+                ways[left, tuple(map(min, used, caps)), 0 if puzzle.max_gaps is None else gaps] += before
+    return sum(number for (_, used, _), number in ways.items() if rules.enough(used))
+
+
+def covers(cover, steps=10**8):
+    """Each solution as a tuple of options, by trying every subset in which no item is used too often."""
     usable = [
         at for at, option in enumerate(cover.options) if not all(cover.items[i].secondary for i in option)
     ]
-    for chosen in (c for size in range(len(usable) + 1) for c in combinations(usable, size)):
+    subsets, budget = [()], iter(range(steps))
+    for chosen in subsets:  # which grows on the way
+        spend(budget)
         uses = [[] for _ in cover.items]
         for option in chosen:
             for at, item in enumerate(cover.options[option]):
                 uses[item].append(cover.colours[option][at] if cover.colours else "")
         if all(
-            len(use) < 2 or (len(set(use)) == 1 and use[0])
-            if item.secondary
-            else item.low <= len(use) <= item.high
+            len(use) < 2 or (len(set(use)) == 1 and use[0]) if item.secondary else len(use) <= item.high
             for item, use in zip(cover.items, uses)
         ):
-            yield chosen
+            subsets += [(*chosen, option) for option in usable if not chosen or option > chosen[-1]]
+            if all(item.secondary or len(use) >= item.low for item, use in zip(cover.items, uses)):
+                yield chosen
 
 
 def as_solution(table, packing):
@@ -249,7 +300,7 @@ def as_solution(table, packing):
 
 def solutions(puzzle, steps=10**8):
     if isinstance(puzzle, Cover):
-        return [tuple(Placed("", (), option) for option in chosen) for chosen in covers(puzzle)]
+        return [tuple(Placed("", (), option) for option in chosen) for chosen in covers(puzzle, steps)]
     table = kinds(puzzle)
     return [as_solution(table, packing) for packing in packings(puzzle, table, steps)]
 
@@ -314,12 +365,12 @@ def puzzle_symmetries(puzzle, table, reflections=True):
             yield turn, becomes
 
 
-def classes(puzzle, reflections=True):
+def classes(puzzle, reflections=True, steps=10**8, table=None):
     """The solutions, grouped into orbits."""
     if isinstance(puzzle, Cover):
-        return [[solution] for solution in solutions(puzzle)]
-    table = kinds(puzzle)
-    every = packings(puzzle, table, 10**8)
+        return [[solution] for solution in solutions(puzzle, steps)]
+    table = table or kinds(puzzle)
+    every = packings(puzzle, table, steps)
     symmetries = list(puzzle_symmetries(puzzle, table, reflections))
     left, orbits = set(every), []
     for packing in every:

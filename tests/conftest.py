@@ -5,7 +5,6 @@ import runpy
 import signal
 import subprocess
 import sys
-from collections import defaultdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,17 +35,11 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The quick tier has the first and last case of each test, and needs no browser and no emulated GPU."""
-    cases = defaultdict(list)
+    """A test is slow if it is marked so, or if it needs a browser or the emulated GPU."""
     for item in items:
         values = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        words = {*item.fixturenames, *(value for value in values if isinstance(value, str))}
-        if words & {"device", "card", "cuda"} or item.path.parent.name == "web":
-            item.add_marker(pytest.mark.slow)
-        elif not item.get_closest_marker("slow"):
-            cases[item.path, item.originalname].append(item)
-    for some in cases.values():
-        for item in some[1:-1]:
+        needs = {*item.fixturenames, *(value for value in values if isinstance(value, str))}
+        if needs & {"chromium", "person", "device", "card", "cuda"}:
             item.add_marker(pytest.mark.slow)
 
 

@@ -227,15 +227,16 @@ def draw_wrapped(rng, grid, name):
 
 
 @cache
-def random_cover(seed):
-    """Up to 11 options, with secondary items, colours and multiplicities. Most have a planted solution."""
+def random_cover(seed, scale=1):
+    """Up to 11 options times the scale, with colours and multiplicities. Most have a planted solution."""
     rng = random.Random(seed)
-    primary, secondary = rng.randint(1, 5), rng.choice([0, 0, 1, 2, 3])
+    primary, secondary = rng.randint(scale, 5 * scale), rng.choice([0, 0, 1, 2, 3])
     options = [
-        rng.sample(range(primary + secondary), rng.randint(1, min(3, primary + secondary))) for _ in range(8)
+        rng.sample(range(primary + secondary), rng.randint(1, min(3, primary + secondary)))
+        for _ in range(8 * scale)
     ]
     planted, plain = [], rng.random() < 0.4
-    for option in options[:4]:
+    for option in options[: 4 * scale]:
         if min(option) < primary and not any(
             i >= primary or plain for o in planted for i in set(o) & set(option)
         ):
@@ -243,7 +244,7 @@ def random_cover(seed):
     uses = Counter(item for option in planted for item in option)
     items = []
     for item in range(primary):
-        if not uses[item] and len(options) < 11:
+        if not uses[item] and len(options) < 11 * scale:
             options.append([item])
             uses[item] = 1
         low = high = max(uses[item], 1)

@@ -8,8 +8,12 @@ from random_puzzles import random_cover, random_puzzle
 
 from gpusolve.solver import Solver
 
-CASES = [pytest.param(random_puzzle, seed, id=f"puzzle-{seed}") for seed in range(160)]
-CASES += [pytest.param(random_cover, seed, id=f"cover-{seed}") for seed in range(60)]
+# The quick tier has each of eight grids five times, once with a symmetry that exchanges pieces.
+CASES = [
+    pytest.param(make, seed, id=f"{name}-{seed}", marks=[] if seed < quick else pytest.mark.slow)
+    for name, make, quick, every in [("puzzle", random_puzzle, 40, 160), ("cover", random_cover, 30, 60)]
+    for seed in range(every)
+]
 
 
 @pytest.mark.parametrize(("make", "seed"), CASES)

@@ -1,0 +1,102 @@
+"""Running one method alone, under settings that change from case to case."""
+
+import importlib
+import pkgutil
+import random
+import time
+from contextlib import contextmanager
+from functools import cache
+
+import pytest
+
+import gpusolve.search
+from gpusolve.model import SearchTimeout
+from gpusolve.search.race.race import NoAnswerError
+from gpusolve.search.race.table import names
+from gpusolve.solver import Solver
+
+METHODS = {
+    "count": names("counts"),
+    "solve": names("lists"),
+    "draw": ("kept sweep", "kept rows", "sorted list", "descent"),
+    "fullest": ("first fit", "fewest gaps", "from below", "from above"),  # "by proof" needs another's packing
+    "by pieces": ("tally sweep", "each choice"),
+    "lengths": ("strip", "alone"),
+    "challenges": ("sweep", "tightest", "backtrack"),  # the last takes them one by one
+}
+# Seconds of CPU for a forced method, as some never end and some are hopeless at some puzzles. Until it has
+# given an answer it gets ten times as long, so that a slow machine still tests it.
+PATIENCE = {"quick": 0.02, "slow": 0.08}
+
+# No tuning number can change an answer. These send small puzzles down the paths meant for large ones.
+EAGER = {
+    "WORTH_HOLDING": 0,
+    "UNMERGED": 0,
+    "STARTS": 1,
+    "SMALL": 4,
+    "WORTH_SAMPLING": 0,
+    "WORTH_PRUNING": 0,
+    "DIVE_NODES": 100_000,
+    "BLOCKS_PIECES": 2,
+    "BEAM_FEWEST_PIECES": 2,
+    "FLOWING": 1,
+    "SWEEP_FLOWING": 2,
+    "REMEMBERED": 16,
+    "FEW_SOLUTIONS": 2,
+    "THROWS": 0,
+    "FIRST_WIDTH": 1,
+}
+
+
+def each_method(question):
+    """Parametrise a test by the methods for a question. None is the whole race."""
+    return pytest.mark.parametrize("method", [None, *METHODS[question]])
+
+
+@cache
+def homes():
+    """For each name in EAGER, the modules of the search that have it."""
+    found = pkgutil.walk_packages(gpusolve.search.__path__, "gpusolve.search.")
+    modules = [importlib.import_module(each.name) for each in found if ".jobs" not in each.name]
+    return {name: [module for module in modules if hasattr(module, name)] for name in EAGER}
+
+
+class Trials:
+    """One method on one backend, over many cases."""
+
+    def __init__(self, backend, method, tier="slow"):
+        self.backend, self.method, self.patience = backend, method, PATIENCE[tier]
+        self.answered = 0
+
+    @contextmanager
+    def solver(self, name):
+        """Gives a function that makes a solver.
+
+        The block ends early if a forced method declines the case or is too slow. The whole race must answer.
+        """
+        dice, began = random.Random(f"{name} {self.method} {self.backend}"), time.process_time()
+        threads, widest = dice.choice([1, 1, 2]), dice.choice([None, None, 7, 100] if self.method else [None])
+        eager = dice.random() < 0.6
+
+        def lose_patience(_):
+            patience = self.patience if self.answered else 10 * self.patience
+            if self.method and time.process_time() > began + patience:
+                raise SearchTimeout
+
+        def make():
+            nonlocal began
+            solver, began = Solver(self.backend, threads, progress=lose_patience), time.process_time()
+            solver.resources.only, solver.resources.widest = self.method, widest
+            return solver
+
+        with pytest.MonkeyPatch.context() as patch:
+            for number, value in EAGER.items() if eager else ():
+                for module in homes()[number]:
+                    patch.setattr(module, number, value)
+            try:
+                yield make
+                self.answered += 1
+            except Exception as error:
+                if not (self.method and isinstance(error, NoAnswerError | SearchTimeout)):
+                    error.add_note(f"in {name}, with {threads=}, {widest=} and {eager=}")
+                    raise
