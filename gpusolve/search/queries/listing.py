@@ -25,7 +25,7 @@ from gpusolve.search.resources import Resources
 
 BYTES_OF_AN_ENTRY = 16  # of a remembered solution, with its share of the set
 REMEMBERED = 1 << 19  # placements of solutions that are kept to prevent repeats, until one method is chosen
-QUEUED = 64  # batches
+QUEUED = 64  # batches that the device may be ahead; fewer at first, since one solution may be enough
 
 
 class List(Method):
@@ -86,7 +86,7 @@ class List(Method):
                 if isinstance(step, np.ndarray):
                     self._queue.append(step)
                     race.drop_refuters()
-                wait(device, until=lambda: len(self._queue) < QUEUED)
+                wait(device, until=lambda: len(self._queue) <= min(self._by_device, QUEUED))
 
     def _from_device(self, is_wanted: bool) -> Iterator[Batch]:
         for _ in range(len(self._queue) if is_wanted else 0):
