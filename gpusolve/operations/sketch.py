@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_letters
 
+from gpusolve import rules
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of
 from gpusolve.formats.own.position import with_placed
 from gpusolve.formats.own.spheres import square_spots
@@ -18,6 +19,11 @@ MOST_SPOTS = 10_000
 def held(puzzle: Puzzle, piece: Piece) -> Sequence[Shape]:
     """Each different way in which the piece may be held."""
     return orientations(puzzle.grid, piece)
+
+
+def rule_facts(puzzle: Puzzle) -> list[str]:
+    """Phrases such as "at most 2 gaps"."""
+    return rules.facts(puzzle)
 
 
 def is_solid(puzzle: Puzzle) -> bool:

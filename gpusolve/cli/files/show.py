@@ -10,7 +10,7 @@ from gpusolve.cli.terminal import colourful, put, say
 from gpusolve.model import ANY, Cover, Piece, Puzzle, Shape
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
-from gpusolve.operations.sketch import held, is_solid
+from gpusolve.operations.sketch import held, is_solid, rule_facts
 from gpusolve.render.terminal import draw_board, draw_shapes
 
 MOVES = {
@@ -54,15 +54,7 @@ def _say_board(puzzle: Puzzle | Cover) -> None:
         say(f"{puzzle.name}: exact cover, {items}, {many(len(puzzle.options), 'option')}")
     else:
         board = puzzle.board
-        facts = [f"{puzzle.grid} grid", many(len(board.shape.cells), "cell")]
-        if puzzle.gaps or board.optional:
-            facts.append(f"{'any' if puzzle.gaps else f'{len(board.optional):,}'} may stay empty")
-        if puzzle.max_gaps is not None:
-            facts.append(f"at most {many(puzzle.max_gaps, 'gap')}")
-        if board.wrap:
-            facts.append("a torus" if board.wrap == "xy" else f"a cylinder that wraps along {board.wrap}")
-        if board.opened:
-            facts.append(f"{' and '.join(board.opened)} open")
+        facts = [f"{puzzle.grid} grid", many(len(board.shape.cells), "cell"), *rule_facts(puzzle)]
         say(f"{puzzle.name}, board {board.name}: {', '.join(facts)}")
         for line in puzzle.description.strip().splitlines():
             say(line)
