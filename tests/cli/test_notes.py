@@ -157,7 +157,6 @@ def test_a_b_file_has_line_feeds_where_text_has_not(monkeypatch):
         ["count", "--only", "none"],
         ["solve", "--board", "all", "--all"],
         ["solve", "--fullest"],
-        ["solve", "--size", "3x1"],
         ["trace", "--order", "pieces", "--board", "all"],
         ["show", "--board", "all"],
         ["hint", "--board", "all"],

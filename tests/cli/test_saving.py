@@ -1,5 +1,6 @@
 """Work that was done is not thrown away, and nor is a file of the user's own."""
 
+import io
 import json
 import os
 import signal
@@ -117,5 +118,5 @@ def test_apart_out_of_time_has_its_partial():
 def test_a_challenge_always_has_a_clue(cli):
     need("tomli_w")
     text = 'board = "3x1"\npieces = { A = "##", B = "#" }\n'
-    assert tomllib.loads(cli("generate", "-", "--unique", input=text).stdout)["placed"]
+    assert gpusolve.load(io.StringIO(cli("generate", "-", "--unique", input=text).stdout)).placed
     assert gpusolve.generate(gpusolve.puzzle("3x1", {"A": "##", "B": "#"}), unique=True).puzzle.placed
