@@ -24,7 +24,7 @@ class Read(Request):
 
     board: str | None = option(None, "Which board or problem of the file. [default: first]", "NAME|all")
     size: str | None = option(None, "Replace the board by a rectangle or box.", "5x4")
-    set: str | None = option(None, "The file holds only a board, and the pieces are this named set.", "soma")
+    set: str | None = option(None, "The file holds only a board, and the pieces are this named set.", "NAME")
     only: Words = option((), "Use only these pieces, such as L,Y*2,T*any.", "PIECES")
     flip: bool | None = option(None, "Let the pieces become their mirror images, or forbid it.")
     gaps: bool = option(False, "Let any cell stay empty.")

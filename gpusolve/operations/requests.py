@@ -85,7 +85,7 @@ def _checked(each: Field[Any], value: Any) -> Any:
         return _words(each.name, value)
     expected = [f'"{word}"' for word in words]
     if str in types:
-        expected.append(f"text such as {about['example']}")
+        expected.append(f"text such as {about['example']!r}")
     for kind in types:
         if kind in NUMBERS:
             family, noun = NUMBERS[kind]
