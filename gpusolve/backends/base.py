@@ -44,7 +44,7 @@ class Backend(ABC):
         return self
 
     def price(self, work: float, threads: int) -> float:
-        """The nominal seconds of some `work`, in those of one core, that so many of a GPU's threads share."""
+        """The nominal seconds that one core's `work` takes here, if a GPU could give it so many threads."""
         return work
 
     def guard(self) -> AbstractContextManager[None]:

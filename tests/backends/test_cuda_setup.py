@@ -106,6 +106,14 @@ def test_the_wait_for_the_compiler_can_be_stopped_and_taken_up_again(uncompiled,
     assert backends.create("cuda").name == "cuda" and len(begun) == 1
 
 
+def test_compiling_keeps_to_the_timeout(uncompiled, monkeypatch, cli):
+    may_end = threading.Event()
+    monkeypatch.setattr(cuda_compile, "_module", lambda *args: may_end.wait(60))
+    result = cli("count", "soma", "--backend", "cuda", "--timeout", "0.1")
+    may_end.set()
+    assert result.exit_code == 3, result.output
+
+
 def test_another_process_fills_cupys_cache_once(uncompiled, monkeypatch, tmp_path):
     program = "import sys; open(sys.argv[2], 'a').write('x')"
     monkeypatch.setattr(cuda_compile, "PROGRAM", [sys.executable, "-c", program])

@@ -139,6 +139,24 @@ def test_a_level_of_rows_waits_once_for_its_size_and_once_for_its_end(card, monk
     assert "join1" in card.launches
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve tetrahexes --all",
+        "solve dominoes --size 4x4 --random --seed 1",
+        "count dominoes --size 3x1..8",
+        "count katamino --board 3 --by pieces",
+        "trace pentominoes --board 3x20",
+    ],
+)
+def test_the_backend_counts_every_wait(card, cli, command):
+    results = []
+    _, launches, waits, _ = levels_of(
+        card, lambda: results.append(cli(*command.split(), "--backend", "cuda"))
+    )
+    assert results[0].exit_code == 0 and launches and waits
+
+
 def test_a_level_of_the_beam_waits_twice(card):
     _, launches, waits, _ = levels_of(card, lambda: beam.run(Resources("cuda")))
     levels = card.launches.count("beam_rank")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
 from gpusolve.model.tensors import Expiry
 from gpusolve.search import tuning
+from gpusolve.search.lazy import lazy
 from gpusolve.search.levels.depth_first.dive import Dive
 from gpusolve.search.levels.depth_first.sift import Sift
 from gpusolve.search.levels.encoding.apply import Applied, apply_plan, key_format
@@ -29,6 +29,7 @@ class Space:
         self.resources, self.backend, self.plan, self.applied = resources, resources.backend, plan, encoding
         self.encoding, self.depth = encoding.encoding, encoding.depth
         self.layout = self.backend.load(self.encoding.layout)
+        self.cores = min(max(1, self.backend.teams), 256)  # by which the size of a chunk is multiplied
         self.allowed: dict[int, Array] = {}  # the placements to try on a level where the rule does not choose
         self.mirrors: list[Array] = []  # permutations of a key's bits under which states are merged
         self.mirror_table: Array = None  # the same on a GPU
@@ -38,11 +39,11 @@ class Space:
         self.merge_depth: int | None = None
         self.fanout: dict[int, float] = {}  # children per state, as last seen on each level
 
-    @cached_property
+    @lazy
     def key_format(self) -> str:
         return key_format(self.applied)
 
-    @cached_property
+    @lazy
     def expiry(self) -> Expiry | None:
         expiry, put = self.encoding.expiry, self.backend.xp.asarray
         return expiry and replace(expiry, **{name: put(array) for name, array in vars(expiry).items()})
@@ -56,13 +57,13 @@ class Space:
         """Whether the clash matrix, and a team's copies of it, are of a size to be built."""
         return self.matrix_words <= min(tuning.MATRIX_WORDS, self.resources.table_room // 32)
 
-    @cached_property
+    @lazy
     def dive(self) -> Dive:
         assert isinstance(self.backend, CompiledBackend)
         matrix = holders(self.encoding.layout, np.arange(64 * self.layout.words))
         return Dive(self.backend, self.layout, matrix)
 
-    @cached_property
+    @lazy
     def sift(self) -> Sift | None:
         """None unless states can be finished by sifting."""
         if not isinstance(self.backend, CompiledBackend) or self.backend.lanes > 1 or not self.can_dive:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.search.lazy import lazy
 
 
 @dataclass(eq=False)
@@ -19,7 +19,7 @@ class Trail:
     placement: Array
     to_host: Callable[[Array], Array]
 
-    @cached_property
+    @lazy
     def by_target(self) -> tuple[Array, Array, Array]:
         """Where each state's edges start, and their sources and placements in that order."""
         target = self.to_host(self.target).astype(np.int64)

@@ -36,14 +36,13 @@ class Parts:
         return list(self.graph.halves(chunk, self.middle))
 
     def _too_large(self, chunk: Chunk) -> bool:
-        tallies, cores = self._tallies(chunk), min(max(1, self.graph.backend.teams), 256)
+        tallies, cores = self._tallies(chunk), self.graph.space.cores
         most = min(self.most_tallies, self.resources.widest or tallies)
         return tallies > 1 and (tallies > most or self._flow(chunk) > cores * tuning.PART_WORK)
 
     def next_work(self, ledger: Ledger) -> float:
         """That of the next part, or of as much of it as will be counted at once."""
-        cores = min(max(1, self.graph.backend.teams), 256)
-        longest = cores * tuning.PART_WORK * tuning.ALL_ROWS * slowness(self.resources)
+        longest = self.graph.space.cores * tuning.PART_WORK * tuning.ALL_ROWS * slowness(self.resources)
         return min(self.work(ledger.pending[-1]), longest + self.graph.tally_work)
 
     def run(self, ledger: Ledger) -> Iterator[float]:

@@ -16,7 +16,6 @@ from gpusolve.search.presolve.symmetry import scramble
 class Slices:
     def __init__(self, space: Space) -> None:
         self.space, self.plan, self.resources = space, space.plan, space.resources
-        self.cores = min(max(1, space.backend.teams), 256)
         self.watch: Callable[[Step], None] = lambda step: None  # sees each step of the level loop
         self.pace: Callable[[], float] = lambda: math.inf  # the work after which a dive should pause
 
@@ -45,7 +44,7 @@ class Slices:
     def _width(self) -> int:
         if self.plan.rule != "tightest":
             return 1 << 62
-        return int(np.clip(self.pace() / self.space.child_work, 1024, tuning.SLICE * self.cores))
+        return int(np.clip(self.pace() / self.space.child_work, 1024, tuning.SLICE * self.space.cores))
 
     def _shuffled(self, step: Step) -> Step:
         """Neighbours in a frontier are alike. Shuffled, each slice is a fair sample of the work."""
@@ -67,7 +66,9 @@ class Slices:
         while stack:
             if self.dives_from(top := stack[-1]):
                 below = self.plan.below[min(top.level, len(self.plan.below) - 1)]
-                take = min(self.resources.widest or len(top), int(tuning.DIVE_NODES * self.cores / below))
+                take = min(
+                    self.resources.widest or len(top), int(tuning.DIVE_NODES * self.space.cores / below)
+                )
                 found, work = yield from self.dive(top.cut(0, take))
                 stack[-1:] = [top.cut(take, len(top))] if take < len(top) else []
             else:

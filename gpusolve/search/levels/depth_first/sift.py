@@ -4,7 +4,6 @@ Its reference is the level loop, which must give the same counts.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array
 from gpusolve.model.problem import padded_lists
 from gpusolve.model.tensors import key_bits
+from gpusolve.search.lazy import lazy
 from gpusolve.search.levels.encoding.encode import Encoding
 from gpusolve.search.levels.encoding.tables import holders
 from gpusolve.search.presolve.nearness import nearness
@@ -62,7 +62,7 @@ class Sift:
         values = keys[:, first >> 6] >> (first & 63).astype(np.uint64) & (2 * full - 1).astype(np.uint64)
         return np.ascontiguousarray(full - values.astype(np.int64), np.int32)
 
-    @cached_property
+    @lazy
     def lists(self) -> dict[str, Array]:
         """The problem as lists of items. The kernel's `SiftArgs` describes them."""
         layout, problem, items = self.encoding.layout, self.encoding.fields.problem, len(self.bits)
