@@ -87,7 +87,7 @@ def _next_pieces(puzzle: Puzzle, assembly: Assembly, solver: Solver, count: int)
     if hidden:
         text = f"Place {listed(list(map(placed_name, hidden[:count])))}."
     else:
-        text = "The puzzle is already solved." if assembly.separable else "No piece is left to place."
+        text = "No piece is left to place." if assembly.locked else "The puzzle is already solved."
     revealed, left = tuple(hidden[:count]), len(hidden[count:])
     return Hint(True, text, revealed, left, separable=assembly.separable, remark=remark)
 
