@@ -90,7 +90,7 @@ SAMPLES = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_burrtools_answers(cpu, samples, name):
     need("defusedxml")
-    found = take_apart(gpusolve.load(samples / f"{name}.xmpuzzle"), Solver(cpu))
+    found = take_apart(gpusolve.load(samples / f"{name}.xmpuzzle"), Solver(cpu), 10)
     assert (found.assemblies, found.separable, found.level) == SAMPLES[name]
     assert [plan.level for plan in found.plans] == list(Counter(found.levels).elements())[:10]
 

@@ -13,7 +13,7 @@ import gpusolve
 from gpusolve.formats import parse
 from gpusolve.formats.empty_board import bare_board
 from gpusolve.geometry.position import connected
-from gpusolve.model import Board, InputError, Puzzle, SearchTimeout, Shape
+from gpusolve.model import Board, InputError, LimitError, Puzzle, SearchTimeout, Shape
 from gpusolve.motion.search import disassemble, easiest_level, take_apart
 from gpusolve.solver import Solver
 from gpusolve.tools.generate.cutting import lifted_cut
@@ -175,3 +175,14 @@ def test_a_file_that_gives_only_the_solid(cli, cpu, tmp_path):
     path.write_text('grid = "cube"\nboard = ["####/####/####", "####/####/####", "###./###./###."]')
     line = json.loads(cli("generate", path, "--pieces", 3, "--level", 2, "--seed", 0, "--json").stdout)
     assert line["level"] >= 2 and len(parse(line["toml"].encode(), "new.toml")[0].board.shape.cells) == 33
+
+
+def test_a_limit_that_is_met_later_loses_no_design(cpu, monkeypatch):
+    def easiest_level(puzzle, solver, floor, unique):
+        if floor:
+            raise LimitError("no room")
+        return 1
+
+    monkeypatch.setattr("gpusolve.tools.generate.design.search.easiest_level", easiest_level)
+    best = design(bare_board("4x4x4"), Solver(cpu), 3, 5, seed=0)
+    assert (best.level, best.reached) == (1, False)

@@ -231,7 +231,7 @@ def test_it_says_what_it_did_not_get_to(cli, monkeypatch):
         raise SearchTimeout
 
     monkeypatch.setattr(Solver, "solve", endless)
-    monkeypatch.setattr(explaining, "SECONDS", 1)
+    monkeypatch.setattr("gpusolve.operations.searches.explaining.EXPLAIN_SECONDS", 1)
     result = cli("explain", "-", input="3x2\n\n##\n\n##\n\n##\n\n##\n")
     assert result.exit_code == 0
     assert "8 cells of pieces, 6 of board" in result.stdout

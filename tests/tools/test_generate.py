@@ -32,7 +32,7 @@ class Shuffled(Solver):
 
 @pytest.mark.parametrize(
     ("name", "kind", "number"),
-    [("coincidix", None, None), ("soma", "pieces", 5), ("meiji-white", None, None)],
+    [("coincidix", "board", None), ("soma", "pieces", 5), ("meiji-white", "challenge", None)],
 )
 @pytest.mark.slow
 def test_the_seed_alone_decides(name, kind, number, backend):
@@ -66,9 +66,9 @@ def test_a_new_coincidix_board(cli, tmp_path):
 def test_solved_is_not_unique(backend):
     """L, Y and T fill 5x3 in four ways, which are one distinct solution; dominoes need a piece placed."""
     assert tilings.count_up_to(toml(UUX), 9, Solver(backend)) == 1
-    (made,) = generate(toml(LYT), Solver(backend), 1, unique=True)
+    (made,) = generate(toml(LYT), Solver(backend), 1, "challenge", unique=True)
     assert (made.puzzle.placed, made.difficulty.solutions) == ((), 4)
-    (made,) = generate(copies("4x3", "##", 6), Solver(backend), 1, unique=True)
+    (made,) = generate(copies("4x3", "##", 6), Solver(backend), 1, "challenge", unique=True)
     assert made.puzzle.placed
     assert brute.distinct(made.puzzle) == 1
     for placed in made.puzzle.placed:
@@ -189,3 +189,8 @@ def test_pieces_for_a_calendar_leave_a_date_open():
     assert sum(len(piece.shapes[0].cells) * piece.high for piece in made.puzzle.pieces) == 41
     assert len(made.puzzle.board.opened) == 2
     assert made.difficulty.solutions == Solver(threads=1).count(made.puzzle).count > 0
+
+
+def test_a_name_cannot_forge_a_line_of_the_description():
+    (made,) = generate(replace(toml(UUX), name="a\n7 solutions\x9b"), Solver(), 1, "challenge", number=1)
+    assert made.puzzle.description.split("\n")[0] == r"Generated from a\n7 solutions\x9b with seed 1."

@@ -37,7 +37,7 @@ def test_known_figures(cli, backend, args, expected):
 
 @pytest.mark.slow
 def test_one_to_four_varieties(backend):
-    assert [Solver(backend).count(orchard_puzzle(varieties=n)).count for n in (1, 2, 3, 4)] == [
+    assert [Solver(backend).count(orchard_puzzle(8, n, 5, None, False)).count for n in (1, 2, 3, 4)] == [
         44,
         222,
         66,
@@ -47,12 +47,12 @@ def test_one_to_four_varieties(backend):
 
 def test_different_patterns_are_counted_exactly():
     """Two different patterns, where more would fit too."""
-    one = orchard_puzzle(varieties=1, house=False, different=True)
+    one = orchard_puzzle(8, 1, 5, house=False, different=True)
     spots = [next(p for p in each if p.piece != "grass") for each in Solver().solutions(one)]
     pairs = sum(a.piece != b.piece and set(a.cells).isdisjoint(b.cells) for a, b in combinations(spots, 2))
     assert len(spots) == 76
-    assert Solver().count(orchard_puzzle(varieties=2, house=False, different=True)).count == pairs
-    assert pack(orchard(varieties=2, house=False), True, Solver()).count == pairs
+    assert Solver().count(orchard_puzzle(8, 2, 5, house=False, different=True)).count == pairs
+    assert pack(orchard(8, 2, 5, house=False), True, Solver()).count == pairs
 
 
 @pytest.mark.parametrize(

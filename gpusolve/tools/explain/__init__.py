@@ -1,1 +1,1 @@
-"""Help for someone who is stuck: why there is no solution, what would mend that, and one more piece."""
+"""Help for someone who is stuck: why there is no solution, and what would mend that."""

@@ -26,7 +26,6 @@ from gpusolve.tools.explain.replacements import replacement_trials
 
 Status = Literal["solved", "impossible", "timeout"]
 
-SECONDS = 20.0  # the time limit, where the solver has none
 SHORTEST_TURN = 0.25  # seconds
 TESTED_FOR_HARM = 5  # so many of the best repairs are tried on the boards that have a solution as they are
 SEARCHED = "a complete search finds no solution, and none of the simple proofs shows why"
@@ -67,7 +66,6 @@ class _Case:
 
 def explain(puzzles: Sequence[Puzzle | Cover], solver: Solver) -> Explanation:
     """Look at the boards of one file together. Running out of time is reported, not raised."""
-    solver = solver.limited(SECONDS) if solver.remaining is None else solver
     cases = [_Case(puzzle) for puzzle in puzzles]
     _share_time(
         [(c, Trial("finding out whether it can be solved", partial(_judge, c))) for c in cases], solver

@@ -45,9 +45,6 @@ def simple_reasons(puzzle: Puzzle | Cover, solver: Solver) -> list[str]:
     return proofs(puzzle, solver, work=work) + handedness(puzzle, solver, work)
 
 
-quick_reasons = simple_reasons
-
-
 def handedness(puzzle: Puzzle | Cover, solver: Solver, work: float = math.inf) -> list[str]:
     """The reason, if a puzzle that has no solution is soon found to have one with its pieces reflected."""
     with contextlib.suppress(SearchTimeout, LimitError):

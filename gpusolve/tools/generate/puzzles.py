@@ -57,7 +57,7 @@ def generate(
     puzzle: Puzzle | Cover,
     solver: Solver,
     seed: int,
-    kind: Kind | None = None,
+    kind: Kind,
     *,
     number: int | None = None,
     unique: bool = False,
@@ -66,13 +66,12 @@ def generate(
 ) -> tuple[Generated, ...]:
     """`count` different puzzles, as the boards 1, 2... of one file.
 
-    `kind` defaults to a board for pieces with marks, and else to a challenge. `number` is how many pieces
-    to make, or to place. `free` makes pieces with no regard for whether they can fill the board.
+    `number` is how many pieces to make, or to place. `free` makes pieces with no regard for whether they can
+    fill the board.
     """
     if isinstance(puzzle, Cover):
         raise InputError(f"{puzzle.name}: an exact cover has no board or pieces to make a new puzzle from")
     validate(puzzle)
-    kind = kind or ("board" if has_marks(puzzle) else "challenge")
     random = Random(seed)
     if kind == "pieces":
         candidates = _piece_sets(puzzle, number, unique, free, random, solver)

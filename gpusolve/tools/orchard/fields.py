@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpusolve.model import Board, Cell, Cover, InputError, Item, LimitError, Piece, Puzzle, Shape
-
-if TYPE_CHECKING:
-    from gpusolve.solver import Solver
+from gpusolve.model.allowance import tick
+from gpusolve.solver import Solver
 
 Line = tuple[Cell, ...]
 
@@ -44,9 +43,7 @@ class Packings:
     example: list[list[Line]]  # the lines of each variety in one of them
 
 
-def orchard_puzzle(
-    size: int = 8, varieties: int = 4, lines: int = 5, house: bool | None = None, different: bool = False
-) -> Puzzle:
+def orchard_puzzle(size: int, varieties: int, lines: int, house: bool | None, different: bool) -> Puzzle:
     puzzle = orchard(size, varieties, lines, house).puzzle
     grass = len(puzzle.board.shape.cells) - varieties * math.comb(lines, 2)
     if not different or grass < 0:
@@ -56,7 +53,7 @@ def orchard_puzzle(
     return replace(puzzle, pieces=(*patterns, Piece("grass", (Shape(((0, 0),)),), grass, grass)), gaps=False)
 
 
-def pack(field: Orchard, different: bool, solver: "Solver") -> Packings:
+def pack(field: Orchard, different: bool, solver: Solver) -> Packings:
     if different:
         count, distinct, trees = _pack_different(field, solver)
     else:
@@ -66,7 +63,7 @@ def pack(field: Orchard, different: bool, solver: "Solver") -> Packings:
     return Packings(count, distinct, [lines_through(each, field.lines - 1) for each in trees])
 
 
-def _pack_different(field: Orchard, solver: "Solver") -> tuple[int, int, list[tuple[Cell, ...]]]:
+def _pack_different(field: Orchard, solver: Solver) -> tuple[int, int, list[tuple[Cell, ...]]]:
     """As an exact cover with an item for each pattern, which is far quicker than laying grass.
 
     A symmetry cannot exchange varieties whose patterns differ. So the packings that it fixes, which
@@ -94,13 +91,9 @@ def _pack_different(field: Orchard, solver: "Solver") -> tuple[int, int, list[tu
 
 
 def orchard(
-    size: int = 8,
-    varieties: int = 4,
-    lines: int = 5,
-    house: bool | None = None,
-    check: Callable[[], None] = lambda: None,
+    size: int, varieties: int, lines: int, house: bool | None, check: Callable[[], None] = tick
 ) -> Orchard:
-    """Derive the puzzle. By default only Dr Wood's own 8x8 field has a house. `check` may raise to stop."""
+    """Derive the puzzle. With `house` None, only Dr Wood's 8x8 field has one. `check` may raise to stop."""
     for name, value, least, most in (("size", size, 2, LARGEST_FIELD), ("lines", lines, 3, MOST_LINES)):
         if not least <= value <= most:
             raise InputError(f"orchard: the limit on {name} is from {least} to {most}, not {value}")

@@ -9,7 +9,6 @@ Nothing depends on the clock, so a seed that reaches its level gives the same pu
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -41,7 +40,6 @@ from gpusolve.tools.generate import cutting
 from gpusolve.tools.generate.design.launcher import anneal
 from gpusolve.tools.generate.design.target import make_target
 
-SECONDS = 60  # for a solver that has no timeout
 HIGHEST = 2_000  # level; the kernel follows no longer search
 MOST_CELLS = 4_096
 FEWEST_CHAINS = 4  # there is one for each thread, if that is more
@@ -67,11 +65,22 @@ def design(
     is 1. With `unique` the pieces have only one distinct assembly. `on_better` is given each design that is
     better than the last. Raises SearchTimeout only if nothing was found.
     """
-    best = None
-    with suppress(SearchTimeout):
-        for best in designs(puzzle, solver, pieces, level, seed, holes, unique):
+    if holes is None:
+        holes = 0 if level == 1 else 1
+    empty, best = _empty_puzzle(puzzle, pieces, level, holes), None
+    try:
+        for made, found in _improvements(empty, pieces, level, holes, unique, Random(seed), solver):
+            about = _description(made, pieces, holes, found, seed, unique)
+            best = Design(replace(made, description=about), found, level is None or found >= level, seed)
             if on_better:
                 on_better(best)
+            if level and best.reached:
+                break
+    except SearchTimeout:
+        pass
+    except LimitError:
+        if best is None:
+            raise
     if best is None:
         raise SearchTimeout(
             f"Out of time after {solver.seconds:.1f} s with seed {seed}, and no design comes apart yet."
@@ -79,48 +88,29 @@ def design(
     return best
 
 
-def designs(
-    puzzle: Puzzle | Cover,
-    solver: Solver,
-    pieces: int,
-    level: int | None,
-    seed: int,
-    holes: int | None = None,
-    unique: bool = False,
-) -> Iterator[Design]:
-    """As `design`, but each design that is better than the last, as it is found."""
-    if holes is None:
-        holes = 0 if level == 1 else 1
-    empty = _empty_puzzle(puzzle, pieces, level, holes)
-    solver = solver.limited(SECONDS) if solver.remaining is None else solver
+def _improvements(
+    empty: Puzzle, pieces: int, level: int | None, holes: int, unique: bool, random: Random, solver: Solver
+) -> Iterator[tuple[Puzzle, int]]:
+    """Without end: each puzzle whose easiest assembly is harder than that of the last, and its level."""
     cells, best, tried = empty.board.shape.cells, 0, set()
-    with suppress(SearchTimeout):
-        with solver.limits():
-            target = make_target(
-                empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST
-            )
-        for chains in _rounds(empty, target, holes, Random(seed), solver):
-            for at in np.argsort(-chains.best_scores, kind="stable")[:CHECKS]:
-                if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
-                    continue
-                tried.add(key)
-                shapes = _shapes(empty, chains.best_owners[at], pieces)
-                made = replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
-                # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
-                alone = chains.best_scores[at] == 1 and not unique
-                checked = _held_in_place(empty, shapes) if alone else made
-                if (found := easiest_level(checked, solver.quiet(), best, unique)) > best:
-                    best, reached = found, level is None or found >= level
-                    about = _description(made, pieces, holes, found, seed, unique)
-                    yield Design(replace(made, description=about), found, reached, seed)
-                    if level and reached:
-                        return
-            stage = f"designing: level {best} so far" if best else "designing"
-            solver.report(
-                stage, None if level else solver.seconds / (solver.seconds + (solver.remaining or 0))
-            )
-    if not best:
-        raise SearchTimeout(f"Out of time after {solver.seconds:.1f} s, with no design that comes apart.")
+    with solver.limits():
+        target = make_target(empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST)
+    for chains in _rounds(empty, target, holes, random, solver):
+        for at in np.argsort(-chains.best_scores, kind="stable")[:CHECKS]:
+            if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
+                continue
+            tried.add(key)
+            shapes = _shapes(empty, chains.best_owners[at], pieces)
+            made = replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+            # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
+            alone = chains.best_scores[at] == 1 and not unique
+            checked = _held_in_place(empty, shapes) if alone else made
+            if (found := easiest_level(checked, solver.quiet(), best, unique)) > best:
+                best = found
+                yield made, found
+        stage = f"designing: level {best} so far" if best else "designing"
+        left = solver.remaining
+        solver.report(stage, None if level or left is None else solver.seconds / (solver.seconds + left))
 
 
 def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes: int) -> Puzzle:
