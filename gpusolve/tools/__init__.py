@@ -1,1 +1,1 @@
-"""A folder or a module for each tool. At the top of the package they would hide the functions of the same names."""
+"""The tools. At the top of the package they would hide the public functions of the same names."""

@@ -262,7 +262,10 @@ pieces = { ring = { shape = "###/#.#/###", amount = 2 } }
 
 def test_the_command_when_nothing_comes_apart(cli, tmp_path):
     result = cli("apart", "-", "-o", tmp_path / "plan.svg", input=LINKED)
-    assert (result.exit_code, result.stdout) == (1, "1 distinct assembly, and it does not come apart.\n")
+    assert (result.exit_code, result.stdout) == (
+        1,
+        "1 distinct assembly, and it does not come apart by straight slides.\n",
+    )
     assert not (tmp_path / "plan.svg").exists()
     line = json.loads(cli("apart", "-", "--json", input=LINKED).stdout)
     assert (line["status"], line["separable"], line["level"], line["plans"]) == ("impossible", 0, None, [])

@@ -11,6 +11,7 @@ from slips import copies
 
 from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import read
+from gpusolve.formats.adjust import adjust
 from gpusolve.formats.empty_board import bare_board
 from gpusolve.model import Piece, Shape
 from gpusolve.motion import building
@@ -186,9 +187,16 @@ def test_new_pieces_can_be_put_together_without_mirroring(cpu, board, number, mo
         assert {piece.mobility for piece in made.puzzle.pieces} == {"rotate"}
 
 
-def test_new_pieces_do_not_inherit_mirroring():
+def test_new_solids_do_not_inherit_the_flipping_of_flat_pieces():
     (made,) = generate(copies("3x2x2", "##", 6, 'mobility = "mirror"'), Solver(), 1, "pieces", number=3)
     assert {piece.mobility for piece in made.puzzle.pieces} == {"rotate"}
+
+
+def test_new_solids_that_may_be_mirrored_need_not_be():
+    for seed in range(4):
+        (made,) = generate(adjust(read("soma")[0], flip=True), Solver(), seed, "pieces", number=3)
+        assert {piece.mobility for piece in made.puzzle.pieces} == {"mirror"}
+        assert buildable(adjust(made.puzzle, flip=False), Solver()).separable
 
 
 @pytest.mark.slow

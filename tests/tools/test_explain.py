@@ -20,7 +20,6 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Board, LimitError, SearchTimeout
 from gpusolve.operations.sketch import shape_picture
 from gpusolve.solver import Solver
-from gpusolve.tools.explain import explanation as explaining
 from gpusolve.tools.explain import replacements
 from gpusolve.tools.explain.explanation import explain
 from gpusolve.tools.explain.repairs import KINDS, changed, exchanged

@@ -112,7 +112,7 @@ def test_text_and_pictures_show_the_lines(cli, tmp_path):
         (["--lines", 2], "limit on lines"),
         (["--varieties", 0], "at least one"),
         (["--size", 20], "limit on placements"),
-        (["-o", "trees.gif"], "does not end in"),
+        (["-o", "trees.gif"], "must end in"),
     ],
 )
 def test_bad_input(cli, args, message):

@@ -135,8 +135,12 @@ def grow(grid: str, board: Shape, count: int, random: Random) -> list[Shape]:
 
 
 def piece_set(grid: str, shapes: Iterable[Shape], mobility: Mobility) -> tuple[Piece, ...]:
-    """Equal shapes become copies. Each is held and listed by its shape alone, which gives nothing away."""
-    copies = Counter(polyforms.canonical(grid, shape, mobility) for shape in shapes)
+    """Equal shapes become copies. Each is held and listed by its shape alone, which gives nothing away.
+
+    A solid keeps its hand whatever its mobility, so that real pieces made from the file fit.
+    """
+    turning: Mobility = "rotate" if GRIDS[grid].solid else mobility
+    copies = Counter(polyforms.canonical(grid, shape, turning) for shape in shapes)
     names = list(ascii_uppercase) if len(copies) <= 26 else [f"P{n + 1}" for n in range(len(copies))]
     return tuple(
         Piece(name, (polyforms.from_key(key),), amount, amount, mobility)

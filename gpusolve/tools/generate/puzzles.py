@@ -15,9 +15,20 @@ from typing import Literal, NamedTuple
 from gpusolve.compile.validate import validate
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.geometry.orientations import orientations
+from gpusolve.geometry.orientations import orientations, signature
 from gpusolve.geometry.position import outline, parts, remainder
-from gpusolve.model import Cell, Cover, InputError, Placed, Puzzle, Shape, Solution, limits, printable
+from gpusolve.model import (
+    Cell,
+    Cover,
+    InputError,
+    Mobility,
+    Placed,
+    Puzzle,
+    Shape,
+    Solution,
+    limits,
+    printable,
+)
 from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import many
 from gpusolve.motion.axes import can_take_apart
@@ -219,6 +230,18 @@ def _with(puzzle: Puzzle, more: list[Placed]) -> Puzzle:
     return replace(puzzle, placed=placed)
 
 
+def _mobility(puzzle: Puzzle) -> Mobility:
+    """That of the old pieces. On a solid grid, a piece that is its own mirror image has no say."""
+    grid = GRIDS[puzzle.grid]
+    for piece in puzzle.pieces:
+        is_achiral = piece.shapes and signature(grid, piece) == signature(
+            grid, replace(piece, mobility="rotate")
+        )
+        if piece.mobility in ("mirror", "rotate") and not (grid.solid and is_achiral):
+            return piece.mobility
+    return grid.usual_mobility
+
+
 def _piece_sets(
     puzzle: Puzzle, number: int | None, unique: bool, free: bool, random: Random, solver: Solver
 ) -> Candidates:
@@ -235,8 +258,7 @@ def _piece_sets(
             f"{puzzle.name}: this board can have {fewest:,} to {many(len(board.cells), 'piece')}"
         )
     limits.check("kinds of piece", number, puzzle.name)
-    turning = [piece.mobility for piece in puzzle.pieces if piece.mobility in ("mirror", "rotate")]
-    mobility = turning[0] if turning and not GRIDS[grid].solid else GRIDS[grid].usual_mobility
+    mobility = _mobility(puzzle)
 
     def with_pieces(shapes: list[Shape]) -> Puzzle:
         solver.check()

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import combinations, compress, product
 from operator import or_
-from typing import TYPE_CHECKING
 
 import numpy as np
 
