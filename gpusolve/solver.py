@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 import time
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -333,6 +334,7 @@ class Listing:
 
     def __init__(self, puzzle: Puzzle | Cover, compiled: Compiled, method: Method) -> None:
         self.puzzle, self.compiled, self.method = puzzle, compiled, method
+        weakref.finalize(self, method.close)  # which frees its memory, and stops the device's lane
         self.max_work = math.inf  # past this the stream stops, though it has not `ended`
 
     @property

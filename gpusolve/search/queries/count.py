@@ -128,10 +128,9 @@ def finish(method: Method, stage: str, until: Callable[[], bool] = lambda: False
     """Run a method that lists nothing to its end, or `until` it is not needed, with a progress bar."""
     resources = method.resources
     resources.report("planning")
-    with resources.limits():
+    with resources.limits(), closing(method):
         while not method.ended and not until():
-            for _ in method.run(0.0):
-                pass
+            list(method.run(0.0))
             if resources.progress:
                 done = 1.0 if method.ended else method.done
                 if done is not None or resources.shown:
@@ -149,10 +148,7 @@ class Totals:
 
     def total(self, problem: Problem, stage: str = "counting") -> int:
         count = Count(problem, self.resources, self.checkpoint, self.cluster)
-        try:
-            finish(count, stage)
-        finally:
-            count.close()
+        finish(count, stage)
         if not self.plan:
             self.plan = count.plan
             self.resources.found_on(count.backends)

@@ -6,7 +6,6 @@ different pieces, is far quicker to count by itself. So for each length, those t
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
 
 from gpusolve.model import Problem
 from gpusolve.search import tuning
@@ -89,9 +88,8 @@ def totals_by_length(
             along = Entrant(Along(sweep, length), STRIP_PRIOR if leading else 1 / STRIP_PRIOR)
             # While the sweep leads, it has twice its last column's time before a board is even compiled.
             alone = Entrant(Alone(sweep, board, length), delay=tuning.HEAD_START + 2 * last if leading else 0)
-            with closing(Race(start, lane.host, admitted((along, alone), resources), clocked=True)) as race:
-                stage = f"counting the board of length {length:,}"
-                finish(race, stage, until=lambda: len(on_device) >= waiting[0])
+            race = Race(start, lane.host, admitted((along, alone), resources), clocked=True)
+            finish(race, f"counting the board of length {length:,}", lambda: len(on_device) >= waiting[0])
             waiting.popleft()
             if race.winner:
                 leading, last = race.winner is along.method and (favoured or sweep.closed), along.spent

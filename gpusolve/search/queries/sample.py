@@ -10,6 +10,7 @@ Symmetry is used by holding a piece, and then turning each solution at random.
 
 import random
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -202,8 +203,9 @@ def _ranked(problem: Problem, resources: Resources, seed: int | None) -> Iterato
         image = dice.choice(hold.group).image(solution)
         return np.sort(image[image < problem.placements])
 
-    for batch in streamed(race, "counting the solutions to draw from"):
-        yield descent.total, turned(batch[0])
+    with closing(race):
+        for batch in streamed(race, "counting the solutions to draw from"):
+            yield descent.total, turned(batch[0])
     while race.total:
         assert isinstance(race.winner, Ranking)
         resources.tick()
