@@ -86,7 +86,7 @@ def resize(puzzle: Puzzle, size: str) -> Puzzle:
     from gpusolve.formats.own.picture import SIZE, read_size
 
     if not (sides := SIZE.fullmatch(size)):
-        ranges = "; only `count` takes a range of sizes" * (".." in size)
+        ranges = "; only a count takes a range of sizes" if ".." in size else ""
         raise InputError(f"{quoted(size)} is not a size such as 5x4 or 3x4x5{ranges}")
     notes = list(puzzle.notes)
     if sides[3] and puzzle.grid in SOLID_GRID:

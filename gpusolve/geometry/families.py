@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.model import Array, Cell, Mobility
+from gpusolve.geometry.orientations import orientations
+from gpusolve.model import Array, Cell, Mobility, Piece, Shape
 from gpusolve.model.allowance import tick
 
 Cells = tuple[Cell, ...]
@@ -28,7 +29,7 @@ def family(grid_name: str, order: int, mobility: Mobility) -> tuple[Cells, ...]:
         smaller = family(grid_name, order - 1, mobility)
         grown = [cells + unit for cells in smaller for unit in _units_beside(grid, cells)]
     tick()
-    return tuple(sorted(set(least_images(grid, grown, mobility))))
+    return tuple(sorted(set(_least_images(grid, grown, mobility))))
 
 
 def _units_beside(grid: Grid, cells: Cells) -> Iterator[Cells]:
@@ -37,7 +38,7 @@ def _units_beside(grid: Grid, cells: Cells) -> Iterator[Cells]:
         yield from filter(taken.isdisjoint, grid.units(near))
 
 
-def least_images(grid: Grid, shapes: Sequence[Cells], mobility: Mobility) -> list[Cells]:
+def _least_images(grid: Grid, shapes: Sequence[Cells], mobility: Mobility) -> list[Cells]:
     """For each of some shapes of one size, the first of its normalised images when they are sorted."""
     cells = np.array(shapes, np.int64)
     tiles = cells[..., 0] if grid.first_axis else np.zeros(cells.shape[:2], np.int64)
@@ -56,13 +57,8 @@ def least_images(grid: Grid, shapes: Sequence[Cells], mobility: Mobility) -> lis
 
 def mirror_image(grid: Grid, cells: Cells) -> Cells | None:
     """A flat shape turned over, or None if turning it in the plane gives the same."""
-    reflection = grid.transforms[grid.rotations]
-    flipped = []
-    for tile, point in map(grid.split, cells):
-        moved = np.array(reflection.matrix) @ point + reflection.offsets[tile]
-        flipped.append(grid.join(reflection.tiles[tile], moved.tolist()))
-    own, other = least_images(grid, [cells, tuple(flipped)], "rotate")
-    return None if own == other else other
+    turns, both = (orientations(grid, Piece("", (Shape(cells),), mobility=m)) for m in ("rotate", "mirror"))
+    return min((image.cells for image in both[len(turns) :]), default=None)
 
 
 def has_hole(grid: Grid, cells: Cells) -> bool:

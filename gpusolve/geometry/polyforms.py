@@ -40,7 +40,8 @@ def rim(grid: str, cells: Sequence[Cell]) -> list[Cell]:
 @cache
 def polyforms(grid: str, size: int, mobility: Mobility) -> tuple[Shape, ...] | None:
     """Every connected shape of this size, once, or None if they are too many."""
-    shapes = [Shape((GRIDS[grid].join(t, (0,) * (2 + GRIDS[grid].solid)),)) for t in range(GRIDS[grid].tiles)]
+    origin = (0, 0, 0) if GRIDS[grid].solid else (0, 0)
+    shapes = [Shape((GRIDS[grid].join(t, origin),)) for t in range(GRIDS[grid].tiles)]
     for area in range(1, size + 1):
         shapes = list(map(from_key, sorted({canonical(grid, shape, mobility) for shape in shapes})))
         if area < size:
@@ -112,7 +113,7 @@ def likest(grid: str, old: Shape, images: Sequence[Shape]) -> tuple[int, Shape]:
             tile, point = split(cell)
             for old_tile, old_point, old_mark in olds:
                 if tile == old_tile:
-                    by_shift[tuple(map(int.__sub__, point, old_point))] += 2 + (mark == old_mark)
+                    by_shift[tuple(map(int.__sub__, point, old_point))] += 3 if mark == old_mark else 2
         return max(by_shift.values(), default=0)
 
     best = max(sorted(images, key=key), key=agreement)

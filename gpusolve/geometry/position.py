@@ -30,17 +30,6 @@ def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
     return replace(puzzle, board=left, pieces=pieces, placed=())
 
 
-def most_gaps(rest: Puzzle) -> int:
-    """How many cells of a remainder may stay empty."""
-    optional = len(rest.board.shape.cells if rest.gaps else rest.board.optional)
-    return optional if rest.max_gaps is None else min(optional, rest.max_gaps)
-
-
-def finished(rest: Puzzle) -> bool:
-    """Whether a remainder needs nothing more."""
-    return len(rest.board.shape.cells) <= most_gaps(rest) and not any(piece.low for piece in rest.pieces)
-
-
 def parts(grid: str, cells: Iterable[Cell]) -> Iterator[list[Cell]]:
     """The connected parts of some cells, in the order in which they are first met."""
     cells = list(cells)

@@ -59,7 +59,7 @@ def surface(puzzle: Puzzle) -> Surface:
     if not board.wrap:
         return Surface(grid)
     (left, width), (top, height) = extent(grid, board)
-    return Surface(grid, (width * ("x" in board.wrap), height * ("y" in board.wrap)), (left, top))
+    return Surface(grid, (width if "x" in board.wrap else 0, height if "y" in board.wrap else 0), (left, top))
 
 
 def extent(grid: Grid, board: Board) -> tuple[tuple[int, int], ...]:

@@ -4,9 +4,11 @@ A layer is drawn as seen from above, with x to the right and y towards the reade
 """
 
 import math
+from collections.abc import Collection, Sequence
 
 from gpusolve.model import Puzzle
 from gpusolve.model.disassembly import Disassembly, Move
+from gpusolve.model.wording import listed
 from gpusolve.render.figure import solution_figure
 
 _UPRIGHT = {(0, 0, 1): "up", (0, 0, -1): "down", (1, 0, 0): "right", (-1, 0, 0): "left"}
@@ -30,11 +32,11 @@ def plan_in_words(puzzle: Puzzle, plan: Disassembly) -> list[str]:
     left_behind = set(range(len(plan.solution)))
     for stage in plan.stages():
         move, (name, distance) = stage.move, way(puzzle.grid, stage.move)
-        movers = _and([letters[piece] for piece in move.pieces]) + " together" * (len(move.pieces) > 1)
+        movers = _all(letters, move.pieces) + (" together" if move.pieces[1:] else "")
         towards = f"{name}wards" if name in ("up", "down") else f"to the {name}"
         text = f"take {movers} out {towards}." if move.removes else f"slide {movers} {towards} by {distance}."
         if set(stage.offsets) != left_behind:
-            text = f"in the set of {_and([letters[piece] for piece in stage.offsets])}, {text}"
+            text = f"in the set of {_all(letters, stage.offsets)}, {text}"
         left_behind = set(stage.offsets).difference(move.pieces if move.removes else ())
         sentences.append(text[0].upper() + text[1:])
     return sentences
@@ -48,11 +50,11 @@ def kept_together(puzzle: Puzzle, plan: Disassembly) -> list[str]:
         if move.removes:
             sets = [*(pieces.difference(move.pieces) for pieces in sets), set(move.pieces)]
     return [
-        f"{_and([letters[piece] for piece in sorted(pieces)])} are one group, and stay together."
+        f"{_all(letters, sorted(pieces))} are one group, and stay together."
         for pieces in sets
         if len(pieces) > 1
     ]
 
 
-def _and(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _all(letters: Sequence[str], pieces: Collection[int]) -> str:
+    return listed([letters[piece] for piece in pieces], most=len(pieces))

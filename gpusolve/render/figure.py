@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import count, pairwise, product
 
 from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.position import connected
 from gpusolve.geometry.wrapping import Surface, surface
 from gpusolve.model import Cell, Puzzle, Shape, Solution, printable
 
@@ -19,12 +20,14 @@ OPENED = -2
 FAR = 40  # a step longer than this between used rows or columns is drawn short
 LONGEST_LABEL = 8
 
+_connected = lru_cache(maxsize=4096)(connected)  # a listing draws the same placements again and again
+
 
 @dataclass(frozen=True)
 class Figure:
     """`owners` has one entry for each cell; `letters`, `names` and `kinds` have one for each owner."""
 
-    grid: Grid
+    surface: Surface
     cells: tuple[Cell, ...]
     owners: Sequence[int]  # the copy of a piece that lies there, or EMPTY, or OPENED
     marks: Mapping[Cell, str]
@@ -35,11 +38,10 @@ class Figure:
     kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
     colours: Sequence[str | None] = ()  # the piece's own colour, where it has one
     pieces: int = 1  # how many different pieces the puzzle has
-    wrapped: Surface | None = None  # of a board that wraps
 
     @property
-    def surface(self) -> Surface:
-        return self.wrapped or Surface(self.grid)
+    def grid(self) -> Grid:
+        return self.surface.grid
 
 
 def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) -> Figure:
@@ -51,7 +53,7 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
     owner_of.update({cell: owner for owner, placed in enumerate(solution) for cell in placed.cells})
     shown = board.labels if unsolved else board.opened
     return Figure(
-        grid,
+        surface(puzzle),
         board.shape.cells,
         [owner_of.get(cell, EMPTY) for cell in board.shape.cells],
         board.shape.marks,
@@ -62,7 +64,6 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         [kind_of[placed.piece] for placed in solution],
         [puzzle.pieces[kind_of[placed.piece]].colour for placed in solution],
         len(names),
-        surface(puzzle) if board.wrap else None,
     )
 
 
@@ -72,7 +73,16 @@ def shape_figure(
     """One piece on its own."""
     owners, letters = [0] * len(shape.cells), [letter]
     return Figure(
-        GRIDS[grid], shape.cells, owners, shape.marks, {}, frozenset(), letters, letters, [kind], [colour]
+        Surface(GRIDS[grid]),
+        shape.cells,
+        owners,
+        shape.marks,
+        {},
+        frozenset(),
+        letters,
+        letters,
+        [kind],
+        [colour],
     )
 
 
@@ -145,15 +155,10 @@ def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution) -> lis
     if len(set(letters)) < len(letters):
         spare, seen = _spare_letters(set(letter_of.values())), set()
         for owner, placed in enumerate(solution):
-            if placed.piece in seen and (grid.solid or not _connected(grid, placed.cells)):
+            if placed.piece in seen and (grid.solid or not _connected(grid.name, placed.cells)):
                 letters[owner] = next(spare)
             seen.add(placed.piece)
     return letters
-
-
-@lru_cache(maxsize=4096)
-def _connected(grid: Grid, cells: tuple[Cell, ...]) -> bool:
-    return len(Surface(grid).unrolled(cells)) == len(cells)
 
 
 def squeeze(grid: Grid, cells: Sequence[Cell]) -> tuple[list[Cell], bool]:
@@ -191,7 +196,9 @@ def text_width(text: str) -> int:
     """How many columns printable text takes."""
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return sum(
+        2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c)
+    )
 
 
 def shorten(text: str, most: int) -> str:

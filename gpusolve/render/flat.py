@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
+from typing import TypeVar
 
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
@@ -19,12 +20,14 @@ from gpusolve.render.scene import (
     Primitive,
     Scene,
     Text,
+    bounds,
     caption,
     column,
     fitted,
     flow,
 )
 
+T = TypeVar("T")
 Side = tuple[Point, Point]
 
 
@@ -71,7 +74,7 @@ def side_key(*corners: Sequence[float]) -> frozenset[tuple[int, ...]]:
     return frozenset(tuple(round(value * 1000) for value in corner) for corner in corners)
 
 
-def sides(outline: Sequence[Point]) -> list[tuple[Point, Point]]:
+def sides(outline: Sequence[T]) -> list[tuple[T, T]]:
     return list(zip(outline, [*outline[1:], outline[0]]))
 
 
@@ -96,10 +99,9 @@ def _tiling(surface: Surface, cells: tuple[Cell, ...], size: float) -> Tiling:
         _layer(surface, cut_titles(grid, z)[number], polygons, near, size * grid.magnification)
         for (z, number), polygons in sorted(cuts.items())
     ]
-    points = [point for layer in layers for outline in layer.outlines.values() for point in outline] or [
-        (0, 0)
-    ]
-    return Tiling([(pick(x for x, _ in points), pick(y for _, y in points)) for pick in (min, max)], layers)
+    points = [point for layer in layers for outline in layer.outlines.values() for point in outline]
+    left, top, right, bottom = bounds(points)
+    return Tiling([(left, top), (right, bottom)], layers)
 
 
 def _layer(

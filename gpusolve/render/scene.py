@@ -13,6 +13,7 @@ from gpusolve.render.figure import shorten, text_width
 from gpusolve.render.palette import INK
 
 Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 @dataclass(frozen=True)
@@ -123,8 +124,13 @@ def framed(scene: Scene, margin: float = 16) -> Scene:
     return Scene(scene.width + 2 * margin, scene.height + 2 * margin, [Inset((margin, margin), scene)])
 
 
-def fitted(items: Sequence[Primitive], points: Sequence[Point], margin: float = 2) -> Scene:
+def fitted(items: Sequence[Primitive | Inset], points: Sequence[Point], margin: float = 2) -> Scene:
     """A scene just large enough for these points, wherever they lie."""
-    xs, ys = zip(*points) if points else ((0,), (0,))
-    inset = Inset((margin - min(xs), margin - min(ys)), Scene(0, 0, items))
-    return Scene(max(xs) - min(xs) + 2 * margin, max(ys) - min(ys) + 2 * margin, [inset])
+    left, top, right, bottom = bounds(points)
+    inset = Inset((margin - left, margin - top), Scene(0, 0, items))
+    return Scene(right - left + 2 * margin, bottom - top + 2 * margin, [inset])
+
+
+def bounds(points: Sequence[Point]) -> Box:
+    xs, ys = zip(*points or [(0, 0)])
+    return min(xs), min(ys), max(xs), max(ys)

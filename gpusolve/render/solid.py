@@ -9,7 +9,7 @@ from functools import cache
 
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import Grid
-from gpusolve.geometry.grids.base import Corner, dot
+from gpusolve.geometry.grids.base import Corner, dot, mean
 from gpusolve.model import Cell
 from gpusolve.render.figure import Figure, squeeze
 from gpusolve.render.flat import mark_items, middle, side_key, sides
@@ -22,13 +22,19 @@ ANGLES = (36, 31)
 TETRAHEDRA_ANGLES = (17, 24)
 
 
+Angles = tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Facet:
-    """A face of a cell that is turned to the viewer, and that no other cell covers."""
+    """A face that is turned to the viewer and that no cell covers, on a page where a step is 1 long."""
 
     at: int  # the cell
-    corners: Sequence[Corner]
+    outline: Sequence[Point]
+    edges: Sequence[tuple[Point, Point]]  # those of its sides at which the piece's surface bends or ends
     normal: Corner
+    height: float  # of its middle, in space
+    near: float  # how near its middle is to the viewer
 
 
 def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
@@ -39,9 +45,9 @@ def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
     return (_balls if figure.grid.round else _blocks)(figure, cells, colours, size)
 
 
-def _view(grid: Grid, corner: Sequence[float], step: float = 1) -> Corner:
+def view(angles: Angles, corner: Sequence[float], step: float = 1) -> Corner:
     """Where a point appears on the page, and how near it is."""
-    turn, tilt = map(math.radians, ANGLES if grid.pictured else TETRAHEDRA_ANGLES)
+    turn, tilt = map(math.radians, angles)
     x, y, z = corner
     across, forward = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
     down, near = forward * math.sin(tilt) - z * math.cos(tilt), forward * math.cos(tilt) + z * math.sin(tilt)
@@ -53,8 +59,8 @@ def _balls(figure: Figure, cells: list[Cell], colours: dict[int, str], size: flo
     radius, upright = step * figure.grid.radius, _upright(cells)
     items: list[Primitive] = []
     points: list[Point] = []
-    for at in sorted(colours, key=lambda at: _view(figure.grid, upright[at])[2]):
-        x, y, _ = _view(figure.grid, upright[at], step)
+    for at in sorted(colours, key=lambda at: view(ANGLES, upright[at])[2]):
+        x, y, _ = view(ANGLES, upright[at], step)
         items.append(Circle((x, y), radius, mix(colours[at], INK, 0.2), INK, size / 24))
         for share, light in ((0.85, 0), (0.5, 0.15), (0.2, 0.4)):
             away = (0.97 - share) * radius * 0.5
@@ -75,31 +81,30 @@ def _upright(cells: list[Cell]) -> list[Cell]:
 def _blocks(figure: Figure, cells: list[Cell], colours: dict[int, str], size: float) -> Scene:
     # No letters are written here, so small tiles need less magnification than from above.
     step = size * max(min(figure.grid.magnification, 1.2), 0.75 * figure.grid.magnification)
-    facets = _facets(figure.grid, {cells[at]: at for at in colours})
-    # A side that two facets of one piece share in one plane is no edge of the piece.
-    keys = [_side_keys(figure, facet) for facet in facets]
-    shared = Counter(key for own in keys for key in own)
+    angles = ANGLES if figure.grid.pictured else TETRAHEDRA_ANGLES
     items: list[Primitive] = []
     points: list[Point] = []
-    for facet, own in zip(facets, keys):
-        outline = [_view(figure.grid, corner, step)[:2] for corner in facet.corners]
-        shade = 0.22 + 0.16 * facet.normal[0] - 0.3 * facet.normal[2]
-        fill = mix(colours[facet.at], INK if shade > 0 else PAPER, abs(shade))
-        edges = [side for side, key in zip(sides(outline), own) if shared[key] == 1]
-        items += [Polygons([outline], fill, mix(fill, INK, 0.13), size / 40), Lines(edges, INK, size / 18)]
+    for facet in facets(figure.grid, angles, {cells[at]: at for at in colours}, figure.owners):
+        items += painted(facet, colours[facet.at], INK, size, step)
+        points += (outline := scaled(facet.outline, step))
         if mark := figure.marks.get(figure.cells[facet.at]):
             items += mark_items(middle(outline), mark, size * (0.6 if figure.grid.pictured else 0.4))
-        points += outline
     return fitted(items, points)
 
 
-def _side_keys(figure: Figure, facet: Facet) -> list[object]:
-    pairs = zip(facet.corners, [*facet.corners[1:], facet.corners[0]])
-    return [(side_key(*pair), facet.normal, figure.owners[facet.at]) for pair in pairs]
+def painted(facet: Facet, colour: str, ink: str, size: float, step: float) -> tuple[Polygons, Lines]:
+    shade = 0.22 + 0.16 * facet.normal[0] - 0.3 * facet.normal[2]
+    fill = mix(colour, ink if shade > 0 else PAPER, abs(shade))
+    tile = Polygons([scaled(facet.outline, step)], fill, mix(fill, ink, 0.13), size / 40)
+    return tile, Lines([scaled(edge, step) for edge in facet.edges], ink, size / 18)
 
 
-def _facets(grid: Grid, shown: dict[Cell, int]) -> list[Facet]:
-    """The facets of some cells, each after all that it hides.
+def scaled(points: Sequence[Point], size: float) -> list[Point]:
+    return [(x * size, y * size) for x, y in points]
+
+
+def facets(grid: Grid, angles: Angles, shown: dict[Cell, int], owners: Sequence[int]) -> list[Facet]:
+    """The facets of some numbered cells, each after all that it hides.
 
     On the solid grids, no plane of a face cuts a cell. So a cell that hides another is on the viewer's side
     of more of those planes.
@@ -109,23 +114,27 @@ def _facets(grid: Grid, shown: dict[Cell, int]) -> list[Facet]:
     for cell, at in shown.items():
         tile, point = grid.split(cell)
         x, y, z = grid.place(point)
-        for face, toward in zip(faces(grid)[tile], _toward_viewer(grid)[tile]):
+        for face, toward in zip(faces(grid)[tile], _toward_viewer(grid, angles)[tile]):
             planes[toward].add(round(dot(toward, (x, y, z)) + dot(toward, face.corners[0]), 6))
             if toward == face.normal and not (face.step and grid.shift(face.step, point) in shown):
-                found.append((cell, Facet(at, [(x + a, y + b, z + c) for a, b, c in face.corners], toward)))
+                corners = [(x + a, y + b, z + c) for a, b, c in face.corners]
+                keys = [(side_key(*side), toward, owners[at]) for side in sides(corners)]
+                found.append((grid.centre(cell), at, corners, toward, keys))
     levels = [(toward, sorted(offsets)) for toward, offsets in planes.items()]
-
-    def nearness(cell: Cell) -> int:
-        centre = grid.centre(cell)
-        return sum(bisect(offsets, dot(toward, centre)) for toward, offsets in levels)
-
-    return [facet for _, facet in sorted(found, key=lambda pair: nearness(pair[0]))]
+    found.sort(key=lambda each: sum(bisect(offsets, dot(toward, each[0])) for toward, offsets in levels))
+    # A side that two facets of one piece share in one plane is no edge of the piece.
+    shared, result = Counter(key for *_, keys in found for key in keys), []
+    for _, at, corners, normal, keys in found:
+        outline, centre = [view(angles, corner)[:2] for corner in corners], mean(corners)
+        edges = [side for side, key in zip(sides(outline), keys) if shared[key] == 1]
+        result.append(Facet(at, outline, edges, normal, round(centre[2], 6), view(angles, centre)[2]))
+    return result
 
 
 @cache
-def _toward_viewer(grid: Grid) -> list[list[Corner]]:
+def _toward_viewer(grid: Grid, angles: Angles) -> list[list[Corner]]:
     """The normal of each face of each tile, reversed if it points away from the viewer."""
     normals = [[face.normal for face in own] for own in faces(grid)]
     return [
-        [(x, y, z) if _view(grid, (x, y, z))[2] > 0 else (-x, -y, -z) for x, y, z in own] for own in normals
+        [(x, y, z) if view(angles, (x, y, z))[2] > 0 else (-x, -y, -z) for x, y, z in own] for own in normals
     ]

@@ -32,7 +32,7 @@ class Wall:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextPlan:
     """Layers of `height` rows of `width` characters, laid end to end and addressed by one index."""
 
     width: int
@@ -55,7 +55,7 @@ JOINTS = tuple(map(_joint, range(256)))
 
 
 @lru_cache(maxsize=4)
-def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> Layout | None:
+def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> TextPlan | None:
     """The place of every text and wall, or None if the cells are too scattered to draw."""
     grid, stencil = surface.grid, surface.grid.stencil
     stretch = -(-(text_width + 1) // stencil.room)
@@ -100,7 +100,7 @@ def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> Layout
                 walls.append(Wall(at, other, glyph, spots, joints, beyond))
     titles = tuple(cut_titles(grid, z)[cut] for z, cut in layers)
     of_texts = tuple(at for at, _ in shown)
-    return Layout(width, height, titles, of_texts, tuple(texts), tuple(insides), tuple(walls), shortened)
+    return TextPlan(width, height, titles, of_texts, tuple(texts), tuple(insides), tuple(walls), shortened)
 
 
 @dataclass(frozen=True, eq=False)

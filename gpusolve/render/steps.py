@@ -5,17 +5,19 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 
+from gpusolve.geometry.grids.base import dot
 from gpusolve.model import Puzzle
 from gpusolve.model.allowance import tick
 from gpusolve.model.disassembly import Disassembly, Move, Offset, Stage
 from gpusolve.render import blocks, palette
-from gpusolve.render.blocks import Face, Paint, scaled
+from gpusolve.render.blocks import Paint
 from gpusolve.render.directions import WAYS, kept_together, plan_in_words
 from gpusolve.render.figure import legend, shorten, solution_figure
 from gpusolve.render.flat import middle
 from gpusolve.render.images.files import encode
 from gpusolve.render.palette import INK, PAPER, QUIET, RULE, mix
 from gpusolve.render.scene import (
+    Box,
     Inset,
     Lines,
     Point,
@@ -23,12 +25,14 @@ from gpusolve.render.scene import (
     Primitive,
     Scene,
     Text,
+    bounds,
     caption,
     column,
     fitted,
     flow,
     framed,
 )
+from gpusolve.render.solid import Facet, scaled
 
 PAGE = 1100
 MOST_STEPS = 400  # in one picture
@@ -39,8 +43,6 @@ GUIDE = (
     "Those that moved are in full colour, with thin lines where they are hidden.",
     "To put the puzzle together, read backwards and reverse each move.",
 )
-
-Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
@@ -76,10 +78,10 @@ class _Drawing:
         fills = palette.colours(figure)
         self.strong = {at: Paint(fill, INK, figure.letters[at]) for at, fill in enumerate(fills)}
         self.pale = {at: Paint(mix(fill, PAPER, 0.78), mix(INK, PAPER, 0.5)) for at, fill in enumerate(fills)}
-        left, _, right, _ = _bounds(_points(self.faces))
+        left, _, right, _ = bounds(_points(self.faces))
         self.size = min(30, max(11, WHOLE / (right - left)))
 
-    def figure(self, faces: Mapping[int, Sequence[Face]], paints: Mapping[int, Paint]) -> list[Primitive]:
+    def figure(self, faces: Mapping[int, Sequence[Facet]], paints: Mapping[int, Paint]) -> list[Primitive]:
         tick()
         return blocks.draw(blocks.visible(faces), paints, self.size)
 
@@ -92,8 +94,9 @@ class _Drawing:
         move, size = stage.move, self.size
         step = [by // math.gcd(*move.by) for by in move.by]
         offsets = dict(stage.offsets)
-        for piece in move.pieces:  # a removal goes a step further, to leave a gap
-            x, y, z = (at + by + more * move.removes for at, by, more in zip(offsets[piece], move.by, step))
+        further = step if move.removes else (0, 0, 0)  # to leave a gap
+        for piece in move.pieces:
+            x, y, z = map(sum, zip(offsets[piece], move.by, further))
             offsets[piece] = x, y, z
         faces = {piece: blocks.moved(self.grid, self.faces[piece], at) for piece, at in offsets.items()}
         items = self.figure(faces, self.pale | {piece: self.strong[piece] for piece in move.pieces})
@@ -107,7 +110,7 @@ class _Drawing:
             ]
             items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), size / 28))
         tail = self.leading_point(move, offsets, step)
-        dx, dy = blocks.project(self.grid, blocks.in_space(self.grid, step))
+        dx, dy = blocks.project(self.grid, self.grid.place(step))
         tip = tail[0] + 40 * dx, tail[1] + 40 * dy
         items += _arrow(tail, tip, PAPER, 6) + _arrow(tail, tip, ARROW, 3)
         items.sort(key=lambda item: isinstance(item, Text))
@@ -117,9 +120,9 @@ class _Drawing:
         """The middle of the end that goes first, of the largest piece that moves."""
         piece = max(move.pieces, key=lambda piece: len(self.cells[piece]))
         cells = [self.grid.shift(cell, offsets[piece]) for cell in self.cells[piece]]
-        centres = [(*middle(self.grid.polygon(cell)), cell[-1] + 0.5) for cell in cells]
-        along = blocks.in_space(self.grid, step)
-        leads = [sum(a * b for a, b in zip(centre, along)) for centre in centres]
+        centres = list(map(self.grid.centre, cells))
+        along = self.grid.place(step)
+        leads = [dot(centre, along) for centre in centres]
         front = max(leads) - 0.01
         x, y = middle(
             [blocks.project(self.grid, centre) for centre, lead in zip(centres, leads) if lead > front]
@@ -129,11 +132,11 @@ class _Drawing:
 
     def exploded(self) -> Scene:
         """The assembly, and around it each piece as it lies there, on a line to its place."""
-        whole = _bounds(scaled(_points(self.faces), self.size))
+        whole = bounds(scaled(_points(self.faces), self.size))
         centre, taken = _centre(whole), [whole]
         lines: list[Sequence[Point]] = []
         insets: list[Inset] = []
-        boxes = {at: _bounds(scaled(_points({at: faces}), self.size)) for at, faces in self.faces.items()}
+        boxes = {at: bounds(scaled(_points({at: faces}), self.size)) for at, faces in self.faces.items()}
         for piece in sorted(boxes, key=lambda piece: -math.dist(_centre(boxes[piece]), centre)):
             left, top, right, bottom = boxes[piece]
             x, y = _centre(boxes[piece])
@@ -146,15 +149,14 @@ class _Drawing:
             items = self.figure({piece: self.faces[piece]}, {piece: Paint(paint.fill)})
             insets.append(Inset((dx, dy), Scene(0, 0, [*items, Text((x, top - 10), paint.letter, 16)])))
             lines.append([(x, y), (x + dx, y + dy)])
-        left, top, right, bottom = _bounds([point for box in taken for point in (box[:2], box[2:])])
-        parts = Scene(0, 0, [Lines(lines, RULE, 1.5), *self.figure(self.faces, self.strong), *insets])
-        return Scene(right - left + 4, bottom - top + 4, [Inset((2 - left, 2 - top), parts)])
+        parts = [Lines(lines, RULE, 1.5), *self.figure(self.faces, self.strong), *insets]
+        return fitted(parts, [point for box in taken for point in (box[:2], box[2:])])
 
     def compass(self) -> Scene:
         """The names of the directions."""
         items: list[Primitive] = []
         for step, name in WAYS[self.grid.name].items():
-            dx, dy = blocks.project(self.grid, blocks.in_space(self.grid, step))
+            dx, dy = blocks.project(self.grid, self.grid.place(step))
             length = math.hypot(dx, dy)
             items += _arrow((0, 0), (55 * dx, 55 * dy), QUIET, 1.5)
             at = (55 * dx + 8 * dx / length, 55 * dy + 12 * dy / length)
@@ -193,13 +195,8 @@ def _outwards(angle: float) -> Iterator[Point]:
                 yield 1.4 * distance * math.cos(heading), distance * math.sin(heading)
 
 
-def _points(faces: Mapping[int, Sequence[Face]]) -> list[Point]:
+def _points(faces: Mapping[int, Sequence[Facet]]) -> list[Point]:
     return [point for own in faces.values() for face in own for point in face.outline]
-
-
-def _bounds(points: Sequence[Point]) -> Box:
-    xs, ys = zip(*points)
-    return min(xs), min(ys), max(xs), max(ys)
 
 
 def _centre(box: Box) -> Point:

@@ -15,7 +15,7 @@ from gpusolve.render.figure import (
     solution_figure,
     text_width,
 )
-from gpusolve.render.stencils import JOINTS, Layout, layout
+from gpusolve.render.stencils import JOINTS, TextPlan, layout
 
 Block = tuple[list[str], int]  # lines, and the width to which all are padded
 
@@ -125,7 +125,7 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
     return _layers(plan, canvas, figure.grid.solid)
 
 
-def _layers(plan: Layout, canvas: list[str], titled: bool) -> Block:
+def _layers(plan: TextPlan, canvas: list[str], titled: bool) -> Block:
     rows = ["".join(canvas[at : at + plan.width]) for at in range(0, len(canvas), plan.width)]
     block = (rows, plan.width)
     if titled:
@@ -134,7 +134,7 @@ def _layers(plan: Layout, canvas: list[str], titled: bool) -> Block:
     return _stack([block, _padded([SHORTENED])]) if plan.shortened else block
 
 
-def _fill(canvas: list[str], plan: Layout, owners: Sequence[int], paints: list[str]) -> None:
+def _fill(canvas: list[str], plan: TextPlan, owners: Sequence[int], paints: list[str]) -> None:
     blanks = [f"{paint} {RESET}" for paint in paints]
     for start, inside, at in zip(plan.texts, plan.insides, plan.cells):
         for offset in inside if owners[at] >= 0 else ():

@@ -44,7 +44,7 @@ def test_words_say_when_another_set_is_picked_up():
 @pytest.mark.parametrize("grid", WAYS)
 def test_directions_point_on_the_page_as_they_are_named(grid):
     for step, name in WAYS[grid].items():
-        x, y = blocks.project(GRIDS[grid], blocks.in_space(GRIDS[grid], step))
+        x, y = blocks.project(GRIDS[grid], GRIDS[grid].place(step))
         signs = {"right": x, "left": -x, "front": y, "back": -y, "down": y, "up": -y}
         assert all(signs[word] > 0.3 for word in name.split()), name
 

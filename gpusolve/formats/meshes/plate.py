@@ -11,7 +11,7 @@ from gpusolve.compile.validate import validate
 from gpusolve.geometry import meshes
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise, signature
-from gpusolve.geometry.wrapping import Surface
+from gpusolve.geometry.position import connected
 from gpusolve.model import Array, Cell, InputError, Piece, Puzzle, Shape, limits, printable
 
 GAP = 5.0  # millimetres between pieces
@@ -76,11 +76,11 @@ def _shapes(puzzle: Puzzle, piece: Piece) -> Iterator[tuple[tuple[Cell, ...], in
     grid, seen = GRIDS[puzzle.grid], set()
     for shape in piece.shapes if piece.high else ():
         plain = normalise(grid, Shape(shape.cells))
-        form = signature(grid, Piece("", (plain,), mobility="rotate" if grid.solid else "mirror"))
+        form = signature(grid, Piece("", (plain,), mobility=grid.usual_mobility))
         if not plain.cells or form in seen:
             continue
         seen.add(form)
-        if len(Surface(grid).unrolled(plain.cells)) < len(plain.cells):
+        if not connected(grid.name, plain.cells):
             raise InputError(f"piece {printable(piece.name)} is in separate parts, so it cannot be printed")
         yield (
             plain.cells,

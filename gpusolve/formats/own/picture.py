@@ -97,8 +97,9 @@ def sides(size: re.Match[str], grid: Grid, where: str) -> list[int]:
         raise InputError(f'{where}: a box needs a solid grid, such as grid = "cube"')
     if not all(lengths):
         raise InputError(f"{where}: a side of 0 leaves no cells")
-    limits.check("cells", (math.prod(lengths) * grid.tiles + grid.even) // (1 + grid.even), where)
-    return lengths + [1] * (2 + grid.solid - len(lengths))
+    cells = math.prod(lengths) * grid.tiles
+    limits.check("cells", (cells + 1) // 2 if grid.even else cells, where)
+    return [*lengths, 1] if grid.solid and len(lengths) == 2 else lengths
 
 
 def read_size(size: re.Match[str], grid: Grid, where: str) -> Shape:

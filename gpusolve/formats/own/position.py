@@ -52,7 +52,8 @@ def with_placed(puzzle: Puzzle, picture: str | Sequence[str], where: str) -> Puz
             raise InputError(f"{where}: {wanted} the {len(region)} cells drawn as {quoted(symbol)}")
         else:
             placed += [Placed(match.name, cells) for cells in copies]
-            others += [f"{quoted(symbol)} is not piece {symbol} but piece {match.name}"] * (symbol in names)
+            if symbol in names:
+                others.append(f"{quoted(symbol)} is not piece {symbol} but piece {match.name}")
     if others:
         notes.append(f"{where}: the letters are matched by shape: {'; '.join(others)}")
     puzzle = replace(puzzle, placed=tuple(placed), notes=(*puzzle.notes, *notes))
@@ -93,7 +94,7 @@ def _regions(
     for (cell_of, remark), step in product(_views(puzzle, set(symbols), height), (2, 1) if spaced else (1,)):
         under = {(c, r, z): cell_of.get((c // step, r, z)) for c, r, z in symbols}
         if None not in under.values():
-            notes += [f"{where}: {remark}"] * bool(remark)
+            notes += [f"{where}: {remark}"] if remark else []
             break
         strays = strays or [spot for spot, cell in under.items() if cell is None]
     else:

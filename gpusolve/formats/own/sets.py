@@ -22,7 +22,7 @@ class PieceSet:
 
 
 @dataclass(frozen=True)
-class Family:
+class SetFamily:
     grids: tuple[str, ...]
     letter: str
     highest: int  # the last order that stays within the limit on kinds of piece
@@ -77,15 +77,15 @@ _DRAWN = {
 
 _GREEK = "mono di tri tetra penta hexa hepta octa ennea/nona deca hendeca/undeca dodeca"
 FAMILIES = {
-    "ominoes": Family(
+    "ominoes": SetFamily(
         _SQUARES, "O", 8, "mon d tr/tri tetr pent hex hept oct non/enne dec undec/hendec dodec"
     ),
-    "iamonds": Family(
+    "iamonds": SetFamily(
         ("triangle", "prism"), "D", 10, "mon d tr tetr pent hex hept oct enne/non dec hendec/undec dodec"
     ),
-    "hexes": Family(("hexagon",), "H", 7, _GREEK),
-    "cubes": Family(("cube",), "C", 6, _GREEK),
-    "tans": Family(("tan",), "T", 7, _GREEK),
+    "hexes": SetFamily(("hexagon",), "H", 7, _GREEK),
+    "cubes": SetFamily(("cube",), "C", 6, _GREEK),
+    "tans": SetFamily(("tan",), "T", 7, _GREEK),
 }
 _ONE_SIDED = "one-sided-"
 # Each way to write a family and an order in words, and the usual way for each.
@@ -117,7 +117,7 @@ def set_name(word: str, where: str = "") -> str:
     """The key in SETS for a name as a user may write it, such as "Heptominoes" or "one-sided 7-ominoes"."""
     written = re.sub(r"[\s_]+", "-", word.strip().lower())
     name = re.sub("^one-?sided-", "", written)
-    prefix = _ONE_SIDED * (name != written)
+    prefix = "" if name == written else _ONE_SIDED
     numbered = re.fullmatch(rf"([1-9][0-9]{{0,30}})-?({'|'.join(FAMILIES)})", name)
     if meaning := (numbered[2], int(numbered[1])) if numbered else _SPELLINGS.get(name):
         ending, order = meaning

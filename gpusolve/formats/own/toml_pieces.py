@@ -11,7 +11,7 @@ from gpusolve.formats.own.toml_shapes import (
     PIECE_KEYS,
     SHAPE_KEYS,
     Fields,
-    Reading,
+    FileState,
     no_strays,
     read_shape,
 )
@@ -20,7 +20,7 @@ from gpusolve.formats.spelling import suggest
 from gpusolve.model import ANY, Piece, limits
 
 
-def read_pieces(value: Value, reading: Reading) -> tuple[Piece, ...]:
+def read_pieces(value: Value, reading: FileState) -> tuple[Piece, ...]:
     if type(value.raw) is dict and not _is_one_set(value.raw):
         entries = value.entries()
         no_strays(entries)
@@ -57,7 +57,7 @@ def _names_a_set(value: Value) -> bool:
     return type(value.raw) is str and not (PICTURE.fullmatch(value.raw) or SIZE.fullmatch(value.raw))
 
 
-def _entry(name: str, value: Value, reading: Reading) -> list[Piece]:
+def _entry(name: str, value: Value, reading: FileState) -> list[Piece]:
     keys = value.fields(PIECE_KEYS) if type(value.raw) is dict else {"shape": value}
     if len(keys.keys() & {"shape", "shapes", "set"}) > 1:
         raise value.wrong("give only one of shape, shapes and set")
@@ -131,7 +131,7 @@ def _amount(value: Value) -> tuple[int, int]:
     return bounds[0], bounds[-1]
 
 
-def _set(keys: Fields, reading: Reading) -> list[Piece]:
+def _set(keys: Fields, reading: FileState) -> list[Piece]:
     name = keys["set"].text()
     holes = keys["holes"].expect(bool, "true or false") if "holes" in keys else True
     found = piece_set(name, reading.grid, reading.mobility, keys["set"].where, holes)

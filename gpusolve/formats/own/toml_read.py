@@ -18,7 +18,7 @@ from gpusolve.formats.own.toml_shapes import (
     VERSION,
     WRAPS,
     Fields,
-    Reading,
+    FileState,
     no_strays,
     read_shape,
 )
@@ -45,7 +45,7 @@ def from_value(
 ) -> tuple[Puzzle, ...]:
     top = _top(root)
     mobility = top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None
-    reading = Reading(grid_of(root, piece_set), mobility, draft, "version" in top, list(notes))
+    reading = FileState(grid_of(root, piece_set), mobility, draft, "version" in top, list(notes))
     name = (top["name"].name() if "name" in top else "") or PurePath(root.filename).stem
     description = top["description"].text() if "description" in top else ""
     if not (boards := _boards(root, top)):
@@ -114,7 +114,7 @@ def _is_solid(shape: Value) -> bool:
     return any("/" in layer or "\n" in layer.strip() or SIZE.fullmatch(layer) for layer in layers)
 
 
-def _puzzle(value: Value, name: str, keys: Fields, reading: Reading) -> Puzzle:
+def _puzzle(value: Value, name: str, keys: Fields, reading: FileState) -> Puzzle:
     board = _board(value, name, keys, reading)
     if "pieces" not in keys and reading.draft:
         keys = keys | {"pieces": Value({}, value.filename, "pieces")}
@@ -162,7 +162,7 @@ def _placed(value: Value) -> Placed:
     return Placed(keys["piece"].name(), keys["cells"].cells())
 
 
-def _board(value: Value, name: str, keys: Fields, reading: Reading) -> Board:
+def _board(value: Value, name: str, keys: Fields, reading: FileState) -> Board:
     labels: dict[str, Cell] = {}
     if "labels" in keys and (layers := keys["labels"].layers()) is not None:
         labels = read_labels(layers, reading.grid, keys["labels"].where)
@@ -193,7 +193,7 @@ def _label_lists(value: Value | None) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(label.name() for label in each.items("a list of labels")) for each in lists)
 
 
-def _check_marks(root: Value, puzzles: list[Puzzle], reading: Reading) -> None:
+def _check_marks(root: Value, puzzles: list[Puzzle], reading: FileState) -> None:
     """Under `fits` such a mark is no slip: it can still lie on plain cells."""
     on_boards = {mark for puzzle in puzzles for mark in puzzle.board.shape.marks.values()}
     sets = {id(puzzle.pieces): puzzle.pieces for puzzle in puzzles if puzzle.fits is None}

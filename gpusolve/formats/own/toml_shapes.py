@@ -30,7 +30,7 @@ Fields = dict[str, Value]
 
 
 @dataclass
-class Reading:
+class FileState:
     """What holds for a whole file."""
 
     grid: Grid
@@ -56,7 +56,7 @@ def no_strays(entries: Fields) -> None:
             )
 
 
-def read_shape(table: Value, keys: Fields, reading: Reading) -> tuple[Shape, frozenset[Cell]]:
+def read_shape(table: Value, keys: Fields, reading: FileState) -> tuple[Shape, frozenset[Cell]]:
     if "shape" not in keys:
         raise table.wrong('there is no shape; add one, such as shape = "##/#."')
     value = keys["shape"]

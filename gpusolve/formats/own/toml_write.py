@@ -166,7 +166,7 @@ def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
     layers = [[draw(row, layer) or "." for row in range(height)] for layer in range(depth)]
     if depth > 1:
         return ["/".join(rows) for rows in layers]
-    return "\n".join(layers[0]) + "\n" * (height > 1)
+    return "\n".join(layers[0]) + ("\n" if height > 1 else "")
 
 
 def _lines(table: Table, path: str) -> Iterator[str]:

@@ -29,7 +29,7 @@ from gpusolve.rules.marks import may_lie
 MOST_COLOURS = 63
 
 
-class Paint(NamedTuple):
+class Coat(NamedTuple):
     """All that decides whether a cell of a piece may lie on a cell of the board."""
 
     mark: str
@@ -37,7 +37,7 @@ class Paint(NamedTuple):
     holder: int  # the number, from 1, of the piece that is held on this cell; else 0
 
 
-Painted = dict[Cell, Paint]
+Painted = dict[Cell, Coat]
 
 
 def dumps(puzzles: Sequence[Puzzle]) -> bytes:
@@ -72,21 +72,21 @@ class _File:
 
     def __init__(self, voxels: Voxels, shapes: Element) -> None:
         self.voxels, self.shapes = voxels, shapes
-        self.colours: dict[Paint, int] = {}
+        self.colours: dict[Coat, int] = {}
         self.known: dict[tuple[str, ...], int] = {}
 
-    def colour(self, paint: Paint) -> int:
+    def colour(self, paint: Coat) -> int:
         """Its number, from 1."""
         if self.colours.setdefault(paint, len(self.colours) + 1) > MOST_COLOURS:
             raise _cannot(f"more than {MOST_COLOURS} marks and pieces that may not move")
         return self.colours[paint]
 
     def shape(
-        self, name: str, cells: Painted, plain: Collection[Paint], variable: Collection[Cell] = ()
+        self, name: str, cells: Painted, plain: Collection[Coat], variable: Collection[Cell] = ()
     ) -> str:
         """Add a shape unless it is there already, and give its id."""
         tokens = {
-            self.voxels.voxel(cell): "#+"[cell in variable]
+            self.voxels.voxel(cell): ("+" if cell in variable else "#")
             + ("" if paint in plain else str(self.colour(paint)))
             for cell, paint in cells.items()
         }
@@ -118,12 +118,12 @@ def _problem(puzzle: Puzzle, file: _File) -> Element:
 
     def painted(cells: Sequence[Cell], marks: Mapping[Cell, str], holders: Mapping[Cell, int]) -> Painted:
         return {
-            cell if solid else (*cell, layer): Paint(marks.get(cell, ""), layer, holders.get(cell, 0))
+            cell if solid else (*cell, layer): Coat(marks.get(cell, ""), layer, holders.get(cell, 0))
             for cell in cells
             for layer in range(layers)
         }
 
-    def fits(own: Paint, under: Paint) -> bool:
+    def fits(own: Coat, under: Coat) -> bool:
         suits = own.holder == under.holder if own.holder else may_lie(puzzle, own.mark, under.mark)
         return suits and own.layer == under.layer
 
@@ -149,7 +149,7 @@ def _problem(puzzle: Puzzle, file: _File) -> Element:
     return problem
 
 
-def _plain(paints: Sequence[Paint], meets_all: Callable[[Paint], bool]) -> set[Paint]:
+def _plain(paints: Sequence[Coat], meets_all: Callable[[Coat], bool]) -> set[Coat]:
     """Those that need no colour. A mark always does, since it tells a piece's orientations apart."""
     return {paint for paint in paints if not paint.mark and meets_all(paint)}
 

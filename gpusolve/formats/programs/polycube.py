@@ -29,7 +29,7 @@ Lines = Iterator[tuple[str, str]]  # where each is, and what it holds besides a 
 
 
 @dataclass(frozen=True)
-class Drawn:
+class Outline:
     where: str
     cells: tuple[Cell, ...]
     stationary: bool
@@ -42,7 +42,7 @@ class Definition:
     where: str
     box: tuple[int, ...]
     one_side: bool
-    pieces: dict[str, Drawn] = field(default_factory=dict)
+    pieces: dict[str, Outline] = field(default_factory=dict)
 
 
 def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
@@ -105,7 +105,7 @@ def _opened(settings: dict[str, str], where: str) -> Definition:
     return Definition(where, box, settings["oneSide"] == "1")
 
 
-def _drawings(lines: Lines, definition: Definition) -> Iterator[tuple[str, Drawn]]:
+def _drawings(lines: Lines, definition: Definition) -> Iterator[tuple[str, Outline]]:
     for where, line in lines:
         tag, settings = _directive(line, where)
         if tag == "~D":
@@ -121,14 +121,14 @@ def _drawings(lines: Lines, definition: Definition) -> Iterator[tuple[str, Drawn
     raise InputError(f"{definition.where}: the file ends before ~D closes this puzzle")
 
 
-def _listed(settings: dict[str, str], where: str) -> Drawn:
+def _listed(settings: dict[str, str], where: str) -> Outline:
     kind = settings.get("type", "M").upper()
     if kind not in ("M", "S"):
         raise InputError(f"{where}: type must be M or S, not {quoted(settings['type'])}")
     layout = _needed(settings, "layout", where)
     limits.check("cells", layout.count(",") + 1, where)
     shape = fields.shape_of((_triple(entry, where) for entry in layout.split(",")), where)
-    return Drawn(where, shape.cells, kind == "S")
+    return Outline(where, shape.cells, kind == "S")
 
 
 def _triple(entry: str, where: str) -> Cell:
@@ -138,7 +138,7 @@ def _triple(entry: str, where: str) -> Cell:
     return fields.grid_cell(GRIDS["cube"], [fields.integer(w, where, "a coordinate") for w in words], where)
 
 
-def _picture(lines: Lines, stationary: list[str], height: int, start: str) -> Iterator[tuple[str, Drawn]]:
+def _picture(lines: Lines, stationary: list[str], height: int, start: str) -> Iterator[tuple[str, Outline]]:
     found: dict[str, list[Cell]] = {}
     cells = 0
     for row, (where, line) in enumerate(lines):
@@ -160,7 +160,7 @@ def _picture(lines: Lines, stationary: list[str], height: int, start: str) -> It
         if name not in found:
             raise InputError(f"{start}: the stationary piece {quoted(name)} is not in this picture")
     fixed = set(stationary)
-    return ((name, Drawn(start, tuple(drawn), name in fixed)) for name, drawn in found.items())
+    return ((name, Outline(start, tuple(drawn), name in fixed)) for name, drawn in found.items())
 
 
 def _puzzle(definition: Definition, number: int, filename: str) -> Puzzle:
