@@ -18,7 +18,7 @@ class Fullest:
     def verdict(self) -> str:
         if self.gaps is None:
             return "No solution." if self.proved else "No packing was found, and none is ruled out."
-        empty = f"{self.gaps:,} cell{'s' * (self.gaps != 1)} empty" if self.gaps else "No cell empty"
+        empty = {0: "No cell empty", 1: "1 cell empty"}.get(self.gaps, f"{self.gaps:,} cells empty")
         if not self.proved:
             return f"{empty}: the best found, not proved. No packing leaves fewer than {self.least:,}."
         return f"{empty}: proved the fewest." if self.gaps else f"{empty}."

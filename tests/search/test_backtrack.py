@@ -13,7 +13,8 @@ from sketches import dominoes, problem_of, sketch
 
 import gpusolve
 from gpusolve.compile.puzzle import compile_puzzle
-from gpusolve.model import Cover, Item
+from gpusolve.model import Cover, Item, Placed
+from gpusolve.search.methods.backtrack.corner import Corner
 from gpusolve.search.methods.backtrack.method import Backtrack
 from gpusolve.search.methods.backtrack.restarts import Restarts
 from gpusolve.search.methods.runs import luby
@@ -139,3 +140,12 @@ def test_weights_find_a_small_contradiction_behind_many_choices(resources):
 
 def test_luby():
     assert list(islice(luby(), 15)) == [1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 1, 1, 2, 4, 8]
+
+
+def test_a_loose_packing_is_found_in_a_corner(resources):
+    puzzle = sketch("40x40", ("###/#..", 3), "##/##", "#####", top="gaps = true")
+    problem = problem_of(replace(puzzle, placed=(Placed("P1", ((38, 38), (38, 39), (39, 38), (39, 39))),)))
+    [found] = finish(Corner(problem, resources))
+    chosen = problem.select(np.array(found))
+    assert sorted(chosen.kind.tolist()) == [0, 0, 0, 2, 3] and len(set(chosen.covers.tolist())) == 21
+    assert np.sort(problem.points[chosen.covers, 1:].max(axis=1))[-5] < 12

@@ -35,21 +35,15 @@ def _unit_areas(problem: Problem) -> tuple[Array, Array]:
     least, most = _kind_areas(problem)
     units = np.maximum(problem.uses.sum(axis=1), 1)
     counted = (problem.uses > 0) & (most > 0)[:, None]
-    return (
-        np.where(counted, (least // units)[:, None], problem.cells + 1).min(
-            axis=0, initial=problem.cells + 1
-        ),
-        np.where(counted, -(-most // units)[:, None], 0).max(axis=0, initial=0),
-    )
+    beyond = problem.cells + 1
+    smallest = np.where(counted, (least // units)[:, None], beyond).min(axis=0, initial=beyond)
+    return smallest, np.where(counted, -(-most // units)[:, None], 0).max(axis=0, initial=0)
 
 
 def slack(problem: Problem) -> int:
     """The most cells that a solution can leave empty. Negative if the areas rule out every solution."""
     least, most = _unit_areas(problem)
-    optional = problem.cells - int(problem.required.sum())
-    gaps = min(optional, problem.cells - sum(map(int.__mul__, problem.low.tolist(), least.tolist())))
-    if problem.max_gaps is not None:
-        gaps = min(gaps, problem.max_gaps)
+    gaps = min(problem.most_gaps, problem.cells - sum(map(int.__mul__, problem.low.tolist(), least.tolist())))
     all_counted = problem.uses.any(axis=1)[problem.kind].all()
     if all_counted and sum(map(int.__mul__, problem.high.tolist(), most.tolist())) < problem.cells - gaps:
         return -1
@@ -104,7 +98,7 @@ def with_blanks(problem: Problem) -> Problem:
     if gaps:
         kind, one = np.zeros(len(optional), np.int32), np.ones((1, 1), np.int32)
         problem = extend(problem, optional[:, None], kind, one, np.array([0]), np.array([gaps]))
-    return replace(problem, required=np.ones(problem.cells, bool), max_gaps=None)
+    return problem.without_gaps()
 
 
 def single(problem: Problem) -> Array:
@@ -124,7 +118,7 @@ def with_few_blanks(problem: Problem) -> Problem:
     """For the tightest rule, where `wants_blanks`. If that is only to reach a few placements, just enough
     cells to meet each of them are made required. On Arne's Cube this visits a ninth of the nodes."""
     left = _unreached(problem)
-    if problem.max_gaps is not None or slack(problem) <= FEW_GAPS or 4 * left.sum() > len(left):
+    if problem.limits_gaps or slack(problem) <= FEW_GAPS or 4 * left.sum() > len(left):
         return with_blanks(problem)
     owner, required, none = problem.owners(), problem.required.copy(), np.zeros(0, np.int64)
     entries = np.flatnonzero(left[owner] & (problem.covers < problem.cells))
@@ -146,7 +140,7 @@ def wants_blanks(problem: Problem) -> bool:
     """
     if problem.required.all():
         return False
-    return problem.max_gaps is not None or _unreached(problem).any() or slack(problem) <= FEW_GAPS
+    return problem.limits_gaps or _unreached(problem).any() or slack(problem) <= FEW_GAPS
 
 
 def without_idle_counters(problem: Problem) -> tuple[Problem, Array]:

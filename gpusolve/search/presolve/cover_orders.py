@@ -52,7 +52,7 @@ def _front_width(problem: Problem, order: Array) -> float:
     is_cell = problem.covers < problem.cells
     place = np.argsort(order)[np.where(is_cell, problem.covers, 0)]
     first = np.minimum.reduceat(np.where(is_cell, place, problem.cells), problem.starts[:-1])
-    last = np.maximum.reduceat(place * is_cell, problem.starts[:-1])
+    last = np.maximum.reduceat(np.where(is_cell, place, 0), problem.starts[:-1])
     return max(1.0, 2 * float((last - first).sum()) / max(1, int(is_cell.sum()) - problem.placements))
 
 

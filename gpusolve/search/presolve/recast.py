@@ -22,7 +22,7 @@ def label_copies(problem: Problem) -> tuple[Problem, int]:
     """
     copies = problem.high.tolist()
     few = sum(copies) <= 12 and np.array_equal(problem.low, problem.high)
-    if not few or problem.max_gaps is not None or not np.array_equal(problem.uses, np.eye(len(copies))):
+    if not few or problem.limits_gaps or not np.array_equal(problem.uses, np.eye(len(copies))):
         return problem, 1
     orderings = math.prod(map(math.factorial, copies))
     loose = 3 * slack(problem) >= problem.cells

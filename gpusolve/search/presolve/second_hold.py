@@ -60,7 +60,7 @@ def hold_two(problem: Problem, group: list[Symmetry], first: int, second: int) -
         allowance.tick()
         fixing = tuple(at for at in fixing if group[at].kinds[second] == second)
         images = np.stack([group[at].image(seconds) for at in fixing])
-        sizes = len(fixing) // (images == seconds).sum(axis=0) * (images.min(axis=0) == seconds)
+        sizes = np.where(images.min(axis=0) == seconds, len(fixing) // (images == seconds).sum(axis=0), 0)
         for size in np.unique(sizes[sizes > 0]).tolist():
             if len(fixing) > 1:
                 takers = [len(source)]

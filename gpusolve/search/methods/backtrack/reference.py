@@ -51,8 +51,10 @@ class NumpySearches(Searches):
         kinds, counters = problem.uses.nonzero()
         use_starts = kinds.searchsorted(np.arange(len(problem.uses) + 1))
         uses, everyone = _spans(use_starts, problem.kind), np.arange(problem.placements)
-        colours = 0 if problem.colours is None else problem.colours * (problem.covers >= problem.cells)
-        amount = np.where(colours, -colours, np.ones_like(problem.covers))
+        amount = np.ones_like(problem.covers)
+        if problem.colours is not None:
+            coloured = (problem.covers >= problem.cells) & (problem.colours != 0)
+            amount[coloured] = -problem.colours[coloured]
         owner = np.append(problem.owners(), everyone.repeat(np.diff(use_starts)[problem.kind]))
         order = owner.argsort(kind="stable")
         self.owner = owner[order]

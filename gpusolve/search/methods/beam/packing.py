@@ -60,7 +60,7 @@ def as_packing(problem: Problem) -> Packing | None:
         return None
     covers, low, high = problem.padded_covers(), problem.low, problem.high
     optional = np.flatnonzero(~problem.required)
-    if most_gaps := min(spare, len(optional), spare if problem.max_gaps is None else problem.max_gaps):
+    if most_gaps := min(spare, problem.most_gaps):
         gaps = np.full((len(optional), covers.shape[1]), cells, np.int32)
         gaps[:, 0] = optional
         covers, kind = np.vstack([covers, gaps]), np.append(kind, np.full(len(gaps), len(low), np.int32))

@@ -37,7 +37,7 @@ class Blocks(Method):
         tiles = len(np.unique(problem.points[:, 0]))
         if tiles * math.prod(board) != problem.cells or not problem.required.all():
             return
-        yield tuning.TABLES + 4 * tuning.PROOF_ENTRY * len(problem.covers)
+        yield tuning.TABLES + 4 * tuning.ARRAY_ENTRY * len(problem.covers)
         self.free = without_idle_counters(problem)[0]
         if len(self.free.low):
             return
@@ -67,7 +67,7 @@ class Blocks(Method):
     def _decide(self, box: Box, patience: float) -> Generator[Batch | float, None, bool]:
         """Returns whether it is now known if the box can be tiled."""
         ids, within = np.flatnonzero((self.reach < box).all(axis=1)), (self.places < box).all(axis=1)
-        yield tuning.CALL + tuning.PROOF_ENTRY * self.reach.size
+        yield tuning.CALL + tuning.ARRAY_ENTRY * self.reach.size
         if not len(ids):
             return True
         search = Backtrack(_on_cells(self.free.select(ids), within), self.resources, self.seed, listing=True)
@@ -134,5 +134,5 @@ def _join_boxes(tileable: Array) -> float:
             lines = np.moveaxis(tileable, axis, 0)
             for length in range(2, side):
                 lines[length] |= (lines[1:length] & lines[length - 1 : 0 : -1]).any(axis=0)
-            work += side * (tuning.CALL / 10 + tuning.PROOF_ENTRY / 20 * tileable.size)
+            work += side * (tuning.CALL / 10 + tuning.ARRAY_ENTRY / 20 * tileable.size)
     return work

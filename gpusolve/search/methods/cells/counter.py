@@ -42,8 +42,8 @@ class CellCount(Method):
             if (following := bins.next_cell) is None:
                 return
             oldest = bins.oldest
-            keys, stage = bins.merge(cell := following)
-            first = stage.first
+            keys, inward = bins.merge(cell := following)
+            first = inward.first
             if bins.numbered - base > len(ways):
                 live, base = ways[oldest - base : first - base], oldest
                 self.held = bins.reserved = 8 * (bins.numbered - base) * ways.shape[1]
@@ -51,7 +51,8 @@ class CellCount(Method):
                     raise MemoryError
                 ways = xp.zeros((2 * (bins.numbered - base), ways.shape[1]), np.uint32)
                 ways[: len(live)] = live
-            ways = flow(space, ways, replace(stage, first=first - base, source=stage.source - np.int32(base)))
+            rebased = replace(inward, first=first - base, source=inward.source - np.int32(base))
+            ways = flow(space, ways, rebased)
             self.done = cell / cells
-            yield flow_work(space, ways, stage)
+            yield flow_work(space, ways, inward)
         self.total = space.backend.total(ways[first - base :][: len(keys)], finished(space, keys))

@@ -30,7 +30,7 @@ class StripSweep(Method):
     name = "strip"
 
     def __init__(self, problem: Problem, resources: Resources, width: int, longest: int) -> None:
-        """`problem` is the start of the strip, as geometry/strips.py makes it, with columns of `width` cells.
+        """`problem` is the start of the strip, as compile/strips.py makes it, with columns of `width` cells.
 
         The terms are right up to the length `longest` and, if the sweep is `endless`, for ever.
         """
@@ -40,7 +40,7 @@ class StripSweep(Method):
         self.closed = False  # whether every border state is known
         self._sweep, self.endless = _with_binding_counters(problem, width * longest)
         self.counters = len(self._sweep.low)  # that its states must keep
-        self._stages: list[BinEdges] = []  # across one column; the last holds the next border's states
+        self._edge_lists: list[BinEdges] = []  # across one column; the last holds the next border's states
         self._ends: Array = None  # the border states that finish a board
 
     def steps(self) -> Iterator[float]:
@@ -51,14 +51,14 @@ class StripSweep(Method):
             if not self.closed:
                 known, keys = len(keys), (yield from self._cross(space, keys))
                 self.closed = len(keys) == known
-            last = self._stages[-1]
+            last = self._edge_lists[-1]
             if 4 * (last.first + last.size) * ways.shape[1] > self.resources.memory // 2:
                 raise MemoryError
             table = xp.zeros((last.first + last.size, ways.shape[1]), np.uint32)
             table[: len(ways)] = ways
-            for stage in self._stages:
-                table = flow(space, table, stage)
-                yield flow_work(space, table, stage)
+            for inward in self._edge_lists:
+                table = flow(space, table, inward)
+                yield flow_work(space, table, inward)
             ways = table[last.first :].copy()
             self.terms.append(space.backend.total(ways[self._ends]))
             yield 0.0
@@ -79,29 +79,29 @@ class StripSweep(Method):
     def _cross(self, space: Space, keys: Array) -> Generator[float, None, Array]:
         """Find the edges across a column from these border states. Returns them, followed by the new ones."""
         xp, count = space.backend.xp, len(keys)
-        bins, self._stages = Bins(space, count), []
+        bins, self._edge_lists = Bins(space, count), []
         bins.put(keys, xp.arange(count, dtype=np.int32), xp.zeros(count, np.int32))
         while (cell := bins.next_cell) is not None and cell < self.width:
-            states, stage = bins.merge(cell)
-            self._stages.append(stage)
-            bins.reserved += 12 * len(stage.source)
-            yield from bins.expand(states, stage.first)
+            states, inward = bins.merge(cell)
+            self._edge_lists.append(inward)
+            bins.reserved += 12 * len(inward.source)
+            yield from bins.expand(states, inward.first)
         cell_bits = xp.asarray(bitset(np.arange(space.layout.cells), space.layout.words))
         none = xp.zeros(0, np.int32)
         across, source, placement = bins.take_all() if bins.waiting else (keys[:0], none, none)
         across = _shifted(space, across & cell_bits, self.width) | across & ~cell_bits
         keys, target = space.backend.merge(xp.concatenate([keys, across]), 0)
-        self._stages.append(BinEdges(bins.numbered, len(keys), source, placement, target[count:].copy()))
+        self._edge_lists.append(BinEdges(bins.numbered, len(keys), source, placement, target[count:].copy()))
         flush = space.backend.flatnonzero(
             reduce(or_, ((keys & cell_bits)[:, word] for word in range(keys.shape[1]))) == 0
         )
-        self._ends = flush[finished(space, keys[flush] | cell_bits)]
+        self._ends = flush.take(space.backend.flatnonzero(finished(space, keys[flush] | cell_bits)))
         return keys
 
     def order_bound(self) -> int:
         """No term depends on more earlier ones than this: the border states that lead to a finished board."""
         assert self.closed and self.endless
-        backend, last = self.resources.backend, self._stages[-1]
+        backend, last = self.resources.backend, self._edge_lists[-1]
         xp = backend.xp
         useful = xp.zeros(last.size, bool)
         useful[self._ends] = True
@@ -109,8 +109,8 @@ class StripSweep(Method):
             self.resources.tick()
             alive = xp.zeros(last.first + last.size, bool)
             alive[last.first :] = useful
-            for stage in reversed(self._stages):
-                alive[stage.source[alive[stage.first :][stage.target]]] = True
+            for inward in reversed(self._edge_lists):
+                alive[inward.source.take(backend.flatnonzero(alive[inward.first :][inward.target]))] = True
             known, useful = backend.count_nonzero(useful), useful | alive[: last.size]
             if backend.count_nonzero(useful) == known:
                 return known
@@ -141,6 +141,5 @@ def _with_binding_counters(problem: Problem, cells: int) -> tuple[Problem, bool]
     high = np.minimum(problem.high, cells + 1)
     endless = bool(np.where(kept, high == problem.high, (problem.high >= ANY) | (least == ANY)).all())
     low = np.minimum(problem.low, high)
-    required = np.ones(problem.cells, bool)
     kept_only = replace(problem, uses=problem.uses[:, kept], low=low[kept], high=high[kept])
-    return replace(kept_only, required=required, max_gaps=None), endless
+    return kept_only.without_gaps(), endless

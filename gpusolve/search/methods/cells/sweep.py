@@ -43,8 +43,8 @@ def literal_space(problem: Problem, order: Array, resources: Resources, ahead: i
     return Space(resources, plan, encode(problem, order, resources.table_room, plan.window, ahead))
 
 
-def flow_work(space: Space, ways: Array, stage: BinEdges) -> float:
-    return (tuning.CALL + LIMB * len(stage.source) * (ways.shape[1] + 1)) * slowness(space.resources)
+def flow_work(space: Space, ways: Array, inward: BinEdges) -> float:
+    return (tuning.CALL + LIMB * len(inward.source) * (ways.shape[1] + 1)) * slowness(space.resources)
 
 
 class Bins:
@@ -64,7 +64,8 @@ class Bins:
     @property
     def oldest(self) -> int:
         """No waiting edge comes from a state with a lower number."""
-        return min((int(parts[0][1][0]) for parts in self._bins.values()), default=self.numbered)
+        firsts = (self.space.backend.to_host(parts[0][1][0]) for parts in self._bins.values())
+        return min(map(int, firsts), default=self.numbered)
 
     def put(self, keys: Array, source: Array, placement: Array) -> None:
         cell = self.space.backend.first_empty(self.space.layout, keys)
@@ -109,11 +110,11 @@ class Bins:
         """Make the states of a bin: their keys, and the edges into them."""
         keys, source, placement = self.take(cell)
         keys, target = self.space.backend.merge(keys, 0)
-        stage = BinEdges(self.numbered, len(keys), source, placement, target)
+        inward = BinEdges(self.numbered, len(keys), source, placement, target)
         self.numbered += len(keys)
         if self.numbered >= 2**31:
             raise MemoryError
-        return keys, stage
+        return keys, inward
 
 
 def finished(space: Space, keys: Array) -> Array:
@@ -125,14 +126,14 @@ def finished(space: Space, keys: Array) -> Array:
     return space.backend.xp.concatenate(flags) != 0
 
 
-def flow(space: Space, ways: Array, stage: BinEdges) -> Array:
-    """Fill in a stage's rows of `ways`, which has a row for every state. Returns it, widened if need be."""
+def flow(space: Space, ways: Array, inward: BinEdges) -> Array:
+    """Fill in one bin's rows of `ways`, which has a row for every state. Returns it, widened if need be."""
     xp = space.backend.xp
-    edges = Children(0, None, None, stage.source, stage.placement)  # add_ways reads no more of them
-    sums = space.backend.add_ways(space.layout, ways, edges, stage.target, stage.size)
+    edges = Children(0, None, None, inward.source, inward.placement)  # add_ways reads no more of them
+    sums = space.backend.add_ways(space.layout, ways, edges, inward.target, inward.size)
     if (more := sums.shape[1] - ways.shape[1]) > 0:
         if ways.nbytes * 2 > space.resources.memory:
             raise MemoryError
         ways = xp.concatenate([ways, xp.zeros((len(ways), more), np.uint32)], axis=1)
-    ways[stage.first : stage.first + stage.size, : sums.shape[1]] = sums
+    ways[inward.first : inward.first + inward.size, : sums.shape[1]] = sums
     return ways

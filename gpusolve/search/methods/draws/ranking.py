@@ -42,9 +42,9 @@ class Ranking(Method):
 def anchors(problem: Problem, order: Array) -> Array:
     """The place in the order of each placement's first cell."""
     place = np.append(np.argsort(order), np.full(problem.items - problem.cells, problem.cells))
-    return (
-        np.minimum.reduceat(place[problem.covers], problem.starts[:-1]) if problem.placements else place[:0]
-    )
+    if not problem.placements:
+        return place[:0]
+    return np.minimum.reduceat(place[problem.covers], problem.starts[:-1])
 
 
 class KeptSweep(Ranking):
@@ -61,32 +61,31 @@ class KeptSweep(Ranking):
         self._space = space = open_space(self.problem, self.plan, self.resources)
         yield table_work(self.problem)
         xp, cells = space.backend.xp, space.layout.cells
-        bins, keys, stages = Bins(space, 1), space.layout.root, []
+        bins, keys, edge_lists = Bins(space, 1), space.layout.root, []
         cell = first = 0
         while cell < cells:
             yield from bins.expand(keys, first)
             if (following := bins.next_cell) is None:
                 return
-            keys, stage = bins.merge(cell := following)
-            stages.append(stage)
-            first, self.done = stage.first, cell / cells * 0.7
-            edges = max(len(each.source) for each in stages[-8:])
+            keys, inward = bins.merge(cell := following)
+            edge_lists.append(inward)
+            first, self.done = inward.first, cell / cells * 0.7
+            edges = max(len(each.source) for each in edge_lists[-8:])
             self._forecast = bins.work(edges) * (cells - cell) + self.work / 3
-            self.held = bins.reserved = bins.reserved + 12 * len(stage.source)
+            self.held = bins.reserved = bins.reserved + 12 * len(inward.source)
         alive = xp.zeros(bins.numbered, bool)
         alive[first:] = finished(space, keys)
-        self._stages, states = yield from _reversed(space, stages, alive)
+        self._edge_lists, states = yield from _reversed(space, edge_lists, alive)
         if not states:
             return
-        self._firsts = [stage.first for stage in self._stages]
-        self._ends = (
-            self._firsts[-1] + self._stages[-1].size if self._stages else 0
-        )  # the first finished state
+        self._firsts = [inward.first for inward in self._edge_lists]
+        # The first finished state.
+        self._ends = self._firsts[-1] + self._edge_lists[-1].size if self._edge_lists else 0
         ways = xp.zeros((states, 1), np.uint32)
         ways[self._ends :] = 1
-        for stage in reversed(self._stages):
-            ways = flow(space, ways, stage)
-            yield flow_work(space, ways, stage)
+        for inward in reversed(self._edge_lists):
+            ways = flow(space, ways, inward)
+            yield flow_work(space, ways, inward)
         self._ways = space.backend.to_host(ways)
         self._sorted: dict[int, tuple[Array, Array, Array]] = {}
         self._choices = lru_cache(1 << 15)(self._find_choices)
@@ -96,12 +95,13 @@ class KeptSweep(Ranking):
         """The first ticket of each edge out of a state, and its placement, weight and target."""
         space, at = self._space, bisect_right(self._firsts, state) - 1
         if at not in self._sorted:
-            stage = self._stages[at]
-            own, placement, child = map(space.backend.to_host, (stage.target, stage.placement, stage.source))
+            inward = self._edge_lists[at]
+            arrays = inward.target, inward.placement, inward.source
+            own, placement, child = map(space.backend.to_host, arrays)
             order = np.argsort(own.astype(np.int64) << 32 | placement, kind="stable")
             offsets = np.append(0, np.cumsum(np.bincount(own))).astype(np.int32)
             self._sorted[at] = offsets, placement[order], child[order]
-            self._stages[at] = BinEdges(stage.first, stage.size, None, None, None)
+            self._edge_lists[at] = BinEdges(inward.first, inward.size, None, None, None)
         offsets, placement, child = self._sorted[at]
         edges = slice(*offsets[state - self._firsts[at] :][:2].tolist())
         ids = space.encoding.ids[placement[edges]]
@@ -121,20 +121,20 @@ class KeptSweep(Ranking):
 
 
 def _reversed(
-    space: Space, stages: list[BinEdges], alive: Array
+    space: Space, edge_lists: list[BinEdges], alive: Array
 ) -> Generator[float, None, tuple[list[BinEdges], int]]:
     """Turn the edges round, and keep only the states that lead to those marked `alive`, numbered anew.
 
-    Empties `stages`. Returns a stage for each bin that has edges out, and the number of states.
+    Empties `edge_lists`. Returns the edges of each bin that has any out, and the number of states.
     """
     backend, xp, kept = space.backend, space.backend.xp, []
-    firsts = np.array([0, *(stage.first for stage in stages)], np.int32)
-    while stages:
-        stage = stages.pop()
-        at = backend.flatnonzero(alive[stage.first :][stage.target])
-        kept.append((stage.source[at], stage.placement[at], stage.target[at] + np.int32(stage.first)))
+    firsts = np.array([0, *(inward.first for inward in edge_lists)], np.int32)
+    while edge_lists:
+        inward = edge_lists.pop()
+        at = backend.flatnonzero(alive[inward.first :][inward.target])
+        kept.append((inward.source[at], inward.placement[at], inward.target[at] + np.int32(inward.first)))
         alive[kept[-1][0]] = True
-        yield flow_work(space, space.layout.root, stage)
+        yield flow_work(space, space.layout.root, inward)
     renumbered = xp.cumsum(alive, dtype=np.int32) - alive
     firsts = np.unique(backend.to_host(renumbered[xp.asarray(firsts)]))
     states = backend.count_nonzero(alive)

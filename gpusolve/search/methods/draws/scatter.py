@@ -18,7 +18,7 @@ MOST_CELLS = 400  # covered in one throw; each pair of them is compared
 
 def scattered(problem: Problem, resources: Resources, seed: int) -> Iterator[Array] | None:
     """Solutions without end, or None if a trial hits too few. The trial does not depend on the seed."""
-    free = not problem.required.any() and problem.max_gaps is None and problem.items == problem.cells
+    free = not problem.required.any() and not problem.limits_gaps and problem.items == problem.cells
     # With a range of amounts, the solutions that have more copies would be hit more often.
     fixed = ((problem.low == problem.high) | (problem.high == 1)).all()
     if not (free and fixed and problem.placements and np.array_equal(problem.uses, np.eye(len(problem.low)))):
@@ -30,7 +30,7 @@ def scattered(problem: Problem, resources: Resources, seed: int) -> Iterator[Arr
     cells = np.full((problem.placements + 1, sizes.max()), -1, np.int16)
     cells[:-1][np.arange(sizes.max()) < sizes[:, None]] = problem.covers
     copies = [
-        np.append(np.flatnonzero(problem.kind == kind), np.full(int(low == 0), -1))
+        np.append(np.flatnonzero(problem.kind == kind), np.array([] if low else [-1], np.intp))
         for kind, (low, high) in enumerate(zip(problem.low.tolist(), problem.high.tolist()))
         for _ in range(high)
     ]

@@ -1,11 +1,10 @@
-"""Methods that look for the packing with the fewest gaps. They share one record of what is known.
+"""Methods that look for the packing with the fewest gaps. They share the record: the best so far.
 
 Their problems are packing puzzles on which any cell may stay empty.
 """
 
 from bisect import bisect_left
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -119,7 +118,7 @@ class FewestGaps(Improver):
             return
         every = np.arange(problem.cells)
         blanked = bounds.extend(problem, every[:, None], 0 * every, np.zeros((1, 0)), none, none)
-        blanked = bounds.without_idle_counters(replace(blanked, required=np.ones(problem.cells, bool)))[0]
+        blanked = bounds.without_idle_counters(blanked.without_gaps())[0]
         space, width = literal_space(blanked, self.order, self.resources), FIRST_WIDTH
         self.next_step = 0.0
         yield 2 * table_work(problem)
@@ -139,19 +138,19 @@ class FewestGaps(Improver):
             yield from bins.expand(keys, first)
             if (following := bins.next_cell) is None or not self.record.open:
                 return whole
-            keys, stage = bins.merge(cell := following)
-            scores = (gaps[stage.source] + is_blank[stage.placement]).astype(np.int64) << 32
-            best = np.full(stage.size, 2**62)
-            np.minimum.at(best, stage.target, scores | np.arange(len(scores)))
+            keys, inward = bins.merge(cell := following)
+            scores = (gaps[inward.source] + is_blank[inward.placement]).astype(np.int64) << 32
+            best = np.full(inward.size, 2**62)
+            np.minimum.at(best, inward.target, scores | np.arange(len(scores)))
             kept = np.flatnonzero(best >> 32 <= self.record.open[-1])
             if len(kept) > width and cell < cells:
                 kept, whole = kept[np.argpartition(best[kept], width)[:width]], False
-            keys, best, first = keys[kept], best[kept], stage.first
+            keys, best, first = keys[kept], best[kept], inward.first
             bins.numbered = end = first + len(kept)
             if end > len(gaps):
                 gaps = np.concatenate([gaps, np.zeros(end, np.int16)])
             gaps[first:end], edge = best >> 32, best & 0xFFFFFFFF
-            trail.append((first, stage.source[edge], stage.placement[edge]))
+            trail.append((first, inward.source[edge], inward.placement[edge]))
             self.held = bins.reserved = 8 * end + gaps.nbytes
         solutions = first + np.flatnonzero(finished(space, keys))
         if len(solutions):

@@ -75,7 +75,7 @@ class Skyline(Method):
         while begin < problem.placements:
             end = max(begin + 1, int(problem.starts.searchsorted(problem.starts[begin] + BLOCK)) - 1)
             starts = problem.starts[begin : end + 1] - problem.starts[begin]
-            yield tuning.PROOF_ENTRY * int(starts[-1]) + 10 * tuning.PROOF_CALL
+            yield tuning.ARRAY_ENTRY * int(starts[-1]) + 10 * tuning.ARRAY_CALL
             under = rows.take(problem.covers[problem.starts[begin] : problem.starts[end]])
             fills = boxes(problem, np.arange(begin, end))[1].prod(axis=1) == np.diff(starts)
             fills &= np.minimum.reduceat(under, starts[:-1]) == under[starts[:-1]]
@@ -153,8 +153,7 @@ def _tabulate(problem: Problem, loose: Array, is_free: Array, memory: int) -> Re
     np.minimum.at(least, kind, across * up)
     np.maximum.at(most, kind, across * up)
     low, high = np.where(fixed_kinds(problem), 0, problem.low), np.minimum(problem.high, free // least)
-    gaps = min(free - int(low @ least), int((is_free & ~problem.required).sum()))
-    gaps = gaps if problem.max_gaps is None else min(gaps, problem.max_gaps)
+    gaps = min(free - int(low @ least), int((is_free & ~problem.required).sum()), problem.most_gaps)
     if gaps < 0 or (low > high).any() or (gaps and (is_free & problem.required).any()):
         return None
     shortest_first = side.argsort(kind="stable")

@@ -23,11 +23,11 @@ def colourings(points: Array, sizes: set[int]) -> Iterator[Colouring]:
     axes, total = dict(zip("xyz", coordinates.T)), coordinates.sum(axis=1)
 
     def halves(pattern: str, where: str, dark: Array) -> Colouring:
-        name = f"colouring {'in stripes, ' * (pattern == 'stripes')}dark where {where}"
+        name = f"colouring {'in stripes, ' if pattern == 'stripes' else ''}dark where {where}"
         return Colouring(pattern, name, np.where(dark, 1, -1).astype(np.int8))
 
     if tile.any():
-        yield halves("tiles", f"t{' + z' * ('z' in axes)} is even", (tile + axes.get("z", 0)) % 2 == 0)
+        yield halves("tiles", f"t{' + z' if 'z' in axes else ''} is even", (tile + axes.get("z", 0)) % 2 == 0)
     yield halves("chessboard", f"{' + '.join(axes)} is even", total % 2 == 0)
     for name, axis in axes.items():
         yield halves("stripes", f"{name} is even", axis % 2 == 0)

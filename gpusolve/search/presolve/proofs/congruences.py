@@ -30,13 +30,14 @@ def weighting(problem: Problem, exact_cells: Array, prime: int) -> Generator[flo
     basis[exact, np.arange(basis.shape[1])] = 1
     uses, random = problem.uses % prime, np.random.default_rng(0)
     while True:
-        yield tuning.PROOF_ENTRY * (len(problem.covers) + basis.size + uses.size) + tuning.PROOF_CALL
+        yield tuning.ARRAY_ENTRY * (len(problem.covers) + basis.size + uses.size) + tuning.ARRAY_CALL
         basis = np.ascontiguousarray(basis[:, basis.any(axis=0)])
         totals = np.einsum("i,ij->j", wanted, basis) % prime
         if not totals.any():
             return None
         mixture = random.integers(0, prime, len(totals))
-        mixture[totals.argmax()] += not totals @ mixture % prime
+        if not totals @ mixture % prime:
+            mixture[totals.argmax()] += 1
         weights = np.einsum("ij,j->i", basis, mixture) % prime
         under = weights[counters:].astype(np.uint8)[problem.covers]
         sums = np.add.reduceat(under, problem.starts[:-1], dtype=np.int64)
@@ -63,4 +64,4 @@ def _eliminate(basis: Array, sums: Array, prime: int) -> float:
     factors = (-sums[columns] * pow(int(sums[pivot]), -1, prime) % prime).astype(np.uint8)
     rows = basis[:, pivot].nonzero()[0][:, None]
     basis[rows, columns] = (basis[rows, columns] + basis[rows, pivot] * factors) % prime
-    return 2 * ROW_COST + tuning.PROOF_ENTRY * (len(basis) + 2 * len(rows) * len(columns))
+    return 2 * ROW_COST + tuning.ARRAY_ENTRY * (len(basis) + 2 * len(rows) * len(columns))

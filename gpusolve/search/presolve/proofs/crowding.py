@@ -15,7 +15,7 @@ def meeting_cells(covers: Array, cells: int, most: int) -> Generator[float, None
     """
     chosen: list[int] = []
     while len(covers):
-        yield tuning.PROOF_CALL / 3 + tuning.PROOF_ENTRY * covers.size
+        yield tuning.ARRAY_CALL / 3 + tuning.ARRAY_ENTRY * covers.size
         uses = np.bincount(covers.ravel(), minlength=cells + 1)[:cells]
         if (most - len(chosen)) * int(uses.max()) < len(covers):
             return None

@@ -7,6 +7,7 @@ seconds. Work is yielded before it is done, so a caller with little time need no
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -30,6 +31,7 @@ COPY_COST = 4e-7  # seconds to add one copy of a piece to the reachable sums of 
 CROWDS = 8  # sets of large pieces that are tested for being too many
 CROWD_ENTRIES = 3 * 10**7  # the most for one such test: the cells of their placements, times the copies
 BASIS_BYTES = 2**25  # the most for an elimination, which allows some 5,000 items
+DIAGONALS = 50  # about how many such colourings are tried, each in one pass over the placements
 PRIMES = (2, 3, 5, 7)  # a product of two remainders must fit in a byte
 SIZES_WITH_HOLES = 6, 32  # of pieces. Six hexagons make the least ring, and larger pieces cost too much
 HOLE_BATCH = 1 << 14  # placements
@@ -100,8 +102,8 @@ class Prover:
     """The searches for proofs of one problem, and the figures that they share."""
 
     def __init__(self, problem: Problem, memory: int) -> None:
-        self.problem, self.memory = problem, memory
-        self.one_pass = tuning.PROOF_CALL + tuning.PROOF_ENTRY * len(problem.covers)
+        self.problem, self.memory, self._allowed_gaps = problem, memory, problem.most_gaps
+        self.one_pass = tuning.ARRAY_CALL + tuning.ARRAY_ENTRY * len(problem.covers)
 
     @cached_property
     def _packing(self) -> Problem:
@@ -125,11 +127,6 @@ class Prover:
         return area_bounds(self._areas, self.problem.cells - self._allowed_gaps, self.problem.cells)
 
     @cached_property
-    def _allowed_gaps(self) -> int:
-        optional = self.problem.cells - int(self.problem.required.sum())
-        return optional if self.problem.max_gaps is None else min(optional, self.problem.max_gaps)
-
-    @cached_property
     def _gaps(self) -> int:
         """The most cells that can stay empty, given the least that the pieces cover."""
         return max(0, min(self._allowed_gaps, self.problem.cells - extremes(self._areas)[0]))
@@ -151,8 +148,10 @@ class Prover:
         yield from self.pairs()
         yield from self.regions()
         yield from self.colourings(patterns=("stripes", "dots"))
-        yield from self.congruences(PRIMES[:2])
-        yield from self.colourings(patterns=("diagonals",))
+        diagonals, congruences = self.colourings(patterns=("diagonals",)), self.congruences(PRIMES[:2])
+        # An elimination takes at least the square of the cells, so it comes later on a large board.
+        large = self.problem.cells**2 > DIAGONALS * len(self.problem.covers)
+        yield from chain(diagonals, congruences) if large else chain(congruences, diagonals)
         yield from self.congruences(PRIMES[2:])
 
     def misfits(self) -> Iterator[Scarce | Bare | float]:
@@ -192,7 +191,7 @@ class Prover:
         for area, name in by_size:
             if proved and name == by_size[-1][1]:  # the largest is just what the others leave
                 return
-            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * problem.placements + self._sum_cost(area)
+            yield tuning.ARRAY_CALL + tuning.ARRAY_ENTRY * problem.placements + self._sum_cost(area)
             inside, here = np.flatnonzero(region == name), home == name
             fitting = supplies([(0, high) for _, high in self._bounds], problem.kind[here], sizes[here])
             needed = max(int(problem.required[inside].sum()), area - self._allowed_gaps)
@@ -218,7 +217,7 @@ class Prover:
         if (yield from _board_holes(own, neighbours, lone, copies - room - 1)) is None:
             return
         for some in _batches(covers[~single]):
-            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * some.size
+            yield tuning.ARRAY_CALL + tuning.ARRAY_ENTRY * some.size
             lone[holes.lone_cells(some, neighbours)] = True
         if (cells := (yield from _board_holes(own, neighbours, lone, copies - room - 1))) is not None:
             yield Holed(np.flatnonzero(holed).tolist(), copies, room + len(cells))
@@ -229,11 +228,11 @@ class Prover:
             return
         sizes = np.array([max(sizes, default=0) for sizes, _, _ in self._areas], np.int64)
         placements = np.bincount(problem.kind, minlength=len(low))
-        for kinds in crowds(sizes, low * (sizes > 1), CROWDS):
+        for kinds in crowds(sizes, np.where(sizes > 1, low, 0), CROWDS):
             copies, entries = int(low[kinds].sum()), int(placements[kinds].sum() * sizes[kinds].max())
             if copies * entries > CROWD_ENTRIES:
                 continue
-            yield tuning.PROOF_CALL + tuning.PROOF_ENTRY * (problem.placements + 2 * entries)
+            yield tuning.ARRAY_CALL + tuning.ARRAY_ENTRY * (problem.placements + 2 * entries)
             covers = problem.select(np.flatnonzero(np.isin(problem.kind, kinds))).padded_covers()
             if cells := (yield from meeting_cells(covers, problem.cells, copies - 1)):
                 yield Crowded(sorted(kinds.tolist()), copies, cells)
@@ -287,7 +286,7 @@ def _board_holes(
     """Up to `most` cells that meet each of these placements that seals no cell off; or None."""
     around = []
     for some in _batches(covers):
-        yield tuning.PROOF_CALL + 8 * tuning.PROOF_ENTRY * some.size * neighbours.shape[1]
+        yield tuning.ARRAY_CALL + 8 * tuning.ARRAY_ENTRY * some.size * neighbours.shape[1]
         around.append(some[~holes.seals(some, neighbours, np.flatnonzero(exempt))])
     return (yield from meeting_cells(np.concatenate(around), len(neighbours), most))
 
@@ -302,7 +301,7 @@ def _joined(part: Array, members: Array, starts: Array) -> Generator[float, None
     Each run of `members` between two `starts` is linked.
     """
     while len(members) and part.any():
-        yield tuning.PROOF_CALL + 4 * tuning.PROOF_ENTRY * len(members)
+        yield tuning.ARRAY_CALL + 4 * tuning.ARRAY_ENTRY * len(members)
         under = part[members]
         least = np.minimum.reduceat(under, starts[:-1]).repeat(np.diff(starts))
         if not (apart := under != least).any():

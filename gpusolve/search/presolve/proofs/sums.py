@@ -41,7 +41,7 @@ def kind_bounds(problem: Problem) -> list[tuple[int, int]]:
     kinds, counters = problem.uses.nonzero()
     amounts, alone = problem.uses[kinds, counters], np.bincount(counters)[counters] == 1
     low, high = np.zeros(len(problem.uses), np.int64), np.full(len(problem.uses), problem.cells)
-    np.maximum.at(low, kinds, -(-problem.low[counters] // amounts) * alone)
+    np.maximum.at(low, kinds, np.where(alone, -(-problem.low[counters] // amounts), 0))
     np.minimum.at(high, kinds, problem.high[counters] // amounts)
     return list(zip(low.tolist(), high.tolist()))
 
