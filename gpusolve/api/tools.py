@@ -190,7 +190,7 @@ def generate(
 def design(
     board: Source,
     *,
-    pieces: int | None = None,
+    pieces: int = making.DESIGN_PIECES,
     level: int | Literal["max"],
     holes: int | None = None,
     unique: bool = False,

@@ -1,14 +1,10 @@
 """What every command does in the same way: reading its puzzles, and printing notes and JSON lines."""
 
-import functools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
-import click
-
-from gpusolve.cli.options import Command, asked, given
 from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.terminal import colourful, put, remark, words
 from gpusolve.model import Cover, Progress, Puzzle, SearchTimeout, Solution
@@ -21,25 +17,39 @@ PICTURES = (".svg", ".png")
 class Console:
     """One running command. A note waits for the result that it belongs to, and is printed after it."""
 
-    def __init__(self, settings: Settings | None, as_json: bool) -> None:
+    def __init__(self, given: dict[str, Any], settings: Settings | None, as_json: bool) -> None:
+        self.given = given  # the arguments and options on the command line
+        self.inputs = [given[key] for key in ("source", "placed") if isinstance(given.get(key), str)]
         self.as_json, self.bar = as_json, ProgressBar()
         self.watch: Callable[[Any], None] = lambda event: None  # for the events of one operation
         self.run = Run(settings, self._on_event)
         self.puzzles: Sequence[Puzzle | Cover] = ()
         self.unanswered: list[dict[str, Any]] = []  # the first keys of each JSON line that is still owed
-        self.waiting: list[Note] = []
+        self._waiting: list[Note] = []
         self._printed: list[str] = []  # but for reasons, which are about one board alone
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        ProgressBar.clear()
+        if isinstance(error, SearchTimeout):
+            while self.as_json and self.unanswered:
+                self.answer("timeout")
+        elif isinstance(error, OSError):
+            return  # the result could not be printed, so its notes are about nothing
+        self.flush()
 
     def _on_event(self, event: object) -> None:
         if isinstance(event, Progress):
             self.bar(event)
         elif isinstance(event, Note):
-            self.waiting.append(event)
+            self._waiting.append(event)
         else:
             self.watch(event)
 
     def load(self, request: Read, need: Need = "puzzle") -> None:
-        source = given()["source"]
+        source = self.given["source"]
         self.unanswered = [{"puzzle": source_name(source), "board": request.board or "1"}]
         self.puzzles = load(source, request, self.run, need)
         self.unanswered = list(map(names, self.puzzles))
@@ -50,7 +60,7 @@ class Console:
         if output is not None:
             from gpusolve.operations.writing import check_target
 
-            check_target(output, suffixes, [given()["source"], given().get("placed", "")])
+            check_target(output, suffixes, self.inputs)
         self.load(request)
         if output is not None:
             one_board(self.puzzles, "a picture shows")
@@ -74,56 +84,28 @@ class Console:
 
     def take_reasons(self) -> list[str]:
         """For a command that prints them as part of its result."""
-        reasons = [note.text for note in self.waiting if isinstance(note, Reason)]
-        self.waiting = [note for note in self.waiting if not isinstance(note, Reason)]
+        reasons = [note.text for note in self._waiting if isinstance(note, Reason)]
+        self._waiting = [note for note in self._waiting if not isinstance(note, Reason)]
         return reasons
 
     def flush(self) -> None:
-        while self.waiting:
-            note = self.waiting.pop(0)
+        while self._waiting:
+            note = self._waiting.pop(0)
             remark(note.text)
             if not isinstance(note, Reason):
                 self._printed.append(words(note.text))
 
     def line(self, keys: dict[str, Any], opening: str = "{") -> None:
         """Print a JSON line, or the rest of one."""
-        notes = [*self._printed, *(words(note.text) for note in self.waiting)]
+        notes = [*self._printed, *(words(note.text) for note in self._waiting)]
         put(opening + json.dumps(keys | {"notes": notes})[1:] + "\n")
         self.flush()
 
     def answer(self, status: str, opening: str = "{", /, **more: Any) -> None:
         """Print the JSON line of the next board."""
         work = {"backend": self.run.backend, "seconds": round(self.run.seconds, 6), "status": status}
-        reasons = [words(note.text) for note in self.waiting if isinstance(note, Reason)]
+        reasons = [words(note.text) for note in self._waiting if isinstance(note, Reason)]
         self.line(self.unanswered.pop(0) | work | ({"reasons": reasons} if reasons else {}) | more, opening)
-
-
-def with_console(command: Command) -> Command:
-    """The command gets a Console first, and may return an exit status."""
-
-    @functools.wraps(command)
-    def wrapper(as_json: bool = False, **rest: Any) -> None:
-        ctx = click.get_current_context()
-        searches = any(param.name == "memory" for param in ctx.command.params)
-        console = Console(asked(Settings) if searches else None, as_json)
-        try:
-            status = command(console, **rest)
-        except SearchTimeout:
-            while as_json and console.unanswered:
-                console.answer("timeout")
-            raise
-        except OSError:  # the result could not be printed, so its notes are about nothing
-            console.waiting.clear()
-            raise
-        finally:
-            ProgressBar.clear()
-            console.flush()
-        ctx.exit(status or 0)
-
-    return wrapper
-
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 
 
 def names(puzzle: Puzzle | Cover) -> dict[str, Any]:

@@ -13,9 +13,13 @@ if TYPE_CHECKING:
 
 
 @request
-class Settings(Request):
+class Engine(Request):
     backend: Literal["auto", "cuda", "cpu", "numpy"] = option("auto", "Where the search runs.")
     threads: int | None = option(None, "For each search. [default: all cores]", most=1024)
+
+
+@request
+class Settings(Engine):
     memory: float | None = option(None, "Memory budget, such as 500M.", "SIZE", most=1e30)  # in bytes
     timeout: float | None = option(None, "Stop with status 3.", "SECONDS")
 
@@ -43,15 +47,16 @@ class Run:
         self.settings, self.emit = settings, on_event
         self.notes: list[str] = []
         self.best: Any = None  # the best so far, which a front end can give however the search ends
-        self._gpu_noted = False
+        self._watching_gpu = False  # a solver reports progress even while it is being made
         if settings:
             from gpusolve.solver import Solver
 
             self.solver = Solver(**vars(settings), progress=self._on_progress)
+            self._watching_gpu = True
 
     def _on_progress(self, progress: Progress) -> None:
-        if self.solver.gpu_fault and not self._gpu_noted:
-            self._gpu_noted = True
+        if self._watching_gpu and self.solver.gpu_fault:
+            self._watching_gpu = False
             self.note(f"the GPU was given up, and the CPU went on alone: {self.solver.gpu_fault}")
         self.emit(progress)
 

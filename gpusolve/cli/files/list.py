@@ -1,15 +1,12 @@
 """`gpusolve list`: the catalogue."""
 
-import click
-
-from gpusolve.cli.console import Console, json_option, with_console
+from gpusolve.cli.console import Console
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import say
 from gpusolve.operations.reading import catalogue
 
 
-@click.command("list")
-@json_option
-@with_console
+@as_command(searches=False)
 def command(console: Console) -> None:
     """List the puzzles in the catalogue. Any of these names can stand for PUZZLE."""
     entries = catalogue()

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.console import Console, json_option, names, with_console, write_picture
-from gpusolve.cli.options import asked, output_option, takes
+from gpusolve.cli.console import Console, names, write_picture
+from gpusolve.cli.options import PICTURE, as_command
 from gpusolve.cli.terminal import colourful, put, say
 from gpusolve.model import ANY, Cover, Piece, Puzzle, Shape
 from gpusolve.model.wording import many
@@ -21,15 +21,11 @@ MOVES = {
 }
 
 
-@click.command("show")
-@takes(Read)
+@as_command(PICTURE, searches=False)
 @click.option("--brief", is_flag=True, help="Draw each piece once, not in every orientation.")
-@output_option()
-@json_option
-@with_console
-def command(console: Console, brief: bool, output: str | None) -> None:
+def command(console: Console, read: Read, brief: bool, output: str | None) -> None:
     """Draw the board, and the pieces in their orientations."""
-    console.load_for(output, asked(Read))
+    console.load_for(output, read)
     puzzles = console.puzzles
     if output:
         write_picture(output, puzzles[0], ())

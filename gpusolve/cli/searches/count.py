@@ -5,35 +5,37 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.console import Console, json_option, status_of, with_console
-from gpusolve.cli.options import asked, takes
+from gpusolve.cli.console import Console, status_of
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import put, say
 from gpusolve.model import Cover, Puzzle, Result, printable
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import ReadPosition, one_board
 from gpusolve.operations.requests import refuse
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches import counting
 from gpusolve.operations.searches.counting import Count, LongCount
 
 NO_RECURRENCE = "These terms bear out no recurrence. One of order k needs at least 2k + 1 of them."
 
 
-@click.command("count")
-@takes(ReadPosition, Count)
+@as_command()
 @click.option("--by", type=click.Choice(["pieces"]), help="Give a total for each choice of pieces.")
 @click.option("--recurrence", is_flag=True, help="Find the shortest linear recurrence of a range of sizes.")
 @click.option("--b-file", is_flag=True, help='Print a range of sizes as the "n a(n)" lines of OEIS.')
-@takes(LongCount, Settings)
-@json_option
-@with_console
-def command(console: Console, by: str | None, recurrence: bool, b_file: bool) -> None:
+def command(
+    console: Console,
+    read: ReadPosition,
+    request: Count,
+    long: LongCount,
+    by: str | None,
+    recurrence: bool,
+    b_file: bool,
+) -> None:
     """Count the solutions and, with --distinct, their classes.
 
     On a board with groups of labels, such as a calendar's months and days, a group that has no --open
     is counted for each of its labels. A range such as --size 4x1..30 gives a count for each size.
     """
-    read, request, long = asked(ReadPosition), asked(Count), asked(LongCount)
     sizes = read.size if ".." in (read.size or "") else None
     refuse(
         [

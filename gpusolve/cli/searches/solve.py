@@ -8,16 +8,8 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.console import (
-    Console,
-    json_option,
-    say_solution,
-    solution_json,
-    status_of,
-    with_console,
-    write_picture,
-)
-from gpusolve.cli.options import asked, given, output_option, takes
+from gpusolve.cli.console import Console, say_solution, solution_json, status_of, write_picture
+from gpusolve.cli.options import PICTURE, as_command
 from gpusolve.cli.searches.solutions_json import SolutionsJson
 from gpusolve.cli.terminal import IMPOSSIBLE, TIMEOUT, remark, say
 from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, Solution
@@ -25,24 +17,19 @@ from gpusolve.model.fullest import Fullest
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import ReadPosition
 from gpusolve.operations.requests import refuse, seed_or_random
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches import solving
 from gpusolve.operations.searches.solving import Batch, Solutions, Solve
 
 SHEET = 1_000  # solutions in one picture
 
 
-@click.command("solve")
-@takes(ReadPosition, Solve)
+@as_command(PICTURE)
 @click.option("--fullest", is_flag=True, help="Find the packing with the fewest empty cells. Implies --gaps.")
 @click.option("--each", is_flag=True, help="Say which challenges of a labelled board can be solved.")
-@output_option()
-@takes(Settings)
-@json_option
-@with_console
-def command(console: Console, fullest: bool, each: bool, output: str | None) -> int:
+def command(
+    console: Console, read: ReadPosition, request: Solve, fullest: bool, each: bool, output: str | None
+) -> int:
     """Draw one solution, or stream many. With --distinct, one of each class."""
-    request = asked(Solve)
     several = request.limit or request.all or request.classed
     refuse(
         [
@@ -54,7 +41,7 @@ def command(console: Console, fullest: bool, each: bool, output: str | None) -> 
             (fullest and several, "--fullest shows one packing, so it takes no --limit, --all or --distinct"),
         ]
     )
-    console.load_for(output, asked(ReadPosition))
+    console.load_for(output, read)
     if each:
         return _each(console)
     if fullest:
@@ -128,7 +115,7 @@ def _stream_text(
     if not solutions.found:
         for line in (f"{title}No solution.", *console.take_reasons()):
             say(line)
-        source = shlex.quote(given()["source"])
+        source = shlex.quote(console.given["source"])
         remark(f"For the smallest repairs, run `gpusolve explain {source}` with the same options.")
     elif solutions.found != request.most:
         total = f"{many(solutions.found, 'solution')} in total"

@@ -3,30 +3,21 @@
 import math
 from dataclasses import asdict
 
-import click
-
-from gpusolve.cli.console import Console, json_option, status_of, with_console
-from gpusolve.cli.options import asked, output_option, takes
+from gpusolve.cli.console import Console, status_of
+from gpusolve.cli.options import PICTURE, as_command
 from gpusolve.cli.terminal import say
 from gpusolve.model import Cover, Level, Puzzle, printable
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.counting import Planned, Trace, trace
 
 BAR_PER_DIGIT = 3  # the bar is logarithmic, since a row is printed before the widest is known
 
 
-@click.command("trace")
-@takes(Read, Trace)
-@output_option()
-@takes(Settings)
-@json_option
-@with_console
-def command(console: Console, output: str | None) -> None:
+@as_command(PICTURE)
+def command(console: Console, read: Read, request: Trace, output: str | None) -> None:
     """Count the solutions, printing a row for each level of the search."""
-    request = asked(Trace)
-    console.load_for(output, asked(Read))
+    console.load_for(output, read)
     for puzzle, title in console.boards():
         if not console.as_json:
             console.watch = Table(puzzle, title, request).add

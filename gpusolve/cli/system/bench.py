@@ -2,21 +2,18 @@
 
 import click
 
-from gpusolve.cli.console import Console, json_option, with_console
-from gpusolve.cli.options import asked, takes
+from gpusolve.cli.console import Console
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import say
 from gpusolve.operations.bench import Bench, bench
 
 
-@click.command("bench")
+@as_command(searches=False)
 @click.argument("names", metavar="[PUZZLE]...", nargs=-1)
-@takes(Bench)
-@json_option
-@with_console
-def command(console: Console, names: tuple[str, ...]) -> None:
+def command(console: Console, names: tuple[str, ...], request: Bench) -> None:
     """Time the backends on catalogue puzzles, checking each answer first."""
     hardware = {}
-    for timing in bench(names, asked(Bench)):
+    for timing in bench(names, request):
         hardware[timing.backend] = timing.hardware
         if console.as_json:
             known = {key: value for key, value in vars(timing).items() if value is not None}

@@ -1,15 +1,12 @@
 """`gpusolve doctor`."""
 
-import click
-
-from gpusolve.cli.console import Console, json_option, with_console
+from gpusolve.cli.console import Console
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import put
 from gpusolve.operations.doctor import examine
 
 
-@click.command("doctor")
-@json_option
-@with_console
+@as_command(searches=False)
 def command(console: Console) -> None:
     """Say which backends and extras work, and why the others do not."""
     for finding in examine():

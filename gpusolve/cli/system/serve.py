@@ -4,22 +4,21 @@ import socket
 
 import click
 
-from gpusolve.cli.options import asked, takes
+from gpusolve.cli.console import Console
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import remark, say
 from gpusolve.model import Error, InputError
-from gpusolve.operations.run import Settings
+from gpusolve.operations.run import Engine
 
 ADDRESS = "127.0.0.1"
 
 
-@click.command("serve")
+@as_command(searches=False, json=False)
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8737, metavar="N", help="0 takes any. [default: 8737]"
 )
-@takes(Settings, only=("backend", "threads"))
-def command(port: int) -> None:
+def command(console: Console, request: Engine, port: int) -> None:
     """Draw and solve puzzles on a web page, served to this machine only."""
-    settings = asked(Settings)
     try:
         from gpusolve.web.app import serve
     except ModuleNotFoundError as error:
@@ -33,4 +32,4 @@ def command(port: int) -> None:
     with listener:
         say(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
         remark("Open that address in a browser. Ctrl-C stops the server.")
-        serve(listener, settings.backend, settings.threads)
+        serve(listener, request.backend, request.threads)

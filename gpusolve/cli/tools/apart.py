@@ -4,45 +4,29 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-import click
-
-from gpusolve.cli.console import (
-    PICTURES,
-    Console,
-    json_option,
-    say_solution,
-    solution_json,
-    status_of,
-    with_console,
-)
-from gpusolve.cli.options import asked, given, output_option, takes
+from gpusolve.cli.console import PICTURES, Console, say_solution, solution_json, status_of
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import IMPOSSIBLE, say
 from gpusolve.model import Cover, Puzzle
 from gpusolve.model.disassembly import Disassembly, Separability
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.apart import Apart, apart
 
 LEVELS_NAMED = 8
 
 
-@click.command("apart")
-@takes(Read, Apart)
-@output_option("Also draw the hardest plan step by step, as .svg or .png, or write a 3D viewer, as .html.")
-@takes(Settings)
-@json_option
-@with_console
-def command(console: Console, output: str | None) -> int:
+@as_command("Also draw the hardest plan step by step, as .svg or .png, or write a 3D viewer, as .html.")
+def command(console: Console, read: Read, request: Apart, output: str | None) -> int:
     """Tell which assemblies of a solid come apart, and how.
 
     A move slides some pieces together along one axis. The level is the fewest moves up to and including the
     first that takes something out.
     """
-    request, status = asked(Apart), 0
-    shown = request.limit if console.as_json or "limit" in given() else 1
+    status = 0
+    shown = request.limit if console.as_json or "limit" in console.given else 1
     request = replace(request, limit=max(request.limit, 1) if output else shown)
-    console.load_for(output, asked(Read), (*PICTURES, ".html"))
+    console.load_for(output, read, (*PICTURES, ".html"))
     for puzzle, title in console.boards():
         report = partial(_report, console, puzzle, title, shown, output)
         with console.keeping_best(report):

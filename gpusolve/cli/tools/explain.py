@@ -5,37 +5,33 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.console import Console, json_option, names, solution_json, with_console
-from gpusolve.cli.options import asked, takes
+from gpusolve.cli.console import Console, names, solution_json
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import TIMEOUT, colourful, put, say, words
 from gpusolve.model import Puzzle
 from gpusolve.model.messages import prefixed
 from gpusolve.model.wording import listed, many
 from gpusolve.operations.reading import ReadPosition
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.explaining import Explanation, Repair, Verdict, explain
 from gpusolve.operations.sketch import shape_picture
 
 STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "not known, as the time ran out"}
 
 
-@click.command("explain")
-@takes(ReadPosition, Settings)
+@as_command()
 @click.option(
     "--limit",
     type=click.IntRange(1),
     metavar="N",
     help="Show this many repairs. [default: 10; of several boards, 5]",
 )
-@json_option
-@with_console
-def command(console: Console, limit: int | None) -> int:
+def command(console: Console, read: ReadPosition, limit: int | None) -> int:
     """Say why there is no solution, and which small change would give one.
 
     With --board all, the repairs that mend most boards come first. Without --timeout the search for
     repairs ends after 20 seconds, and says what it did not get to.
     """
-    console.load(asked(ReadPosition))
+    console.load(read)
     found = explain(console.puzzles, console.run)
     if console.as_json:
         for verdict in found.verdicts:

@@ -2,25 +2,17 @@
 
 from collections.abc import Sequence
 
-import click
-
-from gpusolve.cli.console import Console, json_option, names, status_of, with_console
-from gpusolve.cli.options import asked, force_option, given, output_option, takes
+from gpusolve.cli.console import Console, names, status_of
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import TIMEOUT, put, remark, say
 from gpusolve.operations import writing
 from gpusolve.operations.reading import Read, one_board
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.making import Generate, Made, generate
 from gpusolve.operations.sketch import is_solid
 
 
-@click.command("generate")
-@takes(Read, Generate, Settings)
-@output_option("[default: TOML on standard output]")
-@force_option
-@json_option
-@with_console
-def command(console: Console, output: str | None, force: bool) -> int:
+@as_command("[default: TOML on standard output]")
+def command(console: Console, read: Read, request: Generate, output: str | None, force: bool) -> int:
     """Make a new puzzle file, and measure its difficulty.
 
     For pieces with marks, such as coincidix, this makes a new board. For other puzzles it makes a
@@ -28,10 +20,9 @@ def command(console: Console, output: str | None, force: bool) -> int:
     '####/####/##', or with --pieces, it makes new pieces. With --level they interlock: see
     `gpusolve apart`.
     """
-    request = asked(Generate)
     if output is not None:
-        writing.check_puzzle_target(output, [given()["source"]], force)
-    console.load(asked(Read), "board")
+        writing.check_puzzle_target(output, console.inputs, force)
+    console.load(read, "board")
     puzzle = one_board(console.puzzles, "a new puzzle starts from")
     console.unanswered[0]["seed"] = request.seed
     with console.keeping_best(lambda best: _report(console, [best], request, output)):

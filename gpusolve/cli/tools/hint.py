@@ -2,42 +2,24 @@
 
 import shlex
 
-import click
-
-from gpusolve.cli.console import (
-    PICTURES,
-    Console,
-    json_option,
-    say_solution,
-    solution_json,
-    status_of,
-    with_console,
-    write_picture,
-)
-from gpusolve.cli.options import asked, force_option, given, output_option, takes
+from gpusolve.cli.console import PICTURES, Console, say_solution, solution_json, status_of, write_picture
+from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import IMPOSSIBLE, say, words
 from gpusolve.model import Puzzle
 from gpusolve.model.messages import prefixed
 from gpusolve.operations import writing
 from gpusolve.operations.reading import ReadPosition, one_board
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.explaining import Hinted, Reveal, hint
 from gpusolve.operations.sketch import is_solid, position_picture
 
 
-@click.command("hint")
-@takes(ReadPosition, Reveal, Settings)
-@output_option("Save the new position: .toml, .svg or .png.")
-@force_option
-@json_option
-@with_console
-def command(console: Console, output: str | None, force: bool) -> int:
+@as_command("Save the new position: .toml, .svg or .png.")
+def command(console: Console, read: ReadPosition, request: Reveal, output: str | None, force: bool) -> int:
     """Reveal one more piece of a solution, or say which piece to lift."""
-    request, status = asked(Reveal), 0
+    status = 0
     if output is not None:
-        inputs = [given()["source"], given().get("placed", "")]
-        writing.check_position_target(output, (".toml", *PICTURES), inputs, force)
-    console.load(asked(ReadPosition))
+        writing.check_position_target(output, (".toml", *PICTURES), console.inputs, force)
+    console.load(read)
     if output:
         one_board(console.puzzles, "a position is on")
     for puzzle, title in console.boards():

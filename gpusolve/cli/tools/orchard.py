@@ -1,29 +1,20 @@
 """`gpusolve orchard`: Dr Wood's puzzle of trees in lines, and its relatives."""
 
-import click
-
-from gpusolve.cli.console import PICTURES, Console, json_option, names, status_of, with_console
-from gpusolve.cli.options import asked, output_option, takes
+from gpusolve.cli.console import PICTURES, Console, names, status_of
+from gpusolve.cli.options import PICTURE, as_command
 from gpusolve.cli.terminal import put, say
 from gpusolve.model.wording import many
-from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.orchard import Plant, plant, survey
 from gpusolve.operations.writing import check_target, write_file
 from gpusolve.render.orchard import draw_orchard, orchard_picture
 
 
-@click.command("orchard")
-@takes(Plant)
-@output_option()
-@takes(Settings)
-@json_option
-@with_console
-def command(console: Console, output: str | None) -> None:
+@as_command(PICTURE)
+def command(console: Console, request: Plant, output: str | None) -> None:
     """Plant varieties of tree so that each forms straight lines.
 
     With no options this is Dr Wood's Orchard: four varieties of ten trees, each in five lines of four.
     """
-    request = asked(Plant)
     size, lines = request.size, request.lines
     if output is not None:
         check_target(output, PICTURES)
