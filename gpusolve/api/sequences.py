@@ -6,7 +6,7 @@ from typing import Unpack
 
 from gpusolve.api.call import Call, Keywords, Source, Symmetry
 from gpusolve.model import SearchTimeout
-from gpusolve.operations.requests import Classes, wrong
+from gpusolve.operations.requests import Equivalence, wrong
 from gpusolve.operations.searches import sequences
 from gpusolve.operations.searches.sequences import Family, Recurrence
 
@@ -41,7 +41,7 @@ def sequence(
     """
     if not isinstance(sizes, str):
         raise wrong("sizes", 'a range such as "4x1..30"', sizes)
-    request, terms = Classes(distinct=distinct, symmetry=symmetry), Counts()
+    request, terms = Equivalence(distinct=distinct, symmetry=symmetry), Counts()
     with Call(settings) as call:
         terms._family = family = sequences.family(
             call.read(puzzle, "pieces", sizes), sizes, request, call.run

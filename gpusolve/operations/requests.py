@@ -116,7 +116,7 @@ def seed_or_random(seed: int | None) -> int:
 
 
 @request
-class Classes(Request):
+class Equivalence(Request):
     """Whether solutions are sorted into classes, and under which symmetries."""
 
     distinct: bool = option(False, "Sort the solutions into classes under the puzzle's symmetries.")

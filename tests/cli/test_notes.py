@@ -90,7 +90,7 @@ def test_a_reason_stays_with_its_board(cli):
 
 
 def test_a_range_and_a_calendar_give_reasons_too(cli):
-    assert "3x1: 8 cells of pieces" in cli("count", "-", "--size", "3x1..2", input=TOO_MANY).stderr
+    assert "3x2: 8 cells of pieces" in cli("count", "-", "--size", "3x1..2", input=TOO_MANY).stderr
     board = {"labels": "a b c\nd e f", "groups": [["a", "b"]]}
     counts, notes = warned(gpusolve.count_each, gpusolve.puzzle(board, {"D": "##"}))
     assert set(counts.values()) == {0} and "2 cells of pieces, 5 of board" in notes[0]

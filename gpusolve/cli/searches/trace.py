@@ -20,7 +20,7 @@ def command(console: Console, read: Read, request: Trace, output: str | None) ->
     console.load_for(output, read)
     for puzzle, title in console.boards():
         if not console.as_json:
-            console.watch = Table(puzzle, title, request).add
+            console.watch = LevelTable(puzzle, title, request).add
         result = trace(puzzle, request, console.run)
         if console.as_json:
             keys = {"count": result.count, "plan": result.plan, "levels": list(map(asdict, result.levels))}
@@ -34,7 +34,7 @@ def command(console: Console, read: Read, request: Trace, output: str | None) ->
             write_file(output, chart(output[-4:].lower(), puzzle.name, result.levels))
 
 
-class Table:
+class LevelTable:
     def __init__(self, puzzle: Puzzle | Cover, title: str, request: Trace) -> None:
         names = [printable(piece.name) for piece in puzzle.pieces] if isinstance(puzzle, Puzzle) else []
         self.title, self.effort = title, request.merge_depth is not None or request.mirrors

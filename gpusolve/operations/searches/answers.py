@@ -3,7 +3,7 @@
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, InputError, Message, Puzzle
 from gpusolve.model.messages import prefixed
-from gpusolve.operations.requests import Classes
+from gpusolve.operations.requests import Equivalence
 from gpusolve.operations.run import Reason, Run
 from gpusolve.solver import open_groups
 
@@ -25,7 +25,7 @@ def require_challenge(puzzle: Puzzle | Cover) -> None:
         raise InputError(Message(fact, "open-these", labels=example))
 
 
-def note_classes(puzzle: Puzzle | Cover, request: Classes, run: Run) -> None:
+def note_classes(puzzle: Puzzle | Cover, request: Equivalence, run: Run) -> None:
     if request.classed and isinstance(puzzle, Cover):
         fact = "an exact cover has no symmetry to use, so every solution counts as distinct"
         run.note(f"{puzzle.name}: {fact}.")

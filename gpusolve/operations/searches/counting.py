@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Literal, NamedTuple
 
 from gpusolve.model import Cover, InputError, Message, Puzzle, Result, Solution
-from gpusolve.operations.requests import Classes, Conflicts, Request, Words, file_name, option, request
+from gpusolve.operations.requests import Conflicts, Equivalence, Request, Words, file_name, option, request
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import (
     note_assemblies,
@@ -18,7 +18,7 @@ from gpusolve.operations.searches.answers import (
 from gpusolve.solver import open_groups
 
 Order = Literal["auto", "pieces", "sweep", "tightest"]
-Count = Classes  # a count has no other options
+Count = Equivalence  # a count has no other options
 
 
 @request

@@ -10,7 +10,7 @@ from itertools import islice
 from gpusolve.formats.adjust import resize
 from gpusolve.formats.fields import quoted
 from gpusolve.model import Cover, InputError, Puzzle, Result, SearchTimeout
-from gpusolve.operations.requests import Classes
+from gpusolve.operations.requests import Equivalence
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import note_assemblies, note_reasons, packing
 from gpusolve.operations.searches.recurrence import formula, holds, shortest
@@ -26,7 +26,7 @@ class Family:
     sides: tuple[int, ...]  # of the first board
     growing: tuple[int, ...]  # the axes along which each board is one longer than the last
     lengths: range  # the first of those sides; the n of a(n)
-    classes: Classes
+    classes: Equivalence
 
     def size(self, length: int) -> str:
         more = length - self.lengths.start
@@ -63,7 +63,7 @@ class Recurrence:
         printer.text(str(self))  # type: ignore[attr-defined]
 
 
-def family(puzzle: Puzzle | Cover, sizes: str, request: Classes, run: Run) -> Family:
+def family(puzzle: Puzzle | Cover, sizes: str, request: Equivalence, run: Run) -> Family:
     """Read a range such as 4x1..30, 2x2x1..9, or 1..8x1..8 for squares."""
     puzzle = packing(puzzle, "board to give a size")
     matches = [SIDE.fullmatch(side) for side in re.split("[xX×]", sizes)]
@@ -89,8 +89,8 @@ def family(puzzle: Puzzle | Cover, sizes: str, request: Classes, run: Run) -> Fa
 
 
 def terms(family: Family, run: Run) -> Iterator[Result]:
-    """The count of each board, as it is found. The first 0 comes with its reasons."""
-    classes, solved, explained = family.classes, False, False
+    """The count of each board, as it is found. If all are 0, the last comes with its reasons."""
+    classes, last, solved = family.classes, family.lengths[-1], False
     if family.axis is not None:
         results = run.solver.count_lengths(family.board, family.axis, family.lengths)
     else:
@@ -99,9 +99,8 @@ def terms(family: Family, run: Run) -> Iterator[Result]:
     for length, result in zip(family.lengths, results):
         if result.count and not solved:
             solved = True
-            note_assemblies(family.board(family.lengths[-1]), run)
-        elif not result.count and not explained:
-            explained = True
+            note_assemblies(family.board(last), run)
+        elif length == last and not solved:
             note_reasons(family.board(length), run, f"{family.size(length)}: ")
         yield result
 

@@ -8,7 +8,7 @@ import numpy as np
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Array, Cover, Placed, Puzzle, Solution
 from gpusolve.model.fullest import Fullest
-from gpusolve.operations.requests import Classes, Conflicts, option, request, seed_or_random
+from gpusolve.operations.requests import Conflicts, Equivalence, option, request, seed_or_random
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import (
     note_assemblies,
@@ -23,7 +23,7 @@ ENDLESS = 2**62  # as a limit
 
 
 @request
-class Solve(Classes):
+class Solve(Equivalence):
     limit: int | None = option(None, "Show up to N solutions.", least=1)
     all: bool = option(False, "Show every solution.")
     random: bool = option(False, "Draw solutions uniformly at random, and independently.")
@@ -43,7 +43,7 @@ class Solve(Classes):
 
 
 class Batch(NamedTuple):
-    """Solutions as rows of indices into `placements`. Index 0 is padding. That list only ever grows."""
+    """Solutions as rows of indices into `placements`. Index 0 is padding. Within one search, it only grows."""
 
     placements: Sequence[Placed | None]
     rows: Array
