@@ -110,7 +110,7 @@ def test_output_that_is_not_utf8(command, shown):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     result = subprocess.run([*PROGRAM, command, "soma"], cwd=ROOT, env=environment, capture_output=True)
     notes = [line[:16] for line in result.stderr.splitlines()]
-    assert (result.returncode, notes) == (0, [b"solutions here a"] * (command == "trace"))
+    assert (result.returncode, notes) == (0, [b"Solutions here a"] * (command == "trace"))
     assert shown in result.stdout.decode("cp1252") and b"?" not in result.stdout
 
 

@@ -7,7 +7,7 @@ from gpusolve.operations.requests import Equivalence
 from gpusolve.operations.run import Reason, Run
 from gpusolve.solver import open_groups
 
-ASSEMBLIES = "solutions here are assemblies: the pieces fit, but real ones may not go together or come apart"
+ASSEMBLIES = "Solutions here are assemblies: the pieces fit, but real ones may not go together or come apart"
 
 
 def packing(puzzle: Puzzle | Cover, lacking: str) -> Puzzle:

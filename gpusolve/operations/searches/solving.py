@@ -43,7 +43,7 @@ class Solve(Equivalence):
 
 
 class Batch(NamedTuple):
-    """Solutions as rows of indices into `placements`. Index 0 is padding. Within one search, it only grows."""
+    """Solutions as rows of indices into `placements`. Index 0 is padding. A search only adds to it."""
 
     placements: Sequence[Placed | None]
     rows: Array
