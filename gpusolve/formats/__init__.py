@@ -3,15 +3,32 @@
 import importlib
 import io
 import os
+import re
 import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from gpusolve.formats.detect import detect, encoding_of, has_pictures
 from gpusolve.formats.registry import FORMATS
 from gpusolve.formats.spelling import suggest
 from gpusolve.formats.waiting import wait_for
-from gpusolve.model import Cover, InputError, Puzzle, SearchTimeout, limits
+from gpusolve.model import Cover, InputError, LimitError, Message, Puzzle, SearchTimeout, limits
 from gpusolve.model.allowance import reserve
+from gpusolve.model.messages import prefixed
+
+BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")  # in place of a file's name
+SAMPLE = """\
+In plain text, give the board and then each piece, with '|' between layers:
+    2x2x2
+
+    ## | #.
+    #. | ..
+
+    ## | #.
+    #. | ..
+In TOML, a shape may also be a list of cells:
+    board = "3x2"
+    pieces = ["##/#.", [[0, 0], [1, 0], [0, 1]]]"""
 
 
 def read(
@@ -21,6 +38,7 @@ def read(
     placed: bool = False,
     draft: bool = False,
     size: str | None = None,
+    piece_set: str | None = None,
 ) -> tuple[Puzzle | Cover, ...]:
     """The puzzles in a file, on standard input ("-"), or under a name in the catalogue.
 
@@ -30,11 +48,17 @@ def read(
         from gpusolve.formats.own import catalogue
 
         if entry := catalogue.entry_for(source):
-            return catalogue.load(entry)
+            return _with_set(catalogue.load(entry), piece_set)
+        if piece_set and BARE_BOARD.fullmatch(source):
+            return parse(
+                source.encode(), source if source[0].isdigit() else "board", "text", piece_set=piece_set
+            )
         if not os.path.isdir(source):
-            raise InputError(f"{source}: {catalogue.not_found(source)}")
+            raise InputError(prefixed(f"{source}: ", catalogue.not_found(source)))
     filename = "stdin" if source == "-" else str(source)
-    return parse(load_bytes(source), filename, format, placed=placed, draft=draft, size=size)
+    return parse(
+        load_bytes(source), filename, format, placed=placed, draft=draft, size=size, piece_set=piece_set
+    )
 
 
 def load_bytes(source: str | Path) -> bytes:
@@ -73,7 +97,7 @@ def decode(data: bytes, filename: str) -> str:
     limits.check("file bytes", len(data), filename)
     reserve(2 * len(data), f"reading {filename}")
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        return io.TextIOWrapper(io.BytesIO(data), encoding=encoding_of(data)).read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
@@ -87,25 +111,44 @@ def parse(
     placed: bool = False,
     draft: bool = False,
     size: str | None = None,
+    piece_set: str | None = None,
 ) -> tuple[Puzzle | Cover, ...]:
     """The puzzles in a file's content.
 
     `placed` honours the placed pieces of polysolve JSON. With `draft`, a TOML file may be unfinished: its
     board may have no cells, it may have no pieces, and a piece may have no cells or a mark of its own.
     `size` says that the board will be replaced by one of this size, so plain text need not draw one.
+    With `piece_set`, the file holds only a board, and the pieces are the set of that name.
     """
     limits.check("file bytes", len(data), filename)
-    if format is None:
-        from gpusolve.formats.detect import detect
-
-        format = detect(data, filename)
+    guessed = format is None
+    if format is None or format.lower() == "json":  # JSON is ours or polysolve's, as its keys say
+        format = detect(data, filename if guessed else "any.json", board_only=bool(piece_set))
     named = {name: each for key, each in FORMATS.items() for name in (key, *each.aliases)}
     if not (chosen := named.get(format.lower())):
         raise InputError(f"{filename}: unknown format {format!r}; {suggest(format, FORMATS)}")
     reader = importlib.import_module(f"gpusolve.formats.{chosen.module}")
-    options = {
-        key: value
-        for key, value in (("placed", placed), ("draft", draft), ("size", size))
-        if key in chosen.options
-    }
-    return reader.parse(data if chosen.binary else decode(data, filename), filename, **options)
+    given = {"placed": placed, "draft": draft, "size": size, "piece_set": piece_set}
+    options = {key: given[key] for key in chosen.options}
+    content = data if chosen.binary else decode(data, filename)
+    try:
+        puzzles = reader.parse(content, filename, **options)
+    except InputError as fault:
+        if (
+            guessed
+            and format == "text"
+            and not isinstance(fault, LimitError)
+            and not has_pictures(str(content))
+        ):
+            fact = f"{filename}: this format is not known"
+            raise InputError(Message(fact, "example", lines=SAMPLE)) from None
+        raise
+    return puzzles if "piece_set" in options else _with_set(puzzles, piece_set)
+
+
+def _with_set(puzzles: tuple[Puzzle | Cover, ...], name: str | None) -> tuple[Puzzle | Cover, ...]:
+    if name is None:
+        return puzzles
+    from gpusolve.formats.own.sets import with_set
+
+    return tuple(with_set(each, name) for each in puzzles)

@@ -1,5 +1,6 @@
 """Telling the formats apart. Only the start of a file is looked at, so a huge one costs nothing."""
 
+import codecs
 import re
 from pathlib import PurePath
 
@@ -8,15 +9,20 @@ from gpusolve.formats.registry import FORMATS
 HEAD = 2**20
 SHORT_HEAD = 2**14
 BITS = r"[01][ \t,;.\"]*+[01][ \t,;.\])}\"]*+$|\A\d|[eE]\+00"  # a matrix has this, and so do many other files
+SIZE = re.compile(r"\d ?[xX×] ?\d")
 COVER_SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")  # each is used for several notations
 
 
-def detect(data: bytes | str, filename: str = "") -> str:
-    """The name of one of FORMATS."""
+def encoding_of(data: bytes) -> str:
+    return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def detect(data: bytes | str, filename: str = "", *, board_only: bool = False) -> str:
+    """The name of one of FORMATS. An exact cover has no board, so with `board_only` none is guessed."""
     if isinstance(data, bytes):
         if data.startswith(b"\x1f\x8b"):
             return "burrtools"
-        data = data.lstrip()[:HEAD].decode("utf-8-sig", "replace")
+        data = data.lstrip()[:HEAD].decode(encoding_of(data), "replace")
     head = "\n".join(data.lstrip()[:HEAD].splitlines()).lstrip()
     for name, each in FORMATS.items():
         if each.start and re.match(each.start, head, re.IGNORECASE):
@@ -30,6 +36,8 @@ def detect(data: bytes | str, filename: str = "") -> str:
     for name, each in FORMATS.items():
         if each.line and re.search(each.line, searched, re.IGNORECASE | re.MULTILINE):
             return name
+    if board_only and suffix not in COVER_SUFFIXES:
+        return "text"
     if re.search(BITS, head[:SHORT_HEAD], re.MULTILINE) and not _uses_its_items(
         head, suffix in COVER_SUFFIXES
     ):
@@ -38,6 +46,17 @@ def detect(data: bytes | str, filename: str = "") -> str:
         if recognises(head):
             return "matrix"
     return "dlx" if suffix in COVER_SUFFIXES or _lists_options(head) else "text"
+
+
+def has_pictures(text: str) -> bool:
+    """Whether half the lines could be rows of pictures, rather than of a table, a list or prose."""
+    lines = [line for line in text[:SHORT_HEAD].splitlines() if line.strip() and not SIZE.search(line)]
+    symbols = [set(line) - set(" \t.,;|#") for line in lines]
+    rows = [
+        len(each & set("123456789")) < 2 and (len(each) < 3 or (line.strip().isalpha() and len(each) < 6))
+        for line, each in zip(lines, symbols)
+    ]
+    return 2 * rows.count(True) >= len(rows)
 
 
 def _uses_its_items(head: str, named_dlx: bool) -> bool:
@@ -62,6 +81,8 @@ def _lists_options(head: str) -> bool:
         re.fullmatch(r"\d+[x×]\d+([x×]\d+)?", "".join(row), re.I) for row in [first, *rows[:1]]
     ):
         return False
+    if len(set("".join(first)) - set(".-_·|/")) < 2 and not commented and re.search(r"\S[ |]+\S", lines[0]):
+        return False  # layers side by side
     if first[0].startswith("|") or any(re.fullmatch(r"(\d+:)?\d+\|.+", word) for word in first):
         return True
     names = [
@@ -82,5 +103,5 @@ def _lists_options(head: str) -> bool:
     if len(first) < 5 and all(map(str.isdigit, first)) and not all(map(str.isdigit, words)):
         return False  # the size of a board
     if len(rows) == len(rest):  # pictures have blank lines between them, or stand apart side by side
-        return known > 0 and not any("  " in line.strip() for line in lines)
+        return 2 * known >= len(words) > 0 and not any("  " in line.strip() for line in lines)
     return not repeats and 2 * known > len(words)

@@ -1,13 +1,11 @@
 """A board that has no pieces yet: a size, a picture, or a TOML file that gives only a board."""
 
 import os
-import re
 from contextlib import suppress
 from dataclasses import replace
 
+from gpusolve.formats import BARE_BOARD, read
 from gpusolve.model import Board, InputError, Piece, Puzzle
-
-BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")
 
 
 def bare_board(source: str) -> Puzzle | None:
@@ -16,7 +14,7 @@ def bare_board(source: str) -> Puzzle | None:
 
     if not (puzzle := _from_file(source) if os.path.isfile(source) else _from_text(source)):
         return None
-    template = Piece("", (), 0, 0, "rotate" if GRIDS[puzzle.grid].solid else "mirror")  # what --flip sets
+    template = Piece("", (), 0, 0, GRIDS[puzzle.grid].usual_mobility)  # what --flip sets
     return replace(puzzle, pieces=(template,))
 
 
@@ -33,8 +31,6 @@ def _from_text(source: str) -> Puzzle | None:
 
 
 def _from_file(path: str) -> Puzzle | None:
-    from gpusolve.formats import read
-
     if path.lower().endswith(".toml"):
         with suppress(InputError):  # reading it as a whole puzzle will name the fault
             puzzle, *others = read(path, draft=True)

@@ -26,12 +26,17 @@ FORMATS = {  # the first whose sign is found wins
         (".toml",),
         line=r"^[ \t]*((grid|boards?|pieces)[ \t]*=[ \t]*[\"'\[{]|\[[ \t]*(pieces|boards)\b"
         r"|(pieces|boards)\.[\w.]++[ \t]*=)",
-        options=("draft",),
+        options=("draft", "piece_set"),
     ),
-    "text": Format("text", aliases=("txt",), options=("size",)),
+    "text": Format("text", aliases=("txt",), options=("size", "piece_set")),
     "polysolve": Format(
-        "programs.polysolve", (".json",), start=r"\{\s*[\"}]", aliases=("json",), options=("placed",)
+        "programs.polysolve",
+        # It has morphs, or else polysolve's grid or board and none of the keys that only we have.
+        start=r'(?s)(?=\{\s*")((?=.*"morphs")|(?=.*("grid"|"board"\s*:\s*\{\s*("tiles"|"coords"|\})))'
+        r'(?!.*("pieces"|"boards"|"shape"|"board"\s*:\s*["\[])))',
+        options=("placed",),
     ),
+    "json": Format("own.json_read", (".json",), start=r'(\[\s*)?\{\s*["}]', options=("draft", "piece_set")),
     "psv": Format(
         "programs.psv",
         (".psv",),

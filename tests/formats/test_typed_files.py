@@ -168,7 +168,7 @@ def test_letters_name_their_pieces_and_a_surplus_is_told():
 
 
 def test_two_readings_that_cannot_be_told_apart_are_both_named(monkeypatch):
-    monkeypatch.setattr("gpusolve.formats.text.sense.TRIES", 0)  # as if the puzzle were large
+    monkeypatch.setattr("gpusolve.formats.text.choice.TRIES", 0)  # as if the puzzle were large
     with pytest.raises(InputError, match="4 pieces side by side, or 2 pieces in separate parts; put blank"):
         totals("8x1\n\n##  ##\n\n##  ##\n")
 

@@ -43,16 +43,16 @@ def _cover(puzzle: Puzzle) -> Cover:
     required = problem.required[order].tolist()
     meanings = [*(",".join(map(str, compiled.cells[at])) for at in order), *compiled.names, "gaps"]
     names = list(_short(meanings))
-    counted = problem.max_gaps is not None
+    counted = problem.limits_gaps
     items = [Item(name, secondary=not (must or counted)) for name, must in zip(names, required)]
     # An upper bound cannot be 0. A piece of which none may be used has no placements, so 1 does as well.
     bounds = zip(names[cells:], problem.low.tolist(), problem.high.tolist())
     items += [Item(name, low, max(high, 1)) for name, low, high in bounds]
     covers, spans = np.argsort(order)[problem.covers].tolist(), pairwise(problem.starts.tolist())
     options = [(cells + kind, *covers[a:b]) for kind, (a, b) in zip(problem.kind.tolist(), spans)]
-    if problem.max_gaps:
+    if counted and problem.most_gaps:
         options += [(len(items), cell) for cell in range(cells) if not required[cell]]
-        items.append(Item(names[-1], 0, problem.max_gaps))
+        items.append(Item(names[-1], 0, problem.most_gaps))
     notes = tuple(f"{item.name} is {meant}" for item, meant in zip(items, meanings) if item.name != meant)
     return Cover(puzzle.name, tuple(items), tuple(options), notes=notes)
 

@@ -1,6 +1,5 @@
 """A plain exact cover from Python data: a 0/1 matrix, or options that list their items."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sized
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -30,7 +29,7 @@ def cover_of(matrix: Any, optional: Iterable[Any] = ()) -> Cover:
     cover, index = _from_items(rows, spare)
     if spare and (word := next((item for item in index if _split(item, spare)[1]), None)):
         advice = "gpusolve.exact_cover(rows, optional=...) reads it as a colour"
-        warnings.warn(f"{word!r} is taken as a plain item; {advice}", stacklevel=4)
+        return replace(cover, notes=(f"{word!r} is taken as a plain item; {advice}",))
     return cover
 
 

@@ -19,7 +19,8 @@ SEPARATORS = " \t,;[](){}\"'"
 NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
 WORD = re.compile(f"[^{re.escape(SEPARATORS)}]+")
 DECIMALS = re.compile(r"(?<=[01])(?:\.0*+)?(?:[eE][-+]?0++)?(?![0-9])")  # as numpy.savetxt writes them
-COMMENT = re.compile(r"//|```|[#%|]++ *+\w{2}(?!.*[,;\t][01]$)")
+COMMENT = re.compile(r"//|```|[#%|]++ *+\w{2}(?!.*[,;\t][01]$)|[#%]++ [ \W]*+\w|[#%] *+[-=]*+$")
+REMARK = re.compile(r"(?<=[01\])])[\s,;]*+(?:[#%](?![A-Z/]{3})|//|--|<-).*")  # but not a spreadsheet's #N/A
 EMPTY_FIELD = re.compile(r"(?:^|[,;]) *+[,;] *+[01]|\t\t")
 SIZES = re.compile(r"([0-9]{1,9})(?:[\s,;]++([0-9]{1,9})( secondary)?)?[\s,;]*+")
 BITS = bytes.maketrans(b"01", b"\0\1")
@@ -46,13 +47,15 @@ def recognises(head: str) -> bool:
     numbers, lines = zip(*islice(table.rows, 200))
     rows = [_bits(line, table.labelled) or "" for line in lines]
     width, usual = Counter(map(len, rows)).most_common(1)[0]
+    if rows.count("") > 1 + len(rows) // 10:  # too many for slips: it is a table of other numbers
+        return False
     if any(_headings(line) > 2 for _, line in table.above):
         return True
-    if usual < len(rows):
-        separated = all(re.search("[ ,;\t]", line) for line in lines)
-        return width > 2 and separated and 2 * usual > len(rows) > numbers[-1] - numbers[0]
-    between = head.split("\n", numbers[-1])[numbers[0] : numbers[-1]]
-    if all(line.strip(" \t,;") for line in between):
+    one_block = all(line.strip(" \t,;") for line in head.split("\n", numbers[-1])[numbers[0] : numbers[-1]])
+    if usual < len(rows):  # a picture's rows may be of any length, but nothing stands between their cells
+        separated = all(re.search("[ ,;\t]", line) for line in lines) or usual + rows.count("") == len(rows)
+        return width > 2 and separated and one_block and 2 * usual > len(rows)
+    if one_block:
         return width > 1
     first, *others = (row.count("1") for row in rows)  # as pictures, these would be a board and its pieces
     return len(rows) > 2 and all(b > a + 1 for a, b in pairwise(numbers)) and width > first != sum(others)
@@ -94,6 +97,8 @@ def parse(text: str, filename: str) -> tuple[Cover, ...]:
     names, secondary = list(map(str, columns)), range(0)
     for number, line in table.above:
         where, words = f"{filename}, line {number}", WORD.findall(line.replace("|", " | "))
+        if len(words) == 1 and words[0].isalpha() and len(words[0]) == table.width:
+            words = list(words[0])  # a letter above each column
         named = [word for word in words if word != "|"]
         sizes = SIZES.fullmatch(line)
         if sizes and (table.width != len(named) or str(len(options)) in named or sizes[3]):
@@ -118,7 +123,9 @@ def _cover(
 
 
 def _lines(text: str) -> Iterator[Line]:
-    return ((n, line) for n, line in fields.lines(text) if line.strip(SEPARATORS) and not COMMENT.match(line))
+    for number, line in fields.lines(text):
+        if line.strip(SEPARATORS) and not COMMENT.match(line):
+            yield number, REMARK.sub("", line) if re.search("[-#%/]", line) else line
 
 
 def _bits(line: str, labelled: bool) -> str | None:

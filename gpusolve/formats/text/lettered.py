@@ -42,7 +42,7 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
         raise InputError(f"{where}: this says {count} pieces, but {len(drawn)} are drawn")
     names = fields.piece_names([letter for letter, _ in drawn])
     pieces = [Piece(name, (_shape(rows, grid.even, filename),)) for name, (_, rows) in zip(names, drawn)]
-    notes = {f"the first line is read as {height} rows, {width} columns and {count} pieces": None}
+    notes = [f"the first line is read as {height} rows, {width} columns and {count} pieces"]
     merged = merge_copies(pieces, grid, filename, notes)
     said = tuple(f"{filename}: {note}" for note in notes)
     return (Puzzle(PurePath(filename).stem, grid.name, Board(board), merged, notes=said),)

@@ -10,7 +10,9 @@ from pathlib import PurePath
 from gpusolve.formats import fields
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import SIZE, read_size
-from gpusolve.formats.text.drawings import find_drawings, tidied
+from gpusolve.formats.text.blocks import Block, find_blocks
+from gpusolve.formats.text.layers import picture_of
+from gpusolve.formats.text.rows import tidied
 from gpusolve.formats.text.shapes import puzzle_of
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Board, InputError, Piece, Puzzle, Shape, limits
@@ -51,13 +53,14 @@ def parse(text: str, filename: str) -> tuple[Puzzle, ...]:
 
 def _pieces(text: str, filename: str) -> list[Piece]:
     """Each shape under its number in the file, or else numbered from 0."""
-    frame, *drawings = tidied(find_drawings(f"1x1\n{text}", filename, {}), filename, {})
+    blocks = tidied([Block(size=SIZE.fullmatch("1x1")), *find_blocks(text, filename, [])], [])
+    frame, *drawings = [picture_of([block], filename, [], framed=False) for block in blocks]
     if not drawings:
         raise InputError(f"{filename}: there are no shapes above the first size")
     limits.check("kinds of piece", len(drawings), filename)
     names = re.findall(r"^[ \t]*+([0-9]++)[ \t]*+:", text, re.MULTILINE)
     if not len(names) == len(set(names)) == len(drawings):
         names = list(map(str, range(len(drawings))))
-    named = [replace(drawing, line=drawing.line - 1, name=name) for name, drawing in zip(names, drawings)]
+    named = [replace(drawing, name=name) for name, drawing in zip(names, drawings)]
     named.sort(key=lambda drawing: (len(drawing.name), drawing.name))  # the order of the amounts
-    return [puzzle_of(frame, [drawing], filename, {}).pieces[0] for drawing in named]
+    return [puzzle_of(frame, [drawing], filename, []).pieces[0] for drawing in named]

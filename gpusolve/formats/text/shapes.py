@@ -1,106 +1,109 @@
 """The puzzle that pictures make, once it is settled which is the board and which are the pieces."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from gpusolve.formats.fields import piece_names, quoted
-from gpusolve.formats.own.picture import OPTIONAL, PLAIN, read_size
-from gpusolve.formats.text.drawings import Drawing, Notes
+from gpusolve.formats.own.picture import OPTIONAL, PLAIN
+from gpusolve.formats.own.sets import with_set
+from gpusolve.formats.text.layers import Picture
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
-from gpusolve.model import Board, Cell, InputError, Mobility, Piece, Puzzle, Shape, limits
+from gpusolve.geometry.position import parts
+from gpusolve.model import Board, InputError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import tick
+from gpusolve.model.messages import prefixed
+from gpusolve.model.wording import listed
 
 
-def puzzle_of(board: Drawing, pieces: Sequence[Drawing], filename: str, notes: Notes) -> Puzzle:
-    grid = GRIDS["cube" if any(each.size and each.size[3] for each in (board, *pieces)) else "square"]
-    target, marks = _board(board, grid, filename, notes)
-    mobility: Mobility = "rotate" if grid.solid else "mirror"  # in space a turn flips a flat piece
-    drawn = [
-        Piece(name, (_piece(each, grid, marks, filename, notes),), copies, copies, mobility)
-        for name, each in zip(piece_names([each.name for each in pieces]), pieces)
-        for copies in [1 if each.copies is None else each.copies]
-    ]
+def puzzle_of(board: Picture, pieces: Sequence[Picture], filename: str, notes: Sequence[str]) -> Puzzle:
+    grid, notes = GRIDS["cube" if any(each.solid for each in (board, *pieces)) else "square"], list(notes)
+    letters, others = _symbols(board)
+    if len(others) > 1:
+        raise _mixed(board, filename, "so it is unclear which are cells; use '#', '.' and letters for marks")
+    marks = letters if len(letters) + len(others) > 1 else set()
+    if marks - {"o"}:
+        notes.append(f"the board's letters ({' '.join(sorted(marks))}) are marks, which pieces must match")
+    if any(set(each.cells.values()) - set(PLAIN + OPTIONAL) - marks for each in (board, *pieces)):
+        notes.append("symbols that are not marks of the board are read as plain cells, and 0 or - as gaps")
+    shape, drawn = _shape(board, grid, marks, filename), []
+    optional = frozenset(
+        cell for cell, symbol in zip(shape.cells, board.cells.values()) if symbol == OPTIONAL
+    )
+    for name, each in zip(piece_names([each.name for each in pieces]), pieces):
+        _check_piece(each, marks, filename)
+        copies = 1 if each.copies is None else each.copies
+        drawn.append(Piece(name, (_shape(each, grid, marks, filename),), copies, copies, grid.usual_mobility))
     merged = merge_copies(drawn, grid, filename, notes)
-    said = tuple(f"{filename}: {note}" for note in notes)
-    return Puzzle(PurePath(filename).stem, grid.name, target, merged, notes=said)
+    said = tuple(prefixed(f"{filename}: ", note) for note in dict.fromkeys(notes) if note)
+    return Puzzle(PurePath(filename).stem, grid.name, Board(shape, optional=optional), merged, notes=said)
 
 
-def _shape(drawing: Drawing, grid: Grid, marks: set[str], where: str) -> Shape:
-    if drawing.size:
-        return read_size(drawing.size, grid, where)
-    symbols = {(x, y, 0)[: len(grid.axes)]: symbol for x, y, symbol in drawing.drawn()}
-    if not symbols:
-        raise InputError(f"{where}: this picture has no cells, since '.' is a gap; draw them with '#'")
-    limits.check("cells", len(symbols), where)
-    return Shape(tuple(symbols), {cell: symbol for cell, symbol in symbols.items() if symbol in marks})
+def board_with_set(board: Picture, name: str, filename: str, notes: list[str]) -> Puzzle:
+    """A set has no marks, so every symbol is a plain cell, if several symbols then have the set's area."""
+    plain = {spot: symbol if symbol in ".?" else "#" for spot, symbol in board.spots.items()}
+    mixed = sum(map(len, _symbols(board))) > 1
+    said = [*notes, "the board's different symbols are all read as plain cells"] if mixed else notes
+    puzzle = with_set(puzzle_of(replace(board, spots=plain), [], filename, said), name)
+    if mixed and surplus(puzzle):
+        raise _mixed(board, filename, "so it is unclear which are cells; use '#' and '.'")
+    return puzzle
 
 
-def _odd_symbols(drawing: Drawing) -> tuple[set[str], set[str]]:
+def surplus(puzzle: Puzzle) -> int:
+    """How many more cells the pieces have than the board."""
+    return sum(each.high * len(each.shapes[0].cells) for each in puzzle.pieces) - len(
+        puzzle.board.shape.cells
+    )
+
+
+def _shape(picture: Picture, grid: Grid, marks: set[str], filename: str) -> Shape:
+    if not picture.cells:
+        raise _fault(picture, filename, "this picture has no cells, since '.' is a gap; draw them with '#'")
+    left, top, _ = map(min, zip(*picture.spots))
+    cells = {(x - left, y - top, z)[: len(grid.axes)]: symbol for (x, y, z), symbol in picture.cells.items()}
+    return Shape(tuple(cells), {cell: symbol for cell, symbol in cells.items() if symbol in marks})
+
+
+def _symbols(picture: Picture) -> tuple[set[str], set[str]]:
     """The letters that could be marks, and the kinds of symbol that are left: '#' for all the plain ones."""
-    symbols = drawing.symbols() - {OPTIONAL}
+    symbols = set(picture.cells.values()) - {OPTIONAL}
     letters = {symbol for symbol in symbols if symbol.isalpha()} - set(PLAIN + "X")
     return letters, {"#" if symbol in PLAIN + "X" else symbol for symbol in symbols - letters}
 
 
-def _note_symbols(drawing: Drawing, marks: set[str], notes: Notes) -> None:
-    if drawing.symbols() - set(PLAIN + OPTIONAL) - marks:
-        notes.setdefault(
-            "symbols that are not marks of the board are read as plain cells, and 0 or - as gaps"
-        )
-
-
-def _mixed(drawing: Drawing, where: str, fault: str) -> InputError:
-    shown = " and ".join(map(quoted, sorted(drawing.symbols())[:4]))
-    return InputError(f"{where}: this picture mixes {shown}, {fault}")
-
-
-def _board(drawing: Drawing, grid: Grid, filename: str, notes: Notes) -> tuple[Board, set[str]]:
-    where = f"{filename}, line {drawing.line}"
-    letters, others = _odd_symbols(drawing)
-    if len(others) > 1:
-        raise _mixed(drawing, where, "so it is unclear which are cells; use '#', '.' and letters for marks")
-    marks = letters if len(letters) + len(others) > 1 else set()
-    if marks - {"o"}:
-        notes.setdefault(
-            f"the board's letters ({' '.join(sorted(marks))}) are marks, which pieces must match"
-        )
-    _note_symbols(drawing, marks, notes)
-    optional = frozenset(
-        (x, y, 0)[: len(grid.axes)] for x, y, symbol in drawing.drawn() if symbol == OPTIONAL
-    )
-    return Board(_shape(drawing, grid, marks, where), optional=optional), marks
-
-
-def _piece(drawing: Drawing, grid: Grid, marks: set[str], filename: str, notes: Notes) -> Shape:
-    where = f"{filename}, line {drawing.line}"
-    letters, others = _odd_symbols(drawing)
-    if OPTIONAL in drawing.symbols():
-        raise InputError(f"{where}: '?' is a cell that may stay empty, so only the board can have one")
+def _check_piece(picture: Picture, marks: set[str], filename: str) -> None:
+    letters, others = _symbols(picture)
+    if OPTIONAL in picture.cells.values():
+        raise _fault(picture, filename, "'?' is a cell that may stay empty, so only the board can have one")
     if marks and letters - marks:
-        raise InputError(
-            f"{where}: the board has marks, so {quoted(min(letters - marks))} is read as one, but the board "
-            "does not have it; draw plain cells with '#'"
+        fault = (
+            f"the board has marks, so {quoted(min(letters - marks))} is read as one, but the board lacks it"
         )
+        raise _fault(picture, filename, f"{fault}; draw plain cells with '#'")
     if len(others) + len(letters - marks) > 1:
+        fault = "which could be marks that the board lacks, gaps, or several pieces"
         raise _mixed(
-            drawing,
-            where,
-            "which could be marks that the board lacks, gaps, or several pieces; "
-            "draw each piece with one symbol, with blank lines between pieces",
+            picture, filename, f"{fault}; draw each piece with one symbol, with blank lines between pieces"
         )
-    _note_symbols(drawing, marks, notes)
-    return _shape(drawing, grid, marks, where)
 
 
-def merge_copies(pieces: Sequence[Piece], grid: Grid, filename: str, notes: Notes) -> tuple[Piece, ...]:
+def _mixed(picture: Picture, filename: str, fault: str) -> InputError:
+    shown = " and ".join(map(quoted, sorted(set(picture.cells.values()))[:4]))
+    return _fault(picture, filename, f"this picture mixes {shown}, {fault}")
+
+
+def _fault(picture: Picture, filename: str, fault: str) -> InputError:
+    return InputError(f"{filename}, line {picture.block.line}: {fault}")
+
+
+def merge_copies(pieces: Sequence[Piece], grid: Grid, filename: str, notes: list[str]) -> tuple[Piece, ...]:
     """Make pieces of the same shape copies of the first."""
     kinds: dict[object, list[Piece]] = {}
     known: dict[object, object] = {}
-    for index, piece in enumerate(pieces, 1):
-        if not index % 100:
-            tick()
+    for piece in pieces:
+        tick()
         (shape,) = piece.shapes
         if (drawn := (shape.cells, *shape.marks.items())) not in known:
             known[drawn] = signature(grid, piece)
@@ -111,26 +114,11 @@ def merge_copies(pieces: Sequence[Piece], grid: Grid, filename: str, notes: Note
         amount = first.high + sum(piece.high for piece in copies)
         merged.append(replace(first, low=amount, high=amount))
         if copies:
-            names = [piece.name for piece in copies]
-            listed = ", ".join(names if len(names) < 9 else [*names[:3], "...", names[-1]])
-            notes.setdefault(f"{first.name}, {listed} have the same shape: {amount} copies of {first.name}")
-        if (count := len(parts(first.shapes[0].cells, grid.neighbours))) > 1:
-            notes.setdefault(
+            names = listed([piece.name for piece in (first, *copies)], 9)
+            notes.append(f"{names} have the same shape: {amount} copies of {first.name}")
+        if (count := len(list(parts(grid.name, first.shapes[0].cells)))) > 1:
+            notes.append(
                 f"{first.name} is read as one piece in {count} separate parts, not as {count} pieces; "
                 "for those, put blank lines between them"
             )
     return tuple(merged)
-
-
-def parts(some: Iterable[Cell], neighbours: Callable[[Cell], Iterable[Cell]]) -> list[list[Cell]]:
-    """The connected parts of some cells."""
-    cells, found = set(some), []
-    while cells:
-        found.append(part := [cells.pop()])
-        for cell in part:  # grows as it is read
-            touching = cells.intersection(neighbours(cell))
-            cells -= touching
-            part += touching
-            if not len(cells) % 2000 and cells:
-                tick()
-    return found
