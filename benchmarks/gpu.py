@@ -45,7 +45,7 @@ def stages(emulate: bool, cases: list[str]) -> Iterator[Stage]:
         return Stage(tool, seconds, [*prefix, *probe("unpooled")], needs_gpu=True)
 
     short, long = (cases, ()) if cases else EMULATED if emulate else ((*OTHERS, *SHORT), LONG)
-    tests = [sys.executable, PROBES, "tests", *(["5"] if emulate else [])]  # they start their own emulator
+    tests = [sys.executable, PROBES, "tests", *(["8"] if emulate else [])]  # they start their own emulator
     timed = (*short[:5], *long, *short[5:])
     yield Stage("build", 60, [sys.executable, "kernels/compile.py"])
     yield Stage("first-start", 50, probe("start", "first"), needs_gpu=True)

@@ -24,7 +24,7 @@ def create(name: str, threads: int | None = None, tick: Callable[[], None] | Non
     if name == "cuda":
         from gpusolve.backends.cuda import CudaBackend
 
-        return CudaBackend(threads, tick)
+        return CudaBackend(on_host(threads), tick)
     raise BackendError(f"there is no backend {name!r}: choose auto, {', '.join(NAMES)}")
 
 

@@ -4,6 +4,7 @@ A launch returns at once. Python waits for the device only when it reads a resul
 is also where it learns that a kernel has failed.
 """
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from gpusolve import backends
 from gpusolve.backends.base import Backend, DeviceError, number
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.cuda_compile import compiled_kernels
@@ -62,10 +62,10 @@ class CudaBackend(CompiledBackend):
     shared_words = 48 * 1024 // 8  # what a block may have without asking
     block_teams = BLOCK // lanes
 
-    def __init__(self, threads: int | None = None, tick: Callable[[], None] | None = None) -> None:
+    def __init__(self, host: Backend, tick: Callable[[], None] | None = None) -> None:
         super().__init__()
         self.xp, device = find_gpu()
-        self._threads, self._multiprocessors = threads, device["multiProcessorCount"]
+        self._host, self._multiprocessors = host, device["multiProcessorCount"]
         self.teams = self._multiprocessors * 32
         self.batch, self.widest = self._multiprocessors << 27, min(self._multiprocessors << 22, 1 << 29)
         self.about = f"{device['name'].decode()}, CuPy {self.xp.__version__}"
@@ -82,7 +82,7 @@ class CudaBackend(CompiledBackend):
 
     @property
     def host(self) -> Backend:
-        host = backends.on_host(self._threads)
+        host = copy.copy(self._host)
         host.tick = self.tick
         return host
 

@@ -1,7 +1,7 @@
 """The launcher of kernels/motion/apart.h."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,14 @@ STATES_TO_A_MOVE = 16  # the room for a plan grows with the room for states
 STEP_COST = 64  # of one step of a worker, in the words that `backend.batch` counts
 
 
+@dataclass(frozen=True, eq=False)
+class _Work:
+    backend: CompiledBackend
+    assemblies: Assemblies
+    tables: dict[str, Array]  # from `_line_tables`, on the backend
+    memory: int
+
+
 def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterator[Verdicts]:
     """Decide every assembly, yielding verdicts as they are reached, in no fixed order.
 
@@ -31,19 +39,17 @@ def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterato
         yield from reference.take_apart(backend, assemblies, memory)
         return
     tables = {name: backend.xp.asarray(table) for name, table in _line_tables(assemblies).items()}
-    pieces = assemblies.shape.shape[1]
+    work, pieces = _Work(backend, assemblies, tables, memory), assemblies.shape.shape[1]
     fixed = _arena_words(pieces, 0, CACHE_BITS)
     most = min(MOST_CAPACITY, (memory * 3 // 32 - fixed) // (_arena_words(pieces, 1, CACHE_BITS) - fixed))
     first = capacity = min(FIRST_CAPACITY, most)
     rows = np.arange(len(assemblies.shape))
     if backend.lanes > 1 and first > GPU_CAPACITY:
-        rows = yield from _search_all(backend, assemblies, tables, rows, GPU_CAPACITY, memory)
-    while len(rows := (yield from _search_all(backend, assemblies, tables, rows, capacity, memory))):
+        rows = yield from _search_all(work, rows, GPU_CAPACITY)
+    while len(rows := (yield from _search_all(work, rows, capacity))):
         if capacity == first:
             # Two pieces that never part decide an assembly, however freely the others rattle.
-            free = [
-                row for row in rows if not _has_locked_pair(backend, assemblies, tables, row, first, memory)
-            ]
+            free = [row for row in rows if not _has_locked_pair(work, row, first)]
             yield Verdicts.all_locked(len(rows) - len(free))
             rows = np.array(free, np.intp)
         if len(rows) and capacity == most:
@@ -51,35 +57,22 @@ def take_apart(backend: Backend, assemblies: Assemblies, memory: int) -> Iterato
         capacity = min(capacity * GROWTH, most)
 
 
-def _has_locked_pair(
-    backend: CompiledBackend,
-    assemblies: Assemblies,
-    tables: dict[str, Array],
-    row: int,
-    capacity: int,
-    memory: int,
-) -> bool:
+def _has_locked_pair(work: _Work, row: int, capacity: int) -> bool:
+    assemblies = work.assemblies
     columns = np.column_stack(np.triu_indices(int((assemblies.shape[row] >= 0).sum()), 1))
     names = ("shape", "corner", "may_join", "belongs")
     pairs = replace(assemblies, **{name: getattr(assemblies, name)[row, columns] for name in names})
-    verdicts = _search_all(backend, pairs, tables, np.arange(len(columns)), capacity, memory)
+    verdicts = _search_all(replace(work, assemblies=pairs), np.arange(len(columns)), capacity)
     return any(each.locked for each in verdicts)
 
 
-def _search_all(
-    backend: CompiledBackend,
-    assemblies: Assemblies,
-    tables: dict[str, Array],
-    rows: Array,
-    capacity: int,
-    memory: int,
-) -> Generator[Verdicts, None, Array]:
+def _search_all(work: _Work, rows: Array, capacity: int) -> Generator[Verdicts, None, Array]:
     """As `_search`, on as many rows at a time as leave room for their plans."""
-    at_once, crowded = max(1, memory // 8 // capacity), [rows[:0]]
+    at_once, crowded = max(1, work.memory // 8 // capacity), [rows[:0]]
     for begin in range(0, len(rows), at_once):
-        backend.tick()
+        work.backend.tick()
         part = rows[begin : begin + at_once]
-        crowded.append((yield from _search(backend, assemblies, tables, part, capacity, memory)))
+        crowded.append((yield from _search(work, part, capacity)))
     return np.concatenate(crowded)
 
 
@@ -109,21 +102,15 @@ def _line_tables(assemblies: Assemblies) -> dict[str, Array]:
     }
 
 
-def _search(
-    backend: CompiledBackend,
-    assemblies: Assemblies,
-    tables: dict[str, Array],
-    rows: Array,
-    capacity: int,
-    memory: int,
-) -> Generator[Verdicts, None, Array]:
+def _search(work: _Work, rows: Array, capacity: int) -> Generator[Verdicts, None, Array]:
     """Yield the verdicts of each launch. Returns the rows that need a greater capacity."""
+    backend, assemblies = work.backend, work.assemblies
     xp, count, pieces = backend.xp, len(rows), assemblies.shape.shape[1]
     cache_bits = CACHE_BITS if backend.lanes == 1 else min(CACHE_BITS, capacity.bit_length() - 1)
     outcomes = xp.asarray(np.repeat(np.array([[UNDECIDED], [0]], np.int32), count, axis=1))
     arena_words, room = _arena_words(pieces, capacity, cache_bits), capacity // STATES_TO_A_MOVE
-    workers = max(1, min(backend.teams * backend.lanes, count, memory * 3 // 32 // arena_words))
-    values: dict[str, Any] = tables | {
+    workers = max(1, min(backend.teams * backend.lanes, count, work.memory * 3 // 32 // arena_words))
+    values: dict[str, Any] = work.tables | {
         "axes": len(assemblies.axes.steps),
         "assemblies": count,
         "pieces": pieces,
