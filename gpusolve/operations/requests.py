@@ -51,7 +51,8 @@ def option(default: Any, help: str = "", example: str = "N", least: int = 0, mos
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 def request(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)  # two methods less to compile
+    """A dataclass that only mypy holds frozen, since each generated method is compiled at start-up."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
 
 
 @request
@@ -61,7 +62,7 @@ class Request:
     def __post_init__(self) -> None:
         for each in fields(self):
             if (value := getattr(self, each.name)) is not each.default:
-                object.__setattr__(self, each.name, _checked(each, value))
+                setattr(self, each.name, _checked(each, value))
         refuse(self.conflicts())
 
     def conflicts(self) -> Conflicts:
