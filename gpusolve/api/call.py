@@ -38,6 +38,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "catalogue": "{fact}; gpusolve.catalogue() lists its names",
     "explain": "{fact}; gpusolve.explain says more",
     "apart": "{fact}; gpusolve.apart tells which do",
+    "moves": "{fact}; gpusolve.apart gives the moves, to be read backwards",
     "example": "{fact}\n{lines}",
 }
 

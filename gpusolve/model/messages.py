@@ -27,6 +27,7 @@ Kind = Literal[
     "catalogue",  # look at the catalogue
     "explain",  # ask why there is no solution
     "apart",  # ask which assemblies come apart
+    "moves",  # ask for the moves that take an assembly apart
     "force",  # replace the file anyway
     "example",  # look at the sample in `lines`
 ]

@@ -114,8 +114,7 @@ def _read(source: Source, request: Read) -> Sequence[Puzzle | Cover]:
         return [source if request.set is None else with_set(source, request.set)]
     sized = request.size is not None
     options: dict[str, Any] = {"placed": request.keep_placed, "draft": sized, "size": request.size}
-    if request.set is not None:
-        options["piece_set"] = request.set
+    options["piece_set"] = request.set
     if isinstance(source, str | Path):
         from gpusolve.formats.own.catalogue import bare_set
 
