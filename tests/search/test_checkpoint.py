@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import gpusolve
 from gpusolve.model import InputError, SearchTimeout
 from gpusolve.search import tuning
 from gpusolve.search.jobs import checkpoint, recorder
+from gpusolve.search.levels.counting.method import Counting
 from gpusolve.search.levels.encoding import keys
 from gpusolve.solver import Solver
 
@@ -301,3 +303,50 @@ def test_a_full_disk_is_an_error_that_keeps_the_last_good_file(tmp_path, monkeyp
 def test_a_folder_that_does_not_exist_is_reported_before_any_work(tmp_path, cli):
     result = cli("count", "one-sided-9x10", "--checkpoint", tmp_path / "nowhere" / "c")
     assert result.exit_code == 2 and "cannot write" in result.stderr
+
+
+def test_a_second_count_cannot_use_a_checkpoint_that_is_in_use(tmp_path, cli):
+    path, puzzle = tmp_path / "c", gpusolve.load("soma")
+    with Solver().checkpoint(path, [puzzle]):
+        data, second = path.read_bytes(), start(1000, "count", "soma", "--checkpoint", path)
+        assert "another count is using" in second.communicate()[1] and second.returncode == 2
+        with pytest.raises(InputError, match="another count is using"):
+            gpusolve.count(puzzle, checkpoint=tmp_path / ".." / tmp_path.name / "c")
+        assert path.read_bytes() == data
+    assert gpusolve.count(puzzle, checkpoint=path) == 11520 and list(tmp_path.iterdir()) == [path]
+
+
+def sweep_levels(puzzle, path, monkeypatch, stop_after=None):
+    """The sweep's plan and its forecast of its next step at each level, in a count that may be stopped."""
+    levels, watch = [], Counting._watch
+
+    def watched(method, space, step):
+        watch(method, space, step)
+        levels.append((method.outset.plan, method.next_step))
+        if len(levels) == stop_after:
+            raise SearchTimeout
+
+    solver = Solver()
+    solver.resources.only = "sweep"
+    with monkeypatch.context() as patch, suppress(SearchTimeout), solver.checkpoint(path, [puzzle]):
+        patch.setattr(Counting, "_watch", watched)
+        solver.count(puzzle)
+    return levels
+
+
+def test_a_resumed_sweep_asks_no_more_of_the_race_than_one_that_was_never_stopped(tmp_path, monkeypatch):
+    puzzle = dominoes(10, 10)
+    whole = sweep_levels(puzzle, tmp_path / "whole", monkeypatch)
+    sweep_levels(puzzle, tmp_path / "c", monkeypatch, stop_after=20)
+    resumed = sweep_levels(puzzle, tmp_path / "c", monkeypatch)
+    assert len(resumed) == len(whole) - 19
+    assert all(after < 2 * before for (_, before), (_, after) in zip(whole[19:], resumed))
+
+
+def test_a_resumed_sweep_still_gives_up_a_first_guess_that_proves_long(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "gpusolve.search.methods.sweep.counter.worth_sampling", lambda growth, *_: growth.level == 9
+    )
+    sweep_levels(dominoes(8, 8), tmp_path / "c", monkeypatch, stop_after=5)
+    plans = [plan for plan, _ in sweep_levels(dominoes(8, 8), tmp_path / "c", monkeypatch)]
+    assert plans.count(plans[0]) == 5 and plans[-1] is not plans[0]

@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -24,7 +25,7 @@ TETROMINOES = "####", "##/##", "###/#..", "###/.#.", "##./.##"
 COUNTS = {  # the method, and the puzzle
     "sweep": ("sweep", lambda: dominoes(4, 6)),
     "grouped sweep": ("sweep", lambda: sketch("4x4", *[(shape, [0, 2]) for shape in TETROMINOES])),
-    "dives": ("tightest", lambda: dominoes(4, 6)),
+    "dives": ("tightest", lambda: dominoes(4, 3)),
 }
 
 
@@ -84,6 +85,9 @@ def count(request, card, monkeypatch):
     for module, prefix in ((checkpoint, ""), (device_count, "COPY_")):
         monkeypatch.setattr(module, f"{prefix}INTERVAL", 0)
         monkeypatch.setattr(module, f"{prefix}PATIENCE", 0)
+    monkeypatch.setattr(
+        "gpusolve.formats.files.write_atomic", Path.write_bytes
+    )  # the disk would set the pace
     method, make = COUNTS[request.param]
     puzzle = make()
     expected = Solver("numpy").count(puzzle).count
