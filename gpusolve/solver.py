@@ -375,10 +375,3 @@ def open_groups(puzzle: Puzzle | Cover) -> list[tuple[str, ...]]:
     if isinstance(puzzle, Cover):
         return []
     return [group for group in puzzle.board.groups if not set(group) & set(puzzle.board.opened)]
-
-
-def require_opened(puzzle: Puzzle | Cover, spell: Callable[[list[str]], str]) -> None:
-    """Refuse a labelled board on which no challenge has been chosen. `spell` writes an example of one."""
-    if groups := open_groups(puzzle):
-        example = spell([group[0] for group in groups])
-        raise InputError(f"{puzzle.name}: say which labelled cells stay open, such as {example}")

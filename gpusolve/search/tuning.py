@@ -24,10 +24,9 @@ NUMPY_SLOWNESS = 6  # next to the compiled kernels
 
 # --- The race
 OPENING = 1e-3  # the backtracker runs alone this long: tiny problems then need no tables
-SHORTEST_TURN, LONGEST_TURN = 2e-3, 0.2  # shorter turns waste calls; longer ones are slow to change leader
+LONGEST_TURN = 0.2  # a longer one would be slow to change leader
 LEAST_PRIOR = 0.1
 HEAD_START = 0.03  # a favourite runs alone this long; the sweep of a count on a grid, somewhat longer
-WORTH_A_GPU = 5.0  # real seconds still to go. A guess at what starting CuPy costs: not measured on a GPU
 
 # --- The terms on which methods enter a race
 SAMPLING = 0.02  # about what a count in a listing needs, once it has its tables, to make a forecast
@@ -53,13 +52,5 @@ DIVE_NODES = 4_000_000  # in one chunk, for each core
 # --- Listing
 BATCH_ENTRIES = 1 << 17  # placements in a batch of solutions
 TRAILED = 1.2  # what a step costs when its edges are kept, next to one that counts
-BATCH = 1e-4  # what it costs to filter and check a batch, however few its solutions
 WIDEST_SLICE = 1 << 17  # children to a step
 IMAGES_WAIT = 1.0  # mirror images follow the solutions that were searched for within this time
-
-# --- Tracing
-TRIAL = 3.0  # the longest race for choosing the plan to show
-
-# --- Sequences, samples and the fullest packing
-LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
-FEW_SOLUTIONS = 64  # at which a descent stops counting and lists what is left

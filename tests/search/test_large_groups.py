@@ -11,7 +11,7 @@ from gpusolve.formats.own.toml_read import from_keys
 from gpusolve.model import SearchTimeout, allowance
 from gpusolve.search.methods.backtrack.method import Backtrack
 from gpusolve.search.presolve.burnside import alike_symmetries, fixed_by
-from gpusolve.search.presolve.images import Classes, Orbits
+from gpusolve.search.presolve.images import Orbits, Representatives
 from gpusolve.search.presolve.symmetry import Action, hold_cell, hold_piece, symmetries
 from gpusolve.solver import Solver
 
@@ -80,7 +80,10 @@ def test_a_hold_and_its_images_give_each_solution_once(name, hold_by):
     assert len(listed) == len(solutions) and set(listed) == solutions
     table = table_of(problem, group)
     least = sorted({min(map(tuple, np.sort(table[:, each]).tolist())) for each in kept})
-    assert sorted(tuple(row[row >= 0]) for row in Classes(group, weights).least(batch, once=True)) == least
+    assert (
+        sorted(tuple(row[row >= 0]) for row in Representatives(group, weights).least(batch, once=True))
+        == least
+    )
 
 
 def test_a_ring_needs_a_count_for_each_divisor_and_not_for_each_shift():
@@ -103,7 +106,7 @@ def test_no_table_has_every_image_of_every_placement():
     try:
         group = symmetries(problem)
         weights = hold_piece(problem, group).weights(problem, np.arange(problem.cells))
-        Classes(group, weights).least(np.arange(12, dtype=np.int32)[None], once=True)
+        Representatives(group, weights).least(np.arange(12, dtype=np.int32)[None], once=True)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

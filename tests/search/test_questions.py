@@ -14,7 +14,6 @@ import gpusolve
 from gpusolve.formats.adjust import resize
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
-from gpusolve.search import tuning
 from gpusolve.search.methods.cells import counter as cell_count
 from gpusolve.search.methods.draws import scatter
 from gpusolve.search.queries.count import finish
@@ -53,7 +52,7 @@ def is_uniform(seen, kinds):
 
 @pytest.mark.parametrize("make", [random_puzzle, random_cover])
 def test_every_method_draws_the_same_solutions(any_backend, monkeypatch, make):
-    monkeypatch.setattr(tuning, "FEW_SOLUTIONS", 2)
+    monkeypatch.setattr("gpusolve.search.queries.sample.FEW_SOLUTIONS", 2)
     monkeypatch.setattr(scatter, "THROWS", 0)
     for seed in few(any_backend, range(24)):
         puzzle, truth = make(seed), Counter(map(brute.key, solutions(make, seed)))

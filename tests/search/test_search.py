@@ -27,6 +27,7 @@ from gpusolve.search.methods.tightest.counter import Tightest
 from gpusolve.search.methods.tightest.lister import TightestLister
 from gpusolve.search.presolve.bounds import ruled_out
 from gpusolve.search.presolve.symmetry import hold_piece, symmetries
+from gpusolve.search.race.shares import SHORTEST_TURN
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
@@ -354,4 +355,4 @@ def test_sampling_a_deep_tree_keeps_to_short_turns():
     list(method.run(0.0))
     before = method.work
     list(method.run(0.0))
-    assert 0 < method.work - before < 3 * tuning.SHORTEST_TURN
+    assert 0 < method.work - before < 3 * SHORTEST_TURN

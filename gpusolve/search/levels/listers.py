@@ -10,7 +10,7 @@ from gpusolve.search import tuning
 from gpusolve.search.levels.space import table_work
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.presolve.images import Classes, Orbits
+from gpusolve.search.presolve.images import Orbits, Representatives
 from gpusolve.search.relay import relayed
 from gpusolve.search.resources import Resources
 
@@ -45,7 +45,7 @@ class Lister(Method):
         if not self.distinct:
             yield from self._with_images(steps, Orbits(study.hold))
             return
-        classes = Classes(study.group, weights)
+        classes = Representatives(study.group, weights)
         for step in steps:
             yield classes.least(step, once=True) if isinstance(step, np.ndarray) else step
 
@@ -82,7 +82,7 @@ class OnePerClass(Method):
         classes = None
         for step in relayed(self, self.inner):
             if isinstance(step, np.ndarray):
-                classes = classes or Classes(self.study.group)
+                classes = classes or Representatives(self.study.group)
                 step = classes.least(step, once=self.inner.exhaustive)
             self.exhaustive = self.inner.exhaustive
             yield step

@@ -23,7 +23,7 @@ def _least(images: Array, able: Array) -> Array:
     return able
 
 
-class Classes:
+class Representatives:
     """Picks one solution of each class, from a search that meets only placements with a weight."""
 
     def __init__(self, group: list[Symmetry], weights: Array | None = None) -> None:

@@ -25,7 +25,7 @@ from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.draws.ranking import KeptRows, KeptSweep, Ranking, anchors
 from gpusolve.search.methods.draws.scatter import scattered
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.images import Classes
+from gpusolve.search.presolve.images import Representatives
 from gpusolve.search.presolve.symmetry import hold_cell, hold_piece, symmetries
 from gpusolve.search.queries.count import counting
 from gpusolve.search.queries.listing import List, streamed
@@ -34,6 +34,9 @@ from gpusolve.search.race.shares import by_forecast
 from gpusolve.search.race.table import admitted
 from gpusolve.search.relay import inside
 from gpusolve.search.resources import Resources
+
+LISTED_ENTRIES = 1 << 23  # placements in a list of solutions to draw from; sorting more takes over a second
+FEW_SOLUTIONS = 64  # at which a descent stops counting and lists what is left
 
 
 class Tickets:
@@ -76,7 +79,7 @@ class SortedList(Ranking):
                 continue
             batches.append(np.sort(rank[step], axis=1))
             self._found += int(weights[batches[-1]].max(axis=1, initial=1).sum())
-            if (entries := entries + step.size) > min(tuning.LISTED_ENTRIES, self.resources.memory // 16):
+            if (entries := entries + step.size) > min(LISTED_ENTRIES, self.resources.memory // 16):
                 raise MemoryError("drawing from a list of all the solutions needs more memory")
         if not batches:
             return
@@ -124,7 +127,7 @@ class Descent(Method):
         """The halvings that are left, at a third of the last one. After a draw, as much work again."""
         if self._served or not self.total:
             return self.work if self._served else None
-        return self._last * max(1, self._left.bit_length() - tuning.FEW_SOLUTIONS.bit_length()) / 3
+        return self._last * max(1, self._left.bit_length() - FEW_SOLUTIONS.bit_length()) / 3
 
     def steps(self) -> Iterator[Batch | float]:
         kept = np.flatnonzero(self.plan.weights)
@@ -132,7 +135,7 @@ class Descent(Method):
         self._last = self.work
         while self.total:
             ids, ticket, count = kept, self.tickets.current(self.total), self.total
-            while count > tuning.FEW_SOLUTIONS and len(rivals := self._rivals(self.problem.select(ids))) > 1:
+            while count > FEW_SOLUTIONS and len(rivals := self._rivals(self.problem.select(ids))) > 1:
                 later, earlier = (np.delete(ids, half) for half in np.array_split(rivals, 2))
                 before, self._left = self.work, count
                 share = yield from self._count(earlier)
@@ -229,7 +232,7 @@ class Draws(Method):
     def steps(self) -> Iterator[Batch]:
         problem, resources, seed = self.problem, self.resources, self.seed
         drawn = scattered(problem, resources, seed) or (each for _, each in _ranked(problem, resources, seed))
-        classes = Classes(symmetries(problem)) if self.distinct else None
+        classes = Representatives(symmetries(problem)) if self.distinct else None
         try:
             for solution in drawn:
                 if classes is None or len(classes.least(solution[None], once=True)):

@@ -18,6 +18,7 @@ from gpusolve.search.resources import Resources
 Sharing = Callable[[Sequence[Standing], float], list[float]]
 HOPELESS = 10  # times the leader's forecast. Past it, an entrant that holds much memory is dropped
 MUCH_MEMORY = 1 << 27
+BATCH = 1e-4  # the work of filtering and checking a batch, however few its solutions
 
 
 class NoAnswerError(AssertionError):
@@ -94,7 +95,7 @@ class Race(Method):
         began, before = self.clock(), method.work
         try:
             for batch in method.run(budget / entrant.pace):
-                found, method.work = found + len(batch), method.work + tuning.BATCH
+                found, method.work = found + len(batch), method.work + BATCH
                 self.found_on |= method.backends
                 yield batch
         except MemoryError as error:

@@ -36,6 +36,7 @@ class Row:
 METHODS = (
     Row("backtrack", backtrack.counts, backtrack.lists),
     Row("restarts", backtrack.refutes_by_restarts, backtrack.lists_by_restarts),
+    Row("corner", None, backtrack.lists_in_a_corner, backtrack.very_loose),
     Row("blocks", None, blocks.lists, blocks.suits),
     Row("proofs", proofs.counts, proofs.lists),
     Row("beam", None, beam.lists, beam.suits, on_gpu=True),

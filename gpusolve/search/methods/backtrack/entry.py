@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
+from gpusolve.search.methods.backtrack.corner import ROOM, Corner
 from gpusolve.search.methods.backtrack.method import Backtrack
 from gpusolve.search.methods.backtrack.restarts import Restarts
-from gpusolve.search.methods.question import Question
+from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
 
@@ -28,3 +29,12 @@ def refutes_by_restarts(question: Question) -> Iterator[Entrant]:
 def lists_by_restarts(question: Question) -> Iterator[Entrant]:
     method, size = Restarts(question.problem, question.resources, question.seed), question.size
     yield Entrant(method, 1.0 if size.on_grid else 1.5, size.one_descent)
+
+
+def very_loose(size: Size) -> bool:
+    return size.loose and size.on_grid and size.cells > 2 * ROOM * size.pieces * size.length
+
+
+def lists_in_a_corner(question: Question) -> Iterator[Entrant]:
+    method = Corner(question.problem, question.resources, question.seed)
+    yield Entrant(method, 1.0, 0.0, question.size.one_descent / 2)
