@@ -34,7 +34,6 @@ REMEDIES: dict[Kind, Remedy] = {
     "size": '{fact}; give the board\'s size, as in load(..., size="10x6")',
     "size-for": '{fact}; give it one, as in load("{name}", size="10x6")',
     "set": '{fact}; name a set of pieces, as in load(..., set="soma")',
-    "format": "{fact}; if the guess is wrong, name the format with load(..., format=)",
     "catalogue": "{fact}; gpusolve.catalogue() lists its names",
     "explain": "{fact}; gpusolve.explain says more",
     "apart": "{fact}; gpusolve.apart tells which do",

@@ -16,7 +16,6 @@ REMEDIES: dict[Kind, Remedy] = {
     "size": "{fact}; give the board's size, as in --size 10x6",
     "size-for": "{fact}; give it one, as in `{name} --size 10x6`",
     "set": "{fact}; name a set of pieces, as in --set soma",
-    "format": "{fact}; if the guess is wrong, name the format with --format",
     "catalogue": "{fact}; `gpusolve list` shows the catalogue",
     "explain": "{fact}; `gpusolve explain` says more",
     "apart": "{fact}; `gpusolve apart` tells which do",

@@ -23,7 +23,6 @@ Kind = Literal[
     "size",  # give the board's size
     "size-for",  # the same, for the set of pieces in `name`
     "set",  # name a set of pieces
-    "format",  # name the file's format
     "catalogue",  # look at the catalogue
     "explain",  # ask why there is no solution
     "apart",  # ask which assemblies come apart

@@ -39,7 +39,7 @@ def test_size_on_plain_text_with_a_board_or_without(cli, text):
     ("args", "message"),
     [
         (["solve", "soma", "--size", "big"], "'big' is not a size"),
-        (["solve", "soma", "--size", "4x1..9"], "only `count` takes a range"),
+        (["solve", "soma", "--size", "4x1..9"], "only a count takes a range"),
         (["solve", "soma", "--size", "999x999"], "limit on cells"),
         (["solve", "tangram", "--size", "2x2x2"], "needs a solid grid"),
         (["solve", "soma", "--only", "Q"], "no piece is named 'Q'"),
