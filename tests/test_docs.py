@@ -72,8 +72,8 @@ def test_commands_run_and_print_what_is_shown(page, cli, tmp_path, monkeypatch):
             if ".3mf" in line:
                 need("manifold3d")
             result = cli(*words)
-            # Status 1 says that there is no solution, which an example must show.
-            assert result.exit_code in ([0] if shown is None else [0, 1]), f"{line}\n{result.output}"
+            status = 1 if "No solution." in (shown or "") else 0
+            assert result.exit_code == status, f"{line}\n{result.output}"
             if shown is not None:  # with the notes on standard error, or without them
                 assert is_shown(result.output, shown) or is_shown(result.stdout, shown), (
                     f"{line}\n{result.output}"
