@@ -98,7 +98,7 @@ def generate(
         if new is None:
             raise InputError(f"{puzzle.name}: {_failure(puzzle, kind, len(made), unique)}")
         made[_identity(new.puzzle)] = new
-    aim = ", to have one distinct solution" if unique else ""
+    aim = ", to have one solution apart from its turns and reflections" if unique else ""
     return _finish(
         list(made.values()), f"Generated from {printable(puzzle.name)} with seed {seed}{aim}.", solver
     )
