@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gpusolve.compile.validate import validate
 from gpusolve.geometry.position import lifted, reading_order, remainder
-from gpusolve.model import Cover, Placed, Puzzle, SearchTimeout, Solution, printable
+from gpusolve.model import Cover, Message, Placed, Puzzle, SearchTimeout, Solution, printable
 from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import listed, many
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
@@ -15,9 +15,10 @@ from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import QUICK_SECONDS, proofs, simple_reasons
 from gpusolve.tools.explain.repairs import placed_name
 
-INTERLOCKED = (
+INTERLOCKED = Message(
     "The pieces cannot all be slid in one at a time: some that are in place must move, or come out again, "
-    "to let others in."
+    "to let others in",
+    "moves",
 )
 LOCKED = "the other pieces fit around these, but in no way that comes apart by straight slides"
 
