@@ -32,12 +32,11 @@ from gpusolve.model import (
 from gpusolve.model.fullest import Fullest
 from gpusolve.rules.gaps import with_gaps
 from gpusolve.search.method import Method
-from gpusolve.search.queries.count import Totals
+from gpusolve.search.queries.count import ProblemCounter
 from gpusolve.search.queries.listing import List, streamed
 from gpusolve.search.resources import Resources
 
 ORDERS = ("auto", "pieces", "sweep", "tightest")
-NO_SYMMETRY = "an exact cover has no symmetry to use, so every solution counts as distinct"
 CHALLENGE_BYTES = 200  # that the answer to one takes, with its labels
 
 T = TypeVar("T")
@@ -230,7 +229,7 @@ class Solver:
 
     def count(self, puzzle: Puzzle | Cover, distinct: bool = False, reflections: bool = True) -> Result:
         began, problem = self.seconds, self.compile(puzzle, distinct, reflections).problem
-        totals = Totals(self.resources, self._checkpoint, self._cluster and self._cluster.run)
+        totals = ProblemCounter(self.resources, self._checkpoint, self._cluster and self._cluster.run)
         total = totals.total(problem)
         classes = totals.distinct(problem, total) if distinct else None
         return Result(total, self.backend, self.seconds - began, totals.plan, classes)
@@ -280,7 +279,7 @@ class Solver:
         on_plan: Callable[[str], None] | None = None,
     ) -> Result:
         """Count, and report each level as it ends. With `mirrors`, symmetric states are merged too."""
-        from gpusolve.search.queries.trace import Trace
+        from gpusolve.search.queries.trace import TraceRace
 
         if order not in ORDERS:
             raise InputError(f"there is no order {order!r}: choose from {', '.join(ORDERS)}")
@@ -293,7 +292,7 @@ class Solver:
                 "the mirror image of a sweep's state is no state of it; use the order pieces or tightest"
             )
         began, compiled = self.seconds, self.compile(puzzle)
-        trace = Trace(self.resources, merge_depth, mirrors, on_plan, on_level)
+        trace = TraceRace(self.resources, merge_depth, mirrors, on_plan, on_level)
         with self.resources.limits():
             if order == "pieces":
                 total = trace.by_pieces(compiled.problem, compiled.names)

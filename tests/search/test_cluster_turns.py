@@ -106,7 +106,7 @@ def test_chunks_travel_as_data_and_not_inside_tasks(hire, monkeypatch):
         client, "submit", lambda f, *args, **kw: arguments.extend(args) or submit(f, *args, **kw)
     )
     assert count(client) == TILINGS
-    assert {type(argument) for argument in arguments} == {distributed.Future, worker.Order}
+    assert {type(argument) for argument in arguments} == {distributed.Future, worker.TurnOrder}
 
 
 def test_each_of_many_workers_has_a_chunk_at_once(hire, monkeypatch):

@@ -31,7 +31,15 @@ from gpusolve.search.resources import Resources
 try:
     import distributed
 
-    from gpusolve.search.jobs.worker import Assignment, Order, Report, forget, identify, release, take_turn
+    from gpusolve.search.jobs.worker import (
+        Assignment,
+        Report,
+        TurnOrder,
+        forget,
+        identify,
+        release,
+        take_turn,
+    )
 except ImportError as error:
     raise BackendError("a cluster needs Dask: install gpusolve with the extra `cluster`") from error
 
@@ -221,9 +229,9 @@ class Driver:
     def _order(self, worker: Worker, chunk: Chunk | None = None, hand_back: bool = False) -> None:
         assert worker.loan
         sharers = sum(other.memory == worker.memory for other in self.workers.values())
-        worker.call = self._start(self._turn(worker, Order(worker.loan.name, sharers, hand_back), chunk))
+        worker.call = self._start(self._turn(worker, TurnOrder(worker.loan.name, sharers, hand_back), chunk))
 
-    async def _turn(self, worker: Worker, order: Order, chunk: Chunk | None) -> Report | None:
+    async def _turn(self, worker: Worker, order: TurnOrder, chunk: Chunk | None) -> Report | None:
         """The task is tied to the worker: left to choose, Dask can queue two on one while another idles."""
 
         async def send(data: object) -> Any:  # as data, which the scheduler does not keep as it does a task

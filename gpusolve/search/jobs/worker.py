@@ -47,7 +47,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Order:
+class TurnOrder:
     """What the driver asks of one turn."""
 
     loan: str  # names the chunk that was lent
@@ -109,7 +109,7 @@ class Desk:
             return min(self.memory_limit // 2, most)
         return self.default_memory // sharers
 
-    def work(self, order: Order, chunk: Chunk | None) -> Report:
+    def work(self, order: TurnOrder, chunk: Chunk | None) -> Report:
         self.resources.memory = self.budget(order.sharers)
         self.job = self.job or Job(self.given.problem, self.given.plan, self.resources)
         began, backend = time.monotonic(), self.job.space.backend
@@ -136,7 +136,7 @@ _desks: dict[tuple[str, str], Desk] = {}  # by count and by worker, since worker
 _locks: dict[str, threading.Lock] = {}  # by worker: a turn uses all its threads
 
 
-def take_turn(given: Assignment, order: Order, chunk: Chunk | None) -> Report | None:
+def take_turn(given: Assignment, order: TurnOrder, chunk: Chunk | None) -> Report | None:
     """Start on a chunk or, without one, carry on. Returns None if the work on this loan was lost."""
     worker = distributed.get_worker()
     key = given.name, worker.address

@@ -15,7 +15,7 @@ from gpusolve.search.method import Batch, Method
 from gpusolve.search.resources import Resources
 
 
-class Listing(Method):
+class PlanListing(Method):
     """Lists by one plan. A plan that drops placements lists only the solutions that are left."""
 
     name = "listing"

@@ -137,7 +137,7 @@ def finish(method: Method, stage: str, until: Callable[[], bool] = lambda: False
                     resources.report(stage, max(done or 0.0, resources.shown))
 
 
-class Totals:
+class ProblemCounter:
     """Counts problems, with a checkpoint and on a cluster if it is given them."""
 
     def __init__(

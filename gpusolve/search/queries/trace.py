@@ -26,7 +26,7 @@ from gpusolve.search.resources import Resources
 TRIAL = 3.0  # the longest race for choosing the plan to show
 
 
-class Trace:
+class TraceRace:
     """Both lanes follow one plan, and each level is reported from the lane that ends it first."""
 
     def __init__(

@@ -6,7 +6,7 @@ from itertools import count
 from gpusolve.model import Array
 from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.levels.listers import Lister
-from gpusolve.search.levels.listing import Listing
+from gpusolve.search.levels.listing import PlanListing
 from gpusolve.search.levels.space import table_work
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch
@@ -37,7 +37,7 @@ class SweepLister(Lister):
                 work, self.next_step = self.next_step, table_work(study.given)
                 yield work - self.next_step
             width = min(64, max(4, 2**30 // max(1, self.problem.cells) ** 2)) << 2 * min(attempt, 20)
-            listing = Listing(study.problem, self.resources, plan, width)
+            listing = PlanListing(study.problem, self.resources, plan, width)
             for step in relayed(self, listing):
                 yield step
                 if not listing.found and listing.made > 3 * listing.levels * width < 1 << 26:
