@@ -1,6 +1,7 @@
 """What the page answers is right for the real puzzle, says what it is about, and is in view."""
 
 import re
+from itertools import combinations
 
 import pytest
 from driving import (
@@ -154,3 +155,28 @@ def test_a_hint_without_webgl_has_a_picture(visit, samples):
     open_file(page, "cube.xmpuzzle", (samples / "burrtools/DiagonalCube.xmpuzzle").read_bytes())
     press(page, "Hint")
     expect(page.locator("#solid img")).to_be_visible()
+
+
+def test_a_phone_shows_the_answer_under_a_plan(visit):
+    page = visit(**PHONE)
+    open_file(page, "either.toml", EITHER)
+    press(page, "More", "Take apart")
+    expect(outcome(page, "1 of 2 assemblies comes apart")).to_be_in_viewport(ratio=0.7)
+    total(page, 2)
+    expect(page.locator("#outcome h2")).to_be_in_viewport(ratio=1)
+    for width in (320, 360):
+        page.set_viewport_size({"width": width, "height": 640})
+        expect(button(page, "Share")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 720, "height": 360})
+    press(page, "Next move", "Count")
+    page.get_by_label("Time limit").scroll_into_view_if_needed()
+    expect(page.locator(".viewer")).to_be_in_viewport(ratio=1)
+
+
+def test_the_compass_s_labels_stand_apart(page, samples):
+    open_file(page, "Prisgon.xmpuzzle", (samples / "burrtools/Prisgon.xmpuzzle").read_bytes())
+    press(page, "More", "Take apart")
+    expect(page.locator(".compass text")).to_have_count(6)
+    boxes = page.locator(".compass text").evaluate_all("all => all.map((e) => e.getBoundingClientRect().toJSON())")
+    for a, b in combinations(boxes, 2):
+        assert abs(a["top"] - b["top"]) >= 9 or a["right"] <= b["left"] or b["right"] <= a["left"]

@@ -85,13 +85,14 @@ def test_a_link_that_says_nothing_does_not_mirror_a_solid(server):
 
 def test_the_tasks_need_no_server():
     need("pydantic")
+    body = json.dumps({"puzzle": dominoes(3, 2)})
     script = f"""if True:
         import sys
         from gpusolve.operations.run import Settings
         from gpusolve.web.tasks import perform
 
         events = []
-        last = perform("total", {json.dumps({"puzzle": dominoes(3, 2)})!r}, Settings(threads=1), events.append)
+        last = perform("total", {body!r}, Settings(threads=1), events.append)
         print(last["event"], events[-1]["count"], *{{"starlette", "multiprocessing"}} & set(sys.modules))
     """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "done 3\n"

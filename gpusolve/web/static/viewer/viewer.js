@@ -233,15 +233,16 @@ class Viewer {
       .filter(({ by }) => by.every((value) => value >= 0))
       .flatMap(({ by, name }) => {
         const [x, y] = onScreen(axes, inSpace(this.grid, by));
-        const anchor = Math.abs(x) < 0.3 ? "middle" : x > 0 ? "start" : "end";
-        return [
-          graphic("line", { x2: 22 * x, y2: 22 * y }),
-          graphic("text", { x: 26 * x, y: 30 * y + 4, "text-anchor": anchor }, name),
-        ];
+        // Labels stand on a ring, however short their spokes look, and have a line for each word.
+        const [across, down] = times([x, y], 1 / (Math.hypot(x, y) || 1));
+        const anchor = Math.abs(across) < 0.6 ? "middle" : across > 0 ? "start" : "end";
+        const word = (text, line) =>
+          graphic("text", { x: 26 * across, y: 28 * down + 4 + 10 * line, "text-anchor": anchor }, text);
+        return [graphic("line", { x2: 22 * x, y2: 22 * y }), ...name.split(" ").map(word)];
       });
     return graphic(
       "g",
-      { class: "compass", transform: `translate(${this.grid.ways.length > 6 ? 84 : 56} 42)` },
+      { class: "compass", transform: `translate(56 42)` },
       spokes,
     );
   }
