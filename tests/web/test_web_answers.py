@@ -177,6 +177,8 @@ def test_the_compass_s_labels_stand_apart(page, samples):
     open_file(page, "Prisgon.xmpuzzle", (samples / "burrtools/Prisgon.xmpuzzle").read_bytes())
     press(page, "More", "Take apart")
     expect(page.locator(".compass text")).to_have_count(6)
-    boxes = page.locator(".compass text").evaluate_all("all => all.map((e) => e.getBoundingClientRect().toJSON())")
+    boxes = page.locator(".compass text").evaluate_all(
+        "all => all.map((e) => e.getBoundingClientRect().toJSON())"
+    )
     for a, b in combinations(boxes, 2):
         assert abs(a["top"] - b["top"]) >= 9 or a["right"] <= b["left"] or b["right"] <= a["left"]

@@ -15,6 +15,8 @@ from conftest import ROOT, need
 from random_puzzles import random_cover, random_puzzle
 from served import ENDLESS, eventually, serving
 
+pytestmark = pytest.mark.slow
+
 STATIC = ROOT / "gpusolve" / "web" / "static"
 
 
