@@ -103,7 +103,7 @@ def unnamed(toml):
 
 
 class Count:
-    files = tuple(name for name in FILES if name != "figure.txt")
+    files = tuple(name for name in FILES if name not in ("figure.txt", "labelled.toml"))
 
     def command(self, run):
         return run("count")["count"]

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 from driving import (
+    PHONE,
     area,
     button,
     cell,
