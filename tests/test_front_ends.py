@@ -231,7 +231,7 @@ class Hint:
     files = ("uux.toml", "sealed.toml", "either.toml", "chessboard.toml")
 
     def command(self, run):
-        return pieces(run("hint")["pieces"])
+        return pieces(run("hint")["hint"])
 
     def python(self, path):
         return pieces(gpusolve.hint(path).pieces)

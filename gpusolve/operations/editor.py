@@ -18,7 +18,7 @@ from gpusolve.tools.explain.repairs import placed_name
 SHAREABLE = ("name", "description", "pieces", "gaps", "max_gaps", "fits")  # among the boards of a file
 
 
-class Opened(NamedTuple):
+class OpenBoard(NamedTuple):
     """One board of a file."""
 
     puzzle: Puzzle | Cover
@@ -35,10 +35,10 @@ class Lift(NamedTuple):
 
 
 def read_draft(data: bytes, name: str, piece_set: str | None = None) -> tuple[Puzzle | Cover, ...]:
-    return formats.parse(data, name, draft=bool(data.strip()), **({"piece_set": piece_set} if piece_set else {}))
+    return formats.parse(data, name, draft=bool(data.strip()), piece_set=piece_set)
 
 
-def open_board(puzzles: tuple[Puzzle | Cover, ...], at: int | None, run: Run) -> Opened:
+def open_board(puzzles: tuple[Puzzle | Cover, ...], at: int | None, run: Run) -> OpenBoard:
     """The board at this position, or else the first that has no fault."""
     sound = (at for at, each in enumerate(puzzles) if isinstance(each, Cover) or not each.fault)
     at = next(sound, 0) if at is None else min(at, len(puzzles) - 1)
@@ -50,7 +50,7 @@ def open_board(puzzles: tuple[Puzzle | Cover, ...], at: int | None, run: Run) ->
     shared = [
         name for name in SHAREABLE if all(getattr(each, name) == getattr(puzzle, name) for each in usable)
     ]
-    return Opened(puzzle, at, [each.board.name for each in packings], shared)
+    return OpenBoard(puzzle, at, [each.board.name for each in packings], shared)
 
 
 def usual_mobility(grid: str) -> Mobility:

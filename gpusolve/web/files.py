@@ -9,58 +9,60 @@ from gpusolve.operations.searches.answers import packing
 from gpusolve.render import pictures
 from gpusolve.render.figure import unfinished
 from gpusolve.web.document import plain, puzzle_fields
-from gpusolve.web.request import Body, Reply
+from gpusolve.web.request import Posted, Reply
 
 
-def list_catalogue(body: Body, reply: Reply) -> None:
+def list_catalogue(posted: Posted, reply: Reply) -> None:
     reply.emit("answer", entries=[entry._asdict() for entry in reading.catalogue()])
 
 
-def open_puzzle(body: Body, reply: Reply) -> None:
-    if body.file:
-        puzzles = editor.read_draft(body.file.data, body.file.name, body.set)
-    elif body.catalogue is not None:
-        puzzles = reading.entry(body.catalogue)
+def open_puzzle(posted: Posted, reply: Reply) -> None:
+    if posted.file:
+        puzzles = editor.read_draft(posted.file.data, posted.file.name, posted.set)
+    elif posted.catalogue is not None:
+        puzzles = reading.entry(posted.catalogue)
     else:  # a link's puzzle is checked, and comes back as it was
-        body.draft()
-        assert body.puzzle
-        return reply.emit("answer", puzzle=plain(body.puzzle), boards=[])
-    puzzle, at, boards, shared = editor.open_board(puzzles, body.board, reply.run)
+        posted.draft()
+        assert posted.puzzle
+        return reply.emit("answer", puzzle=plain(posted.puzzle), boards=[])
+    puzzle, at, boards, shared = editor.open_board(puzzles, posted.board, reply.run)
     reply.emit("answer", puzzle=puzzle_fields(puzzle), boards=boards, board=at, shared=shared)
 
 
-def piece_set(body: Body, reply: Reply) -> None:
-    draft = editor.named_set(body.set or "", body.grid, body.flip, body.holes)
+def piece_set(posted: Posted, reply: Reply) -> None:
+    draft = editor.named_set(posted.set or "", posted.grid, posted.flip, posted.holes)
     reply.emit("answer", pieces=puzzle_fields(draft)["pieces"])
 
 
-def download(body: Body, reply: Reply) -> None:
-    if body.suffix not in (".svg", ".png", ".html"):
-        sizes = writing.Convert(**body.options("cell", "clearance"))
-        data = export.draft_file(body.draft(), f"puzzle{body.suffix}", sizes, reply.run)
-    elif body.plan or body.suffix == ".html":
-        data = _plan_file(body)
+def download(posted: Posted, reply: Reply) -> None:
+    if posted.suffix not in (".svg", ".png", ".html"):
+        sizes = writing.Convert(**posted.options("cell", "clearance"))
+        data = export.draft_file(posted.draft(), f"puzzle{posted.suffix}", sizes, reply.run)
+    elif posted.plan or posted.suffix == ".html":
+        data = _plan_file(posted)
     else:
-        data = _picture(body)
+        data = _picture(posted)
     reply.emit("answer", data=base64.b64encode(data).decode())
 
 
-def _picture(body: Body) -> bytes:
-    puzzle = editor.with_board(body.draft())
-    if body.solution is None:
-        return pictures.picture(body.suffix, puzzle)
-    export.check_solution(puzzle, solution := body.shown(), gaps=body.fullest)
-    remark = unfinished(puzzle, solution) if body.fullest and isinstance(puzzle, Puzzle) else ""
-    return pictures.picture(body.suffix, puzzle, [solution], remark)
+def _picture(posted: Posted) -> bytes:
+    puzzle = editor.with_board(posted.draft())
+    if posted.solution is None:
+        return pictures.picture(posted.suffix, puzzle)
+    export.check_solution(puzzle, solution := posted.shown(), gaps=posted.fullest)
+    remark = unfinished(puzzle, solution) if posted.fullest and isinstance(puzzle, Puzzle) else ""
+    return pictures.picture(posted.suffix, puzzle, [solution], remark)
 
 
-def _plan_file(body: Body) -> bytes:
+def _plan_file(posted: Posted) -> bytes:
     from gpusolve.render.steps import plan_picture
     from gpusolve.web.offline import plan_page
 
-    if not body.plan:
+    if not posted.plan:
         raise InputError("There is no plan yet. Take the puzzle apart first.")
-    puzzle = packing(body.finished(), "pieces to take apart")
-    moves = tuple(Move(move.pieces, move.by, move.removes) for move in body.plan.moves)
-    export.check_plan(puzzle, plan := Disassembly(body.shown(), body.plan.level, moves))
-    return plan_page(puzzle, [plan]) if body.suffix == ".html" else plan_picture(body.suffix, puzzle, plan)
+    puzzle = packing(posted.finished(), "pieces to take apart")
+    moves = tuple(Move(move.pieces, move.by, move.removes) for move in posted.plan.moves)
+    export.check_plan(puzzle, plan := Disassembly(posted.shown(), posted.plan.level, moves))
+    return (
+        plan_page(puzzle, [plan]) if posted.suffix == ".html" else plan_picture(posted.suffix, puzzle, plan)
+    )

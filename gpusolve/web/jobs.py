@@ -48,9 +48,9 @@ class Jobs:
     def start(self, task: str, seconds: float, body: bytes) -> tuple[BaseProcess, socket.socket]:
         ours, theirs = socket.socketpair()
         settings = replace(self.settings, memory=bounds.JOB_MEMORY // 2, timeout=seconds)
-        order = worker.Order(task, body, settings, bounds.JOB_MEMORY)
+        errand = worker.Errand(task, body, settings, bounds.JOB_MEMORY)
         with theirs:
-            process = self.context.Process(target=worker.work, args=(order, theirs), daemon=True)
+            process = self.context.Process(target=worker.work, args=(errand, theirs), daemon=True)
             process.start()
         return process, ours
 

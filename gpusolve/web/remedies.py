@@ -12,6 +12,7 @@ REMEDIES: dict[Kind, str] = {
     "set": "{fact}; if the file is only a board, press New and Add a set, which can take the board from it",
     "explain": "{fact}; Solve says more",
     "apart": "{fact}; Take apart says which do",
+    "moves": "{fact}; Take apart shows the moves",
     "example": "{fact}\n{lines}",
 }
 

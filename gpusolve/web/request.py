@@ -43,7 +43,7 @@ class PlanRecord(Part):
     moves: list[MoveRecord]
 
 
-class Body(Part):
+class Posted(Part):
     """It carries its puzzle, or names an entry of the catalogue. No field of it is a path."""
 
     puzzle: Document | None = None

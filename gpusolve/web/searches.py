@@ -23,40 +23,40 @@ from gpusolve.web import bounds
 from gpusolve.web.document import cells_record, puzzle_fields
 from gpusolve.web.facts import placed_fields, plan_facts
 from gpusolve.web.remedies import sentence
-from gpusolve.web.request import Body, Reply
+from gpusolve.web.request import Posted, Reply
 
 FAR_OUT = 1_000  # a board this far from the origin is past what the page's own drawing can hold
 
 
-def solve(body: Body, reply: Reply) -> None:
-    puzzle, request = body.finished(), solving.Solve(**body.options("limit", "buildable_first"))
-    reply.on_event = lambda first: reply.timed("partial", **_shown(body, puzzle, first.solution))
+def solve(posted: Posted, reply: Reply) -> None:
+    puzzle, request = posted.finished(), solving.Solve(**posted.options("limit", "buildable_first"))
+    reply.on_event = lambda first: reply.timed("partial", **_shown(posted, puzzle, first.solution))
     solutions = solving.solve(puzzle, request, reply.run)
     for number, solution in enumerate(solutions):
         verdict = {"separable": solutions.separable} if solutions.built and not number else {}
-        reply.timed("solution", **verdict, **_shown(body, puzzle, solution))
+        reply.timed("solution", **verdict, **_shown(posted, puzzle, solution))
     if not solutions.found:
         reply.timed("impossible")
     elif request.most and solutions.found < request.most:
         reply.emit("exhausted")
 
 
-def draw_solutions(body: Body, reply: Reply) -> None:
+def draw_solutions(posted: Posted, reply: Reply) -> None:
     """A seed always gives the same draws, and one solution may be drawn twice, so its `id` is its turn."""
-    puzzle, request = body.finished(), solving.Solve(random=True, **body.options("limit", "seed"))
+    puzzle, request = posted.finished(), solving.Solve(random=True, **posted.options("limit", "seed"))
     solutions = solving.solve(puzzle, request, reply.run)
     for turn, solution in enumerate(solutions):
-        reply.timed("solution", **_shown(body, puzzle, solution) | {"id": turn})
+        reply.timed("solution", **_shown(posted, puzzle, solution) | {"id": turn})
     if not solutions.found:
         reply.timed("impossible")
 
 
-def fullest(body: Body, reply: Reply) -> None:
-    puzzle = body.finished()
+def fullest(posted: Posted, reply: Reply) -> None:
+    puzzle = posted.finished()
 
     def report(best: Fullest) -> None:
         if best.solution is not None:
-            shown = _shown(body, puzzle, best.solution)
+            shown = _shown(posted, puzzle, best.solution)
             reply.timed("packing", gaps=best.gaps, least=best.least, proved=best.proved, **shown)
 
     reply.on_event = report
@@ -67,24 +67,24 @@ def fullest(body: Body, reply: Reply) -> None:
         reply.timed("impossible")
 
 
-def total(body: Body, reply: Reply) -> None:
-    result = counting.count(body.finished(), counting.Count(**body.options("distinct")), reply.run)
+def total(posted: Posted, reply: Reply) -> None:
+    result = counting.count(posted.finished(), counting.Count(**posted.options("distinct")), reply.run)
     distinct = None if result.distinct is None else str(result.distinct)
     reply.timed("count", count=str(result.count), distinct=distinct)
 
 
-def count_by_levels(body: Body, reply: Reply) -> None:
+def count_by_levels(posted: Posted, reply: Reply) -> None:
     def report(event: object) -> None:
         if isinstance(event, Level) and not event.depth_first:  # the rest of such a search has no levels
             reply.emit("level", level=event.level, states=str(event.states), ways=str(event.ways))
 
     reply.on_event = report
-    result = counting.trace(body.finished(), counting.Trace(), reply.run)
+    result = counting.trace(posted.finished(), counting.Trace(), reply.run)
     reply.timed("count", count=str(result.count), partial=any(level.depth_first for level in result.levels))
 
 
-def explain(body: Body, reply: Reply) -> None:
-    [verdict] = explaining.explain([body.finished()], reply.run).verdicts
+def explain(posted: Posted, reply: Reply) -> None:
+    [verdict] = explaining.explain([posted.finished()], reply.run).verdicts
     for reason in verdict.reasons:
         reply.run.note(reason, Reason)
     repairs = [
@@ -99,8 +99,8 @@ def explain(body: Body, reply: Reply) -> None:
     reply.emit("repairs", repairs=repairs, found=len(verdict.repairs), unfinished=verdict.unfinished)
 
 
-def give_hint(body: Body, reply: Reply) -> None:
-    puzzle = body.finished()
+def give_hint(posted: Posted, reply: Reply) -> None:
+    puzzle = posted.finished()
     found, position = explaining.hint(puzzle, explaining.Reveal(), reply.run)
     lift = None
     if found.lifts and isinstance(puzzle, Puzzle):
@@ -113,13 +113,15 @@ def give_hint(body: Body, reply: Reply) -> None:
         text=" ".join([found.text, *map(sentence, found.reasons)]),
         pieces=list(map(placed_fields, found.pieces)),
         lift=lift,
-        picture=_shown(body, position, position.placed)["picture"] if isinstance(position, Puzzle) else None,
+        picture=_shown(posted, position, position.placed)["picture"]
+        if isinstance(position, Puzzle)
+        else None,
     )
 
 
-def take_apart(body: Body, reply: Reply) -> None:
+def take_apart(posted: Posted, reply: Reply) -> None:
     """The solution that is sent, or else every assembly."""
-    puzzle = packing(body.finished(), "pieces to take apart")
+    puzzle = packing(posted.finished(), "pieces to take apart")
 
     def report(found: Separability, event: str = "partial") -> None:
         plans = [
@@ -131,18 +133,20 @@ def take_apart(body: Body, reply: Reply) -> None:
 
     reply.on_event = report
     try:
-        if body.solution is None:
-            report(apart.apart(puzzle, apart.Apart(**body.options("limit")), reply.run), "answer")
+        if posted.solution is None:
+            report(apart.apart(puzzle, apart.Apart(**posted.options("limit")), reply.run), "answer")
         else:
-            report(apart.assembly_apart(puzzle, body.shown(), reply.run), "answer")
+            report(apart.assembly_apart(puzzle, posted.shown(), reply.run), "answer")
     except SeparabilityTimeout as timeout:
         report(timeout.partial)
         raise
 
 
-def generate(body: Body, reply: Reply) -> None:
-    request = making.Generate(**body.options("kind", "seed", "unique", "level", "pieces", "flip"))
-    puzzle = (editor.with_board if body.level or body.kind == "pieces" else editor.with_pieces)(body.draft())
+def generate(posted: Posted, reply: Reply) -> None:
+    request = making.Generate(**posted.options("kind", "seed", "unique", "level", "pieces", "flip"))
+    puzzle = (editor.with_board if posted.level or posted.kind == "pieces" else editor.with_pieces)(
+        posted.draft()
+    )
     if isinstance(puzzle, Puzzle):  # or each challenge would only add to the one before it
         puzzle = replace(puzzle, placed=())
 
@@ -157,7 +161,7 @@ def generate(body: Body, reply: Reply) -> None:
     report(made, "answer")
 
 
-def _shown(body: Body, puzzle: Puzzle | Cover, solution: Solution) -> dict[str, Any]:
+def _shown(posted: Posted, puzzle: Puzzle | Cover, solution: Solution) -> dict[str, Any]:
     """A solution as the page draws it, with an `id` that is the same however it was found."""
     pieces = list(map(placed_fields, solution))
     shown = {"id": hashlib.sha256(str(sorted(map(str, pieces))).encode()).hexdigest(), "pieces": pieces}
@@ -171,4 +175,4 @@ def _shown(body: Body, puzzle: Puzzle | Cover, solution: Solution) -> dict[str, 
         record["colour"] = colour, palette.ink_on(colour)
         record["copy"] = copies[name] if letters[name] > 1 else None
     spread = squeeze(figure.grid, figure.cells)[1] or max(map(abs, figure.cells[0])) > FAR_OUT
-    return {**shown, "picture": pictures.overview(figure) if body.overview or spread else None}
+    return {**shown, "picture": pictures.overview(figure) if posted.overview or spread else None}

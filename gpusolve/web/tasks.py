@@ -15,9 +15,9 @@ from gpusolve.render import palette
 from gpusolve.web import bounds, files, searches
 from gpusolve.web.document import MOST_COPIES
 from gpusolve.web.remedies import REMEDIES
-from gpusolve.web.request import Body, Reply, Send
+from gpusolve.web.request import Posted, Reply, Send
 
-TASKS: dict[str, Callable[[Body, Reply], None]] = {
+TASKS: dict[str, Callable[[Posted, Reply], None]] = {
     "catalogue": files.list_catalogue,
     "open": files.open_puzzle,
     "set": files.piece_set,
@@ -53,7 +53,7 @@ def starting_facts() -> dict[str, Any]:
 def perform(task: str, body: bytes, settings: Settings, send: Send) -> dict[str, Any]:
     """Send a task's events, but for the last, which is returned: "done", "timeout" or "error"."""
     try:
-        request, reply = Body.model_validate_json(body), Reply(settings, send)
+        request, reply = Posted.model_validate_json(body), Reply(settings, send)
         TASKS[task](request, reply)
     except SearchTimeout:
         return {"event": "timeout", "seconds": reply.run.seconds, "backend": reply.run.backend}

@@ -16,7 +16,7 @@ from gpusolve.web.tasks import failure, perform
 
 
 @dataclass(frozen=True)
-class Order:
+class Errand:
     task: str
     body: bytes
     settings: Settings
@@ -49,13 +49,13 @@ class Channel:
             self.connection.sendall(text.encode())
 
 
-def work(order: Order, connection: socket.socket) -> None:
+def work(errand: Errand, connection: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     sys.set_int_max_str_digits(200_000)
     channel = Channel(connection)
     threading.Thread(target=channel.end_with_server, daemon=True).start()
-    threading.Thread(target=_end_if_too_large, args=(channel, order.memory), daemon=True).start()
-    channel.finish(perform(order.task, order.body, order.settings, channel.send))
+    threading.Thread(target=_end_if_too_large, args=(channel, errand.memory), daemon=True).start()
+    channel.finish(perform(errand.task, errand.body, errand.settings, channel.send))
 
 
 def _end_if_too_large(channel: Channel, most: int) -> None:

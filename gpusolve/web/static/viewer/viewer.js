@@ -240,11 +240,7 @@ class Viewer {
           graphic("text", { x: 26 * across, y: 28 * down + 4 + 10 * line, "text-anchor": anchor }, text);
         return [graphic("line", { x2: 22 * x, y2: 22 * y }), ...name.split(" ").map(word)];
       });
-    return graphic(
-      "g",
-      { class: "compass", transform: `translate(56 42)` },
-      spokes,
-    );
+    return graphic("g", { class: "compass", transform: `translate(56 42)` }, spokes);
   }
 
   /** An arrow on the pieces that move, in their direction and colour, since others may lie in front of them. */
