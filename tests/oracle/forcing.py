@@ -1,15 +1,11 @@
 """Running one method alone, under settings that change from case to case."""
 
-import importlib
-import pkgutil
 import random
 import time
 from contextlib import contextmanager
-from functools import cache
 
 import pytest
 
-import gpusolve.search
 from gpusolve.model import SearchTimeout
 from gpusolve.search.race.race import NoAnswerError
 from gpusolve.search.race.table import names
@@ -30,35 +26,27 @@ PATIENCE = {"quick": 0.02, "slow": 0.08}
 
 # No tuning number can change an answer. These send small puzzles down the paths meant for large ones.
 EAGER = {
-    "WORTH_HOLDING": 0,
-    "UNMERGED": 0,
-    "STARTS": 1,
-    "SMALL": 4,
-    "WORTH_SAMPLING": 0,
-    "WORTH_PRUNING": 0,
-    "DIVE_NODES": 100_000,
-    "BLOCKS_PIECES": 2,
-    "BEAM_FEWEST_PIECES": 2,
-    "FLOWING": 1,
-    "SWEEP_FLOWING": 2,
-    "REMEMBERED": 16,
-    "FEW_SOLUTIONS": 2,
-    "THROWS": 0,
-    "FIRST_WIDTH": 1,
+    "methods.tightest.counter.WORTH_HOLDING": 0,
+    "methods.tightest.counter.UNMERGED": 0,
+    "methods.tightest.counter.STARTS": 1,
+    "methods.tightest.entry.FLOWING": 1,
+    "methods.sweep.counter.SMALL": 4,
+    "methods.sweep.counter.WORTH_SAMPLING": 0,
+    "methods.sweep.counter.WORTH_PRUNING": 0,
+    "methods.sweep.entry.FLOWING": 2,
+    "methods.blocks.entry.FEWEST_PIECES": 2,
+    "methods.beam.entry.FEWEST_PIECES": 2,
+    "methods.draws.scatter.THROWS": 0,
+    "methods.fullest.method.FIRST_WIDTH": 1,
+    "queries.listing.REMEMBERED": 16,
+    "queries.sample.FEW_SOLUTIONS": 2,
+    "tuning.DIVE_NODES": 100_000,
 }
 
 
 def each_method(question):
     """Parametrise a test by the methods for a question. None is the whole race."""
     return pytest.mark.parametrize("method", [None, *METHODS[question]])
-
-
-@cache
-def homes():
-    """For each name in EAGER, the modules of the search that have it."""
-    found = pkgutil.walk_packages(gpusolve.search.__path__, "gpusolve.search.")
-    modules = [importlib.import_module(each.name) for each in found if ".jobs" not in each.name]
-    return {name: [module for module in modules if hasattr(module, name)] for name in EAGER}
 
 
 class Trials:
@@ -91,8 +79,7 @@ class Trials:
 
         with pytest.MonkeyPatch.context() as patch:
             for number, value in EAGER.items() if eager else ():
-                for module in homes()[number]:
-                    patch.setattr(module, number, value)
+                patch.setattr(f"gpusolve.search.{number}", value)
             try:
                 yield make
                 self.answered += 1

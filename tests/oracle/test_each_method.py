@@ -10,7 +10,7 @@ from itertools import count, islice, product
 import brute
 import larger_puzzles
 import pytest
-from forcing import Trials, each_method, homes
+from forcing import Trials, each_method
 from known_answers import STEPS, case, cases
 
 from gpusolve.geometry.grids import GRIDS
@@ -38,10 +38,6 @@ def tier(setting):
 @pytest.fixture
 def trials(setting, method):
     return Trials(setting[0], method, setting[1])
-
-
-def test_every_eager_number_is_a_tuning_number():
-    assert [name for name, modules in homes().items() if not modules] == []
 
 
 @each_method("count")
