@@ -171,7 +171,7 @@ def with_dominoes(board: str, shape: str, amount: int) -> Puzzle:
     return packing(board, {"P": {"shape": shape, "amount": amount}, "D": {"shape": "##", "amount": "any"}})
 
 
-def holed(width: int, height: int, *holes: tuple[int, int]) -> str:
+def holed(width: int, height: int, *holes: tuple[int, ...]) -> str:
     return "/".join("".join("#."[(x, y) in holes] for x in range(width)) for y in range(height))
 
 
