@@ -18,7 +18,7 @@ from gpusolve.model import Cover
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.job import Job
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
-from gpusolve.search.levels.listing import Listing
+from gpusolve.search.levels.listing import PlanListing
 from gpusolve.search.levels.loop import root, walk
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.levels.study import Study, drop_hopeless
@@ -136,7 +136,7 @@ def test_each_method_lists_every_solution_by_itself(any_backend, make, seed):
         assert not solutions
         return
     for plan in (sweep_plan, tightest_plan):
-        method = Listing(compiled.problem, resources, plan(compiled.problem, order), 5)
+        method = PlanListing(compiled.problem, resources, plan(compiled.problem, order), 5)
         found = [compiled.solution(row[row >= 0]) for batch in method.run(np.inf) for row in batch]
         assert Counter(map(brute.key, found)) == solutions
 
