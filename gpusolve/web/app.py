@@ -13,7 +13,7 @@ from starlette.responses import Response
 from gpusolve.operations.run import Settings
 from gpusolve.web import bounds
 from gpusolve.web.guard import Guard
-from gpusolve.web.jobs import Job, Jobs
+from gpusolve.web.jobs import JobResponse, Jobs
 from gpusolve.web.offline import STATIC
 from gpusolve.web.tasks import TASKS, starting_facts
 
@@ -45,7 +45,7 @@ def application(jobs: Jobs) -> FastAPI:
 
     @app.post("/api/{task}")
     async def run(task: Task, seconds: Seconds = bounds.DEFAULT_SECONDS) -> Response:
-        return Job(jobs, task.value, seconds)
+        return JobResponse(jobs, task.value, seconds)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which stops modules
     app.mount("/", StaticFiles(directory=STATIC, html=True))

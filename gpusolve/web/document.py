@@ -20,11 +20,11 @@ Amount = Annotated[int, Field(ge=0, le=MOST_COPIES)]
 Cells = dict[Key, str]
 
 
-class Part(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
-class BoardRecord(Part):
+class BoardRecord(StrictModel):
     name: str = "1"
     cells: Cells
     optional: list[Key] = []
@@ -35,7 +35,7 @@ class BoardRecord(Part):
     unreal: list[tuple[str, ...]] = []
 
 
-class PieceRecord(Part):
+class PieceRecord(StrictModel):
     name: str
     shapes: list[Cells] = Field(min_length=1)
     low: Amount = 1
@@ -45,12 +45,12 @@ class PieceRecord(Part):
     together: list[tuple[Amount, Amount]] = []
 
 
-class PlacedRecord(Part):
+class PlacedRecord(StrictModel):
     piece: str
     cells: list[Key]
 
 
-class CoverRecord(Part):
+class CoverRecord(StrictModel):
     items: list[tuple[str, Amount, Amount, bool]]  # name, low, high, secondary
     options: list[tuple[int, ...]]
     colours: list[tuple[str, ...]] = []
@@ -67,7 +67,7 @@ class CoverRecord(Part):
         return self
 
 
-class Document(Part):
+class Document(StrictModel):
     version: Literal[1]
     name: str
     description: str = ""

@@ -60,7 +60,7 @@ class Jobs:
             process.kill()
 
 
-class Job(Response):
+class JobResponse(Response):
     """The answer to one request. It reads the request too, so that a busy server holds no bodies."""
 
     def __init__(self, jobs: Jobs, task: str, seconds: float) -> None:

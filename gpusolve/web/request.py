@@ -14,7 +14,7 @@ from gpusolve.model.messages import worded
 from gpusolve.operations import editor
 from gpusolve.operations.run import Note, Reason, Run, Settings
 from gpusolve.web import bounds
-from gpusolve.web.document import Document, Part, PlacedRecord, placed_of, puzzle_of
+from gpusolve.web.document import Document, PlacedRecord, StrictModel, placed_of, puzzle_of
 from gpusolve.web.remedies import REMEDIES, sentence
 
 Suffix = Literal[".toml", ".json", ".dlx", ".xmpuzzle", ".stl", ".3mf", ".svg", ".png", ".html"]
@@ -23,7 +23,7 @@ Send = Callable[[dict[str, Any]], None]
 PROGRESS_SECONDS = 0.2  # between two reports of it
 
 
-class File(Part):
+class File(StrictModel):
     name: Annotated[str, Field(max_length=255)]  # only a hint at the format, and a word for messages
     data: Base64Bytes
 
@@ -32,18 +32,18 @@ class Chosen(PlacedRecord):
     option: int | None = None  # of an exact cover
 
 
-class MoveRecord(Part):
+class MoveRecord(StrictModel):
     pieces: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1)]
     by: tuple[int, int, int]
     removes: bool
 
 
-class PlanRecord(Part):
+class PlanRecord(StrictModel):
     level: int
     moves: list[MoveRecord]
 
 
-class Posted(Part):
+class Posted(StrictModel):
     """It carries its puzzle, or names an entry of the catalogue. No field of it is a path."""
 
     puzzle: Document | None = None
