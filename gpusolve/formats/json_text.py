@@ -19,7 +19,7 @@ def load(text: str, filename: str, table: Callable[[list[tuple[str, Any]]], Any]
     if re.search(r"\\u[dD]", text):
         text = re.sub(_ESCAPES, lambda match: match[1] or r"\u003f", text)
     try:
-        return json.loads(text, parse_int=_integer, object_pairs_hook=table)
+        return json.loads(text, parse_int=_integer, parse_float=_real, object_pairs_hook=table)
     except json.JSONDecodeError as error:
         where = f"{filename}, line {error.lineno}, column {error.colno}"
         raise InputError(f"{where}: not valid JSON: {_syntax_fault(text, error)}") from None
@@ -34,6 +34,12 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
     if rest.startswith(("//", "/*", "#")):
         return "it has no comments"
     return f"{error.msg.removesuffix(' at')}, found {quoted(rest) if rest else 'nothing'}"
+
+
+def _real(digits: str) -> int | float:
+    """JSON has one kind of number, and many programs write 1 as 1.0."""
+    number = float(digits)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _integer(digits: str) -> int | float:

@@ -116,7 +116,7 @@ def legend(figure: Figure) -> list[str]:
     for letter, name in zip(figure.letters, figure.names):
         by_name.setdefault(name, {})[letter] = None
     return [
-        f"{' '.join(letters)} = {shorten(name, 40)}"
+        f"{' '.join(letters)} = {'copies of ' if len(letters) > 1 else ''}{shorten(name, 40)}"
         for name, letters in by_name.items()
         if list(letters) != [name]
     ]

@@ -9,6 +9,7 @@ from gpusolve.geometry.grids.base import dot
 from gpusolve.model import Puzzle
 from gpusolve.model.allowance import tick
 from gpusolve.model.disassembly import Disassembly, Move, Offset, Stage
+from gpusolve.model.wording import many
 from gpusolve.render import blocks, palette
 from gpusolve.render.blocks import Paint
 from gpusolve.render.directions import WAYS, kept_together, plan_in_words
@@ -47,7 +48,8 @@ GUIDE = (
 
 def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
     """The contents of a `.svg` or `.png` file."""
-    title = caption(f"{shorten(puzzle.name, 60)}: level {plan.level}, {len(plan.moves):,} moves in all", 20)
+    moves = many(len(plan.moves), "move")
+    title = caption(f"{shorten(puzzle.name, 60)}: level {plan.level}, with {moves} in all", 20)
     if not plan.solution:
         return encode(suffix, framed(title))
     drawing = _Drawing(puzzle, plan)

@@ -21,6 +21,7 @@ Block = tuple[list[str], int]  # lines, and the width to which all are padded
 
 COLUMNS = 80
 RESET = "\x1b[0m"
+LAYERS = "Layers are seen from above, the lowest first."  # the other way up, one builds the mirror image
 SHORTENED = "Long empty stretches are drawn short."
 
 
@@ -78,6 +79,8 @@ def _with_legend(figure: Figure, colour: bool) -> str:
                 f"( ) = on mark {shorten(min(marks), 8)}" if len(marks) == 1 else "A:m = on mark m"
             )
     lines = [line.rstrip() for line in _draw(figure, texts, colour)[0]]
+    if figure.grid.solid and len({cell[-1] for cell in figure.cells}) > 1:
+        lines.append(LAYERS)
     return "\n".join(lines + _wrap(entries, "   ") + _wrap(joined_edges(figure), " "))
 
 

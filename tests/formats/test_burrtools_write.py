@@ -101,7 +101,7 @@ def test_what_burrtools_lacks_is_refused(text, message):
 def test_half_a_challenge_is_refused(cli, tmp_path, suffix):
     out = tmp_path / f"x.{suffix}"
     result = cli("convert", "calendar", out, "--open", "Jan")
-    assert result.exit_code == 2 and "--open Jan,1" in result.stderr and not out.exists()
+    assert result.exit_code == 2 and "--open Jan --open 1" in result.stderr and not out.exists()
     assert cli("convert", "calendar", out, "--open", "Oct,6").exit_code == 0
     assert Solver(threads=1).count(read(out)[0]).count == 7
 

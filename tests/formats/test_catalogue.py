@@ -42,6 +42,9 @@ def check(row, backend):
     assert row["distinct"] in ("-", str(result.distinct))
 
 
+@pytest.mark.parametrize(
+    "backend", ["cpu", pytest.param("numpy", marks=pytest.mark.slow), "cuda"], indirect=True
+)
 @pytest.mark.parametrize("row", rows("quick"))
 def test_quick_answers(row, backend):
     check(row, backend)

@@ -43,6 +43,7 @@ PAST = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PAST)
 def test_input_past_a_limit_is_refused_by_its_name(case):
     suffix, limit = case.partition(",")[0].split(" ", 1)

@@ -30,6 +30,7 @@ def load(keys, **options):
         (EXAMPLE, 12),
         ({"board": "5x4", "pieces": CELLS, "max_gaps": None}, 32),
         ({"board": "5x4", "pieces": ROWS}, 32),
+        ({"board": "2x2", "pieces": [{"shape": [[0.0, 0.0], [1.0, 0.0]], "amount": 2.0}]}, 2),
         ({"Board": [[1] * 5] * 4, "Pieces": dict(zip("abcde", ROWS))}, 32),
         ({"boards": {"a": {"shape": "5x4", "pieces": [{"shapes": [{"shape": s}]} for s in ROWS]}}}, 32),
         ({"board": "2x2", "pieces": [{"shape": [[True, True]], "amount": 2}]}, 2),

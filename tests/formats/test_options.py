@@ -122,6 +122,7 @@ NAMES = st.text("a \t\r\n\"'\\\x00\x1b\x7f\x9b\u2028\u202e\U000e0001é", min_siz
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.integers(0, 999), NAMES, NAMES)
 def test_what_is_written_is_plain_text_that_reads_back(seed, name, other):

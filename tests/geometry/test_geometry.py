@@ -37,11 +37,13 @@ def dominoes(board, amount, **more):
 @pytest.mark.parametrize("name", brute.FLAT)
 def test_neighbours_are_the_tiles_that_share_an_edge(name):
     grid = GRIDS[name]
+
+    def polygon(cell):
+        return [corner for corner in grid.polyhedron(cell).vertices if not corner[2]]
+
     cells = [grid.join(t, p) for t in range(grid.tiles) for p in product(range(-2, 3), repeat=2)]
     for cell in (grid.join(tile, (0, 0)) for tile in range(grid.tiles)):
-        shared = {
-            o: sum(math.dist(a, b) < 1e-9 for a in grid.polygon(cell) for b in grid.polygon(o)) for o in cells
-        }
+        shared = {o: sum(math.dist(a, b) < 1e-9 for a in polygon(cell) for b in polygon(o)) for o in cells}
         assert sorted(grid.neighbours(cell)) == sorted(other for other in cells if shared[other] == 2)
 
 

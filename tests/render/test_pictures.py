@@ -230,13 +230,14 @@ def test_text_that_no_font_has_is_owned_up_to(pixels, monkeypatch):
 def test_the_3d_view_paints_what_is_nearest_last(name):
     grid, rng = GRIDS[name], random.Random(name)
     cells = rng.sample([grid.join(t, p) for p in product(range(3), repeat=3) for t in range(grid.tiles)], 20)
-    facets = solid._facets(grid, {cell: at for at, cell in enumerate(cells)})
-    seen = [np.array([solid._view(grid, corner) for corner in facet.corners]) for facet in facets]
-    for spot in (corners.mean(axis=0)[:2] + 1e-3 for corners in seen):
+    angles = solid.ANGLES if grid.pictured else solid.TETRAHEDRA_ANGLES
+    facets = solid.facets(grid, angles, {cell: at for at, cell in enumerate(cells)}, [0] * len(cells))
+    outlines = [np.array(facet.outline) for facet in facets]
+    for spot in (corners.mean(axis=0) + 1e-3 for corners in outlines):
         nearness = []
-        for corners in seen:
-            along, to = np.roll(corners, -1, axis=0) - corners, spot - corners[:, :2]
+        for facet, corners in zip(facets, outlines):
+            along, to = np.roll(corners, -1, axis=0) - corners, spot - corners
             if len(set(np.sign(along[:, 0] * to[:, 1] - along[:, 1] * to[:, 0]))) == 1:
-                normal = np.cross(along[0], along[1])
-                nearness.append(corners[0, 2] - to[0] @ normal[:2] / normal[2])
+                *slope, rise = solid.view(angles, facet.normal)
+                nearness.append(facet.near - to.mean(axis=0) @ slope / rise)
         assert nearness == sorted(nearness)

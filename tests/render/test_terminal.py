@@ -6,6 +6,7 @@ import pytest
 from random_puzzles import random_puzzle
 
 from gpusolve.formats.own import catalogue
+from gpusolve.formats.own.toml_read import from_keys
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Board, Cover, Item, Piece, Placed, Puzzle, Shape
@@ -52,7 +53,7 @@ def test_copies_share_a_letter_only_where_walls_tell_them_apart():
     assert "│D D│D D│" in draw_solution(*laid([("D", [(0, 0), (1, 0)]), ("D", [(2, 0), (3, 0)])]))
     apart = draw_solution(*laid([("D", [(0, 0), (2, 0)]), ("D", [(1, 0), (3, 0)])]))
     assert "│D│A│D│A│" in apart
-    assert apart.endswith("D A = D")
+    assert apart.endswith("D A = copies of D")
 
 
 def test_letters_are_all_different():
@@ -64,7 +65,7 @@ def test_letters_are_all_different():
 
 def test_boxes_go_layer_by_layer():
     text = draw_solution(*laid([("A", [(0, 0, 5), (0, 0, 6)]), ("B", [(1, 0, 5)])], "cube"))
-    assert text.split("\n") == ["z = 5  z = 6", "┌─┬─┐  ┌─┐", "│A│B│  │A│", "└─┴─┘  └─┘"]
+    assert text.split("\n")[:-1] == ["z = 5  z = 6", "┌─┬─┐  ┌─┐", "│A│B│  │A│", "└─┴─┘  └─┘"]
 
 
 @pytest.mark.parametrize("grid", [name for name, grid in GRIDS.items() if grid.stencil.tiles[0][1]])
@@ -167,4 +168,10 @@ def test_a_piece_that_goes_round_the_board_has_no_wall_there():
 
 def test_a_pyramid_of_spheres_is_drawn_in_square_layers():
     lines = draw_board(catalogue.load("lonpos-pyramid")[0]).split("\n")
-    assert [line[:9] for line in lines[1:]] == ["· · · · ·"] * 5
+    assert [line[:9] for line in lines[1:-1]] == ["· · · · ·"] * 5
+
+
+def test_a_solid_says_which_way_up_it_is_drawn():
+    tall, flat = (from_keys({"board": size, "pieces": ["#"]})[0] for size in ("1x1x2", "2x1x1"))
+    assert "the lowest first" in draw_board(tall)
+    assert "the lowest first" not in draw_board(flat)

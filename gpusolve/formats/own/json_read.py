@@ -105,5 +105,5 @@ def _picture(shape: list[Any]) -> list[str] | None:
 
 
 def _are_cells(shape: list[Any], axes: int) -> bool:
-    fit = all(len(cell) == axes and set(map(type, cell)) <= {int, float} for cell in shape)
+    fit = all(len(cell) == axes and set(map(type, cell)) == {int} for cell in shape)
     return fit and len(set(map(tuple, shape))) == len(shape)

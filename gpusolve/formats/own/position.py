@@ -13,6 +13,7 @@ from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of, symbols
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Cell, InputError, Piece, Placed, Puzzle
+from gpusolve.model.wording import many
 from gpusolve.rules.marks import may_lie
 
 SPLIT_STEPS = 5_000  # spent on telling apart copies that share a letter, before the user is asked to
@@ -49,7 +50,7 @@ def with_placed(puzzle: Puzzle, picture: str | Sequence[str], where: str) -> Puz
             notes.append(f"{where}: {quoted(symbol)} is read as an empty cell")
         elif match is None:
             wanted = f"piece {symbol} does not fit" if symbol in names else "no piece fits"
-            raise InputError(f"{where}: {wanted} the {len(region)} cells drawn as {quoted(symbol)}")
+            raise InputError(f"{where}: {wanted} the {many(len(region), 'cell')} drawn as {quoted(symbol)}")
         else:
             placed += [Placed(match.name, cells) for cells in copies]
             if symbol in names:

@@ -159,12 +159,6 @@ class Grid:
             x, y, z = x + amount * dx, y + amount * dy, z + amount * dz
         return x, y, z
 
-    def polygon(self, cell: Cell) -> list[Point]:
-        """The corners of a flat tile, in order; of a solid one, its outline as seen along z."""
-        tile, point = self.split(cell)
-        left, top, _ = self.place(point)
-        return [(left + dx, top + dy) for dx, dy in self.outlines[tile]]
-
     @cached_property
     def cuts(self) -> tuple[Cut, ...]:
         """Enough cuts through a layer to meet every tile."""
