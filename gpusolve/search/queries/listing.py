@@ -60,19 +60,20 @@ class List(Method):
         race = self._race(study, lane.host)
         with lane, closing(race):
             for step in race.steps():
+                if lane.is_open:
+                    yield from self._from_device()
                 if isinstance(step, np.ndarray):
                     assert race.running is not None
                     method = race.running.method
                     is_alone = len(race.entrants) == 1 and method.exhaustive and not lane.is_open
                     yield from self._give(step, method.backends, remember=not is_alone)
                 elif not race.winner:
-                    yield from self._from_device(lane.is_open)
                     self._narrow(race, lane)
                     if race.nearest is not None:
                         self.nearest = self._unshuffled(race.nearest[None])[0]
                     yield step
         if not race.winner:
-            yield from self._from_device(True)
+            yield from self._from_device()
         self.found_on = self.found_on or (race.backends if race.winner else {"cuda"})
 
     def _race(self, study: Study, resources: Resources) -> Race:
@@ -88,8 +89,8 @@ class List(Method):
                     race.drop_refuters()
                 wait(device, until=lambda: len(self._queue) <= min(self._by_device, QUEUED))
 
-    def _from_device(self, is_wanted: bool) -> Iterator[Batch]:
-        for _ in range(len(self._queue) if is_wanted else 0):
+    def _from_device(self) -> Iterator[Batch]:
+        for _ in range(len(self._queue)):
             for batch in self._give(self._queue.popleft(), {"cuda"}, remember=True):
                 self._by_device += len(batch)
                 yield batch
