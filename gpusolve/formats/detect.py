@@ -8,7 +8,10 @@ from gpusolve.formats.registry import FORMATS
 
 HEAD = 2**20
 SHORT_HEAD = 2**14
-BITS = r"[01][ \t,;.\"]*+[01][ \t,;.\])}\"]*+$|\A\d|[eE]\+00"  # a matrix has this, and so do many other files
+BITS = r"[01][ \t,;.\"]*+[01]|\A\d|[eE]\+00"  # a matrix has this, and so do many other files
+TABLE = re.compile(
+    r"\A\W*[^\W\d_]{2,}\"?[,;\t]\"?\w|\b0[ ,;\t]++[2-9]|[2-9][ ,;\t]++0\b"
+)  # headings or numbers
 SIZE = re.compile(r"\d ?[xX×] ?\d")
 COVER_SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")  # each is used for several notations
 
@@ -38,9 +41,7 @@ def detect(data: bytes | str, filename: str = "", *, board_only: bool = False) -
             return name
     if board_only and suffix not in COVER_SUFFIXES:
         return "text"
-    if re.search(BITS, head[:SHORT_HEAD], re.MULTILINE) and not _uses_its_items(
-        head, suffix in COVER_SUFFIXES
-    ):
+    if re.search(BITS, head[:SHORT_HEAD]) and not _uses_its_items(head, suffix in COVER_SUFFIXES):
         from gpusolve.formats.covers.matrix_text import recognises
 
         if recognises(head):
@@ -49,14 +50,14 @@ def detect(data: bytes | str, filename: str = "", *, board_only: bool = False) -
 
 
 def has_pictures(text: str) -> bool:
-    """Whether half the lines could be rows of pictures, rather than of a table, a list or prose."""
+    """Whether half the lines could be rows of pictures, and the rest do not make it a table."""
     lines = [line for line in text[:SHORT_HEAD].splitlines() if line.strip() and not SIZE.search(line)]
     symbols = [set(line) - set(" \t.,;|#") for line in lines]
     rows = [
         len(each & set("123456789")) < 2 and (len(each) < 3 or (line.strip().isalpha() and len(each) < 6))
         for line, each in zip(lines, symbols)
     ]
-    return 2 * rows.count(True) >= len(rows)
+    return 2 * rows.count(True) >= len(rows) and not TABLE.search("\n".join(lines))
 
 
 def _uses_its_items(head: str, named_dlx: bool) -> bool:
@@ -102,6 +103,8 @@ def _lists_options(head: str) -> bool:
         return True
     if len(first) < 5 and all(map(str.isdigit, first)) and not all(map(str.isdigit, words)):
         return False  # the size of a board
+    if set("".join(first + words)) <= set("01"):
+        return False  # layers side by side
     if len(rows) == len(rest):  # pictures have blank lines between them, or stand apart side by side
         return 2 * known >= len(words) > 0 and not any("  " in line.strip() for line in lines)
     return not repeats and 2 * known > len(words)

@@ -13,8 +13,8 @@ CLEAN = "***\n***\n\n**\n\n *\n**\n\n*\n"
 SIZED = CLEAN.replace("***\n***", "3x2")
 
 
-def read(text, form=None):
-    (puzzle,) = parse(text.encode(), "p.txt", form)
+def read(text, form=None, **options):
+    (puzzle,) = parse(text.encode(), "p.txt", form, **options)
     return puzzle
 
 
@@ -148,17 +148,25 @@ PARTS = [
     " / ",
     "```",
     "board",
+    "|",
+    "layer 1\n",
+    "z=0 z=1",
+    "---",
+    "2 2",
+    "x2",
 ]
 
 
 @settings(max_examples=600)
 @given(
-    st.one_of(st.lists(st.sampled_from(PARTS), max_size=40).map("".join), st.text(max_size=30)), st.booleans()
+    st.one_of(st.lists(st.sampled_from(PARTS), max_size=40).map("".join), st.text(max_size=30)),
+    st.booleans(),
+    st.sampled_from([{}, {"size": "2x2x2"}, {"piece_set": "soma"}]),
 )
 @pytest.mark.slow
-def test_any_text_gives_a_puzzle_or_our_own_error(text, sized):
+def test_any_text_gives_a_puzzle_or_our_own_error(text, sized, options):
     try:
-        puzzle = read(("2x2\n\n" if sized else "") + text, "text")
+        puzzle = read(("2x2\n\n" if sized else "") + text, "text", **options)
     except InputError as error:
         assert str(error).startswith("p.txt")
     else:

@@ -1,13 +1,17 @@
 """Files laid out as other people's are. Each has one right answer, or is refused for the right reason."""
 
+import json
+import re
 from pathlib import Path
+from textwrap import dedent
 
 import brute
 import pytest
 
-from gpusolve.formats import parse, read
+from gpusolve.formats import SAMPLE, parse, read
 from gpusolve.formats.write import encode
 from gpusolve.model import InputError
+from gpusolve.model.messages import message_of
 from gpusolve.solver import Solver
 
 TYPED = Path(__file__).parent / "typed"
@@ -191,6 +195,21 @@ ROWS = ["110", "001", "100", "011"]
         ("3 1\n" + "\n".join(map(" ".join, ROWS)), 2),
         ("3 2 secondary\n0 0 1\n1 0 1\n", 2),
         ("3 1\n0 1 1\n", 1),
+        ("pqrst\n11000\n00111\n10100 # my guess\n01011\n00100\n00011\n", 3),
+        *(
+            ("\n".join(row + remark for row in ROWS), 2)
+            for remark in (
+                " # a",
+                "# 1 0",
+                " // so",
+                " % why",
+                " -- yes",
+                " (my guess)",
+                " ; sure",
+                "  first try",
+            )
+        ),
+        ("# 3 columns\n#\na,b,c # names\n1,1,0 # x, y\n# 1,1,1\n0,0,1\n", 1),
         ("a | b c\n1 1 0\n1 0 0\n", 2),
         ("10\n" + "1 1 1 1 1 0 0 0 0 0\n0 0 0 0 0 1 1 1 1 1\n", 1),
         ("3\n0 1\n2\n0\n1 2\n", 2),
@@ -234,6 +253,61 @@ def test_other_notations_for_exact_covers(text, total):
 def test_faults_name_their_true_cause(text, message):
     with pytest.raises(InputError, match=message):
         totals(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tile,col,row\n1,0,0\n1,1,0\n2,0,0\n2,0,1\n2,0,2\n3,0,0\n",
+        "Toy,Paint,Cubes\ntripod,green,000-100-010-001\ntee,black,000-100-200-110\n",
+        "piece;x;y\nA;0;0\nA;1;0\n",
+        "name,shape\nL,##/#.\nI,###\n",
+        "A: (0,0) (1,0) (2,0)\nB: (0,0) (0,1)\n",
+        "0 0\n1 0\n2 0\n\n0 0\n0 1\n2 1\n",
+        "board: 3x2\npieces:\n  - [[0,0],[1,0]]\n  - [[0,0],[0,1]]\n",
+        '[{"id": "p0", "shape": [[0, 0], [1, 0]]}]',
+        '{"board": {"width": 3, "height": 2}, "pieces": [{"id": "p0", "shape": [[0, 0], [1, 0]]}]}',
+    ],
+)
+@pytest.mark.parametrize("size", [None, "3x2"])
+def test_a_private_format_is_called_unknown_and_one_of_ours_is_shown(text, size):
+    with pytest.raises(InputError, match="is not known") as caught:
+        parse(text.encode(), "p.csv", size=size)
+    assert message_of(caught.value).kind == "example"
+
+
+def test_the_samples_that_are_shown_can_be_read():
+    _, text, toml = map(dedent, re.split(r"(?m)^In .*\n", SAMPLE))
+    assert (totals(text), totals(toml)) == ([4], [4])
+
+
+@pytest.mark.parametrize("form", [None, "json"])
+def test_json_is_ours_or_polysolves_by_its_keys(form):
+    ours = {"board": "2x1", "pieces": {"A": {"shapes": ["##"]}}}
+    theirs = {
+        "grid": "square",
+        "board": {"tiles": [1, 1]},
+        "shapes": [{"morphs": [{"tiles": [1, 1]}]}],
+        "pieces": 1,
+    }
+    puzzles = [parse(json.dumps(keys).encode("utf-16"), "p.txt", form)[0] for keys in (ours, theirs)]
+    assert [puzzle.pieces[0].mobility for puzzle in puzzles] == ["mirror", "rotate"]
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [
+        ("sea green", "brick red", "sky blue"),
+        ("red", "dark red", "orange"),
+        ("L", "U", "I"),
+        ("ell", "P5", "I (long)"),
+    ],
+)
+def test_captions_on_some_pieces_are_not_blamed_for_a_surplus(captions):
+    text = "{}\nxxx\nx\n\nxxx\nxx\n\n{}\nx x\nxxx\n\nxx\nx\n\n{}\nxxxx\n".format(*captions)
+    (puzzle,) = parse(text.encode(), "p.txt", size="5x4")
+    assert [len(piece.shapes[0].cells) for piece in puzzle.pieces] == [4, 5, 5, 3, 4]
+    assert "21 cells of pieces, 20 of board" in notes(f"5x4\n\n{text}")
 
 
 def test_cells_named_by_zeros_and_ones_are_no_matrix():

@@ -20,7 +20,8 @@ NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
 WORD = re.compile(f"[^{re.escape(SEPARATORS)}]+")
 DECIMALS = re.compile(r"(?<=[01])(?:\.0*+)?(?:[eE][-+]?0++)?(?![0-9])")  # as numpy.savetxt writes them
 COMMENT = re.compile(r"//|```|[#%|]++ *+\w{2}(?!.*[,;\t][01]$)|[#%]++ [ \W]*+\w|[#%] *+[-=]*+$")
-REMARK = re.compile(r"(?<=[01\])])[\s,;]*+(?:[#%](?![A-Z/]{3})|//|--|<-).*")  # but not a spreadsheet's #N/A
+REMARK = re.compile(r"(?<=[\w\s\])])(?:[#%](?![A-Z/]{3})|//|--|<-).*")  # but not a spreadsheet's #N/A
+ROW_BEFORE_WORDS = re.compile(r"[\[(]*+[01][01 ,\])]*?(?=\s++[(;]?\s*+(?!secondary)[a-zA-Z]{2})")
 EMPTY_FIELD = re.compile(r"(?:^|[,;]) *+[,;] *+[01]|\t\t")
 SIZES = re.compile(r"([0-9]{1,9})(?:[\s,;]++([0-9]{1,9})( secondary)?)?[\s,;]*+")
 BITS = bytes.maketrans(b"01", b"\0\1")
@@ -73,7 +74,7 @@ def _may_head(line: str) -> bool:
     is_text = len(set(re.findall(r"[^\W_]", line))) > 2 or (
         len(words) == len(set(words)) > 1 and re.search(r"\w", line)
     )
-    return bool(SIZES.fullmatch(line) or (is_text and not re.search(r"[0-9] ?[xX×] ?[0-9]+$", line)))
+    return bool(SIZES.fullmatch(line) or (is_text and not re.search(r"[0-9] ?[xX×] ?[0-9]+\W*$", line)))
 
 
 def parse(text: str, filename: str) -> tuple[Cover, ...]:
@@ -123,9 +124,13 @@ def _cover(
 
 
 def _lines(text: str) -> Iterator[Line]:
+    """The lines that are not comments, without the remark that may follow a row."""
     for number, line in fields.lines(text):
         if line.strip(SEPARATORS) and not COMMENT.match(line):
-            yield number, REMARK.sub("", line) if re.search("[-#%/]", line) else line
+            if re.search("[-#%/a-zA-Z]", line):
+                row = ROW_BEFORE_WORDS.match(line, 0, 10**5)
+                line = (row[0] if row else REMARK.sub("", line)).rstrip()
+            yield number, line
 
 
 def _bits(line: str, labelled: bool) -> str | None:

@@ -4,6 +4,7 @@ Lines make `blocks`, in one or more `versions`, whose `rows` are tidied and whos
 Each of their `readings` as a board and pieces is given its `shapes`, and the `choice` falls on the best.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,7 +24,10 @@ def parse(
 ) -> tuple[Puzzle, ...]:
     """With the `size` of a board to replace the file's, it may hold only pieces; with a set, only a board."""
     notes: list[str] = []
-    blocks, sides = find_blocks(text, filename, notes), SIZE.fullmatch(size or "")
+    blocks, sides = (
+        find_blocks(_as_figure(text) if piece_set else text, filename, notes),
+        SIZE.fullmatch(size or ""),
+    )
     if not blocks:
         raise InputError(
             f"{filename}: there is no board; draw it or give its size, such as 8x5, then the pieces"
@@ -43,6 +47,13 @@ def parse(
             raise
         return (own,)
     return (own if own and surplus(alone) and surplus(own) <= 0 else alone,)
+
+
+def _as_figure(text: str) -> str:
+    """Published figures have `/` between the layers of every row, and pasted ones may be double-spaced."""
+    if not re.search(r"\S[ \t]*+\n[ \t]*+\S", text) and "\n\n\n" in text.strip():
+        text = text.replace("\n\n", "\n")
+    return re.sub(r"(?m)(^[^\n/]*+/(?![/\n]).*+\n?){2,}+", lambda rows: rows[0].replace("/", "|"), text)
 
 
 def _board_alone(blocks: list[Block], filename: str, notes: list[str], name: str) -> Puzzle:

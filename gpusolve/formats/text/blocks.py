@@ -13,11 +13,13 @@ from gpusolve.model import limits
 from gpusolve.model.allowance import reserve, tick
 from gpusolve.model.wording import listed
 
-COMMENT = re.compile(
-    r"(?<!\S)(#{1,6} |// ?)(?=[^#]{,80}?([^\W\d_])(?!\2)[^\W\d_]{2})|^```|^// .*[a-wyzA-WYZ]"
+LETTERS = r"(?P<letter>[^\W\d_])(?!(?P=letter))[^\W\d_]{2}"
+COMMENT = re.compile(rf"(?<!\S)(#{{1,6}}\s|// ?)(?=[^#]{{,80}}?{LETTERS})|^```|^// .*[a-wyzA-WYZ]")
+ROW_AND_REMARK = re.compile(
+    rf"[\s#*xXo.█01|]*?[#*xXo.█01](?=\s\s++[#(<-]*+ ?(z ?=|(?=.[a-z])(?![xo]++\b){LETTERS}))"
 )
 WORD = re.compile(r"[^\W\d_]{2,}")
-RULE = re.compile(r"[\s,;]*+(--|[-=~_—─+|]{3,}+)")
+RULE = re.compile(r"[\s,;]*+(--?|/|[-=~_—─+|]{3,}+)")
 SIZE_LINE = re.compile(rf"(?i)(?:(?:board|size) ?[:=]?|(?:box|target) ?:)?{SIZE.pattern}(?:board|box|grid)?")
 MEASURES = r"\b(?:board|size|width|height|depth|rows|cols|columns|pieces|by|[whdxynm])\b"
 HEADER = re.compile(rf"(?i)(?=.*[1-9])(?:[\s,;:=*]|{MEASURES}|(?<![0-9])[1-9][0-9]{{0,4}}+)++")
@@ -26,7 +28,7 @@ CAPTION = re.compile(
     r"|(piece|shape|tile|block|part) ?#?[0-9]{1,4} ?[:.)]?|\(?[0-9]{1,4} ?[:)]"
 )
 INLINE = re.compile(r"\s*+(\w[\w =]{0,20}+):[ \t]++(?=[#*xX█./| ]++$)")  # as in "A: ###/#.."
-NUMBER = re.compile(r"(0|[1-9][0-9]{0,3})|#[0-9]{1,4}\.?|[0-9]{1,4}\.")
+NUMBER = re.compile(r"(0|[1-9][0-9]{0,3})|[#A-Z\[][0-9]{1,4}[.\]]?|[0-9]{1,4}\.")
 COPIES = re.compile(r"(?i)\(?(?<!\w)(?:[x×] ?(\d{1,4})|(\d{1,4}) ?(?:[x×]|copies|times|of these))\)? ?:?$")
 BOARD = re.compile(r"(?i)(the )?(board|target|tray|grid|region|field|goal)\b(?!.*(piece|shape|tile))")
 LAYER = "layer|level|floor|slice|plane"
@@ -60,13 +62,13 @@ def find_blocks(text: str, filename: str, notes: list[str]) -> list[Block]:
         tick()
         if (inline := INLINE.match(line)) and (not below[: inline.end()].strip() or INLINE.match(below)):
             _read_caption(f"{inline[1]}:", "", coming)
-            line, last_row = " " * (0 if "/" in line else inline.end()) + line[inline.end() :], -1
+            line, last_row = re.sub(r"\S", " ", "" if "/" in line else inline[0]) + line[inline.end() :], -1
         words, starts = line.strip(" \t,;"), last_row < number - 1
         header = len(blocks) == 1 and not starts and HEADER.fullmatch(blocks[0].rows[0])
         if size := SIZE_LINE.fullmatch(words):
             sized += math.prod(sides(size, GRIDS["cube"], where))
             coming.called_board |= "board" in words.lower()
-        elif RULE.fullmatch(line) and (words[1] not in drawn or ("-" in words and starts and not below)):
+        elif RULE.fullmatch(line) and (words[:2][-1] not in drawn or ("-" in words and starts and not below)):
             notes += ["a rule is read as the end of a picture"] if below and not starts else []
             continue
         elif not (header and HEADER.fullmatch(words)) and _read_caption(words, below, coming):
@@ -93,8 +95,8 @@ def _lines(text: str, filename: str) -> dict[int, str]:
     text = re.sub(r'"([^"\n]*+)"|[\ufe0f\ufeff\u200b\x1a]', r"\1", unicodedata.normalize("NFKC", text))
     lines = {}
     for number, line in enumerate(re.sub(r"[^\S\t\n]", " ", text).split("\n"), 1):
-        comment = COMMENT.search(line, 0, 1000)
-        kept = line[: comment.start()] if comment else line
+        comment, row = COMMENT.search(line, 0, 1000), ROW_AND_REMARK.match(line, 0, 1000)
+        kept = line[: min(comment.start() if comment else len(line), row.end() if row else len(line))]
         if line.strip(" \t,;"):  # a comment such as "# layer 1" stays, as a caption
             lines[number] = (kept if kept.strip() or not _heights(line) else line).rstrip(" \t,;")
     return lines
@@ -119,9 +121,7 @@ def _is_remark(line: str, drawn: set[str]) -> bool:
 
 
 def _rows(line: str, where: str) -> list[str]:
-    """The rows on one line. `/` ends a row, except on a line that starts with it, where it starts a layer."""
-    if re.match(r"\s*+/[^/]", line):
-        return [line.replace("/", "|")]
+    """The rows on one line, which may have several layers, as in `##/#. | #./..`."""
     layers = line.replace(" / ", "/").replace("|", " ").split()
     if layers[1:] and all("/" in layer for layer in layers):
         return list(map("|".join, zip_longest(*(layer.split("/") for layer in layers), fillvalue="")))

@@ -32,7 +32,7 @@ class Picture:
 def pictures_of(blocks: list[Block], filename: str, notes: list[str]) -> list[Picture]:
     """The pictures of a file that has a board and pieces."""
     stacks = _stacks(blocks, solid=any(each.heights or (each.size and each.size[3]) for each in blocks))
-    pictures = [picture_of(each, filename, [], False) for each in stacks]
+    pictures = [picture_of(each, filename, [], True) for each in stacks]
     areas = [len(each.cells) * (each.copies or 1) for each in pictures]
     called = [at for at, each in enumerate(stacks) if each[0].called_board or each[0].size]
     half, sums = sum(areas) / 2, list(accumulate(areas))
@@ -91,11 +91,10 @@ def picture_of(stack: list[Block], filename: str, notes: list[str], framed: bool
         notes.append(f"pictures {lying} are read as the layers of one shape{ragged}")
     if any("." in row for layer in layers for row in layer) and one_frame(map(dedent, layers)):
         layers = list(map(dedent, layers))  # whole frames line up, however they are indented
-    rows = ((y, z, row) for z, layer in enumerate(layers) for y, row in enumerate(layer))
+    rows = [(y, z, row) for z, layer in enumerate(layers) for y, row in enumerate(layer)]
+    limits.check("cells", sum(len(row) - row.count(" ") - row.count(".") for *_, row in rows), where)
     spots = {(found.start(), y, z): found[0] for y, z, row in rows for found in re.finditer("[^ ]", row)}
-    picture = Picture(first, spots, len(layers) > 1, first.copies)
-    limits.check("cells", len(picture.cells), where)
-    return picture
+    return Picture(first, spots, len(layers) > 1, first.copies)
 
 
 def _layers(block: Block, framed: bool, filename: str) -> list[Layer]:

@@ -79,9 +79,9 @@ def _with_amounts(reading: Reading) -> Iterator[Reading]:
 
 def _at_spaces(picture: Picture) -> list[Picture]:
     """Cut where only spaces lie between. A '.' belongs to the picture that it touches, even by a corner."""
-    spots = picture.spots
+    spots = picture.spots if any(" " in row for row in picture.block.rows) else {}
     corners = [(x, y + 1, z) for x, y, z in spots if (x - 1, y + 1, z) in spots or (x + 1, y + 1, z) in spots]
-    return _at_gaps(picture, [*spots, *corners])
+    return _at_gaps(picture, [*spots, *corners]) if spots else [picture]
 
 
 def _at_gaps(picture: Picture, joined: Iterable[Cell] = ()) -> list[Picture]:

@@ -45,7 +45,8 @@ def _table(rows: list[str]) -> list[str]:
 def _tidy(block: Block, table: list[str], context: list[str]) -> Block:
     rows = dedent(block.rows)
     margin = len(block.rows[0]) - len(rows[0]) if rows else 0
-    rows = table or [re.sub(r"^\t++", lambda tabs: " " * len(tabs[0]), row) for row in rows]
+    if table or not any(row.startswith(" ") for row in rows):  # else a tab's width is not known
+        rows = table or [re.sub(r"^\t++", lambda tabs: " " * len(tabs[0]), row) for row in rows]
     gaps = dict.fromkeys(map(ord, GAPS), ".") if symbols(context) - set(GAPS) else {}  # alone, they are cells
     return replace(
         block, rows=[re.sub(" ?[\t,;]\\s*", "\t", row).translate(gaps) for row in rows], margin=margin

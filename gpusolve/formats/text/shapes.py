@@ -10,7 +10,7 @@ from gpusolve.formats.own.sets import with_set
 from gpusolve.formats.text.layers import Picture
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
-from gpusolve.geometry.position import parts
+from gpusolve.geometry.position import connected, parts
 from gpusolve.model import Board, InputError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import tick
 from gpusolve.model.messages import prefixed
@@ -28,6 +28,8 @@ def puzzle_of(board: Picture, pieces: Sequence[Picture], filename: str, notes: S
     if any(set(each.cells.values()) - set(PLAIN + OPTIONAL) - marks for each in (board, *pieces)):
         notes.append("symbols that are not marks of the board are read as plain cells, and 0 or - as gaps")
     shape, drawn = _shape(board, grid, marks, filename), []
+    if not board.block.size and not connected(grid.name, shape.cells):
+        notes.append("the board is read as separate parts; if those are layers, put '|' between them")
     optional = frozenset(
         cell for cell, symbol in zip(shape.cells, board.cells.values()) if symbol == OPTIONAL
     )

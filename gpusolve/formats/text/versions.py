@@ -7,7 +7,7 @@ from math import prod
 
 from gpusolve.formats.own.picture import SIZE
 from gpusolve.formats.text.blocks import HEADER, Block
-from gpusolve.formats.text.rows import GAPS, symbols
+from gpusolve.formats.text.rows import GAPS, symbols, tidied
 from gpusolve.model import limits
 
 LABELS = re.compile(r"(\s*+#?\w{1,12}+[:.)]?(?!\S))++")
@@ -55,16 +55,17 @@ def _with_header(header: str, rest: list[Block], apart: bool) -> Iterator[Versio
     pictorial = digits <= set("01") or (len(digits) == 1 and apart)
     if re.search("(?i)height|rows", header.split(words[0])[0]):
         numbers[:2] = numbers[1::-1]
-    if len(rest[0].rows) in numbers[:2] and len(rest[0].rows[0].strip()) in numbers[:2] and numbers[1:]:
-        yield rest, f"{said} the size of the picture below", False
+    rows = tidied(rest[:1], [])[0].rows
+    if sorted(numbers[:2]) == sorted([len(rows), max(map(len, rows), default=0)]):
+        yield rest, f"{said} the size of the picture below", rest[0].captioned and not rest[0].called_board
     for sides, others in (numbers[:2], numbers[2:]), (numbers[1:], numbers[:1]), (numbers[:3], numbers[3:]):
         if len(sides) in (2, 3) and not others[1:] and prod(sides) <= limits.LIMITS["cells"]:
             size = "x".join(map(str, sides))
             meaning = f"a box of {size}" if sides[2:] else f"a board {sides[0]} wide and {sides[1]} high"
-            doubtful = pictorial or sides != numbers[:2] or others not in ([], [len(rest)])
+            doubtful = pictorial or sides != numbers[:2] or any(count < len(rest) for count in others)
             yield [Block(size=SIZE.fullmatch(size)), *rest], f"{said} {meaning}", doubtful
-    if re.search("(?i)[a-z]", header) or (numbers == [len(rest) - 1] and not pictorial):
-        yield rest, f"{said} a title", False
+    if not numbers[1:] and (re.search("(?i)[a-z]", header) or (numbers == [len(rest) - 1] and not pictorial)):
+        yield rest, f"{said} the number of pieces", False
 
 
 def _without_label(block: Block, numbered: bool) -> Block | None:
