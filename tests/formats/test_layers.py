@@ -23,7 +23,7 @@ PUZZLES = {
     "one line each": "3x2x2\nA: xx/x.|x./..\nB: xx/x. | .x/..\nC: xxx/.x.\n",
     "names in the margin": "3x2x2\nA: xx x.\n   x. ..\nB: xx .x\n   x. ..\nC: xxx\n   .x.\n",
     "spaces between cells": "3 x 2 x 2\n\nx x  x .\nx .  . .\n\nx x  . x\nx .  . .\n\nx x x\n. x .\n",
-    "a spreadsheet": "3x2x2,,,,\n,,,,\nx,x,,x,.\nx,.,,.,.\n,,,,\nx,x,,.,x\nx,.,,.,.\n,,,,\nx,x,x,,\n.,x,.,,\n",
+    "a spreadsheet": "3x2x2,,\n,,\nx,x,,x,.\nx,.,,.,.\n,,,,\nx,x,,.,x\nx,.,,.,.\n,,,,\nx,x,x,,\n.,x,.,,\n",
     "a quoted spreadsheet": '"3x2x2"\n""\n"1";"1";"";"1";"0"\n"1";"0";"";"0";"0"\n"";""\n'
     '"1";"1";"";"0";"1"\n"1";"0";"";"0";"0"\n"";""\n"1";"1";"1"\n"0";"1";"0"\n',
     "bare numbers": "3 2 2\n\n" + PIECES,
@@ -203,6 +203,11 @@ def test_a_solid_piece_is_not_mirrored_nor_cut_up_to_fit():
     left, right = "## .#\n#. ..\n", "## ..\n#. #.\n"
     assert brute.count(one(f"2x2x2\n\n{left}\n{left}")) > 0
     assert brute.count(one(f"2x2x2\n\n{left}\n{right}")) == 0
+
+
+def test_layers_that_nothing_joins_are_separate_pieces_and_a_note_says_so():
+    puzzle = one("2x2x1\n\n##\n#.\n\n#.\n..\n")
+    assert len(puzzle.pieces) == 2 and "put '|' between layers" in puzzle.notes[0]
 
 
 def test_letters_in_layers_are_pieces():

@@ -139,6 +139,8 @@ def test_square_layers_of_spheres(layers):
         ("3x2\n\n1\n11\n10\n\n2\n11\n10\n", 2, "captions"),
         ("3 2\n##\n#\n---\n##\n#\n", 2, "a rule"),
         ("##\n#\n\n##\n#\n\n...\n...\n", 2, "dots"),
+        ("3 3\n\n11\n11\n10\n\n01\n11\n\n1\n\n1\n", 0, "10 cells of pieces"),
+        ("3 2\n\nAA   BB   CC\nA    B    C\n", 0, "9 cells of pieces"),
         ("22\n22\n\n11\n\n33\n", 2, ""),
         ("2 3 2\nDEFAULT\nA\nAA\n X\nXX\n", 2, "2 rows, 3 columns"),
         ("2 3 2\nCUSTOM\nXXX\nX..\nX\nBBB\n", 1, ""),

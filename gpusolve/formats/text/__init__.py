@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from gpusolve.formats.own.picture import SIZE
 from gpusolve.formats.text.blocks import Block, find_blocks
-from gpusolve.formats.text.choice import Candidate, areas, best_of
+from gpusolve.formats.text.choice import areas, best_of
 from gpusolve.formats.text.layers import one_frame, picture_of, pictures_of
-from gpusolve.formats.text.readings import readings_of
+from gpusolve.formats.text.readings import Reading, readings_of
 from gpusolve.formats.text.rows import tidied
 from gpusolve.formats.text.shapes import board_with_set, puzzle_of, surplus
 from gpusolve.formats.text.versions import versions
@@ -24,14 +24,9 @@ def parse(
 ) -> tuple[Puzzle, ...]:
     """With the `size` of a board to replace the file's, it may hold only pieces; with a set, only a board."""
     notes: list[str] = []
-    blocks, sides = (
-        find_blocks(_as_figure(text) if piece_set else text, filename, notes),
-        SIZE.fullmatch(size or ""),
-    )
-    if not blocks:
-        raise InputError(
-            f"{filename}: there is no board; draw it or give its size, such as 8x5, then the pieces"
-        )
+    if not (blocks := find_blocks(_as_figure(text) if piece_set else text, filename, notes)):
+        raise InputError(f"{filename}: there is no board; draw it or give its size, then the pieces")
+    sides = SIZE.fullmatch(size or "")
     if piece_set:
         return (_board_alone(blocks, filename, notes, piece_set),)
     if not sides or blocks[0].size or any(each.called_board for each in blocks):
@@ -78,8 +73,6 @@ def _board_and_pieces(blocks: list[Block], filename: str, notes: list[str]) -> P
     note = Message(f"{filename}: as it is read, it has {areas(puzzle)}")
     if surplus(puzzle) and blocks[1:] and one_frame(each.rows for each in tidied(blocks, [])):
         note = Message(f"{note}, but its pictures look like the layers of a board with no pieces", "set")
-        if surplus(puzzle) > 0:
-            raise InputError(note)
     elif surplus(puzzle) <= 0 or not all(piece.low for piece in puzzle.pieces):
         return puzzle
     return replace(puzzle, notes=(*puzzle.notes, note))
@@ -87,22 +80,21 @@ def _board_and_pieces(blocks: list[Block], filename: str, notes: list[str]) -> P
 
 def _best(blocks: list[Block], filename: str, notes: list[str]) -> Puzzle:
     """The best of the readings that are puzzles at all. If none is, the fault of the plainest is raised."""
-    candidates, faults = list[Candidate](), list[InputError]()
+    proposals, faults = list[tuple[Reading, Puzzle]](), list[InputError]()
     for version, remark, exact in versions(blocks):
         said, pictures = list(notes), []
         try:
             pictures = pictures_of(tidied(version, said), filename, said)
         except InputError as fault:
             faults.append(fault)
-        for each in readings_of(pictures) if pictures else ():
-            each = replace(each, notes=(remark, *each.notes), needs_exact=exact or each.needs_exact)
+        for found in readings_of(pictures) if pictures else ():
+            reading = replace(found, notes=(remark, *found.notes), needs_exact=exact or found.needs_exact)
             try:
-                candidates.append(
-                    Candidate(each, puzzle_of(each.board, each.pieces, filename, [*each.notes, *said]))
-                )
+                puzzle = puzzle_of(reading.board, reading.pieces, filename, [*reading.notes, *said])
+                proposals.append((reading, puzzle))
             except InputError as fault:
                 faults.append(fault)
-    if puzzle := best_of(candidates, filename):
-        return puzzle
+    if best := best_of(proposals, filename):
+        return best
     alone = Message(f"{filename}, line {blocks[0].line}: there is only one picture, and no piece", "set")
     raise faults[0] if faults and (blocks[1:] or isinstance(faults[0], LimitError)) else InputError(alone)

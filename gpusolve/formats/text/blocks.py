@@ -13,9 +13,9 @@ from gpusolve.model import limits
 from gpusolve.model.allowance import reserve, tick
 from gpusolve.model.wording import listed
 
-LETTERS = r"(?P<letter>[^\W\d_])(?!(?P=letter))[^\W\d_]{2}"
+LETTERS = r"(?P<letter>[^\W\d_])(?!(?P=letter))[^\W\d_]{2}"  # the start of a word, and not of "xxx"
 COMMENT = re.compile(rf"(?<!\S)(#{{1,6}}\s|// ?)(?=[^#]{{,80}}?{LETTERS})|^```|^// .*[a-wyzA-WYZ]")
-ROW_AND_REMARK = re.compile(
+ROW_AND_REMARK = re.compile(  # as in "##.  (top)"
     rf"[\s#*xXo.█01|]*?[#*xXo.█01](?=\s\s++[#(<-]*+ ?(z ?=|(?=.[a-z])(?![xo]++\b){LETTERS}))"
 )
 WORD = re.compile(r"[^\W\d_]{2,}")
@@ -28,7 +28,7 @@ CAPTION = re.compile(
     r"|(piece|shape|tile|block|part) ?#?[0-9]{1,4} ?[:.)]?|\(?[0-9]{1,4} ?[:)]"
 )
 INLINE = re.compile(r"\s*+(\w[\w =]{0,20}+):[ \t]++(?=[#*xX█./| ]++$)")  # as in "A: ###/#.."
-NUMBER = re.compile(r"(0|[1-9][0-9]{0,3})|[#A-Z\[][0-9]{1,4}[.\]]?|[0-9]{1,4}\.")
+NUMBER = re.compile(r"(0|[1-9][0-9]{0,3})|[#A-Z\[][0-9]{1,4}[.\]]?|[0-9]{1,4}\.")  # "3", "#3", "P3", "3."
 COPIES = re.compile(r"(?i)\(?(?<!\w)(?:[x×] ?(\d{1,4})|(\d{1,4}) ?(?:[x×]|copies|times|of these))\)? ?:?$")
 BOARD = re.compile(r"(?i)(the )?(board|target|tray|grid|region|field|goal)\b(?!.*(piece|shape|tile))")
 LAYER = "layer|level|floor|slice|plane"
@@ -68,8 +68,9 @@ def find_blocks(text: str, filename: str, notes: list[str]) -> list[Block]:
         if size := SIZE_LINE.fullmatch(words):
             sized += math.prod(sides(size, GRIDS["cube"], where))
             coming.called_board |= "board" in words.lower()
-        elif RULE.fullmatch(line) and (words[:2][-1] not in drawn or ("-" in words and starts and not below)):
-            notes += ["a rule is read as the end of a picture"] if below and not starts else []
+        elif RULE.fullmatch(line) and (set(words[:2]) - drawn or ("-" in words and starts and not below)):
+            if below and not starts:
+                notes.append("a rule is read as the end of a picture")
             continue
         elif not (header and HEADER.fullmatch(words)) and _read_caption(words, below, coming):
             continue
@@ -83,7 +84,8 @@ def find_blocks(text: str, filename: str, notes: list[str]) -> list[Block]:
             limits.check("cells in a file", sized, where)
         blocks[-1].rows += [] if size else _rows(line, where)
         coming, last_row = Block(), -1 if size else number
-    notes += [f"words are read as a title or a caption: {listed(remarks, 3)}"] if remarks else []
+    if remarks:
+        notes.append(f"words are read as a title or a caption: {listed(remarks, 3)}")
     return blocks
 
 

@@ -1,51 +1,46 @@
 """Choosing among the readings of a file, by how well the pieces fit the board."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from gpusolve.formats.text.readings import Reading
 from gpusolve.formats.text.shapes import surplus
-from gpusolve.model import InputError, Puzzle
+from gpusolve.model import InputError, Problem, Puzzle
 
-MOST_CELLS_TIMES_KINDS = 20_000  # a larger puzzle is judged by its areas alone
-TRIES = 200_000  # of a placement: about 0.03 s
+MOST_PLACED = 20_000  # cells times kinds of piece; a larger puzzle is judged by its areas alone
+MOST_SEARCHED = 1_000  # cells
+TRIES = 200_000  # of a placement, in the search
 
 
-@dataclass(frozen=True)
-class Candidate:
-    reading: Reading
-    puzzle: Puzzle
+class Fit(NamedTuple):
+    """The larger is the better."""
 
-    @property
-    def exact(self) -> bool:
-        return 0 <= -surplus(self.puzzle) <= len(self.puzzle.board.optional)
+    may_pack: bool  # a short search did not rule out that the pieces all lie on the board, gaps or not
+    exact: bool  # they have its area
+    each_lies: bool  # each alone can lie on it
 
-    @cached_property
-    def fit(self) -> tuple[bool, bool | None]:
-        """Whether each piece can lie on the board, and whether all can together. None is not known."""
-        from gpusolve.compile.puzzle import compile_puzzle
 
-        cells, pieces, slack = len(self.puzzle.board.shape.cells), self.puzzle.pieces, -surplus(self.puzzle)
-        if cells * len(pieces) > MOST_CELLS_TIMES_KINDS:
-            return True, False if slack < 0 else None
+def _fit(puzzle: Puzzle) -> tuple[Fit, bool]:
+    """The fit, and whether the search came to an end."""
+    from gpusolve.compile.puzzle import compile_puzzle
+
+    cells, pieces, slack = len(puzzle.board.shape.cells), puzzle.pieces, -surplus(puzzle)
+    exact, each_lies, packs = 0 <= slack <= len(puzzle.board.optional), True, None
+    if cells * len(pieces) <= MOST_PLACED:
         single = tuple(replace(piece, low=0, high=1) for piece in pieces)
-        problem = compile_puzzle(replace(self.puzzle, pieces=single, gaps=True)).problem
-        covers, starting = problem.covers.tolist(), [list[tuple[int, int]]() for _ in range(cells + 1)]
-        for kind, (start, end) in zip(problem.kind.tolist(), pairwise(problem.starts.tolist())):
-            starting[covers[start]].append((kind, sum(1 << cell for cell in covers[start:end])))
+        problem = compile_puzzle(replace(puzzle, pieces=single, gaps=True)).problem
         each_lies = len(set(problem.kind.tolist())) == len(pieces)
-        return each_lies, each_lies and slack >= 0 and _packs(
-            starting, tuple(each.high for each in pieces), slack
-        )
-
-    @property
-    def rank(self) -> tuple[bool, bool, bool]:
-        return self.fit[1] is not False, self.exact, self.fit[0]
+        if each_lies and slack >= 0 and cells <= MOST_SEARCHED:
+            packs = _packs(problem, tuple(piece.high for piece in pieces), slack)
+    return Fit(each_lies and slack >= 0 and packs is not False, exact, each_lies), packs is not None
 
 
-def _packs(starting: list[list[tuple[int, int]]], amounts: tuple[int, ...], slack: int) -> bool | None:
+def _packs(problem: Problem, amounts: tuple[int, ...], slack: int) -> bool | None:
     """Cover the first free cell with each placement that starts there, or else leave it empty."""
+    covers, starting = problem.covers.tolist(), [list[tuple[int, int]]() for _ in range(problem.cells)]
+    for kind, (start, end) in zip(problem.kind.tolist(), pairwise(problem.starts.tolist())):
+        starting[covers[start]].append((kind, sum(1 << cell for cell in covers[start:end])))
     stack, tries = [(0, amounts, slack)], TRIES
     while stack and tries > 0:
         covered, left, slack = stack.pop()
@@ -61,41 +56,36 @@ def _packs(starting: list[list[tuple[int, int]]], amounts: tuple[int, ...], slac
     return None if stack else False
 
 
-def best_of(candidates: list[Candidate], filename: str) -> Puzzle | None:
-    """On a tie the plain reading wins, then one with a size, and then the earliest."""
-    candidates.sort(key=lambda each: (any(each.reading.notes), not each.reading.board.block.size))
-    if len(candidates) == 1 and not any(candidates[0].reading.notes):
-        return candidates[0].puzzle
-    believed: list[Candidate] = []
-    for each in candidates:
-        reading, board = each.reading, each.reading.board
-        whole = (other for other in believed if other.reading.board is board and not other.reading.split)
-        if (reading.needs_exact and not each.exact) or (reading.last_resort and any(w.fit[0] for w in whole)):
-            continue
-        first = believed and board.block.line == candidates[0].reading.board.block.line
-        if (
-            first
-            or board.block.size
-            or each.exact
-            or not any(reading.notes)
-            or (reading.pieces[1:] and each.fit[0])
-        ):
-            believed.append(each)
-    if not (best := max(believed, key=lambda each: each.rank, default=None)):
+def best_of(proposals: list[tuple[Reading, Puzzle]], filename: str) -> Puzzle | None:
+    """On a tie the plain reading wins, then one whose board is a size, and then the earliest."""
+    proposals.sort(key=lambda each: (any(each[0].notes), not each[0].board.block.size))
+    if len(proposals) == 1 and not any(proposals[0][0].notes):
+        return proposals[0][1]
+    believed: list[tuple[Fit, bool, Reading, Puzzle]] = []
+    for reading, puzzle in proposals:
+        (fit, settled), board = _fit(puzzle), reading.board
+        whole = any(was.each_lies and one.board is board and not one.split for was, _, one, _ in believed)
+        usual = not any(reading.notes) or (believed and board.block.line == proposals[0][0].board.block.line)
+        plausible = usual or board.block.size or fit.exact or (fit.each_lies and reading.pieces[1:])
+        if plausible and (fit.exact or not reading.needs_exact) and not (reading.last_resort and whole):
+            believed.append((fit, settled, reading, puzzle))
+    if not believed:
         return None
-    for rival in believed:
-        joined, apart = len(best.reading.pieces), len(rival.reading.pieces)
-        tied = rival.reading.board is best.reading.board and rival.rank == best.rank and best.fit[1] is None
-        if tied and not best.reading.split and 2 * apart > 3 * joined:
+    fit, settled, best, puzzle = max(believed, key=lambda each: each[0])
+    for made, _, rival, other in believed:
+        joined, apart = len(best.pieces), len(rival.pieces)
+        tied = rival.board is best.board and made == fit and fit.may_pack and not settled
+        if tied and not best.split and 2 * apart > 3 * joined:
             raise InputError(
                 f"{filename}: this may be {apart} pieces side by side, or {joined} pieces in separate parts; "
                 "put blank lines between the pieces, or else draw the gaps within a piece with '.'"
             )
-        if not any(best.rank[:2]) and rival.reading.sheet and surplus(rival.puzzle) > 0 and rival.fit[0]:
-            note = f"{filename}: there are {areas(rival.puzzle)}, so any piece may be left over"
-            spare = tuple(replace(piece, low=0) for piece in rival.puzzle.pieces)
-            return replace(rival.puzzle, pieces=spare, notes=(*rival.puzzle.notes, note))
-    return best.puzzle
+        hopeless = not (fit.may_pack or fit.exact or best.board.block.size)
+        if hopeless and rival.sheet and surplus(other) > 0 and made.each_lies:
+            note = f"{filename}: there are {areas(other)}, so any piece may be left over"
+            spare = tuple(replace(piece, low=0) for piece in other.pieces)
+            return replace(other, pieces=spare, notes=(*other.notes, note))
+    return puzzle
 
 
 def areas(puzzle: Puzzle) -> str:

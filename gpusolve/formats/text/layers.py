@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from gpusolve.formats.own.picture import dedent, read_size
 from gpusolve.formats.text.blocks import Block
@@ -17,7 +17,7 @@ Layer = list[str]
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Drawing:
     block: Block  # its first, which has its captions
     spots: dict[Cell, str]  # the symbol at each (x, y, z) that is drawn, '.' included
     solid: bool
@@ -29,24 +29,26 @@ class Picture:
         return {spot: symbol for spot, symbol in self.spots.items() if symbol != "."}
 
 
-def pictures_of(blocks: list[Block], filename: str, notes: list[str]) -> list[Picture]:
+def pictures_of(blocks: list[Block], filename: str, notes: list[str]) -> list[Drawing]:
     """The pictures of a file that has a board and pieces."""
     stacks = _stacks(blocks, solid=any(each.heights or (each.size and each.size[3]) for each in blocks))
     pictures = [picture_of(each, filename, [], True) for each in stacks]
     areas = [len(each.cells) * (each.copies or 1) for each in pictures]
     called = [at for at, each in enumerate(stacks) if each[0].called_board or each[0].size]
-    half, sums = sum(areas) / 2, list(accumulate(areas))
+    half, sums = -1 if sum(areas) % 2 else sum(areas) // 2, list(accumulate(areas))
     at = called[0] if called else areas.index(half) if half in areas else 0
     # Without captions, the board is the first few blocks if they have one frame and the area of the others.
     count = sums.index(half) + 1 if half in sums and not at else 1
     first = [block for each in stacks[:count] for block in each]
     if one_frame(each.rows for each in first) and not one_frame(each.rows for each in blocks):
         stacks[:count] = [first]
-    framed = any(_padded(_frames(each)) for each in blocks) and (
-        bool(called) or (half in areas and len(areas) > 2)
-    )
+    known = bool(called) or (half in areas and len(areas) > 2)
+    framed = known and any(_padded(_frames(each)) for each in blocks)
     board = picture_of(stacks[at], filename, notes, framed)
     longest = max(map(max, board.spots), default=0) + 1 if board.solid else 0  # no piece has more layers
+    lone = [each[0].rows for each in stacks if not each[1:] and not _frames(each[0])]
+    if board.solid and any(one_frame(two) and _padded([two[1]]) for two in pairwise(lone)):
+        notes.append("pictures one under another are read as separate pieces; put '|' between layers")
     return [
         board if each is stacks[at] else picture_of(each, filename, notes, len(_frames(each[0])) <= longest)
         for each in stacks
@@ -57,15 +59,12 @@ def _stacks(blocks: list[Block], solid: bool) -> list[list[Block]]:
     """The blocks of each picture: those whose captions name different layers, or that share one caption."""
     groups: list[list[Block]] = []
     for block in blocks:
-        seen = (
-            {height for each in groups[-1] for height in each.heights} if block.heights and groups else set()
-        )
-        follows = (
-            seen and seen.isdisjoint(block.heights) if block.heights else groups and not groups[-1][0].heights
-        )
-        if block.captioned or not follows or groups[-1][0].size:
-            groups.append([])
-        groups[-1].append(block)
+        last = groups[-1] if groups and not (block.captioned or groups[-1][0].size) else []
+        named = {height for each in last for height in each.heights} if block.heights else set()
+        if last and (named and named.isdisjoint(block.heights) if block.heights else not last[0].heights):
+            last.append(block)
+        else:
+            groups.append([block])
     stacks = []
     for group in groups:
         layers, first = [each.rows for each in group], group[0]
@@ -75,13 +74,13 @@ def _stacks(blocks: list[Block], solid: bool) -> list[list[Block]]:
     return stacks
 
 
-def picture_of(stack: list[Block], filename: str, notes: list[str], framed: bool) -> Picture:
+def picture_of(stack: list[Block], filename: str, notes: list[str], framed: bool) -> Drawing:
     """One picture from blocks that are its layers. With `framed`, so are the frames of a single block."""
     first, where = stack[0], f"{filename}, line {stack[0].line}"
     tick()
     if first.size:
         box = read_size(first.size, GRIDS["cube"], where)
-        return Picture(first, dict.fromkeys(box.cells, "#"), bool(first.size[3]), first.copies)
+        return Drawing(first, dict.fromkeys(box.cells, "#"), bool(first.size[3]), first.copies)
     layers = [layer for block in stack for layer in _layers(block, framed and not stack[1:], filename)]
     if len(heights := [height for block in stack for height in block.heights]) == len(layers):
         layers = [layer for _, layer in sorted(zip(heights, layers))]
@@ -93,8 +92,8 @@ def picture_of(stack: list[Block], filename: str, notes: list[str], framed: bool
         layers = list(map(dedent, layers))  # whole frames line up, however they are indented
     rows = [(y, z, row) for z, layer in enumerate(layers) for y, row in enumerate(layer)]
     limits.check("cells", sum(len(row) - row.count(" ") - row.count(".") for *_, row in rows), where)
-    spots = {(found.start(), y, z): found[0] for y, z, row in rows for found in re.finditer("[^ ]", row)}
-    return Picture(first, spots, len(layers) > 1, first.copies)
+    spots: dict[Cell, str] = {(x, y, z): s for y, z, row in rows for x, s in enumerate(row) if s != " "}
+    return Drawing(first, spots, len(layers) > 1, first.copies)
 
 
 def _layers(block: Block, framed: bool, filename: str) -> list[Layer]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN
-from gpusolve.formats.text.layers import Picture
+from gpusolve.formats.text.layers import Drawing
 from gpusolve.geometry.position import connected, parts, reading_order
 from gpusolve.model import Cell
 
@@ -21,8 +21,8 @@ BY_LETTER = "each letter is read as a piece"
 
 @dataclass(frozen=True)
 class Reading:
-    board: Picture
-    pieces: list[Picture]
+    board: Drawing
+    pieces: list[Drawing]
     notes: tuple[str, ...] = ()  # how it departs from the plain one: the board, then a picture to a piece
     split: bool = False  # some picture is read as several
     needs_exact: bool = False  # it is believed only if the pieces have the area of the board
@@ -30,7 +30,7 @@ class Reading:
     sheet: bool = False  # a row of pieces as in a catalogue, which may hold more than the board needs
 
 
-def readings_of(pictures: list[Picture]) -> Iterator[Reading]:
+def readings_of(pictures: list[Drawing]) -> Iterator[Reading]:
     called = [each for each in pictures if each.block.called_board]
     known = called[0] if len(called) == 1 else pictures[0] if pictures[0].block.size else None
     seen = set()
@@ -60,7 +60,7 @@ def readings_of(pictures: list[Picture]) -> Iterator[Reading]:
         seen.add(outcome)
 
 
-def _largest(pictures: list[Picture]) -> list[Picture]:
+def _largest(pictures: list[Drawing]) -> list[Drawing]:
     """The one picture that is larger than any other, or the second of two."""
     areas = [len(each.cells) for each in pictures]
     most = max(areas)
@@ -77,14 +77,14 @@ def _with_amounts(reading: Reading) -> Iterator[Reading]:
         yield replace(reading, pieces=pieces, notes=(*reading.notes, note), needs_exact=True)
 
 
-def _at_spaces(picture: Picture) -> list[Picture]:
+def _at_spaces(picture: Drawing) -> list[Drawing]:
     """Cut where only spaces lie between. A '.' belongs to the picture that it touches, even by a corner."""
     spots = picture.spots if any(" " in row for row in picture.block.rows) else {}
     corners = [(x, y + 1, z) for x, y, z in spots if (x - 1, y + 1, z) in spots or (x + 1, y + 1, z) in spots]
     return _at_gaps(picture, [*spots, *corners]) if spots else [picture]
 
 
-def _at_gaps(picture: Picture, joined: Iterable[Cell] = ()) -> list[Picture]:
+def _at_gaps(picture: Drawing, joined: Iterable[Cell] = ()) -> list[Drawing]:
     """The connected parts of a flat picture, from left to right."""
     cells, found = picture.cells, () if picture.solid else parts("cube", joined or picture.cells)
     drawn = sorted(filter(None, (sorted(cells.keys() & part, key=reading_order) for part in found)), key=min)
@@ -92,7 +92,7 @@ def _at_gaps(picture: Picture, joined: Iterable[Cell] = ()) -> list[Picture]:
     return cut if cut[1:] else [picture]
 
 
-def _by_letter(picture: Picture) -> list[Picture]:
+def _by_letter(picture: Drawing) -> list[Drawing]:
     spots: dict[str, dict[Cell, str]] = {}
     for spot, symbol in picture.cells.items():
         spots.setdefault("#" if symbol == OPTIONAL else symbol, {})[spot] = symbol
@@ -100,7 +100,7 @@ def _by_letter(picture: Picture) -> list[Picture]:
     return cut if cut[1:] else [picture]
 
 
-def _letters_are_names(reading: Reading, several: list[list[Picture]]) -> bool:
+def _letters_are_names(reading: Reading, several: list[list[Drawing]]) -> bool:
     """They are names rather than marks if the board has one symbol, and each piece its own."""
     uses = Counter(symbol for each in reading.pieces for symbol in set(each.cells.values()))
     units = [unit for group in several for unit in group if unit is not reading.board]

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from gpusolve.formats.fields import piece_names, quoted
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN
 from gpusolve.formats.own.sets import with_set
-from gpusolve.formats.text.layers import Picture
+from gpusolve.formats.text.layers import Drawing
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.position import connected, parts
@@ -17,7 +17,7 @@ from gpusolve.model.messages import prefixed
 from gpusolve.model.wording import listed
 
 
-def puzzle_of(board: Picture, pieces: Sequence[Picture], filename: str, notes: Sequence[str]) -> Puzzle:
+def puzzle_of(board: Drawing, pieces: Sequence[Drawing], filename: str, notes: Sequence[str]) -> Puzzle:
     grid, notes = GRIDS["cube" if any(each.solid for each in (board, *pieces)) else "square"], list(notes)
     letters, others = _symbols(board)
     if len(others) > 1:
@@ -30,9 +30,7 @@ def puzzle_of(board: Picture, pieces: Sequence[Picture], filename: str, notes: S
     shape, drawn = _shape(board, grid, marks, filename), []
     if not board.block.size and not connected(grid.name, shape.cells):
         notes.append("the board is read as separate parts; if those are layers, put '|' between them")
-    optional = frozenset(
-        cell for cell, symbol in zip(shape.cells, board.cells.values()) if symbol == OPTIONAL
-    )
+    optional = frozenset(cell for cell, sign in zip(shape.cells, board.cells.values()) if sign == OPTIONAL)
     for name, each in zip(piece_names([each.name for each in pieces]), pieces):
         _check_piece(each, marks, filename)
         copies = 1 if each.copies is None else each.copies
@@ -42,7 +40,7 @@ def puzzle_of(board: Picture, pieces: Sequence[Picture], filename: str, notes: S
     return Puzzle(PurePath(filename).stem, grid.name, Board(shape, optional=optional), merged, notes=said)
 
 
-def board_with_set(board: Picture, name: str, filename: str, notes: list[str]) -> Puzzle:
+def board_with_set(board: Drawing, name: str, filename: str, notes: list[str]) -> Puzzle:
     """A set has no marks, so every symbol is a plain cell, if several symbols then have the set's area."""
     plain = {spot: symbol if symbol in ".?" else "#" for spot, symbol in board.spots.items()}
     mixed = sum(map(len, _symbols(board))) > 1
@@ -55,12 +53,11 @@ def board_with_set(board: Picture, name: str, filename: str, notes: list[str]) -
 
 def surplus(puzzle: Puzzle) -> int:
     """How many more cells the pieces have than the board."""
-    return sum(each.high * len(each.shapes[0].cells) for each in puzzle.pieces) - len(
-        puzzle.board.shape.cells
-    )
+    area = sum(each.high * len(each.shapes[0].cells) for each in puzzle.pieces)
+    return area - len(puzzle.board.shape.cells)
 
 
-def _shape(picture: Picture, grid: Grid, marks: set[str], filename: str) -> Shape:
+def _shape(picture: Drawing, grid: Grid, marks: set[str], filename: str) -> Shape:
     if not picture.cells:
         raise _fault(picture, filename, "this picture has no cells, since '.' is a gap; draw them with '#'")
     left, top, _ = map(min, zip(*picture.spots))
@@ -68,35 +65,31 @@ def _shape(picture: Picture, grid: Grid, marks: set[str], filename: str) -> Shap
     return Shape(tuple(cells), {cell: symbol for cell, symbol in cells.items() if symbol in marks})
 
 
-def _symbols(picture: Picture) -> tuple[set[str], set[str]]:
+def _symbols(picture: Drawing) -> tuple[set[str], set[str]]:
     """The letters that could be marks, and the kinds of symbol that are left: '#' for all the plain ones."""
     symbols = set(picture.cells.values()) - {OPTIONAL}
     letters = {symbol for symbol in symbols if symbol.isalpha()} - set(PLAIN + "X")
     return letters, {"#" if symbol in PLAIN + "X" else symbol for symbol in symbols - letters}
 
 
-def _check_piece(picture: Picture, marks: set[str], filename: str) -> None:
+def _check_piece(picture: Drawing, marks: set[str], filename: str) -> None:
     letters, others = _symbols(picture)
     if OPTIONAL in picture.cells.values():
         raise _fault(picture, filename, "'?' is a cell that may stay empty, so only the board can have one")
     if marks and letters - marks:
-        fault = (
-            f"the board has marks, so {quoted(min(letters - marks))} is read as one, but the board lacks it"
-        )
-        raise _fault(picture, filename, f"{fault}; draw plain cells with '#'")
+        fault = f"the board has marks, so {quoted(min(letters - marks))} is read as one"
+        raise _fault(picture, filename, f"{fault}, but the board lacks it; draw plain cells with '#'")
     if len(others) + len(letters - marks) > 1:
         fault = "which could be marks that the board lacks, gaps, or several pieces"
-        raise _mixed(
-            picture, filename, f"{fault}; draw each piece with one symbol, with blank lines between pieces"
-        )
+        raise _mixed(picture, filename, f"{fault}; draw each piece in one symbol, after a blank line")
 
 
-def _mixed(picture: Picture, filename: str, fault: str) -> InputError:
+def _mixed(picture: Drawing, filename: str, fault: str) -> InputError:
     shown = " and ".join(map(quoted, sorted(set(picture.cells.values()))[:4]))
     return _fault(picture, filename, f"this picture mixes {shown}, {fault}")
 
 
-def _fault(picture: Picture, filename: str, fault: str) -> InputError:
+def _fault(picture: Drawing, filename: str, fault: str) -> InputError:
     return InputError(f"{filename}, line {picture.block.line}: {fault}")
 
 

@@ -26,7 +26,7 @@ def versions(blocks: list[Block]) -> Iterator[Version]:
 def _headers(blocks: list[Block]) -> Iterator[Version]:
     top = [(at, y, row) for at, block in enumerate(blocks[:4]) for y, row in enumerate(block.rows or [""])]
     for count, (at, y, row) in enumerate(top[:4], 1):
-        if not HEADER.fullmatch(row):
+        if not HEADER.fullmatch(row) or (at and blocks[at].captioned):
             break
         below = replace(blocks[at], line=blocks[at].line + y + 1, rows=blocks[at].rows[y + 1 :])
         if rest := [each for each in (below, *blocks[at + 1 :]) if each.rows or each.size]:
@@ -59,7 +59,8 @@ def _with_header(header: str, rest: list[Block], apart: bool) -> Iterator[Versio
     if sorted(numbers[:2]) == sorted([len(rows), max(map(len, rows), default=0)]):
         yield rest, f"{said} the size of the picture below", rest[0].captioned and not rest[0].called_board
     for sides, others in (numbers[:2], numbers[2:]), (numbers[1:], numbers[:1]), (numbers[:3], numbers[3:]):
-        if len(sides) in (2, 3) and not others[1:] and prod(sides) <= limits.LIMITS["cells"]:
+        counted = others in ([], [len(rest)]) or re.fullmatch("[0-9]*[2-9][0-9]*", " ".join(map(str, others)))
+        if len(sides) in (2, 3) and counted and prod(sides) <= limits.LIMITS["cells"]:
             size = "x".join(map(str, sides))
             meaning = f"a box of {size}" if sides[2:] else f"a board {sides[0]} wide and {sides[1]} high"
             doubtful = pictorial or sides != numbers[:2] or any(count < len(rest) for count in others)
@@ -73,8 +74,7 @@ def _without_label(block: Block, numbered: bool) -> Block | None:
     label, *rest = block.rows or [""]
     if not rest:
         return None if NUMBERS.fullmatch(label) and not re.search(r"([0-9])\1", label) else block
-    if (LABELS.fullmatch(label) and symbols(rest).isdisjoint(label)) or (
-        numbered and NUMBERS.fullmatch(label)
-    ):
+    named = LABELS.fullmatch(label) and symbols(rest).isdisjoint(label)
+    if named or (numbered and NUMBERS.fullmatch(label)):
         return replace(block, line=block.line + 1, rows=rest, captioned=True)
     return block
