@@ -96,6 +96,16 @@ def test_an_equal_puzzle_does_not_replace_changes_to_another_board(page, again):
     area(page, "Board: 7 cells")
 
 
+def test_a_changed_board_of_a_large_file_is_kept(page):
+    open_file(page, "two.toml", TWO_BOARDS + "# a remark\n" * 40_000)
+    press(page, "Draw")
+    click(page, "0,0")
+    choose_board(page, "b")
+    page.reload()
+    reopen(page, "two", 1)
+    area(page, "Board: 7 cells")
+
+
 def test_a_board_with_other_pieces_does_not_undo_a_change(page):
     boards = (("a", "##"), ("b", "##"), ("c", "#"))
     text = "".join(

@@ -7,6 +7,7 @@ import { notify, waitFor } from "../common/notice.js";
 import { ask, facts, Unreachable } from "../common/server.js";
 import { focusCanvas } from "../editor/canvas.js";
 import { thumbnail } from "../editor/tiles.js";
+import { newSlot, tooLarge } from "../store/library.js";
 import { blankPuzzle } from "../store/puzzle.js";
 import { followRenames } from "../store/settle.js";
 import { edit, load, state, subscribe, update, watch } from "../store/store.js";
@@ -78,7 +79,10 @@ function changeBoard(at) {
     const { puzzle, shared, notes } = await ask("open", { ...source.request, board: at }, { signal });
     const { [at]: resumed = puzzle, ...left } = { ...source.left, [source.at]: state.puzzle };
     const mine = Object.fromEntries(shared.map((field) => [field, state.puzzle[field]]));
-    const place = { piece: -1, layer: 0, camera: null };
+    // Of a large file only one board is stored, so a board that was changed is left the record that it has.
+    const changed = state.past.at(-1)?.source === source;
+    const slot = changed && tooLarge(source) ? newSlot() : state.slot;
+    const place = { slot, piece: -1, layer: 0, camera: null };
     const share = (copy) => followRenames(Object.assign(copy, structuredClone(mine)), resumed.pieces);
     const remarks = edit(share, {
       from: resumed,

@@ -59,8 +59,9 @@ export const forget = (id) => localStorage.removeItem(RECORD + id);
 
 export const putBack = ({ id, ...record }) => store("localStorage", RECORD + id, record);
 
-const storable = (work) =>
-  work.source?.request.file?.data.length > MOST_SOURCE ? { ...work, source: null } : work;
+export const tooLarge = (source) => source?.request.file?.data.length > MOST_SOURCE;
+
+const storable = (work) => (tooLarge(work.source) ? { ...work, source: null } : work);
 
 export const overwritten = (slot) =>
   (stored("localStorage", RECORD + slot.id)?.stamp ?? slot.stamp) !== slot.stamp;
