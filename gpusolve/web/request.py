@@ -3,6 +3,7 @@
 Counts travel as strings, since JavaScript's numbers are exact only up to 2^53.
 """
 
+import math
 import time
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
@@ -94,8 +95,9 @@ class Reply:
     def __init__(self, settings: Settings, send: Send) -> None:
         self.send = send
         self.on_event: Callable[[Any], None] = lambda event: None
-        self.quiet_until = time.monotonic() + PROGRESS_SECONDS
+        self.quiet_until = math.inf  # a GPU reports as it starts, before there is a run to time
         self.run = Run(settings, self._hear)
+        self.quiet_until = time.monotonic() + PROGRESS_SECONDS
 
     def emit(self, event: str, **fields: Any) -> None:
         self.send({"event": event, **fields})
