@@ -2,19 +2,45 @@
 
 assembly     a solution of a solid puzzle, which may or may not be possible to put together
 move         a slide of some pieces together, along one axis of the grid, by any whole distance
-removal      a move that could go on for ever; it leaves two sets, and each is then taken apart alone
+turn         a move in which some pieces turn together, and may shift as they do; it ends on the grid
+bevel        how far every outer edge is cut back, as a share of a cell's side; see geometry/bevels.py
+removal      a slide that could go on for ever; it leaves two sets, and each is then taken apart alone
 level        the fewest moves up to and including the first removal
 disassembly  a plan: the moves that take one assembly apart
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gpusolve.model.errors import SearchTimeout
 from gpusolve.model.puzzle import Puzzle, Solution
 
 Offset = tuple[int, int, int]  # added to the x, y and z of a cell
+Rotation = tuple[Offset, ...]  # the three rows of a matrix, by which a cell is multiplied
+UNTURNED: Rotation = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+
+CLEARANCE = 0.02  # by which every face is moved in when turns are judged, as a share of a cell's side
+DEFAULT_BEVEL, MOST_BEVEL = 0.15, 0.4
+
+
+def carried(rotation: Rotation, by: Sequence[int], cell: Sequence[int]) -> Offset:
+    """A cell after a rotation about the cell (0, 0, 0), and then a shift."""
+    x, y, z = (sum(a * b for a, b in zip(row, cell)) + shift for row, shift in zip(rotation, by))
+    return x, y, z
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The way that turning pieces take. The middle of the cell (x, y, z) is the point (x, y, z).
+
+    A waypoint has six numbers: a rotation about the pivot, as its axis times its angle in radians, and then a
+    shift. The first is all zeros. From one to the next, each number changes at a steady rate.
+    """
+
+    rotation: Rotation  # at the end, a cell is multiplied by this, and then the move's `by` is added
+    pivot: tuple[float, ...]
+    path: tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -22,6 +48,7 @@ class Move:
     pieces: tuple[int, ...]  # indices into the solution
     by: Offset  # for a removal, just far enough to be past the pieces that stay
     removes: bool
+    turn: Turn | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -30,6 +57,7 @@ class Stage:
 
     move: Move
     offsets: Mapping[int, Offset]  # of each piece still joined to the moving ones, from its assembled place
+    rotations: Mapping[int, Rotation]  # of the same pieces; a cell is rotated before its offset is added
 
 
 @dataclass(frozen=True)
@@ -39,18 +67,27 @@ class Disassembly:
     solution: Solution
     level: int
     moves: tuple[Move, ...]
+    bevel: float | None = None  # the least that was found to suffice, if turns were allowed
 
     def stages(self) -> Iterator[Stage]:
         """Each move, with the set of pieces in which it is made. Other sets have been laid aside."""
         offsets: list[Offset] = [(0, 0, 0)] * len(self.solution)
-        set_of = [0] * len(self.solution)
+        rotations, set_of = [UNTURNED] * len(self.solution), [0] * len(self.solution)
         for number, move in enumerate(self.moves, 1):
             in_hand = set_of[move.pieces[0]]
-            yield Stage(move, {piece: at for piece, at in enumerate(offsets) if set_of[piece] == in_hand})
+            joined = [piece for piece, own in enumerate(set_of) if own == in_hand]
+            yield Stage(move, {at: offsets[at] for at in joined}, {at: rotations[at] for at in joined})
+            rotation = move.turn.rotation if move.turn else UNTURNED
             for piece in move.pieces:
-                (x, y, z), (dx, dy, dz) = offsets[piece], move.by
-                offsets[piece] = (x + dx, y + dy, z + dz)
+                offsets[piece] = carried(rotation, move.by, offsets[piece])
+                if move.turn:
+                    columns = list(zip(*rotations[piece]))
+                    rotations[piece] = tuple(carried(tuple(columns), (0, 0, 0), row) for row in rotation)
                 set_of[piece] = number if move.removes else in_hand
+
+    @property
+    def turns(self) -> int:
+        return sum(move.turn is not None for move in self.moves)
 
     @property
     def notation(self) -> str:

@@ -68,7 +68,7 @@ def _answer(console: Console, puzzle: Puzzle, found: Separability, shown: int, f
         {
             "solution": solution_json(puzzle, plan.solution),
             "level": plan.level,
-            "moves": [asdict(move) for move in plan.moves],
+            "moves": [{key: at for key, at in asdict(move).items() if at is not None} for move in plan.moves],
         }
         for plan in found.plans[:shown]
     ]
