@@ -191,6 +191,15 @@ STEP bool enter(const SiftArgs& a, Thread& thread, const Sieve& sieve, Node& nod
     return true;
 }
 
+// If just one item is still needed, each of its live holders makes a solution. A loose packing has very many.
+STEP bool finish_at_once(const SiftArgs& a, Thread& thread, const Sieve& sieve, Node& node, i64 width, i64 words) {
+    i64 needed = 0, item = 0;
+    for (i64 w = 0; w < words; w++)
+        if (const u64 items = node.needed(width)[w]) needed += popcount(items), item = 64 * w + lowest(items);
+    if (needed != 1 || item < a.counters) return false;
+    return thread.found += size_of(sieve.holders + item * width, node.live(), width), true;
+}
+
 STEP void leave(Thread& thread, const Node& node) {
     for (u64 used = node.used; used; used &= used - 1) thread.left[lowest(used)]++;
     i64& subtree = thread.subtree[--thread.depth];
@@ -275,6 +284,7 @@ __attribute__((noinline)) void search(const SiftArgs& args, Thread& thread) {
         }
         if (!weight_of(best)) continue;
         for (i64 v = 0; v < V; v++) node.live()[v] = registers[v];
+        if (weight_of(best) > TIGHT && finish_at_once(a, thread, sieve, node, width, words)) continue;
         node.parent = top, node.sieve = shared, node.used = entry[0] & counter_bits(a);
         if (thread.subtree[thread.depth] > LARGE * MEMORY) {
             top = open_with_care(args, thread, node);
