@@ -33,7 +33,6 @@ SAMPLING = 0.02  # about what a count in a listing needs, once it has its tables
 
 # --- Planning a count
 AFFORDABLE = 2 * 10**9  # words that dropping placements, or one round of sampling, may touch
-WALKERS = 512  # states that a sample follows down
 SWEEP_GROWTH = 1.75  # a sweep's later levels are forecast at its last one times its growth to this power
 LIVE_EDGES = 0.7  # the share of a graph's edges that are guessed to lead to a full board
 FIRST_LEVELS = 3  # of any search soar, and say nothing about the rest

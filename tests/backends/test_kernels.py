@@ -29,7 +29,7 @@ from gpusolve.search.levels.loop import (
     ways_after,
 )
 from gpusolve.search.levels.space import open_space
-from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.orders import best_order
 from gpusolve.search.presolve.symmetry import symmetries
 from gpusolve.search.resources import Resources
 
@@ -190,7 +190,7 @@ PUZZLES = {
 def test_frontiers_match_numpy_level_by_level(resources, monkeypatch, name, window, table_bytes):
     monkeypatch.setattr(tuning, "TABLE_BYTES", table_bytes)
     problem = problem_of(PUZZLES[name]())
-    order = ranked_orders(problem)[0]
+    order = best_order(problem)
     sweep = replace(sweep_plan(problem, order), window=window)
     sweeps = sweep, replace(sweep, grouped=True, forgets=window == 8), replace(sweep, forgets=True)
     for plan in (*sweeps[: 2 + (window == 4)], replace(tightest_plan(problem, order), window=window)):
@@ -229,7 +229,7 @@ def test_a_level_made_whole_matches_numpy(resources, monkeypatch, case):
 @pytest.mark.parametrize("name", ["soma", "meiji-white", "blocks-3"])
 def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(resources, name):
     problem = problem_of(gpusolve.load(name, flip=True))
-    plan = tightest_plan(problem, ranked_orders(problem)[0])
+    plan = tightest_plan(problem, best_order(problem))
     job, reference = Job(problem, plan, resources), Job(problem, plan, Resources("numpy"))
     steps = walk(reference.space, [root(reference.space)])
     start = next(step.after for step in steps if len(step.after) > 300).cut(0, 6)

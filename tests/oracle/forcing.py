@@ -30,8 +30,6 @@ EAGER = {
     "methods.tightest.counter.UNMERGED": 0,
     "methods.tightest.counter.STARTS": 1,
     "methods.tightest.entry.FLOWING": 1,
-    "methods.sweep.counter.SMALL": 4,
-    "methods.sweep.counter.WORTH_SAMPLING": 0,
     "methods.sweep.counter.WORTH_PRUNING": 0,
     "methods.sweep.entry.FLOWING": 2,
     "methods.blocks.entry.FEWEST_PIECES": 2,

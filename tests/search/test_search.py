@@ -215,7 +215,7 @@ def test_tables_that_would_not_fit_the_machine_are_refused():
 def test_rows_that_outgrow_the_budget_are_split(backend):
     problem, resources = problem_of(gpusolve.load("pentominoes")), Resources(backend)
     study = Study(problem, resources)
-    job = Job(problem, study.counting_sweep(study.orders[0], study.usable), resources)
+    job = Job(problem, study.counting_sweep(study.order, study.usable), resources)
     resources.memory, ledger = 300_000, job.start()
     assert len(list(job.run(ledger))) > 4 and ledger.total == 9356
 
@@ -335,7 +335,7 @@ def test_a_packing_given_as_a_matrix_is_grouped_like_one(backend):
 
 def test_the_forecast_of_a_grouped_sweep_allows_for_the_rows_of_every_level():
     study = Study(problem_of(gpusolve.load("kanoodle-5x11")), Resources("numpy"))
-    job = Job(study.problem, study.counting_sweep(study.orders[0], study.usable), study.resources)
+    job = Job(study.problem, study.counting_sweep(study.order, study.usable), study.resources)
     flows = [len(link[0]) * len(codes) for link, codes in zip(job.graph.links, job.graph.tallies.levels)]
     assert job.chunks.work(*job.start().pending) >= tuning.NUMPY_SLOWNESS * tuning.ROW_FLOW * sum(flows)
 

@@ -31,7 +31,7 @@ class Lister(Method):
 
     @property
     def order(self) -> Array:
-        return self.study.orders[0]
+        return self.study.order
 
     def steps(self) -> Iterator[Batch | float]:
         study = self.study

@@ -47,17 +47,3 @@ def sample_tree(space: Space, walkers: int, seed: int = 0) -> Generator[float, N
         if space.backend.teams and not space.layout.limits and len(sizes) > space.depth > 1
         else sizes
     )
-
-
-def sample_sweep(space: Space, walkers: int) -> float:
-    """The children of a sweep, fit only for comparing it with another of the same puzzle.
-
-    The tree's size would be far too large. Instead, the fewer states a level has, the more often the
-    sample's children coincide, as birthdays do.
-    """
-    total = 0.0
-    for step, scale in _thinned(space, walkers, 0):
-        children, coincidences = len(step.children), len(step.children) - len(step.after)
-        states = children**2 / (4 * coincidences + 2) if scale > 1 else 0
-        total += max(children, states * children / len(step.before))
-    return total

@@ -12,7 +12,7 @@ from gpusolve.search.levels.encoding.plan import Plan, all_usable, sweep_plan, t
 from gpusolve.search.levels.encoding.tables import require_room
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.orders import best_order
 from gpusolve.search.presolve.recast import find_pieces
 from gpusolve.search.presolve.symmetry import Hold, Symmetry, hold_cell, hold_piece, symmetries
 from gpusolve.search.resources import Resources
@@ -37,8 +37,8 @@ class Study:
         return find_pieces(self.given)
 
     @lazy
-    def orders(self) -> list[Array]:
-        return ranked_orders(self.problem)
+    def order(self) -> Array:
+        return best_order(self.problem)
 
     @property
     def first_order(self) -> Array:

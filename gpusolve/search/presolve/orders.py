@@ -6,8 +6,6 @@ from gpusolve.model import Array, Problem, allowance
 from gpusolve.search import tuning
 from gpusolve.search.presolve.cover_orders import cover_orders
 
-FAR_WORSE = 1.3  # in the logarithm of the footprints
-
 
 def _log_footprints(problem: Problem, order: Array) -> float:
     """A guess at the logarithm of the number of footprints in a sweep.
@@ -40,11 +38,11 @@ def _log_footprints(problem: Problem, order: Array) -> float:
     return float(np.logaddexp.reduce(0.8 * bits))
 
 
-def ranked_orders(problem: Problem) -> list[Array]:
-    """Some orders of the cells, best first, without those that score the same as another, or far worse."""
+def best_order(problem: Problem) -> Array:
+    """Of the orders that there is time to judge, the first that scores best."""
     affordable = tuning.ORDER_WORK // max(1, len(problem.covers))
     if not problem.placements or (problem.orders is None and (problem.cells < 3 or affordable < 10)):
-        return [np.arange(problem.cells)]
+        return np.arange(problem.cells)
     turns = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
     unlike: dict[bytes, Array] = {}
     for order in cover_orders(problem) if problem.orders is None else problem.orders:
@@ -53,8 +51,5 @@ def ranked_orders(problem: Problem) -> list[Array]:
         unlike.setdefault(min(image.tobytes() for image in turns[starts == starts.min()][:, order]), order)
     orders = list(unlike.values())[: max(1, affordable)]
     if len(orders) == 1:
-        return [orders[0]]
-    scored: dict[float, Array] = {}
-    for order in orders:
-        scored.setdefault(round(_log_footprints(problem, order), 6), order)
-    return [scored[score] for score in sorted(scored) if score < min(scored) + FAR_WORSE]
+        return orders[0]
+    return min(orders, key=lambda order: round(_log_footprints(problem, order), 6))

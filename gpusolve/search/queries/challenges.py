@@ -21,7 +21,7 @@ from gpusolve.search.levels.loop import root, step_work, walk
 from gpusolve.search.levels.space import Space, open_space, table_work
 from gpusolve.search.method import Method
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.orders import best_order
 from gpusolve.search.queries.count import counting, finish
 from gpusolve.search.queries.listing import List
 from gpusolve.search.race.lanes import first_answer
@@ -78,7 +78,7 @@ class SweepAll(_ChallengeMethod):
         challenges, growth = self.challenges, Growth()
         flags = self.problem.items + np.arange(len(challenges.cells))
         problem = challenges.problem(np.column_stack([challenges.cells, flags]))
-        space = open_space(problem, sweep_plan(problem, ranked_orders(self.problem)[0]), self.resources)
+        space = open_space(problem, sweep_plan(problem, best_order(self.problem)), self.resources)
         totals, to_host = np.zeros(len(challenges.answers), object), space.backend.to_host
         values = np.concatenate(
             [stride * np.arange(size) for stride, size in zip(challenges.strides, challenges.sizes)]

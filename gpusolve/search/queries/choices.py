@@ -44,7 +44,7 @@ class TallySweep(ByChoice):
     name = "tally sweep"
 
     def steps(self) -> Iterator[float]:
-        order = Study(self.problem, self.resources).orders[0]
+        order = Study(self.problem, self.resources).order
         space = literal_space(bounds.with_blanks(self.problem), order, self.resources, ahead=63)
         encoding, kinds, to_host = space.encoding, len(self.problem.low), space.backend.to_host
         bit, width = encoding.counter_bit[:kinds], encoding.counter_width[:kinds]

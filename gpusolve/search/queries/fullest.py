@@ -88,7 +88,7 @@ class ByProof(Improver):
 def improvements(problem: Problem, resources: Resources) -> Iterator[BestPacking]:
     """The one record, whenever it has changed. This ends when nothing is left `open`."""
     record, host = BestPacking(problem, resources), resources.on_host()
-    order = Study(problem, resources).orders[0]
+    order = Study(problem, resources).order
     field = [
         Entrant(FirstFit(record, order, host.part(0.1)), prior=16),
         Entrant(FewestGaps(record, order, host.part(0.6)), prior=4),

@@ -186,7 +186,7 @@ def _ranked(problem: Problem, resources: Resources, seed: int | None) -> Iterato
     if bounds.ruled_out(problem):
         return
     dice, study = random.Random(seed), Study(problem, resources)
-    order, full = study.orders[0], bounds.with_blanks(study.problem)
+    order, full = study.order, bounds.with_blanks(study.problem)
     group = symmetries(full)
     hold = max(hold_piece(full, group), hold_cell(full, group), key=lambda hold: len(hold.group))
     plan = study.sweep(order, hold.weights(full, order) * all_usable(full))

@@ -123,7 +123,7 @@ class TraceRace:
         unmerged = self.merge_depth is not None
         if rule == "tightest" and unmerged and not self.mirrors:
             # The figures then measure the puzzle, so they must owe nothing to a backend's choice of plan.
-            return Job(study.problem, tightest_plan(study.problem, study.orders[0]), resources), []
+            return Job(study.problem, tightest_plan(study.problem, study.order), resources), []
         sweep = Entrant(Sweep(study, resources, may_group=not unmerged))
         tightest = Entrant(Tightest(study, resources.part(0.25), restates=False), delay=3 * tuning.HEAD_START)
         field = {"sweep": [sweep], "tightest": [tightest]}.get(rule, [sweep, tightest])

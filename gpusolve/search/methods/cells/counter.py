@@ -11,7 +11,7 @@ from gpusolve.search.levels.space import open_space, table_work
 from gpusolve.search.method import Method
 from gpusolve.search.methods.cells.sweep import Bins, finished, flow, flow_work
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.orders import ranked_orders
+from gpusolve.search.presolve.orders import best_order
 
 
 def suits(problem: Problem) -> bool:
@@ -30,9 +30,7 @@ class CellCount(Method):
         return "sweep, cell by cell"
 
     def steps(self) -> Iterator[float]:
-        space = open_space(
-            self.problem, sweep_plan(self.problem, ranked_orders(self.problem)[0]), self.resources
-        )
+        space = open_space(self.problem, sweep_plan(self.problem, best_order(self.problem)), self.resources)
         yield table_work(self.problem)
         xp, cells = space.backend.xp, space.layout.cells
         bins, keys, cell, first = Bins(space, 1), space.layout.root, 0, 0

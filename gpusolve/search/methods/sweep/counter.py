@@ -1,4 +1,4 @@
-"""The sweep as an entrant. It starts on a guess, and plans with more care if it proves long."""
+"""The sweep as an entrant. If it proves long, it starts again without the hopeless placements."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -6,18 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.search import tuning
-from gpusolve.search.levels.counting.growth import Growth
 from gpusolve.search.levels.counting.method import Counting, Outset
 from gpusolve.search.levels.encoding.plan import Plan
-from gpusolve.search.levels.sampling import sample_sweep
-from gpusolve.search.levels.space import open_space, slowness, table_work
+from gpusolve.search.levels.space import table_work
 from gpusolve.search.levels.study import Study
 from gpusolve.search.resources import Resources
 
 COVER_ENTRY, COVER_CELL = 2e-6, 6e-5  # seconds to find orders for an exact cover, for each of either
-SMALL = 150_000  # children in a level of the first sweep; a wider one is worth planning for
-WORTH_SAMPLING = 60_000_000  # children; sampling a sweep's options costs about a million
-LOOK_AHEADS = ((4, 0), (4, 63), (8, 63), (16, 63))  # words of placements, and cells at the most
 WORTH_PRUNING = 15  # times the work of its tables, after which a sweep looks for hopeless placements
 PRUNED = 0.88  # it starts again without them if less than this share of the placements is left
 
@@ -31,7 +26,7 @@ class Sweep(Counting):
         self.next_step += ordering_work(study)
 
     def _guess(self) -> Plan:
-        plan = self.study.counting_sweep(self.study.orders[0], self.study.usable)
+        plan = self.study.counting_sweep(self.study.order, self.study.usable)
         return replace(plan, grouped=plan.grouped and self.may_group)
 
     def resumed(self, outset: Outset) -> Counting:
@@ -65,55 +60,20 @@ class Sweep(Counting):
         for work in self.follow(plan, self.outset.stored if self.outset else None):
             yield work
             spent += work
-            if self.runner:
-                continue
-            if worth_sampling(self.growth, self._depth, len(self.problem.covers)):
-                break
-            if not pruned and spent > WORTH_PRUNING * table_work(self.problem):
+            if not pruned and not self.runner and spent > WORTH_PRUNING * table_work(self.problem):
                 pruned = True
                 young = 3 * self.growth.level < 2 * self._depth
                 if young and study.hopeful.sum() < PRUNED * study.usable.sum():
                     return replace(study.counting_sweep(plan.order, study.hopeful), grouped=plan.grouped)
-        else:
-            return None
-        return (yield from self._sampled(plan))
-
-    def _sampled(self, guess: Plan) -> Generator[float, None, Plan]:
-        """The order that samples smallest, and then the least look-ahead that prunes well."""
-        study, sample_work = self.study, 40 * tuning.WALKERS * self._depth * tuning.CHILD
-        self.job = self.ledger = None
-        self.held, self.next_step = 0, (sample_work + table_work(self.problem)) * slowness(self.resources)
-
-        def sizes(plans: list[Plan]) -> Generator[float, None, list[float]]:
-            found = []
-            for plan in plans:
-                yield self.next_step
-                found.append(
-                    sample_sweep(open_space(self.problem, plan, study.resources), 2 * tuning.WALKERS)
-                )
-            return found
-
-        plans = [study.counting_sweep(order, study.hopeful) for order in study.orders[:3]]
-        plans = [replace(plan, grouped=guess.grouped) for plan in plans]
-        found = (yield from sizes(plans)) if len(plans) > 1 else [0.0]
-        best = plans[found.index(min(found))]
-        plans = [replace(best, window=window, ahead=ahead) for window, ahead in LOOK_AHEADS]
-        found = yield from sizes(plans)
-        return next(plan for plan, size in zip(plans, found) if size <= 1.05 * min(found))
+        return None
 
 
 def ordering_work(study: Study) -> float:
-    """What it takes to find the pieces and the orders of the cells, unless another entrant has done so."""
+    """What it takes to find the pieces and the order of the cells, unless another entrant has done so."""
     problem = study.given
-    if "orders" in vars(study):
+    if "order" in vars(study):
         return 0.0
     if study.on_grid:
         return 3 * table_work(problem)
     judged = min(len(problem.covers), tuning.ORDER_WORK // 10)
     return table_work(problem) + COVER_ENTRY * judged + COVER_CELL * problem.cells
-
-
-def worth_sampling(growth: Growth, depth: int, entries: int) -> bool:
-    """Whether a sweep is long enough to repay sampling, and so young that starting again loses little."""
-    young = growth.next_level > SMALL and growth.children <= SMALL
-    return young and growth.to_come(depth) > WORTH_SAMPLING and depth < 500 and entries < 300_000

@@ -17,7 +17,8 @@ from gpusolve.search.presolve.recast import label_copies
 from gpusolve.search.presolve.second_hold import second_piece
 from gpusolve.search.resources import Resources
 
-FEWEST_WALKERS = 32  # in a sample; fewer die out by chance
+WALKERS = 512  # states that a sample follows down
+FEWEST_WALKERS = 32  # fewer die out by chance
 STARTS = 9  # first items that are sampled: two rounds, each of which keeps a third
 WORTH_HOLDING = 10**6  # nodes, from which a second piece may be held
 UNMERGED = 0.2  # it is, if merging mirror images leaves this share of the states with symmetry unused
@@ -40,7 +41,7 @@ class Tightest(Counting):
         if self.repeats > 1:
             study = Study(labelled, study.resources)
         self.problem = problem = study.problem
-        order = study.orders[0] if study.on_grid else study.first_order
+        order = study.order if study.on_grid else study.first_order
         mirrors = len(study.group) if len(study.group) * problem.items <= MIRRORED_ITEMS else 1
         plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=mirrors)
         space = open_space(problem, plan, study.resources, study.group)
@@ -48,7 +49,7 @@ class Tightest(Counting):
         yield work
         if _most_walkers(space) >= FEWEST_WALKERS:
             before, first_item = self.work, -1
-            sizes = yield from self._sample(space, tuning.WALKERS // 4)
+            sizes = yield from self._sample(space, WALKERS // 4)
             self._forecast = sum(sizes) * space.finish_work / mirrors  # if a good start is found
             if space.mirrors and sum(sizes) > 2000 * STARTS * (space.depth + 1):
                 self._forecast += STARTS * (self.work - before)  # each start is sampled too
@@ -56,7 +57,7 @@ class Tightest(Counting):
             plan = replace(plan, first_item=first_item)
             if self.restates and sum(sizes) > WORTH_HOLDING and (held := _holding(study, space, plan)):
                 yield 3 * table_work(problem)
-                plan, sizes = held[0], (yield from self._sample(held[1], tuning.WALKERS, seed=1))
+                plan, sizes = held[0], (yield from self._sample(held[1], WALKERS, seed=1))
             plan = replace(plan, below=tuple((np.cumsum(sizes[::-1])[::-1] / sizes).tolist()))
         yield from self.follow(plan)
 
@@ -79,7 +80,7 @@ class Tightest(Counting):
             items = sorted(items, key=seen.__getitem__)[: -(-len(items) // 3)]
         # The winner's own samples are the lucky ones, so its size is taken from a new one.
         space.start_with(items[0])
-        fresh = yield from self._sample(space, tuning.WALKERS, seed=1)
+        fresh = yield from self._sample(space, WALKERS, seed=1)
         return (items[0], fresh) if sum(fresh) < sum(sizes) else (-1, sizes)
 
 
