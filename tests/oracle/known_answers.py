@@ -111,7 +111,7 @@ SEEDS = {
     "cover": (6, 30),
     "covers": (1, 6),
     "box": (4, 40),
-    "tiling": (4, 30),
+    "tiling": (7, 30),
     "loose": (1, 10),
     "rings": (2, 16),
     "rectangles": (3, 12),
