@@ -95,6 +95,8 @@ def resize(puzzle: Puzzle, size: str) -> Puzzle:
         puzzle = replace(puzzle, grid=SOLID_GRID[puzzle.grid], pieces=tuple(map(_solid, puzzle.pieces)))
     if puzzle.placed:
         notes.append(f"{puzzle.name}: the pieces that were placed on the old board are lifted.")
+    if puzzle.board.opening is not None:
+        notes.append(f"{puzzle.name}: the new board has no walls, as the opening belonged to the old one.")
     shape = read_size(sides, GRIDS[puzzle.grid], f"{puzzle.name}: the size {quoted(size)}")
     name = "x".join(side.lstrip("0") for side in sides.groups() if side)
     return replace(puzzle, board=Board(shape, name, wrap=puzzle.board.wrap), placed=(), notes=tuple(notes))

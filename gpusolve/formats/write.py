@@ -97,6 +97,8 @@ def _described(puzzles: Sequence[Puzzle | Cover], form: str) -> bytes:
         raise InputError(Message("this format cannot express several boards, as TOML can", "board"))
     for puzzle in packings:
         _check_opened(puzzle)
+    if form == "dlx" and first.board.opening is not None:
+        raise InputError("DLX cannot express a box or tray with an opening")
     if form == "burrtools":
         return burrtools_write.dumps(packings)
     return (dlx_write if form == "dlx" else polysolve_write).dumps(first).encode(errors="replace")

@@ -62,6 +62,8 @@ class Board:
     extent: tuple[tuple[int, int], ...] = ()
     # Labels that no real challenge opens together, as ("Feb", "30"). Such a challenge can still be counted.
     unreal: tuple[tuple[str, ...], ...] = ()
+    # Unless None, the board is the inside of a box or a tray, and these cells of its walls are missing.
+    opening: frozenset[Cell] | None = None
 
 
 @dataclass(frozen=True)

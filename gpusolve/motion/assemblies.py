@@ -1,5 +1,6 @@
 """From rows of placements to the arrays that a backend searches, and from its plans back to records."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,13 +11,15 @@ from gpusolve.model import Array, Cell, LimitError, Placed, Puzzle
 from gpusolve.model.disassembly import Disassembly, Move
 from gpusolve.motion.axes import as_rows, axes_of
 from gpusolve.motion.tensors import KEPT_TOGETHER, LONGEST_LINE, MOST_PIECES, MOST_SHAPES, Assemblies
+from gpusolve.rules.opening import walls
 
 
 class Placements:
     """A puzzle's placements as shapes and corners. Each is worked out when an assembly first uses it.
 
     Placement p is of the piece `names[kind[p]]`, and covers the `cells` at `covers[starts[p]:starts[p + 1]]`.
-    Every array here has one more entry, at index -1, which stands for no placement.
+    Every array here has one more entry, at index -1, which stands for no placement. If the puzzle has a box,
+    that is the placement before it, and is in every assembly.
     """
 
     def __init__(
@@ -28,6 +31,10 @@ class Placements:
         starts: Array,
         covers: Array,
     ) -> None:
+        self.box: int | None = None
+        if box := walls(puzzle):
+            self.box, kind, starts = len(kind), np.append(kind, -1), np.append(starts, starts[-1] + len(box))
+            covers, cells = np.append(covers, len(cells) + np.arange(len(box))), (*cells, *box)
         self.puzzle, self.cells, self.names = puzzle, cells, names
         self.kind, self.starts, self.covers = np.append(kind, -1), starts, covers
         self.axes, self.rows = axes_of(puzzle.grid), as_rows(cells)
@@ -41,6 +48,8 @@ class Placements:
 
     def largest_first(self, batch: Array) -> Array:
         """Each row with its largest piece first, since that is the one held still, and its -1s last."""
+        if self.box is not None:
+            batch = np.column_stack([np.full(len(batch), self.box), batch])
         order = np.argsort(-self.sizes[batch], axis=1, kind="stable")
         batch = np.take_along_axis(batch, order, axis=1)
         if (pieces := int((batch >= 0).any(axis=0).sum())) > MOST_PIECES:
@@ -93,7 +102,7 @@ class Placements:
         """A row's placements as a solution lists them: piece by piece, and copies by their first cell."""
         position = {piece.name: at for at, piece in enumerate(self.puzzle.pieces)}
         return sorted(
-            row[row >= 0].tolist(),
+            (placement for placement in row[row >= 0].tolist() if placement != self.box),
             key=lambda p: (position[self.names[self.kind[p]]], self.covers[self.starts[p]]),
         )
 
@@ -111,13 +120,14 @@ class Placements:
     def disassembly(self, order: Sequence[int], row: Array, level: int, entries: Array) -> Disassembly:
         """A backend's plan for a row of placements, as a record whose solution has them in this order.
 
-        Of the two sides of a move, the one with fewer cells is said to move.
+        Of the two sides of a move, the one with fewer cells is said to move, but never that with the box.
         """
         columns = [placement for placement in row.tolist() if placement >= 0]
-        index = [order.index(placement) for placement in columns]
+        index = {column: order.index(each) for column, each in enumerate(columns) if each != self.box}
         steps = [(sign * step).tolist() for step in self.axes.steps for sign in (1, -1)]
         low, high = self._extents(columns)
-        sizes, sets, moves = self.sizes[columns].tolist(), [set(range(len(columns)))], []
+        sizes = [math.inf if each == self.box else self.sizes[each] for each in columns]
+        sets, moves = [set(range(len(columns)))], []
         for pieces, code in entries.tolist():
             distance, direction = divmod(code, 256)
             if direction == KEPT_TOGETHER:

@@ -17,6 +17,7 @@ from gpusolve.motion.axes import can_take_apart, require_sliding
 from gpusolve.motion.peeling import peel
 from gpusolve.motion.search import first_separable, plan_for
 from gpusolve.motion.tensors import MOST_PIECES
+from gpusolve.rules.opening import Opening, bodies
 from gpusolve.solver import Listing, Solver
 
 FIRST_FEW = 24  # solutions that are looked at one by one
@@ -78,12 +79,14 @@ def _among_all(puzzle: Puzzle, fallback: Assembly, work: float, solver: Solver) 
 
 def judge(puzzle: Puzzle | Cover, solution: Solution, solver: Solver) -> Assembly:
     """What one solution shows by itself. If it is locked, another may still come apart."""
-    if isinstance(puzzle, Cover) or not GRIDS[puzzle.grid].solid or len(solution) < 2:
+    if isinstance(puzzle, Cover):
+        return Assembly(solution, True)
+    if not Opening.applies(puzzle) and (not GRIDS[puzzle.grid].solid or len(solution) < 2):
         return Assembly(solution, True)
     if not can_take_apart(puzzle):
         return Assembly(solution, None, "grid")
     with solver.limits():
-        core, _ = peel(puzzle.grid, solution)
+        core, _ = _peel(puzzle, solution)
     try:
         if not core or _plan(puzzle, core, solver):
             return Assembly(solution, True)
@@ -94,7 +97,7 @@ def judge(puzzle: Puzzle | Cover, solution: Solution, solver: Solver) -> Assembl
 
 def slides_in(puzzle: Puzzle, solution: Solution) -> bool:
     """Whether the rest of a solution can be slid in, one piece at a time, around those already placed."""
-    return not can_take_apart(puzzle) or not peel(puzzle.grid, unplaced(puzzle, solution), puzzle.placed)[0]
+    return not can_take_apart(puzzle) or not _peel(puzzle, unplaced(puzzle, solution), puzzle.placed)[0]
 
 
 def unplaced(puzzle: Puzzle, solution: Solution) -> list[Placed]:
@@ -109,7 +112,7 @@ def building_order(puzzle: Puzzle, pieces: Sequence[Placed], solver: Solver) -> 
     """
     if not can_take_apart(puzzle):
         return list(pieces)
-    core, outer = peel(puzzle.grid, pieces, puzzle.placed)
+    core, outer = _peel(puzzle, pieces, puzzle.placed)
     # For each piece, whether it left or stayed at each removal from its set.
     departures: dict[Placed, list[bool]] = {placed: [] for placed in (*core, *puzzle.placed)}
     with suppress(LimitError, SearchTimeout):
@@ -118,6 +121,10 @@ def building_order(puzzle: Puzzle, pieces: Sequence[Placed], solver: Solver) -> 
                 for piece in stage.offsets if stage.move.removes else ():
                     departures[plan.solution[piece]].append(piece in stage.move.pieces)
     return [*sorted(core, key=departures.__getitem__), *outer]
+
+
+def _peel(puzzle: Puzzle, pieces: Sequence[Placed], fixed: Solution = ()) -> tuple[Solution, Solution]:
+    return peel(puzzle.grid, pieces, bodies(puzzle, fixed))
 
 
 def _plan(puzzle: Puzzle, pieces: Solution, solver: Solver) -> Disassembly | None:

@@ -7,11 +7,23 @@ from gpusolve.rules.base import Rule
 from gpusolve.rules.gaps import Gaps
 from gpusolve.rules.marks import Marks
 from gpusolve.rules.opened import Opened
+from gpusolve.rules.opening import Opening
 from gpusolve.rules.wrapping import Wrapping
 
-__all__ = ["RULES", "Gaps", "Marks", "Opened", "Rule", "Wrapping", "facts", "other_than", "rules_of"]
+__all__ = [
+    "RULES",
+    "Gaps",
+    "Marks",
+    "Opened",
+    "Opening",
+    "Rule",
+    "Wrapping",
+    "facts",
+    "other_than",
+    "rules_of",
+]
 
-RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened)
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening)
 
 
 def rules_of(puzzle: Puzzle) -> list[Rule]:

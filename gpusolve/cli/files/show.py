@@ -98,6 +98,7 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
         "gaps": puzzle.gaps,
         "max_gaps": puzzle.max_gaps,
         "wrap": board.wrap or None,
+        "opening": None if board.opening is None else sorted(board.opening),
         "optional": sorted(board.optional),
         "labels": dict(board.labels),
         "open": board.opened,

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from itertools import chain, product
 
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.model import Puzzle
+from gpusolve.model import Cell, Puzzle
 from gpusolve.model.allowance import tick
 from gpusolve.model.disassembly import Disassembly
 
@@ -20,17 +20,17 @@ class BadPlan(AssertionError):
 
 def replay(puzzle: Puzzle, plan: Disassembly) -> None:
     """Raise BadPlan unless every move is legal, the level is as stated, and all pieces end free."""
-    grid = GRIDS[puzzle.grid]
-    home = _number(plan.solution[0].cells[0][-3:]) if plan.solution else 0
-    cells = [{_number(cell) - home for cell in placed.cells} for placed in plan.solution]
-    board = max((max(axis) - min(axis) for axis in zip(*puzzle.board.shape.cells)), default=0)
+    grid, solids = GRIDS["cube" if puzzle.grid == "square" else puzzle.grid], solids_of(puzzle, plan)
+    home = _number(solids[0][0][-3:]) if solids else 0
+    cells = [{_number(cell) - home for cell in solid} for solid in solids]
+    board = max((max(axis) - min(axis) for axis in zip(*chain(*solids))), default=0)
     offsets = [[0, 0, 0] for _ in cells]
     sets = [set(range(len(cells)))]
     for number, move in enumerate(plan.moves, 1):
         tick()
         movers, distance = set(move.pieces), math.gcd(*move.by)
         in_hand = next((pieces for pieces in sets if movers < pieces), None)
-        if not (movers and in_hand and distance):
+        if not (movers and in_hand and distance) or max(movers) >= len(plan.solution):
             raise BadPlan(f"move {number} does not slide some pieces of a set past the others")
         step = tuple(by // distance for by in move.by)
         if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
@@ -51,9 +51,26 @@ def replay(puzzle: Puzzle, plan: Disassembly) -> None:
             sets.append(movers)
     if plan.level != next((number for number, move in enumerate(plan.moves, 1) if move.removes), 0):
         raise BadPlan(f"the first removal is not move {plan.level}")
+    if solids[len(plan.solution) :] and len(sets[0]) > 1:
+        raise BadPlan("pieces are left in the box")
     joined = [[plan.solution[piece].piece for piece in pieces] for pieces in sets if len(pieces) > 1]
     if not _in_groups(puzzle, joined):
         raise BadPlan(f"these pieces are left together: {joined}")
+
+
+def solids_of(puzzle: Puzzle, plan: Disassembly) -> list[list[Cell]]:
+    """The cells of each piece, and then those of the box if there is one. A tray's squares lie at z = 0."""
+
+    def raised(cells: Iterable[Cell]) -> list[Cell]:
+        return [(*cell, 0) if puzzle.grid == "square" else cell for cell in cells]
+
+    solids = [raised(placed.cells) for placed in plan.solution]
+    if puzzle.board.opening is None:
+        return solids
+    inside, steps = raised(puzzle.board.shape.cells), list(product((-1, 0, 1), repeat=3))
+    around = {(x + a, y + b, z + c) for x, y, z in inside for a, b, c in steps}
+    box = sorted(around.difference(inside, raised(puzzle.board.opening)))
+    return [*solids, box] if box else solids
 
 
 def _number(cell: Sequence[int]) -> int:

@@ -26,6 +26,7 @@ from gpusolve.formats.own.toml_values import Value, from_python, load
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Board, Cell, Placed, Puzzle, Wrap
+from gpusolve.rules import Opening
 
 
 def parse(
@@ -132,6 +133,8 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: FileState) -> Puzzle
     puzzle = Puzzle(
         "", reading.grid.name, board, reading.pieces[keys["pieces"].path], gaps, max_gaps, fits=fits
     )
+    if board.opening is not None:
+        Opening(puzzle).validate(value.filename)
     if board.opened and board.groups:
         from gpusolve.formats.own.labels import settle_groups
 
@@ -183,6 +186,7 @@ def _board(value: Value, name: str, keys: Fields, reading: FileState) -> Board:
         _label_lists(keys.get("groups")),
         wrap=wrap,
         unreal=_label_lists(keys.get("unreal")),
+        opening=frozenset(keys["opening"].cells()) if "opening" in keys else None,
     )
     check_board(board, value.where)
     return board

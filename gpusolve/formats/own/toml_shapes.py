@@ -10,7 +10,7 @@ from gpusolve.model import Cell, Mobility, Piece, Shape, limits
 from gpusolve.model.allowance import reserve, tick
 
 VERSION = 1
-LATER_KEYS = ("wrap", "unreal")  # older files may have pieces or boards of these names
+LATER_KEYS = ("wrap", "unreal", "opening")  # older files may have pieces or boards of these names
 PER_BOARD = (
     *("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits"),
     *LATER_KEYS,
@@ -50,7 +50,8 @@ def no_strays(entries: Fields) -> None:
         is_setting = (key == "wrap" and value.raw in WRAPS[:3]) or (
             key in FILE_KEYS and key not in LATER_KEYS
         )
-        if is_setting and type(value.raw) is not dict:
+        is_opening = key == "opening" and type(value.raw) is list and value.layers() is None
+        if (is_setting or is_opening) and type(value.raw) is not dict:
             raise value.wrong(
                 f"move {key} above the first [table]; to use it as a name, write {{ shape = ... }}"
             )

@@ -73,6 +73,8 @@ def _board(puzzle: Puzzle) -> Table:
         table["max_gaps"] = puzzle.max_gaps
     if puzzle.fits is not None:
         table["fits"] = sorted(puzzle.fits)
+    if board.opening is not None:
+        table["opening"] = sorted(board.opening)
     more = {
         "placed": [{"piece": placed.piece, "cells": placed.cells} for placed in puzzle.placed],
         "labels": dict(board.labels),

@@ -25,6 +25,7 @@ from gpusolve.model import Cell, InputError, Mobility, Piece, Puzzle, Shape, lim
 from gpusolve.model.messages import Kind, Message
 from gpusolve.rules import Gaps, Marks, Opened, other_than
 from gpusolve.rules.marks import may_lie
+from gpusolve.rules.opening import walls
 
 MOST_COLOURS = 63
 
@@ -103,8 +104,24 @@ class _File:
         return str(self.known[key])
 
 
+def _with_box_as_piece(puzzle: Puzzle) -> Puzzle:
+    board, box, name = puzzle.board, walls(puzzle), "box"
+    while any(piece.name == name for piece in puzzle.pieces):
+        name += "'"
+    whole = replace(
+        board,
+        shape=replace(board.shape, cells=board.shape.cells + box),
+        optional=frozenset(board.shape.cells) if puzzle.gaps else board.optional,
+        opening=None,
+    )
+    pieces = (*puzzle.pieces, Piece(name, (Shape(box),), mobility="stationary"))
+    return replace(puzzle, board=whole, pieces=pieces, gaps=False)
+
+
 def _problem(puzzle: Puzzle, file: _File) -> Element:
     validate(puzzle)
+    if puzzle.grid == "cube" and puzzle.board.opening is not None:
+        puzzle = _with_box_as_piece(puzzle)
     board, solid = puzzle.board, GRIDS[puzzle.grid].solid
     if lacking := other_than((Gaps, Marks, Opened), puzzle):
         raise _cannot(" or ".join(lacking))

@@ -5,6 +5,7 @@ from gpusolve.model import Cover, InputError, Message, Puzzle
 from gpusolve.model.messages import prefixed
 from gpusolve.operations.requests import Equivalence
 from gpusolve.operations.run import Reason, Run
+from gpusolve.rules import Opening
 from gpusolve.solver import open_groups
 
 ASSEMBLIES = "Solutions here are assemblies: the pieces fit, but real ones may not go together or come apart"
@@ -50,9 +51,13 @@ def note_reasons(puzzle: Puzzle | Cover, run: Run, prefix: str = "") -> None:
 
 def note_assemblies(puzzle: Puzzle | Cover, run: Run) -> None:
     if isinstance(puzzle, Puzzle) and may_lock(puzzle) and ASSEMBLIES not in run.notes:
-        run.note(Message(ASSEMBLIES, "apart" if GRIDS[puzzle.grid].slides else None))
+        run.note(
+            Message(ASSEMBLIES, "apart" if GRIDS[puzzle.grid].slides or Opening.applies(puzzle) else None)
+        )
 
 
 def may_lock(puzzle: Puzzle) -> bool:
-    """Whether it is a solid of several layers. Pieces in one layer can be lifted out."""
+    """Whether it is a box, a tray or a solid of several layers. Pieces in one layer can be lifted out."""
+    if Opening.applies(puzzle):
+        return True
     return GRIDS[puzzle.grid].solid and len({cell[-1] for cell in puzzle.board.shape.cells}) > 1

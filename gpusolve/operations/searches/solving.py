@@ -17,6 +17,7 @@ from gpusolve.operations.searches.answers import (
     packing,
     require_challenge,
 )
+from gpusolve.rules import Opening
 from gpusolve.solver import Listing
 
 ENDLESS = 2**62  # as a limit
@@ -65,7 +66,7 @@ class Solutions:
     def __init__(self, puzzle: Puzzle | Cover, request: Solve, run: Run) -> None:
         self.puzzle, self._request, self._run = puzzle, request, run
         self.seed = seed_or_random(request.seed) if request.random else None
-        solid = isinstance(puzzle, Puzzle) and GRIDS[puzzle.grid].solid
+        solid = isinstance(puzzle, Puzzle) and (GRIDS[puzzle.grid].solid or Opening.applies(puzzle))
         # Whether the first solution is chosen to come apart, and whether it does. None is "not decided".
         self.built = solid and not request.random and (request.most == 1 or request.buildable_first)
         self.separable: bool | None = None
