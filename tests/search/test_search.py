@@ -31,8 +31,10 @@ from gpusolve.search.race.shares import SHORTEST_TURN
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
 
-CASES = [(random_puzzle, seed) for seed in range(200, 260)] + [
-    (random_cover, seed) for seed in range(100, 120)
+CASES = [
+    pytest.param(make, first + at, marks=[] if at < quick else pytest.mark.slow)
+    for make, first, quick, every in [(random_puzzle, 200, 12, 60), (random_cover, 100, 6, 20)]
+    for at in range(every)
 ]
 each_case = pytest.mark.parametrize(("make", "seed"), CASES)
 
