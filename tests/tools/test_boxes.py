@@ -33,7 +33,7 @@ opening = [[0, -1], [1, -1]]
 [pieces]
 O = "##/##"
 V = "##/#."
-I = "##"
+I = "###"
 """
 
 
@@ -70,7 +70,7 @@ def test_a_box_is_as_the_piece_that_burrtools_is_given(cpu):
 def test_levels_are_those_of_the_definition(cpu, text):
     chance, seen = random.Random(1), set()
     solutions = sorted(Solver(cpu).solutions(puzzle := read(text)), key=repr)
-    for solution in chance.sample(solutions, 8):
+    for solution in chance.sample(solutions, 16):
         around = sorted(touching(puzzle.board.shape.cells))
         changed = with_opening(puzzle, {*puzzle.board.opening, *chance.sample(around, 3)})
         plan = disassemble(changed, solution, Solver(cpu))
