@@ -1,6 +1,7 @@
 """From a Puzzle or a Cover to a Problem, and from chosen placements back to a Solution.
 
-Kind k is the puzzle's piece k. After those, each piece already placed is a kind with one placement.
+Kind k is the puzzle's piece k. After those, each piece already placed is a kind with one placement, or
+with one for each way in which its labels may lie.
 Placements are listed kind by kind. A piece has none that overlap a placed piece, and none at all if no
 copy of it is left.
 """
@@ -15,14 +16,16 @@ import numpy as np
 
 from gpusolve.compile.cover import clamp, cover_problem
 from gpusolve.compile.validate import validate
+from gpusolve.geometry.edges import Looks
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.geometry.orientations import cell_rows, images, mark_numbers, reach
+from gpusolve.geometry.orientations import cell_rows, reach
 from gpusolve.geometry.placements import Allowed, Fit, board_order, listed
 from gpusolve.geometry.sweeps import sweeps
-from gpusolve.model import Array, Cell, Cover, Mobility, Placed, Problem, Puzzle, Solution, limits
+from gpusolve.model import Array, Cell, Cover, Mobility, Placed, Problem, Puzzle, Shape, Solution, limits
 from gpusolve.model.allowance import reserve, tick
 from gpusolve.rules import rules_of
 from gpusolve.rules.base import Ground, Rule
+from gpusolve.rules.edges import placed_ways
 
 REMEMBERED = 1 << 14  # placements whose records are kept, since a listing meets the same ones again and again
 # The search checks each symmetry against every cell of every placement. Past this many such checks, a
@@ -76,6 +79,7 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
     whole, every = whole[order], [puzzle.board.shape.cells[i] for i in order.tolist()]
     usable, traits = np.ones(len(every), bool), np.zeros(len(every), np.int64)
     for rule in rules:
+        rule.turning = turning
         usable &= rule.usable(every)
         ground = rule.ground(ground)
         own = rule.traits(every)
@@ -83,7 +87,8 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
     cells, rows = tuple(compress(every, usable.tolist())), whole[usable]
 
     coloured = any(rule.tells_marks_apart for rule in rules)
-    fits, bounds = _fit_pieces(puzzle, rules, ground, cells, rows, coloured)
+    looks = Looks(puzzle)
+    fits, bounds = _fit_pieces(puzzle, rules, ground, cells, rows, looks)
     starts, covers, colours = _lay_out([fit for kind in fits for fit in kind], coloured)
     most = None if distinct else SYMMETRY_CHECKS // max(len(covers) + 16 * len(every), 1)
     turns = ground.symmetries(whole, np.where(usable, traits, -1), turning, most)
@@ -113,14 +118,17 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
     @lru_cache(REMEMBERED)
     def describe(placement: int) -> tuple[int, int, Placed]:
         name = names[problem.kind[placement]]
-        items = problem.covers[problem.starts[placement] : problem.starts[placement + 1]].tolist()
-        return position[name], items[0], Placed(name, tuple([cells[i] for i in items if i < len(cells)]))
+        entries = slice(problem.starts[placement], problem.starts[placement + 1])
+        items = problem.covers[entries].tolist()
+        own = tuple([cells[i] for i in items if i < len(cells)])
+        edges = () if problem.colours is None else looks.edges(own, problem.colours[entries].tolist())
+        return position[name], items[0], Placed(name, own, edges=edges)
 
     return Compiled(problem, cells, names, describe)
 
 
 def _fit_pieces(
-    puzzle: Puzzle, rules: list[Rule], ground: Ground, cells: tuple[Cell, ...], rows: Array, coloured: bool
+    puzzle: Puzzle, rules: list[Rule], ground: Ground, cells: tuple[Cell, ...], rows: Array, looks: Looks
 ) -> tuple[list[list[Fit]], list[tuple[int, int]]]:
     """For each kind: the placements of each of its images, and its bounds."""
     grid, index = ground.grid, dict(zip(cells, range(len(cells))))
@@ -129,14 +137,15 @@ def _fit_pieces(
     for items in placed:
         free[items] = False
     room = int(free.sum())
-    numbers = mark_numbers(shape for piece in puzzle.pieces for shape in piece.shapes)
-    marks = ["", *numbers]
 
     @cache
-    def allowed(number: int) -> Array:
-        return np.logical_and.reduce([free, *(rule.accepts(marks[number], cells) for rule in rules)])
+    def accepted(mark: str) -> Array:
+        return np.logical_and.reduce([free, *(rule.accepts(mark, cells) for rule in rules)])
 
-    entry_bytes = (8 if coloured else 4) + ground.entry_bytes
+    def allowed(number: int) -> Array:
+        return accepted(looks.all[number].mark)
+
+    entry_bytes = (8 if any(rule.tells_marks_apart for rule in rules) else 4) + ground.entry_bytes
     span = reach(grid, puzzle.pieces)
     moving = ground.finder(rows, span, allowed) if room else None
     used = Counter(each.piece for each in puzzle.placed)
@@ -151,7 +160,7 @@ def _fit_pieces(
                 partial(_fit_still, grid, index, allowed) if piece.mobility == "stationary" else moving.fit
             )
             where = f"{puzzle.name}: at piece {piece.name}"
-            for fit in map(place, images(grid, piece, numbers)):
+            for fit in map(place, looks.images(piece)):
                 tick()
                 if fit and fit.count:
                     found.append(fit)
@@ -164,7 +173,10 @@ def _fit_pieces(
         most = min(sum(fit.count for fit in found), room // min((fit.size for fit in found), default=1))
         fits.append(found)
         bounds.append(clamp(low, high, most))
-    fits += [[listed(items, np.zeros_like(items))] for items in placed]
+    for each, items in zip(puzzle.placed, placed):
+        own = tuple(cells[item] for item in items[0])
+        ways = (Shape(own, edges=edges) for edges in placed_ways(puzzle, each))
+        fits.append([listed(items, np.array(looks.of(way, own))) for way in ways])
     return fits, bounds + [(1, 1)] * len(placed)
 
 

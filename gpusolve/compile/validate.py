@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
@@ -11,6 +12,7 @@ from gpusolve.geometry.orientations import normalise, orientations
 from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import tick
 from gpusolve.rules import rules_of
+from gpusolve.rules.edges import check_edges, placed_ways
 from gpusolve.rules.marks import may_lie
 
 MOBILITIES = ("mirror", "rotate", "translate", "stationary")
@@ -59,6 +61,8 @@ def check_shape(grid: Grid, shape: Shape, where: str) -> None:
     for cell, mark in shape.marks.items():
         if cell not in cells or not mark:
             raise InputError(f"{where}: the mark at {list(cell)} needs a name and a cell to lie on")
+    if shape.edges:
+        check_edges(grid, shape, where)
 
 
 def _cell_rule(grid: Grid) -> str:
@@ -107,6 +111,11 @@ def check_placed(puzzle: Puzzle, where: str) -> None:
             if cell in taken:
                 raise InputError(f"{place}: {list(cell)} {taken[cell]}")
             taken[cell] = f"is already covered by {placed.piece}"
+        if placed.edges or pieces[placed.piece].labelled:
+            if placed_ways(puzzle, placed):
+                continue
+            if placed_ways(puzzle, replace(placed, edges=())):
+                raise InputError(f"{place}: the piece cannot be turned so that its labels lie like that")
         if placed.piece not in known:
             known[placed.piece] = orientations(grid, pieces[placed.piece])
         fault = _misfit(puzzle, pieces[placed.piece], known[placed.piece], tuple(sorted(placed.cells)))

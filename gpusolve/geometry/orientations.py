@@ -5,12 +5,13 @@ tile index. An image is a shape after one transform: such rows in ascending orde
 with one more column for the number of its mark, 0 if it has none. Equal images have equal bytes.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.grids import GRIDS, Grid, Transform
+from gpusolve.geometry.grids.transforms import times
 from gpusolve.model import Array, Cell, Mobility, Piece, Shape
 from gpusolve.model.allowance import reserve, tick
 
@@ -21,6 +22,11 @@ def orientations(grid: Grid | str, piece: Piece) -> list[Shape]:
     They are normalised, except those of a stationary piece, which stay where they are.
     """
     grid = GRIDS[grid] if isinstance(grid, str) else grid
+    if piece.labelled:
+        found = (
+            image for shape in piece.shapes if shape.cells for image in _held(grid, shape, piece.mobility)
+        )
+        return list({_key(image): image for image in found}.values())
     numbers = mark_numbers(piece.shapes)
     names = ["", *numbers]
     shapes = []
@@ -31,6 +37,43 @@ def orientations(grid: Grid | str, piece: Piece) -> list[Shape]:
     return shapes
 
 
+def _held(grid: Grid, shape: Shape, mobility: Mobility) -> Iterator[Shape]:
+    """A shape with its edges, under each transform that keeps it and their neighbours on the grid."""
+    rows = cell_rows(grid, shape.cells)
+    sides = [(cell, grid.neighbours(cell).index(near), label) for cell, near, label in shape.edges]
+    for at, transform in enumerate(grid.allowed(mobility)):
+        goes_to = turned_sides(grid, transform)
+        if any(goes_to[grid.split(cell)[0]][side] < 0 for cell, side, _ in sides):
+            continue
+        for moved in [rows] if mobility == "stationary" else turned(grid, rows, mobility, slice(at, at + 1)):
+            to = dict(zip(shape.cells, map(tuple, moved[:, 1 - grid.first_axis :].tolist())))
+            edges = (
+                (to[cell], grid.neighbours(to[cell])[goes_to[grid.split(cell)[0]][side]], label)
+                for cell, side, label in sides
+            )
+            marks = {to[cell]: mark for cell, mark in shape.marks.items()}
+            yield Shape(tuple(sorted(to.values())), marks, tuple(sorted(edges)))
+
+
+def _key(image: Shape) -> tuple[object, ...]:
+    return image.cells, frozenset(image.marks.items()), image.edges
+
+
+@cache
+def turned_sides(grid: Grid, transform: Transform) -> list[list[int]]:
+    """For each tile, where each of its `steps` is among those of its image; -1 if it leaves the grid."""
+
+    def image(tile: int, step: Cell) -> int:
+        other, point = grid.split(step)
+        moved = [value / transform.divisor for value in times(transform.matrix, point)]
+        shift = [a + b - c for a, b, c in zip(moved, transform.offsets[other], transform.offsets[tile])]
+        wanted = transform.tiles[other], tuple(shift)
+        steps = grid.steps[transform.tiles[tile]]
+        return next((at for at, each in enumerate(steps) if grid.split(each) == wanted), -1)
+
+    return [[image(tile, step) for step in steps] for tile, steps in enumerate(grid.steps)]
+
+
 def normalise(grid: Grid | str, shape: Shape) -> Shape:
     """Sort the cells, and shift the least x, y and z to 0. Spheres may have to start at x = 1."""
     found = orientations(grid, Piece("", (shape,), mobility="translate"))
@@ -39,6 +82,8 @@ def normalise(grid: Grid | str, shape: Shape) -> Shape:
 
 def signature(grid: Grid, piece: Piece) -> tuple[object, ...]:
     """A value that two pieces share exactly when they have the same orientations."""
+    if piece.labelled:
+        return piece.mobility == "stationary", frozenset(map(_key, orientations(grid, piece)))
     numbers = mark_numbers(piece.shapes)
     return (
         piece.mobility == "stationary",

@@ -5,6 +5,7 @@ from gpusolve.model.errors import LimitError
 LIMITS = {
     "cells": 20_000,  # of a board, of one piece, or items of an exact cover
     "kinds of piece": 1_000,
+    "labels of edges": 4_000,
     "cells in a file": 2_000_000,  # over all boards and shapes, where a few bytes can declare thousands
     "placements": 2_000_000,  # options of an exact cover, or patterns of an orchard
     "placements of pieces": 10_000_000,  # enough for the octominoes

@@ -6,6 +6,9 @@ from typing import Literal
 
 # (x, y) or (x, y, z), after a tile index t on the grids that have several tiles to a point.
 Cell = tuple[int, ...]
+# A cell of a piece, its neighbour outside the piece, and the label between them. The neighbour is the one on
+# the plain grid, even across a joined edge of the board.
+Edge = tuple[Cell, Cell, str]
 Mobility = Literal["mirror", "rotate", "translate", "stationary"]
 Wrap = Literal["", "x", "y", "xy"]
 
@@ -14,10 +17,11 @@ ANY = 10**18  # as a piece's `high`: there is no bound on its copies
 
 @dataclass(frozen=True)
 class Shape:
-    """Different cells, and the marks of those that have one."""
+    """Different cells, and the marks of those that have one, and the edges that have a label."""
 
     cells: tuple[Cell, ...]
     marks: Mapping[Cell, str] = field(default_factory=dict)
+    edges: tuple[Edge, ...] = ()  # sorted
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,11 @@ class Piece:
     # need not come apart from each other.
     together: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def labelled(self) -> bool:
+        """Whether any of its edges has a label."""
+        return any(shape.edges for shape in self.shapes)
+
 
 @dataclass(frozen=True)
 class Placed:
@@ -43,6 +52,8 @@ class Placed:
     piece: str
     cells: tuple[Cell, ...]
     option: int | None = None
+    # Where its labels lie, sorted. A piece that is already placed may leave that open.
+    edges: tuple[Edge, ...] = ()
 
 
 Solution = tuple[Placed, ...]
@@ -83,6 +94,9 @@ class Puzzle:
     description: str = ""
     notes: tuple[str, ...] = ()  # what the user should be told about how the file was read
     fault: str = ""  # why this problem of a file cannot be solved, though others can: an error once chosen
+    # The pairs of labels that may meet, either way round. None: equal ones. An edge with none goes with any.
+    matches: frozenset[tuple[str, str]] | None = None
+    border: str | None = None  # the label that each labelled edge on the board's outline must have
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,11 @@ from gpusolve.model import Cell, Piece, Placed, Puzzle
 from gpusolve.rules import rules_of
 from gpusolve.rules.base import Point4, Points
 
+Sides = frozenset[
+    tuple[Point4, str]
+]  # of one cell: each label, and the neighbour behind it as seen from there
+Face = tuple[str, Sides]  # what a cell of a piece shows: its mark and its labels
+
 
 class PackingThings:
     """What a packing uses up: the cells, then the pieces, then the pieces that were already placed."""
@@ -25,8 +30,8 @@ class PackingThings:
         self.numbers = {thing: number for number, thing in enumerate(self.things)}
         self.bounds = [(0 if cell in loose else 1, 1) for cell in cells]
         self.bounds += [(piece.low, piece.high) for piece in puzzle.pieces] + [(1, 1)] * len(placed)
-        # For each piece and each of its outlines, the ways in which its marks can lie.
-        self.outlines: dict[str, dict[Points, set[tuple[str, ...]]]] = {}
+        # For each piece and each of its outlines, the ways in which its marks and labels can lie.
+        self.outlines: dict[str, dict[Points, set[tuple[Face, ...]]]] = {}
         self.allows = lru_cache(1 << 14)(self._allows)
 
     def used_by(self, placed: Placed) -> tuple[list[int], list[int]]:
@@ -52,14 +57,16 @@ class PackingThings:
         if piece.name not in self.outlines:
             self.outlines[piece.name] = {}
             for marked in _held(self.grid, piece):
-                points, marks = zip(*sorted(marked))
-                self.outlines[piece.name].setdefault(_outline(points, piece), set()).add(marks)
+                points, faces = zip(*sorted(marked))
+                self.outlines[piece.name].setdefault(_outline(points, piece), set()).add(faces)
         outlines, points = self.outlines[piece.name], tuple(sorted(cell_at))
         further = [check.matches(outlines, points) for check in self.checks if piece.mobility != "stationary"]
+        shown = _sides((_point(self.grid, a), _point(self.grid, b), label) for a, b, label in placed.edges)
         for outline, under in chain([(_outline(points, piece), points)], *further):
-            for marks in outlines.get(outline, ()):
-                laid = dict(zip(map(cell_at.__getitem__, under), marks))
-                if all(check.allows(laid) for check in self.checks):
+            for faces in outlines.get(outline, ()):
+                laid = {cell_at[point]: mark for point, (mark, _) in zip(under, faces)}
+                labelled = {point: sides for point, (_, sides) in zip(under, faces) if sides}
+                if labelled == shown and all(check.allows(laid) for check in self.checks):
                     return True
         return False
 
@@ -75,15 +82,27 @@ def _outline(points: Points, piece: Piece) -> Points:
     return tuple([(t, x - a, y - b, z - c) for t, x, y, z in points])
 
 
-def _held(grid: Grid, piece: Piece) -> Iterator[Iterable[tuple[Point4, str]]]:
-    """The piece's cells and marks in each way that it may be held."""
+def _sides(edges: Iterable[tuple[Point4, Point4, str]]) -> dict[Point4, Sides]:
+    found: dict[Point4, Sides] = {}
+    for cell, (t, x, y, z), label in edges:
+        found[cell] = found.get(cell, frozenset()) | {((t, x - cell[1], y - cell[2], z - cell[3]), label)}
+    return found
+
+
+def _held(grid: Grid, piece: Piece) -> Iterator[Iterable[tuple[Point4, Face]]]:
+    """The piece's cells, marks and labels in each way that it may be held."""
     for shape in piece.shapes:
         if shape.cells:
             marks = [shape.marks.get(cell, "") for cell in shape.cells]
-            points = _outline(tuple(_point(grid, cell) for cell in shape.cells), piece)
+            cells = [*shape.cells, *(end for edge in shape.edges for end in edge[:2])]
+            points = _outline(tuple(_point(grid, cell) for cell in cells), piece)
             for transform in grid.allowed(piece.mobility):
                 if moved := _move(transform, points):
-                    yield zip(moved, marks)
+                    ends = moved[len(marks) :]
+                    sides = _sides(zip(ends[::2], ends[1::2], (label for _, _, label in shape.edges)))
+                    yield [
+                        (point, (mark, sides.get(point, frozenset()))) for point, mark in zip(moved, marks)
+                    ]
 
 
 def _move(transform: Transform, points: Points) -> list[Point4] | None:

@@ -64,6 +64,8 @@ def _entry(name: str, value: Value, reading: FileState) -> list[Piece]:
     for key, partner in (("marks", "shape"), ("only", "set"), ("holes", "set")):
         if key in keys and partner not in keys:
             raise value.wrong(f"{key} goes only with {partner}")
+    if keys.keys() & {"sides", "edges"} and keys.keys() & {"shapes", "set"}:
+        raise value.wrong("sides and edges belong to one shape; in a list of shapes, give each its own")
     if "set" in keys:
         pieces = _set(keys, reading)
     else:
@@ -74,7 +76,7 @@ def _entry(name: str, value: Value, reading: FileState) -> list[Piece]:
         shapes = [read_shape(table, fields, reading) for table, fields in choices]
         if any(optional for _, optional in shapes):
             raise value.wrong("'?' is a cell that may stay empty, so only a board can have one")
-        if not reading.draft and choices and all(each["shape"].raw == NOT_DRAWN for _, each in choices):
+        if not reading.draft and choices and all(_undrawn(each) for _, each in choices):
             reading.notes.append(f"{value.filename}: piece {name} is not yet drawn, and is left out")
             return []
         pieces = [
@@ -92,6 +94,10 @@ def _entry(name: str, value: Value, reading: FileState) -> list[Piece]:
     together = _together(value, keys, high)
     colours = _colours(keys.get("colour") or keys.get("color"), [piece.name for piece in pieces])
     return [replace(p, low=low, high=high, together=together, colour=colours.get(p.name)) for p in pieces]
+
+
+def _undrawn(keys: Fields) -> bool:
+    return "shape" in keys and keys["shape"].raw == NOT_DRAWN
 
 
 def _colours(value: Value | None, names: list[str]) -> dict[str, str]:
