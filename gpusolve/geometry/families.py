@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Array, Cell, Mobility, Piece, Shape
 from gpusolve.model.allowance import tick
@@ -63,6 +63,8 @@ def mirror_image(grid: Grid, cells: Cells) -> Cells | None:
 
 def has_hole(grid: Grid, cells: Cells) -> bool:
     """Whether the shape cuts some empty cells off from the outside. Touching at a corner is enough."""
+    if isinstance(grid, Sticks):  # only with a loop has a connected shape as many sticks as points
+        return len(cells) >= len({end for cell in cells for end in grid.ends(cell)})
     taken = set(cells)
     unreached = {near for cell in cells for near in grid.neighbours(cell)} - taken
     # The outside of a connected shape can be walked round within one step of its bounding box.

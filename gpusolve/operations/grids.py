@@ -6,8 +6,9 @@ from typing import Any
 
 from gpusolve.formats.own.sets import SETS
 from gpusolve.geometry.faces import faces
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.render.directions import WAYS
+from gpusolve.render.sticks import ASIDE, SHORT, THICKNESS
 
 GRID_NAMES = tuple(GRIDS)
 FEWEST_IN_A_SET = 3  # cells to a piece; a menu leaves out the sets that are quicker to draw
@@ -30,8 +31,15 @@ def grid_facts(name: str) -> dict[str, Any]:
         "rotations": grid.rotations,
         "transforms": list(map(asdict, grid.transforms)),
         "sets": [name for name, each in sets if each.pictures or each.order >= FEWEST_IN_A_SET],
+        **({"sticks": _stick_facts(grid)} if isinstance(grid, Sticks) else {}),
         **(_solid_facts(grid) if grid.solid else {}),
     }
+
+
+def _stick_facts(grid: Sticks) -> dict[str, Any]:
+    """A stick's ends are the first and the third corner of its outline."""
+    sides = [side for own in grid.sides for side in own]
+    return {"sides": sides, "thickness": THICKNESS, "short": SHORT, "aside": ASIDE}
 
 
 def _solid_facts(grid: Grid) -> dict[str, Any]:

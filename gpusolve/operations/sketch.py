@@ -8,6 +8,7 @@ from gpusolve import rules
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of
 from gpusolve.formats.own.position import with_placed
 from gpusolve.formats.own.spheres import square_spots
+from gpusolve.formats.own.sticks import draw_sticks
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
@@ -34,6 +35,8 @@ def shape_picture(grid: str, shape: Shape) -> str | list[str] | None:
     """A picture as in a puzzle file, or a list of layers. None if a mark is no letter, or it is vast."""
     if not all(len(mark) == 1 and mark.isalpha() and mark not in PLAIN for mark in shape.marks.values()):
         return None
+    if GRIDS[grid].sticks:
+        return _sticks(grid, {cell: shape.marks.get(cell, "#") for cell in shape.cells})
     symbols = {spot_of(GRIDS[grid], cell): shape.marks.get(cell, "#") for cell in shape.cells}
     left, top, front = map(min, zip(*symbols))
     # Only whole steps of the lattice keep each tile what it is.
@@ -46,21 +49,33 @@ def shape_picture(grid: str, shape: Shape) -> str | list[str] | None:
 def position_picture(puzzle: Puzzle) -> str | None:
     """The board with a letter for each placed piece, if that reads back as this very position."""
     grid, cells = GRIDS[puzzle.grid], puzzle.board.shape.cells
+    if (letters := _letters(puzzle)) is None:
+        return None
+    if grid.sticks:
+        return _if_read_back(puzzle, _sticks(puzzle.grid, dict.fromkeys(cells, "#") | letters))
     if grid.even and cells:  # square layers, as a toy shows them
         square = {cell: spot for spot, cell in square_spots(cells).items()}
-        if picture := _position_at(puzzle, square):
+        if picture := _position_at(puzzle, square, letters):
             return picture
-    return _position_at(puzzle, {cell: spot_of(grid, cell) for cell in cells})
+    return _position_at(puzzle, {cell: spot_of(grid, cell) for cell in cells}, letters)
 
 
-def _position_at(puzzle: Puzzle, spots: Mapping[Cell, Spot]) -> str | None:
+def _sticks(grid: str, symbols: Mapping[Cell, str]) -> str | None:
+    """On one line, unless `/` is a stroke on this grid."""
+    if not symbols or not (rows := draw_sticks(GRIDS[grid], symbols)):
+        return None
+    return "\n".join(rows) if GRIDS[grid].skewed else "/".join(rows).replace(" ", ".")
+
+
+def _letters(puzzle: Puzzle) -> dict[Cell, str] | None:
+    """A different letter for each placed piece, on its cells. None if there are not enough."""
     names = tuple(piece.name for piece in puzzle.pieces)
     usual, marks = piece_letters(names), set(puzzle.board.shape.marks.values())
     barred = {*PLAIN, OPTIONAL, *marks, *puzzle.board.labels}
     spare = [
         letter for letter in ascii_letters.swapcase() if letter not in {*barred, *names, *usual.values()}
     ]
-    symbols, used = dict.fromkeys(spots.values(), "."), set[str]()
+    letters, used = dict[Cell, str](), set[str]()
     for placed in puzzle.placed:
         letter = usual[placed.piece]
         if letter in used or len(letter) > 1 or (letter in barred and letter != placed.piece):
@@ -68,12 +83,21 @@ def _position_at(puzzle: Puzzle, spots: Mapping[Cell, Spot]) -> str | None:
                 return None
             letter = spare.pop(0)
         used.add(letter)
-        symbols.update((spots[cell], letter) for cell in placed.cells)
+        letters.update(dict.fromkeys(placed.cells, letter))
+    return letters
+
+
+def _position_at(puzzle: Puzzle, spots: Mapping[Cell, Spot], letters: Mapping[Cell, str]) -> str | None:
+    symbols = {spot: letters.get(cell, ".") for cell, spot in spots.items()}
     left, top, front = map(min, zip(*symbols))
-    if not (layers := _layers(symbols, (left, top, front))):
+    return _if_read_back(puzzle, "|".join(_layers(symbols, (left, top, front)) or ()))
+
+
+def _if_read_back(puzzle: Puzzle, picture: str | None) -> str | None:
+    if not picture:
         return None
     try:
-        read = with_placed(replace(puzzle, placed=()), picture := "|".join(layers), "")
+        read = with_placed(replace(puzzle, placed=()), picture, "")
     except InputError:
         return None
     before, after = ({(each.piece, frozenset(each.cells)) for each in p.placed} for p in (puzzle, read))

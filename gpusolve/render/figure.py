@@ -155,7 +155,9 @@ def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution) -> lis
     if len(set(letters)) < len(letters):
         spare, seen = _spare_letters(set(letter_of.values())), set()
         for owner, placed in enumerate(solution):
-            if placed.piece in seen and (grid.solid or not _connected(grid.name, placed.cells)):
+            if placed.piece in seen and (
+                grid.solid or grid.sticks or not _connected(grid.name, placed.cells)
+            ):
                 letters[owner] = next(spare)
             seen.add(placed.piece)
     return letters

@@ -16,6 +16,7 @@ from gpusolve.render.figure import (
     text_width,
 )
 from gpusolve.render.stencils import JOINTS, TextPlan, layout
+from gpusolve.render.sticks import sticks_text
 
 Block = tuple[list[str], int]  # lines, and the width to which all are padded
 
@@ -51,9 +52,9 @@ def draw_shapes(
     grid: str, shapes: Sequence[tuple[str, Shape]], colour: bool = False, fill: str | None = None
 ) -> str:
     """Shapes side by side, each under its title. With `colour` all have this `fill`, or else each its own."""
-    blocks = []
+    blocks, symbol = [], "●" if GRIDS[grid].round else "" if GRIDS[grid].sticks else "■"
     for kind, (title, shape) in enumerate(shapes):
-        figure = shape_figure(grid, shape, kind, "●" if GRIDS[grid].round else "■", fill)
+        figure = shape_figure(grid, shape, kind, symbol, fill)
         texts = [shorten(shape.marks.get(cell, figure.letters[0]), 3) for cell in shape.cells]
         blocks.append(_titled(shorten(title, 60), _draw(figure, texts, colour)))
     return "\n".join(line.rstrip() for line in _side_by_side(blocks, 3)[0])
@@ -100,12 +101,14 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
         return ["(no cells)"], 10
     widths = {text: text_width(text) for text in set(texts)}
     room = max(widths.values()) | 1
-    plan = layout(figure.surface, figure.cells, room)
+    paints = [_paint(each) for each in palette.colours(figure)] if colour else []
+    if figure.grid.sticks and (block := sticks_text(figure, texts, paints, RESET)):
+        return block
+    plan = None if figure.grid.sticks else layout(figure.surface, figure.cells, room)
     if plan is None:
         return _padded(_wrap([f"{cell} {text}" for cell, text in zip(figure.cells, texts)], "   "))
     owners = [*figure.owners, None]  # the last is the outside
     canvas = [" "] * (plan.width * plan.height * len(plan.layers))
-    paints = [_paint(each) for each in palette.colours(figure)] if colour else []
     if paints:
         _fill(canvas, plan, figure.owners, paints)
     joints: dict[int, int] = {}

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from gpusolve.model import Puzzle
 from gpusolve.rules.base import Rule
+from gpusolve.rules.crossings import Crossings
 from gpusolve.rules.gaps import Gaps
 from gpusolve.rules.marks import Marks
 from gpusolve.rules.opened import Opened
@@ -12,6 +13,7 @@ from gpusolve.rules.wrapping import Wrapping
 
 __all__ = [
     "RULES",
+    "Crossings",
     "Gaps",
     "Marks",
     "Opened",
@@ -23,7 +25,7 @@ __all__ = [
     "rules_of",
 ]
 
-RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening)
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings)
 
 
 def rules_of(puzzle: Puzzle) -> list[Rule]:

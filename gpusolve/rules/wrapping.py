@@ -52,7 +52,7 @@ class Wrapping(Rule):
         board, grid = self.puzzle.board, self.grid
         if board.wrap not in ("x", "y", "xy"):
             raise InputError(f'{where}: board: wrap must be "x", "y" or "xy"')
-        if grid.even:
+        if grid.even or grid.sticks:
             raise InputError(f"{where}: board: a board on the {grid.name} grid cannot wrap")
         sides = [length for _, length in ranges(grid, board.shape.cells)]
         if not board.extent and len(board.shape.cells) != grid.tiles * math.prod(sides):

@@ -32,6 +32,8 @@ def plate(puzzle: Puzzle, cell: float, clearance: float, thickness: float | None
     """`cell` is a step of the lattice, or a sphere's diameter. Flat pieces are one cell thick by default."""
     validate(puzzle)
     grid = GRIDS[puzzle.grid]
+    if grid.sticks:
+        raise InputError("sticks cannot be printed; TOML and DLX can express them")
     scale = cell / (2 * grid.radius) if grid.round else cell
     _check_sizes(grid, cell, clearance, thickness, scale)
     wanted = [(piece, cells, copies) for piece in puzzle.pieces for cells, copies in _shapes(puzzle, piece)]

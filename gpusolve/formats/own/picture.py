@@ -11,14 +11,14 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.own import spheres
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.formats.own import spheres, sticks
+from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.model import Cell, InputError, Shape, limits
 
 PLAIN = "#*x"
 OPTIONAL = "?"
 SIZE = re.compile(r"\s*+([0-9]++)\s*+[xX×]\s*+([0-9]++)(?:\s*+[xX×]\s*+([0-9]++))?\s*+")
-PICTURE = re.compile(r"[xo./\s]+|.*[#*].*", re.DOTALL)  # rather than a name
+PICTURE = re.compile(r"[xo./\s]+|[-+|/\\.\s]+|.*(?:[#*]|\+-|-\+).*", re.DOTALL)  # rather than a name
 
 Spot = tuple[int, int, int]
 
@@ -67,12 +67,23 @@ def _rows(layers: Sequence[str], grid: Grid, where: str) -> Iterator[tuple[int, 
     return ((layer, number, row) for (layer, number), row in zip(numbers, dedent(rows)))
 
 
+def stick_rows(layers: Sequence[str], grid: Grid, where: str) -> list[str]:
+    """The rows of a picture of sticks, which may be a list of them. On two grids `/` is a stroke."""
+    text = "\n".join(layers)
+    limits.check("cells in a file", text.count("\n"), f"{where}: rows")
+    if grid.skewed:
+        return dedent(text.rstrip().lstrip("\n").split("\n"))
+    return [row for _, _, row in _rows([text], grid, where)]
+
+
 def symbols_in(layers: Sequence[str], grid: Grid, where: str, words: bool = False) -> dict[Spot, str]:
     """Each character, or each word, other than `.`."""
     if not grid.pictured:
         raise InputError(
             f"{where}: the {grid.name} grid has no pictures; list the cells, as [[t, x, y, z], ...]"
         )
+    if grid.sticks:
+        raise InputError(f"{where}: sticks have no room for words; write a table of name = [t, x, y]")
     found: dict[Spot, str] = {}
     for layer, number, row in _rows(layers, grid, where):
         if "\t" in row and not words:
@@ -104,6 +115,10 @@ def sides(size: re.Match[str], grid: Grid, where: str) -> list[int]:
 
 def read_size(size: re.Match[str], grid: Grid, where: str) -> Shape:
     """The cells of a rectangle or a box, in the order in which a picture would give them."""
+    if isinstance(grid, Sticks):
+        edges = grid.edges_of(read_size(size, grid.tiling, where).cells)
+        limits.check("cells", len(edges), where)
+        return Shape(edges)
     lengths = [grid.tiles] * grid.first_axis + sides(size, grid, where)
     cells = [cell[::-1] for cell in product(*map(range, lengths[::-1]))]
     return Shape(tuple(filter(grid.holds, cells) if grid.even else cells))
@@ -113,6 +128,8 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
     """A picture or a size as a shape, and the cells that are drawn as optional."""
     if len(layers) == 1 and (size := SIZE.fullmatch(layers[0])):
         return read_size(size, grid, where), frozenset()
+    if isinstance(grid, Sticks):
+        return _read_sticks(layers, grid, where)
     if grid.even:
         layers = [_drawn_out(layer, where) for layer in layers]
     symbols = _with_sizes(layers, grid, where)
@@ -124,7 +141,22 @@ def read_picture(layers: Sequence[str], grid: Grid, where: str) -> tuple[Shape, 
             )
     if not symbols:
         raise InputError(f"{where}: the picture has no cells; draw them with '#'")
-    cells = _square_layers(symbols, layers, grid, where) or _cells(symbols, grid, where)
+    return _marked(_square_layers(symbols, layers, grid, where) or _cells(symbols, grid, where))
+
+
+def draws_tiles(layers: Sequence[str], grid: Grid) -> bool:
+    """Whether this picture, on a grid of sticks, shows the tiles whose edges are meant."""
+    return grid.sticks and "#" in (text := "".join(layers)) and not text.strip("#./ \n")
+
+
+def _read_sticks(layers: Sequence[str], grid: Sticks, where: str) -> tuple[Shape, frozenset[Cell]]:
+    if draws_tiles(layers, grid):
+        return Shape(grid.edges_of(read_picture(layers, grid.tiling, where)[0].cells)), frozenset()
+    drawn = sticks.read_sticks(stick_rows(layers, grid, where), grid, where)
+    return _marked({cell: "#" if symbol in sticks.STROKES else symbol for cell, symbol in drawn.items()})
+
+
+def _marked(cells: dict[Cell, str]) -> tuple[Shape, frozenset[Cell]]:
     marks = {cell: symbol for cell, symbol in cells.items() if symbol not in PLAIN + OPTIONAL}
     return Shape(tuple(cells), marks), frozenset(cell for cell, symbol in cells.items() if symbol == OPTIONAL)
 

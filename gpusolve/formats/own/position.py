@@ -8,8 +8,8 @@ from itertools import product
 
 from gpusolve.compile.validate import check_placed
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.own import spheres
-from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of, symbols_in
+from gpusolve.formats.own import spheres, sticks
+from gpusolve.formats.own.picture import OPTIONAL, PLAIN, Spot, spot_of, stick_rows, symbols_in
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Cell, InputError, Piece, Placed, Puzzle
@@ -83,6 +83,22 @@ def _regions(
     """The board's cells under each letter."""
     grid, board = GRIDS[puzzle.grid], puzzle.board
     names = {piece.name for piece in puzzle.pieces}
+    if grid.sticks:
+        drawn = sticks.drawn_on(board.shape, stick_rows(layers, grid, where), grid, where)
+    else:
+        drawn = _drawn_on_tiles(puzzle, layers, where, notes)
+    regions: dict[str, set[Cell]] = {}
+    for cell, symbol in drawn.items():
+        bare = symbol in (*EMPTY, board.shape.marks.get(cell)) or (grid.sticks and symbol in sticks.STROKES)
+        if symbol in names or not (bare or board.labels.get(symbol) == cell):
+            regions.setdefault(symbol, set()).add(cell)
+    return {symbol: frozenset(cells) for symbol, cells in regions.items()}
+
+
+def _drawn_on_tiles(puzzle: Puzzle, layers: Sequence[str], where: str, notes: list[str]) -> dict[Cell, str]:
+    """The letter or the word on each cell of the board that has one."""
+    grid, board = GRIDS[puzzle.grid], puzzle.board
+    names = {piece.name for piece in puzzle.pieces}
     words = {word for text in layers for word in text.replace("/", " ").split()}
     by_word = any(len(word) > 1 and (word in names or word in board.labels) for word in words)
     # Alone, a word such as AB may be two letters; it is a name only in a picture with spaces.
@@ -101,14 +117,7 @@ def _regions(
     else:
         column, row, _ = strays[0]
         raise InputError(f"{where}, row {row + 1}, column {column + 1}: this is outside the board")
-    regions: dict[str, set[Cell]] = {}
-    for spot, symbol in symbols.items():
-        cell = under[spot]
-        assert cell is not None
-        bare = symbol in (*EMPTY, board.shape.marks.get(cell))
-        if symbol in names or not (bare or board.labels.get(symbol) == cell):
-            regions.setdefault(symbol, set()).add(cell)
-    return {symbol: frozenset(cells) for symbol, cells in regions.items()}
+    return {cell: symbols[spot] for spot, cell in under.items() if cell is not None}
 
 
 def _views(puzzle: Puzzle, drawn: set[Spot], height: int) -> Iterator[tuple[dict[Spot, Cell], str]]:

@@ -7,14 +7,14 @@ from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import read_picture
 from gpusolve.formats.spelling import nearest
 from gpusolve.geometry.families import Cells, family, has_hole, mirror_image
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.model import Cover, InputError, LimitError, Mobility, Piece, Puzzle, Shape
 
 
 @dataclass(frozen=True)
 class PieceSet:
     grids: tuple[str, ...]  # it is drawn on the first
-    pictures: dict[str, str]  # `|` separates layers; a generated set has none
+    pictures: dict[str, str]  # on a solid grid `|` separates layers; a generated set has none
     handed: bool = False  # it holds mirror pairs, which reflecting would make equal
     order: int = 0  # of a generated set: the units in each piece
     letter: str = ""  # of a generated set: how the names of its pieces begin
@@ -57,6 +57,11 @@ _HEXIAMONDS = """
 _TETRAHEXES = """
     bar=#.#.#.# worm=#.#.#/.....# pistol=#.#.#/.# propeller=#/.#.#/# arch=#...#/.#.# bee=#.#/.#.#
     wave=#.#/...#.#
+"""
+_TETRASTICKS = """
+    F=+-+/|/+-+/|/+ H=+/|/+-+/|.|/+.+ I=+-+-+-+-+ J=+-+-+/|/+-+ L=+-+-+-+/|/+ N=+-+-+/....|/....+-+
+    O=+-+/|.|/+-+ P=+-+/..|/+-+/|/+ R=+-+/..|/..+-+/..|/..+ T=+-+-+/..|/..+/..|/..+ U=+...+/|...|/+-+-+
+    V=+/|/+/|/+-+-+ W=+/|/+-+/..|/..+-+ X=..+/..|/+-+-+/..|/..+ Y=+-+-+-+/..|/..+ Z=+-+/..|/..+/..|/..+-+
 """
 _SOMA = "V=##/# L=###/# T=###/.# Z=##/.## A=##/#|.# B=##/#|./# P=##/#|#"
 
@@ -162,14 +167,21 @@ def piece_set(
 
 
 def with_set(puzzle: Puzzle | Cover, name: str) -> Puzzle:
-    """The puzzle's board with the pieces of a named set. For polycubes, squares become a layer of cubes."""
+    """The puzzle's board with the pieces of a named set.
+
+    For polycubes, squares become a layer of cubes. For sticks, tiles become their edges.
+    """
     if not isinstance(puzzle, Puzzle):
         raise InputError(f"{puzzle.name}: an exact cover has no board to take a set of pieces")
+    home = GRIDS[SETS[set_name(name, puzzle.name)].grids[0]]
     notes = puzzle.notes
     if puzzle.pieces:
         notes += (replaced_note(puzzle.name, name),)
     board, grid = puzzle.board, puzzle.grid
-    if grid == "square" and SETS[set_name(name, puzzle.name)].grids == ("cube",):
+    plain = not (board.shape.marks or board.optional or board.labels)
+    if isinstance(home, Sticks) and grid == home.tiling.name and plain:
+        board, grid = replace(board, shape=Shape(home.edges_of(board.shape.cells))), home.name
+    if grid == "square" and home.name == "cube":
         labels = {label: (*cell, 0) for label, cell in board.labels.items()}
         optional = frozenset((*cell, 0) for cell in board.optional)
         board, grid = replace(board, shape=as_layer(board.shape), labels=labels, optional=optional), "cube"
@@ -192,7 +204,7 @@ def _shapes(name: str, home: Grid) -> dict[str, Cells]:
     chosen = SETS[name]
     if chosen.pictures:
         shapes = {
-            piece: read_picture(picture.split("|"), home, name)[0].cells
+            piece: read_picture(picture.split("|") if home.solid else [picture], home, name)[0].cells
             for piece, picture in chosen.pictures.items()
         }
     else:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from gpusolve.compile.validate import check_shape
-from gpusolve.formats.own.picture import in_square_layers, read_picture
+from gpusolve.formats.own.picture import draws_tiles, in_square_layers, read_picture
+from gpusolve.formats.own.sticks import advice
 from gpusolve.formats.own.toml_values import Value
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, Mobility, Piece, Shape, limits
@@ -57,13 +58,17 @@ def no_strays(entries: Fields) -> None:
             )
 
 
-def read_shape(table: Value, keys: Fields, reading: FileState) -> tuple[Shape, frozenset[Cell]]:
+def read_shape(
+    table: Value, keys: Fields, reading: FileState, board: bool = False
+) -> tuple[Shape, frozenset[Cell]]:
     if "shape" not in keys:
         raise table.wrong('there is no shape; add one, such as shape = "##/#."')
     value = keys["shape"]
     if (reading.draft or reading.versioned) and value.raw == NOT_DRAWN:
         return Shape(()), frozenset()
     if (layers := value.layers()) is not None:
+        if not board and draws_tiles(layers, reading.grid):  # "####" is likelier four sticks than thirteen
+            raise value.wrong(f"draw a piece of sticks with strokes; {advice(reading.grid)}")
         shape, optional = read_picture(layers, reading.grid, value.where)
         if in_square_layers(layers, reading.grid):
             reading.notes.append(

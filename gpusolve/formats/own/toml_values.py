@@ -129,6 +129,8 @@ def load(text: str, filename: str) -> Value:
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n", int(found[1]))[int(found[1]) - 1] if found else text[text.rfind("\n") + 1 :]
         shown = f": {quoted(line)}" if line else ""
+        if re.fullmatch(r"[-+|/\s\w.?]*(\\[-+|/\s\w.?]*)+", line):
+            shown += "; put a picture that has a backslash between ''' and '''"
         raise InputError(f"{filename}: this is not valid TOML: {str(error)[-200:]}{shown}") from None
 
 

@@ -4,13 +4,15 @@ import json
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import tomli_w
 
+from gpusolve.formats.own import sticks
 from gpusolve.formats.own.picture import spot_of
 from gpusolve.formats.own.toml_shapes import FILE_KEYS, NOT_DRAWN, VERSION
-from gpusolve.geometry.grids import GRIDS, Grid
+from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.geometry.orientations import normalise
 from gpusolve.model import ANY, Cell, InputError, Piece, Puzzle, Shape
 from gpusolve.model.messages import Message
@@ -95,7 +97,9 @@ def _piece(grid: Grid, piece: Piece, usual: str, draft: bool) -> Table:
     shapes = [_shape(grid, _to_corner(grid, shape) if moves else shape) for shape in piece.shapes]
     if draft and not any(shape.cells for shape in piece.shapes):
         shapes = [{"shape": NOT_DRAWN}] * max(len(shapes), 1)
-    table: Table = shapes[0] if len(shapes) == 1 else {"shapes": list(map(_alternative, shapes))}
+    table: Table = (
+        shapes[0] if len(shapes) == 1 else {"shapes": [_alternative(grid, each) for each in shapes]}
+    )
     if piece.high == ANY:
         table["amount"] = [piece.low, "any"] if piece.low else "any"
     elif (piece.low, piece.high) != (1, 1):
@@ -111,17 +115,21 @@ def _piece(grid: Grid, piece: Piece, usual: str, draft: bool) -> Table:
     return table
 
 
-def _alternative(table: Table) -> Any:
+def _alternative(grid: Grid, table: Table) -> Any:
     """One of a list of shapes, on one line."""
-    shape = (
-        table["shape"].rstrip("\n").replace("\n", "/") if isinstance(table["shape"], str) else table["shape"]
-    )
+    shape = table["shape"]
+    if isinstance(shape, str) and grid.sticks:
+        shape = shape.splitlines()
+    elif isinstance(shape, str):
+        shape = shape.rstrip("\n").replace("\n", "/")
     return table | {"shape": shape} if "marks" in table else shape
 
 
 def _to_corner(grid: Grid, shape: Shape) -> Shape:
     """Shift a shape to the top left of its picture."""
     shape = normalise(grid, shape)
+    if grid.sticks:
+        return sticks.as_read(grid, shape)
     if not grid.skewed or not shape.cells:
         return shape
     by = [-(min(spot_of(grid, cell)[0] for cell in shape.cells) // 2), 0, 0]
@@ -134,6 +142,18 @@ def _box(grid: Grid, shape: Shape) -> Table:
     axes = list(zip(*shape.cells))[grid.first_axis :]
     sides = [max(axis) + 1 for axis in axes]
     full = axes and min(map(min, axes)) == 0 and grid.tiles * math.prod(sides) == len(shape.cells)
+    if isinstance(grid, Sticks) and axes:  # the far edges belong to the next tiles
+        sides = [side - 1 for side in sides]
+        tiles = (
+            grid.tiling.join(t, point)
+            for t in range(grid.tiling.tiles)
+            for point in product(*map(range, sides))
+        )
+        full = (
+            min(sides) > 0
+            and math.prod(sides) < len(shape.cells)
+            and set(grid.edges_of(tiles)) == set(shape.cells)
+        )
     return {"shape": "x".join(map(str, sides))} if full and not shape.marks and not grid.even else {}
 
 
@@ -154,6 +174,11 @@ def _shape(grid: Grid, shape: Shape, optional: Collection[Cell] = ()) -> Table:
 
 def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
     """A picture or its layers; None if the cells are too far apart, or start before its first column."""
+    if grid.sticks and symbols:
+        rows = sticks.exact_picture(grid, symbols)
+        return (
+            None if not rows or max(map(len, rows)) > WIDEST else "\n".join(rows) + ("\n" if rows[1:] else "")
+        )
     spots = {spot_of(grid, cell): symbol for cell, symbol in symbols.items()}
     if not spots or not grid.pictured or min(map(min, spots)) < 0:
         return None
@@ -177,7 +202,9 @@ def _lines(table: Table, path: str) -> Iterator[str]:
     if path and (len(tables) < len(table) or not table):
         yield f"\n[{path[1:]}]\n"
     for key, value in table.items():
-        if isinstance(value, str):
+        if isinstance(value, str) and "\\" in value and re.fullmatch(r"[-+|/\\.?A-Za-z \n]*\n", value):
+            yield f"{_key(key)} = '''\n{value}'''\n"  # doubled backslashes would put a picture out of line
+        elif isinstance(value, str):
             yield tomli_w.dumps({key: value}, multiline_strings=key != "name" and "\r" not in value)
         elif key not in tables:
             yield f"{_key(key)} = {_listed(value)}\n"

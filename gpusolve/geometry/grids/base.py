@@ -74,6 +74,7 @@ class Grid:
     even = False  # cells and translations have an even sum
     round = False  # cells are balls of `radius`, and have no polyhedron
     radius = 0.0
+    sticks = False  # cells are the edges of a tiling, and have no stencil; see `Sticks`
     pictured = True  # one flat picture for each layer shows every cell, so people can type and edit shapes
     chessboard: Chessboard | None = None
     slides: tuple[Vector, ...] = ()  # the directions, up to sign, in which pieces slide apart
@@ -144,7 +145,7 @@ class Grid:
         return self.join(tile, plus(point, by))
 
     def neighbours(self, cell: Cell) -> list[Cell]:
-        """The cells that share an edge or a face with this one, or that touch this sphere."""
+        """The cells that share an edge or a face with this one, or that touch this sphere or this stick."""
         tile, point = self.split(cell)
         return [self.shift(step, point) for step in self.steps[tile]]
 

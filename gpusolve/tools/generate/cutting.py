@@ -7,6 +7,7 @@ from random import Random
 from string import ascii_uppercase
 
 from gpusolve.geometry import polyforms
+from gpusolve.geometry.crossings import crossed
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.position import connected, parts
 from gpusolve.model import Cell, Mobility, Piece, Shape
@@ -23,20 +24,30 @@ LIFTS = 12  # tried for each piece, before its size is halved
 def cut(grid: str, cells: Iterable[Cell], count: int, random: Random) -> Cut:
     """Connected pieces of about equal size. There must be at least one for each part of the board."""
     shares = _shares(grid, cells, count)
+    while not (pieces := _patches(grid, shares, random)):
+        tick()
+    return stir(grid, pieces, STIRS * min(sum(map(len, pieces)), STIRRED_CELLS * count), random)
+
+
+def _patches(grid: str, shares: list[tuple[list[Cell], int]], random: Random) -> Cut | None:
+    """Pieces that grow from random cells, the smallest first. None if sticks got in each other's way."""
     pieces = [[seed] for region, share in shares for seed in random.sample(region, share)]
     free = {cell for region, _ in shares for cell in region}.difference(*pieces)
     edges = [GRIDS[grid].neighbours(piece[0]) for piece in pieces]
-    smallest = [(1, at) for at in range(count)]
-    while free:
+    owner = {piece[0]: at for at, piece in enumerate(pieces)}
+    smallest = [(1, at) for at in range(len(pieces))]
+    while free and smallest:
         _, at = heapq.heappop(smallest)
         while edges[at]:
-            if (cell := edges[at].pop(random.randrange(len(edges[at])))) in free:
+            cell = edges[at].pop(random.randrange(len(edges[at])))
+            if cell in free and crossed(GRIDS[grid], owner, cell, at) is None:
                 free.remove(cell)
+                owner[cell] = at
                 pieces[at].append(cell)
                 edges[at] += GRIDS[grid].neighbours(cell)
                 heapq.heappush(smallest, (len(pieces[at]), at))
                 break
-    return stir(grid, pieces, STIRS * min(sum(map(len, pieces)), STIRRED_CELLS * count), random)
+    return None if free else pieces
 
 
 def _shares(grid: str, cells: Iterable[Cell], count: int) -> list[tuple[list[Cell], int]]:
@@ -60,6 +71,8 @@ def stir(grid: str, pieces: Cut, moves: int, random: Random) -> Cut:
         giver, taker = pieces[owner[cell]], pieces[to]
         level = 2 * move < moves and len(giver) == len(taker) and abs(len(giver) - average) < 1
         if giver is taker or not (level or len(giver) > len(taker)):
+            continue
+        if crossed(GRIDS[grid], owner, cell, to) is not None:
             continue
         if connected(grid, (other for other in giver if other != cell)):
             giver.remove(cell)

@@ -77,12 +77,15 @@ export function cellsWithin(grid, [left, top, right, bottom], z) {
   return cells.filter((cell) => inside(bounds(grid, [cell]), [left, top, right, bottom]));
 }
 
+/** The cells of a size. Sticks are all the edges of that many tiles. */
 export function block(grid, width, height, layers) {
   const cells = [];
+  const edges = (x, y) => grid.sticks.sides.map((side) => shift(grid, side.join(","), [x, y]));
   for (let z = 0; z < (grid.solid ? layers : 1); z++) {
-    for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) cells.push(...cellsAt(grid, x, y, z));
+    for (let y = 0; y < height; y++)
+      for (let x = 0; x < width; x++) cells.push(...(grid.sticks ? edges(x, y) : cellsAt(grid, x, y, z)));
   }
-  return cells;
+  return [...new Set(cells)];
 }
 
 /** A shape, which maps cells to marks, turned and moved back to the origin. Null if it leaves the grid. */

@@ -103,6 +103,7 @@ function fillBoard(event) {
   );
   if ((x * y * z * grid.outlines.length) / (grid.even ? 2 : 1) > facts.mostCells) return tooMany();
   const board = plainBoard(Object.fromEntries(block(grid, x, y, z).map((cell) => [cell, ""])));
+  if (size(board.cells) > facts.mostCells) return tooMany();
   edit((puzzle) => Object.assign(puzzle, { board }), { layer: 0, camera: null });
   scrollTo(0, 0);
 }

@@ -3,6 +3,7 @@
 import { $, several, speak } from "../common/dom.js";
 import { centre, depth, distance, middle, split, transformed } from "../common/grids.js";
 import { notify } from "../common/notice.js";
+import { crosses } from "../common/sticks.js";
 import { carrier, liesOnBoard, orientationOn } from "../store/placing.js";
 import { copiesLeft, gapsIfSolved, gridOf, labelAt, openedCells, size, turnable } from "../store/puzzle.js";
 import { edit, state, subscribe, update } from "../store/store.js";
@@ -67,7 +68,8 @@ function ghost(cell) {
   const fits = (shape) =>
     size(shape) === size(held.shape) && // round a joined edge it may meet itself
     liesOnBoard(puzzle, shape) &&
-    Object.keys(shape).every((at) => !taken.has(at));
+    Object.keys(shape).every((at) => !taken.has(at)) &&
+    !crosses(grid, Object.keys(shape), puzzle.placed);
   const fill = fillOf(puzzle, held.kind);
   if (heldPiece().mobility === "stationary") return { shape: held.shape, fill, fits: fits(held.shape) };
 

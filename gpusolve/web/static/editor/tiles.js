@@ -14,12 +14,16 @@ import {
   polygon,
   scattered,
 } from "../common/grids.js";
+import { bar, courses } from "../common/sticks.js";
 import { sketch } from "../viewer/solids.js";
 
 const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
 
+const filled = (corners, attributes) =>
+  graphic("polygon", { points: corners.map(spot).join(" "), ...attributes });
+
 export const outline = (grid, cell, attributes) =>
-  graphic("polygon", { points: polygon(grid, cell).map(spot).join(" "), ...attributes });
+  filled((grid.sticks ? bar : polygon)(grid, cell), attributes);
 
 /** Text that shrinks once it has more letters than there is `room` for. */
 export function writing([x, y], text, height, fill, room = 2.6) {
@@ -59,13 +63,21 @@ function named(grid, tiles) {
   }
   return [...pieces.values()].flatMap((part) => {
     const heart = middle(part.map((tile) => tile.at));
+    const apart = grid.sticks ? grid.step * 1.01 : 1.3;
     const loose = part.some(
-      (a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > 1.3),
+      (a) => part.length < 50 && part.every((b) => a === b || distance(a.at, b.at) > apart),
     );
     const free = part.filter((tile) => !tile.mark);
     const chosen =
       grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
-    return chosen.map((tile) => writing(tile.at, tile.name, 0.42, inkOn(tile.fill)));
+    return chosen.flatMap(({ at, name, fill }) =>
+      grid.sticks
+        ? [
+            graphic("circle", { cx: at[0], cy: at[1], r: 0.24, fill, class: "tag" }),
+            writing(at, name, 0.3, inkOn(fill), 2),
+          ]
+        : [writing(at, name, 0.42, inkOn(fill))],
+    );
   });
 }
 
@@ -75,11 +87,31 @@ function frame([left, top, right, bottom], scale, ...parts) {
   return graphic("svg", { class: "tiles", viewBox, width: width * scale, "aria-hidden": true }, ...parts);
 }
 
-export const layerParts = (grid, tiles) => [
+const tileParts = (grid, tiles) => [
   ...tiles.map(({ cell, look, fill }) =>
     outline(grid, cell, { class: look, fill, "data-cell": look === "below" ? undefined : cell }),
   ),
   walls(grid, tiles),
+];
+
+/** Each stick is a wide line with a narrower one on it, and is hit anywhere in its unseen rhombus. */
+function stickParts(grid, tiles) {
+  const paths = courses(grid, tiles).map((points) => `M${points.map(spot).join("L")}`);
+  const lines = (part, width) =>
+    tiles.map(({ look, fill }, i) =>
+      graphic("path", { d: paths[i], class: `stick ${part} ${look}`, color: fill, "stroke-width": width }),
+    );
+  return [
+    ...tiles.map(({ cell, look }) =>
+      filled(polygon(grid, cell), { class: `reach ${look}`, "data-cell": cell }),
+    ),
+    ...lines("rim", grid.sticks.thickness),
+    ...lines("core", grid.sticks.thickness - 0.07),
+  ];
+}
+
+export const layerParts = (grid, tiles) => [
+  ...(grid.sticks ? stickParts : tileParts)(grid, tiles),
   ...tiles.flatMap(({ cell, mark, text }) =>
     text ? [writing(centre(grid, cell), text, 0.36)] : markOn(grid, cell, mark),
   ),
