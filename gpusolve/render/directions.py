@@ -17,6 +17,7 @@ WAYS = {
     "prism": _UPRIGHT
     | {(0, 1, 0): "front left", (0, -1, 0): "back right", (1, 1, 0): "front right", (-1, -1, 0): "back left"},
 }
+WAYS["square"] = WAYS["cube"]  # in a tray
 
 
 def way(grid: str, move: Move) -> tuple[str, int]:

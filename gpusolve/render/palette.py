@@ -19,6 +19,7 @@ PAPER = "#ffffff"
 BLANK = "#eef1f5"  # an empty cell
 RULE = "#b9c1cd"  # the lines between empty cells
 QUIET = "#5b6675"  # captions
+GLASS = "#7fa8c9"  # the walls of a box
 SHADES = ((PAPER, 0), (PAPER, 0.35), (INK, 0.25), (PAPER, 0.6), (INK, 0.45), (PAPER, 0.18), (INK, 0.12))
 
 

@@ -22,6 +22,7 @@ class Polygons:
     fill: str
     stroke: str | None = None
     width: float = 1
+    opacity: float = 1  # of the fill
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import math
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import Grid
@@ -13,6 +13,7 @@ from gpusolve.geometry.grids.base import Corner, dot, mean
 from gpusolve.model import Cell
 from gpusolve.render.figure import Figure, squeeze
 from gpusolve.render.flat import mark_items, middle, side_key, sides
+from gpusolve.render.glass import glass
 from gpusolve.render.palette import BLANK, INK, PAPER, mix
 from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, fitted
 
@@ -37,12 +38,27 @@ class Facet:
     near: float  # how near its middle is to the viewer
 
 
-def solid_scene(figure: Figure, fills: Sequence[str], size: float) -> Scene:
-    """The pieces as they lie, or the bare board if there are none."""
+def solid_scene(
+    figure: Figure, fills: Sequence[str], size: float, opening: Collection[Cell] | None = None
+) -> Scene:
+    """The pieces as they lie, or the bare board if there are none. With an `opening`, they lie in a box."""
+    if opening is not None:
+        return _boxed(figure, fills, size, opening)
     cells = squeeze(figure.grid, figure.cells)[0]
     shown = [at for at, owner in enumerate(figure.owners) if owner >= 0] or list(range(len(cells)))
     colours = {at: fills[figure.owners[at]] if figure.owners[at] >= 0 else BLANK for at in shown}
     return (_balls if figure.grid.round else _blocks)(figure, cells, colours, size)
+
+
+def _boxed(figure: Figure, fills: Sequence[str], size: float, opening: Collection[Cell]) -> Scene:
+    cells = squeeze(figure.grid, [*figure.cells, *opening])[0]
+    inside, size = cells[: len(figure.cells)], 0.8 * size
+    box = glass(inside, cells[len(inside) :], partial(view, ANGLES), size)
+    shown = {inside[at]: at for at, owner in enumerate(figure.owners) if owner >= 0}
+    items = list(box.behind)
+    for facet in facets(figure.grid, ANGLES, shown, figure.owners):
+        items += painted(facet, fills[figure.owners[facet.at]], INK, size, size)
+    return fitted([*items, *box.before], box.points)
 
 
 def view(angles: Angles, corner: Sequence[float], step: float = 1) -> Corner:

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count, islice
 
 from gpusolve.geometry.grids.base import dot
@@ -15,6 +16,7 @@ from gpusolve.render.blocks import Paint
 from gpusolve.render.directions import WAYS, kept_together, plan_in_words
 from gpusolve.render.figure import legend, shorten, solution_figure
 from gpusolve.render.flat import middle
+from gpusolve.render.glass import Glass, glass, in_three_dimensions
 from gpusolve.render.images.files import encode
 from gpusolve.render.palette import INK, PAPER, QUIET, RULE, mix
 from gpusolve.render.scene import (
@@ -33,7 +35,7 @@ from gpusolve.render.scene import (
     flow,
     framed,
 )
-from gpusolve.render.solid import Facet, scaled
+from gpusolve.render.solid import Facet, scaled, view
 
 PAGE = 1100
 MOST_STEPS = 400  # in one picture
@@ -52,7 +54,7 @@ def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
     title = caption(f"{shorten(puzzle.name, 60)}: level {plan.level}, with {moves} in all", 20)
     if not plan.solution:
         return encode(suffix, framed(title))
-    drawing = _Drawing(puzzle, plan)
+    drawing = _Drawing(*in_three_dimensions(puzzle, plan))
     stages = islice(zip(plan.stages(), plan_in_words(puzzle, plan)), MOST_STEPS)
     panels = [drawing.assembled(), *(drawing.step(number, *each) for number, each in enumerate(stages, 1))]
     remarks = kept_together(puzzle, plan)
@@ -82,15 +84,25 @@ class _Drawing:
         self.pale = {at: Paint(mix(fill, PAPER, 0.78), mix(INK, PAPER, 0.5)) for at, fill in enumerate(fills)}
         left, _, right, _ = bounds(_points(self.faces))
         self.size = min(30, max(11, WHOLE / (right - left)))
+        self.box, self.in_box = Glass(), set[int]()  # the pieces that have not yet been taken out of it
+        if puzzle.board.opening is not None:
+            self.size *= 0.75
+            shown = (puzzle.board.shape.cells, puzzle.board.opening)
+            inside, opening = ([self.grid.shift(cell, home) for cell in cells] for cells in shown)
+            self.box = glass(inside, opening, partial(view, blocks.ANGLES["cube"]), self.size)
+            self.in_box = set(self.faces)
 
     def figure(self, faces: Mapping[int, Sequence[Facet]], paints: Mapping[int, Paint]) -> list[Primitive]:
         tick()
         return blocks.draw(blocks.visible(faces), paints, self.size)
 
+    def whole(self) -> tuple[list[Primitive], list[Point]]:
+        """The assembly, and points that span it."""
+        items = [*self.box.behind, *self.figure(self.faces, self.strong), *self.box.before]
+        return items, [*scaled(_points(self.faces), self.size), *self.box.points]
+
     def assembled(self) -> Scene:
-        return _panel(
-            "Assembled.", fitted(self.figure(self.faces, self.strong), scaled(_points(self.faces), self.size))
-        )
+        return _panel("Assembled.", fitted(*self.whole()))
 
     def step(self, number: int, stage: Stage, words: str) -> Scene:
         move, size = stage.move, self.size
@@ -111,12 +123,17 @@ class _Drawing:
                 for edge in face.edges
             ]
             items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), size / 28))
+        box = self.box if self.in_box.issuperset(move.pieces) else Glass()
+        self.in_box.difference_update(move.pieces if move.removes else ())
+        items = [*box.behind, *items, *box.before]
         tail = self.leading_point(move, offsets, step)
         dx, dy = blocks.project(self.grid, self.grid.place(step))
         tip = tail[0] + 40 * dx, tail[1] + 40 * dy
         items += _arrow(tail, tip, PAPER, 6) + _arrow(tail, tip, ARROW, 3)
         items.sort(key=lambda item: isinstance(item, Text))
-        return _panel(f"{number}. {words}", fitted(items, [*scaled(_points(faces), size), tail, tip], 6))
+        return _panel(
+            f"{number}. {words}", fitted(items, [*scaled(_points(faces), size), *box.points, tail, tip], 6)
+        )
 
     def leading_point(self, move: Move, offsets: Mapping[int, Offset], step: Sequence[int]) -> Point:
         """The middle of the end that goes first, of the largest piece that moves."""
@@ -134,7 +151,8 @@ class _Drawing:
 
     def exploded(self) -> Scene:
         """The assembly, and around it each piece as it lies there, on a line to its place."""
-        whole = bounds(scaled(_points(self.faces), self.size))
+        assembly, points = self.whole()
+        whole = bounds(points)
         centre, taken = _centre(whole), [whole]
         lines: list[Sequence[Point]] = []
         insets: list[Inset] = []
@@ -151,7 +169,7 @@ class _Drawing:
             items = self.figure({piece: self.faces[piece]}, {piece: Paint(paint.fill)})
             insets.append(Inset((dx, dy), Scene(0, 0, [*items, Text((x, top - 10), paint.letter, 16)])))
             lines.append([(x, y), (x + dx, y + dy)])
-        parts = [Lines(lines, RULE, 1.5), *self.figure(self.faces, self.strong), *insets]
+        parts = [Lines(lines, RULE, 1.5), *assembly, *insets]
         return fitted(parts, [point for box in taken for point in (box[:2], box[2:])])
 
     def compass(self) -> Scene:

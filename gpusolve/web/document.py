@@ -33,6 +33,7 @@ class BoardRecord(StrictModel):
     groups: list[tuple[str, ...]] = []
     wrap: Wrap = ""
     unreal: list[tuple[str, ...]] = []
+    opening: list[Key] | None = None
 
 
 class PieceRecord(StrictModel):
@@ -86,6 +87,8 @@ def plain(document: Document) -> dict[str, Any]:
     fields = document.model_dump()
     for piece in fields["pieces"]:
         piece["mobility"] = piece["mobility"] or editor.usual_mobility(document.grid)
+    if fields["board"]["opening"] is None:
+        del fields["board"]["opening"]
     for record in (fields["board"], *fields["pieces"]):
         for name in ("wrap", "unreal", "colour", "together"):
             if not record.get(name):
@@ -131,6 +134,7 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
             groups=list(board.groups),
             wrap=board.wrap,
             unreal=list(board.unreal),
+            opening=None if board.opening is None else list(map(key, sorted(board.opening))),
         ),
         pieces=[
             PieceRecord(
@@ -171,6 +175,7 @@ def puzzle_of(document: Document) -> Puzzle | Cover:
             tuple(board.groups),
             board.wrap,
             unreal=tuple(board.unreal),
+            opening=None if board.opening is None else frozenset(map(cell_of, board.opening)),
         ),
         tuple(
             Piece(

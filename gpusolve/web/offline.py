@@ -14,6 +14,7 @@ from gpusolve.operations.grids import grid_facts
 from gpusolve.render import palette
 from gpusolve.render.directions import plan_in_words
 from gpusolve.render.figure import legend, solution_figure
+from gpusolve.render.glass import in_three_dimensions
 from gpusolve.web.facts import key, plan_facts
 
 STATIC = Path(__file__).parent / "static"
@@ -54,7 +55,8 @@ PAGE = """\
 
 def plan_page(puzzle: Puzzle, plans: Sequence[Disassembly]) -> bytes:
     """The first plan is also written out in words, for a reader that runs no scripts."""
-    data = {"grid": grid_facts(puzzle.grid), "plans": [_plan(puzzle, plan) for plan in plans]}
+    shown = [_plan(*in_three_dimensions(puzzle, plan)) for plan in plans]
+    data = {"grid": grid_facts("cube" if puzzle.grid == "square" else puzzle.grid), "plans": shown}
     return PAGE.format(
         title=html.escape(puzzle.name),
         style="".join((STATIC / name).read_text("utf-8") for name in STYLES),
@@ -65,13 +67,24 @@ def plan_page(puzzle: Puzzle, plans: Sequence[Disassembly]) -> bytes:
 
 
 def _plan(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:
-    figure = solution_figure(puzzle, plan.solution)
+    figure, board = solution_figure(puzzle, plan.solution), None
     parts = [
         {"piece": placed.piece, "tag": letter, "fill": fill, "cells": list(map(key, placed.cells))}
         for placed, letter, fill in zip(plan.solution, figure.letters, palette.colours(figure))
     ]
+    if (opening := puzzle.board.opening) is not None:
+        board = {
+            "cells": dict.fromkeys(map(key, puzzle.board.shape.cells)),
+            "opening": list(map(key, opening)),
+        }
     words = plan_in_words(puzzle, plan)
-    return {**plan_facts(puzzle, plan), "parts": parts, "words": words, "legend": "; ".join(legend(figure))}
+    return {
+        **plan_facts(puzzle, plan),
+        "parts": parts,
+        "board": board,
+        "words": words,
+        "legend": "; ".join(legend(figure)),
+    }
 
 
 def _modules(script: Path, found: dict[str, str]) -> dict[str, str]:

@@ -38,7 +38,7 @@ def png(scene: Scene) -> bytes:
     zoom = min(SHARPNESS, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
     size = (math.ceil(width * zoom) * OVERSAMPLING, math.ceil(height * zoom) * OVERSAMPLING)
     image = Image.new("RGB", size, PAPER)
-    pen = ImageDraw.Draw(image)
+    pen = ImageDraw.Draw(image, "RGBA")
     for item, x, y in primitives(scene):
         _draw(pen, item, (x, y), zoom * OVERSAMPLING)
     file = io.BytesIO()
@@ -53,7 +53,7 @@ def _draw(pen: ImageDraw.ImageDraw, item: Primitive, offset: Point, zoom: float)
     if isinstance(item, Polygons):
         outlines = [placed(outline) for outline in item.outlines]
         for outline in outlines:
-            pen.polygon(outline, item.fill)
+            pen.polygon(outline, f"{item.fill}{round(255 * item.opacity):02x}")
         for outline in outlines if item.stroke else ():
             pen.line([*outline, outline[0]], item.stroke, max(1, round(item.width * zoom)))
     elif isinstance(item, Lines):

@@ -25,7 +25,8 @@ def svg(scene: Scene) -> bytes:
 def _element(item: Primitive, x: float, y: float) -> str:
     if isinstance(item, Polygons):
         path = "".join(_path(outline, x, y) + "Z" for outline in item.outlines)
-        return f'<path d="{path}" {_paint(item.fill, item.stroke, item.width)}/>'
+        opacity = f' fill-opacity="{item.opacity}"' if item.opacity < 1 else ""
+        return f'<path d="{path}" {_paint(item.fill, item.stroke, item.width)}{opacity}/>'
     if isinstance(item, Lines):
         path = "".join(_path(points, x, y) for points in item.paths)
         return f'<path d="{path}" {_paint(None, item.stroke, item.width)}/>'

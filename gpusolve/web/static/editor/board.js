@@ -3,6 +3,7 @@
 import { quiet } from "../common/dom.js";
 import { bounds, depths, scattered } from "../common/grids.js";
 import { gridOf, openedCells } from "../store/puzzle.js";
+import { wallTiles } from "../store/walls.js";
 import { inLayer } from "./tiles.js";
 
 const MOST_LAYERS = 100;
@@ -27,11 +28,13 @@ export function boardTiles({ board }, pieces) {
   return [...tiles.values()];
 }
 
-export function boardScene(puzzle, pieces) {
+/** A layer that has nothing but walls is left out. */
+export function boardScene(puzzle, pieces, walls = wallTiles(puzzle)) {
   const grid = gridOf(puzzle);
-  const tiles = boardTiles(puzzle, pieces);
-  const cells = tiles.map((tile) => tile.cell);
-  const [box, layers] = [bounds(grid, cells), depths(grid, cells)];
+  const tiles = [...walls, ...boardTiles(puzzle, pieces)];
+  const cellsOf = (some) => some.map((tile) => tile.cell);
+  const cells = cellsOf(tiles.filter(({ look }) => look !== "glass"));
+  const [box, layers] = [bounds(grid, cellsOf(tiles)), depths(grid, cells)];
   if (!cells.length) return remark("There is no board yet. Draw one first.");
   if (!grid.layered) return {};
   if (scattered(box) || layers.length > MOST_LAYERS)

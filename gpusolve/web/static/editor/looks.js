@@ -48,7 +48,7 @@ export const fillOf = (puzzle, kind) => looks(puzzle).get(puzzle.pieces[kind].na
  * a box, copies are numbered and shaded. The copies of a puzzle's only piece take any colour.
  */
 export function dressed(puzzle, placed) {
-  const wallsFail = gridOf(puzzle).solid || puzzle.board.wrap;
+  const wallsFail = gridOf(puzzle).solid || puzzle.board.wrap || puzzle.board.opening;
   const alone = puzzle.pieces.length === 1 && !puzzle.pieces[0].colour;
   const [totals, seen] = [new Map(), new Map()];
   for (const { piece } of placed) totals.set(piece, (totals.get(piece) ?? 0) + 1);

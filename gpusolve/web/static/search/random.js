@@ -3,6 +3,7 @@
 import { $, closeDialogs } from "../common/dom.js";
 import { equal, gridOf } from "../store/puzzle.js";
 import { load, mayLeave, state } from "../store/store.js";
+import { hasWalls } from "../store/walls.js";
 import { start, whenReady } from "./jobs.js";
 import { timing } from "./outcome.js";
 import { randomSeed } from "./search.js";
@@ -42,7 +43,7 @@ const generate = whenReady((request) => {
 });
 
 function showChoices() {
-  const { slides } = gridOf(state.puzzle);
+  const slides = gridOf(state.puzzle).slides || hasWalls(state.puzzle);
   $("design-kind").hidden = !slides;
   if (!slides && elements.kind.value === "design") elements.kind.value = "pieces";
   const designing = elements.kind.value === "design";

@@ -7,6 +7,7 @@ import { fillOf } from "../editor/looks.js";
 import { thumbnail } from "../editor/tiles.js";
 import { drawn, gapsIfSolved, gridOf, undrawnNames } from "../store/puzzle.js";
 import { edit, state, subscribe, update, watch } from "../store/store.js";
+import { hasWalls } from "../store/walls.js";
 import { bare, fill, newGallery, showGallery, showing } from "./gallery.js";
 import { start, whenReady } from "./jobs.js";
 import { cellsIn, sentence, showCard, timing } from "./outcome.js";
@@ -69,7 +70,7 @@ const sayImpossible = (job) => (event) => job.answer("bad", "Impossible", ...con
 function list(gallery, doing, title, ...remarks) {
   start("solve", { title: "Solving…", doing }, async (job) => {
     const first = (event, why) => {
-      const { slides } = gridOf(state.puzzle);
+      const slides = gridOf(state.puzzle).slides || hasWalls(state.puzzle);
       const offer = slides && button("Take apart", () => takeApart(gallery));
       const doubtful = why || event.separable === false || (slides && event.separable === null);
       const verdict = slides && event.separable && "The first one comes apart.";
@@ -212,5 +213,5 @@ $("more-dialog").addEventListener("click", ({ target }) => target.closest("butto
 
 subscribe(() => {
   $("hint").hidden = $("fullest").hidden = Boolean(state.puzzle.cover);
-  $("apart").hidden = !gridOf(state.puzzle).slides;
+  $("apart").hidden = !gridOf(state.puzzle).slides && !hasWalls(state.puzzle);
 });

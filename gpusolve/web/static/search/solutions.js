@@ -2,11 +2,13 @@
 
 import { $, element, press, several } from "../common/dom.js";
 import { shift } from "../common/grids.js";
+import { facts } from "../common/server.js";
 import { boardScene, remark } from "../editor/board.js";
 import { dressed } from "../editor/looks.js";
 import { toggle } from "../editor/play.js";
 import { gridOf, labelAt } from "../store/puzzle.js";
 import { state, subscribe, update } from "../store/store.js";
+import { hasWalls, lifted, wallsPart, wallTiles } from "../store/walls.js";
 import { createPlayer } from "../viewer/player.js";
 import { createViewer } from "../viewer/viewer.js";
 import { hasWebGL } from "../viewer/webgl.js";
@@ -34,11 +36,12 @@ function scene() {
   const grid = gridOf(puzzle);
   const pieces = dressed(puzzle, solution.pieces);
   if (offsets) {
+    const walls = offsets.has(pieces.length) ? wallTiles(puzzle) : [];
     const slid = (piece, at) => ({
       ...piece,
       cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [],
     });
-    return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid));
+    return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid), walls);
   }
   if (solution.picture && !grid.solid) return { extra: image(solution.picture) };
   const guide = puzzle.board.groups.length
@@ -51,6 +54,13 @@ function scene() {
 function solidParts() {
   const { puzzle, mode } = state;
   const grid = gridOf(puzzle);
+  if (hasWalls(puzzle) && mode === "solution" && (grid.solid || current().moves)) {
+    const pieces = dressed(puzzle, current().pieces).map((piece) => ({
+      ...piece,
+      cells: lifted(piece.cells),
+    }));
+    return [...pieces, wallsPart(puzzle)];
+  }
   if (!grid.solid || puzzle.cover) return null;
   if (mode === "solution") return dressed(puzzle, current().pieces);
   if (grid.layered || mode === "draw") return null;
@@ -61,7 +71,8 @@ function solidParts() {
 }
 
 function showSolid() {
-  const [parts, solution, grid] = [solidParts(), current(), gridOf(state.puzzle)];
+  const [parts, solution] = [solidParts(), current()];
+  const grid = hasWalls(state.puzzle) ? facts.grids.cube : gridOf(state.puzzle);
   player?.stop();
   [player, offsets] = [null, null];
   const turnable = parts && hasWebGL() && !solution?.picture; // with WebGL, only far-apart cells have one

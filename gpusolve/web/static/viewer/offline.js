@@ -1,6 +1,7 @@
 // The script of the file that `gpusolve apart -o plan.html` writes. gpusolve/web/offline.py gives it its data.
 
 import { $, element } from "../common/dom.js";
+import { wallsPart } from "../store/walls.js";
 import { createPlayer } from "./player.js";
 import { createViewer } from "./viewer.js";
 import { hasWebGL } from "./webgl.js";
@@ -11,8 +12,9 @@ let player;
 
 function show(plan) {
   player?.stop();
-  viewer?.show(grid, plan.parts, plans);
-  player = viewer && createPlayer(grid, plan, plan.parts, viewer);
+  const parts = plan.board ? [...plan.parts, wallsPart({ grid: grid.name, board: plan.board })] : plan.parts;
+  viewer?.show(grid, parts, plans);
+  player = viewer && createPlayer(grid, plan, parts, viewer);
   $("player").replaceChildren(player?.element ?? "");
   $("words").replaceChildren(...plan.words.map((sentence) => element("li", {}, sentence)));
   $("legend").textContent = plan.legend;

@@ -1,6 +1,6 @@
 // Solid pieces in 3D, to turn, zoom, explode and hide. The page and the offline file of a plan both use it.
 //
-// A part is { piece, tag, fill, cells }. A pose says how the parts stand at a moment of a plan:
+// A part is { piece, tag, fill, cells }, and a box is also `glass`. A pose says how the parts stand at a moment of a plan:
 //   offsets   a map from each part in hand to how far it has been slid; the others are not shown
 //   moving    the parts that the move slides, and `way`, the direction of it
 //   frame     { centre, radius } of the space to show
@@ -91,7 +91,7 @@ class Viewer {
     this.balls = centres.map(ballRound);
     this.frame = ballRound(centres.flat());
     const sceneCells = centres.flat().length;
-    this.cage = parts.findIndex(({ cells }) => cells.length > 0.35 * sceneCells);
+    this.cage = parts.findLastIndex(({ cells, glass }) => glass || cells.length > 0.35 * sceneCells);
     this.meshes = parts.map(({ cells }) => meshOf(grid, cells, sceneCells));
     const chip = ({ piece, tag, fill }) =>
       tinted(
@@ -151,7 +151,9 @@ class Viewer {
 
   hideAt([x, y]) {
     const { left, top } = this.canvas.getBoundingClientRect();
-    const part = this.parts[this.painter.meshAt(...this.scene(), [x - left, y - top])];
+    const [view, items] = this.scene();
+    const pieces = items.filter(({ mesh }) => !this.parts[mesh].glass);
+    const part = this.parts[this.painter.meshAt(view, pieces, [x - left, y - top])];
     if (part) this.toggle(part.tag);
     this.paint();
   }
@@ -186,7 +188,7 @@ class Viewer {
         mesh === this.cage ? 0 : blast * (0.9 + radius / (Math.hypot(...away) + 0.01)),
       );
       furthest = Math.max(furthest, Math.hypot(...thrown));
-      const alpha = faint && !pose.moving.includes(mesh) ? 0.12 : 1;
+      const alpha = this.parts[mesh].glass || (faint && !pose.moving.includes(mesh)) ? 0.12 : 1;
       return {
         mesh,
         offset: minus(plus(slid, thrown), centre),
