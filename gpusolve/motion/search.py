@@ -194,7 +194,7 @@ def easiest_level(puzzle: Puzzle, solver: Solver, floor: int, unique: bool) -> i
 
 def _listed(puzzle: Puzzle, listing: Listing, solver: Solver) -> tuple[Placements, Iterator[Array]]:
     """The puzzle's placements, and the listing's assemblies as rows of them, in batches of a good size."""
-    compiled, problem = listing.compiled, listing.compiled.problem
+    compiled, problem = listing.compiled, listing.compiled.problem.bare()
     placements = Placements(
         puzzle, compiled.cells, compiled.names, problem.kind, problem.starts, problem.covers
     )

@@ -214,7 +214,7 @@ def test_a_level_made_whole_matches_numpy(resources, monkeypatch, case):
     def prepare(space):
         space.merge_depth = 3 if case == "unmerged" else None
         if "mirror" in case:
-            space.merge_mirrors(symmetries(problem))
+            space.merge_mirrors(problem, symmetries(problem))
             space.mirror_work = 200 if case == "few mirrored" else np.inf
 
     made, whole_level = [], loop.whole_level

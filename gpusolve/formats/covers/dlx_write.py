@@ -34,22 +34,30 @@ def _declared(item: Item) -> str:
 
 
 def _cover(puzzle: Puzzle) -> Cover:
-    """Items: the cells, the kinds, and the gaps if they are limited. The notes explain made-up names."""
+    """Items: the cells, those of the rules, the kinds, and the gaps if they are limited.
+
+    The notes explain made-up names.
+    """
     compiled = compile_puzzle(puzzle)
     problem, cells = compiled.problem, len(compiled.cells)
     limits.check("file bytes", 2 * len(problem.covers), f"{puzzle.name} as DLX")
     # With the geometry gone, the order of the items is a solver's only guide to a good sweep.
     order = np.arange(cells) if problem.orders is None else problem.orders[0]
     required = problem.required[order].tolist()
-    meanings = [*(",".join(map(str, compiled.cells[at])) for at in order), *compiled.names, "gaps"]
+    meanings = [",".join(map(str, compiled.cells[at])) for at in order]
+    meanings += [*(f"r{number}" for number in range(problem.items - cells)), *compiled.names, "gaps"]
     names = list(_short(meanings))
     counted = problem.limits_gaps
     items = [Item(name, secondary=not (must or counted)) for name, must in zip(names, required)]
+    takers = np.bincount(problem.covers, minlength=problem.items).tolist()
+    for name, low, high, most in list(zip(names, *problem.item_bounds().tolist(), takers))[cells:]:
+        items.append(Item(name, secondary=True) if high == 1 else Item(name, low, min(high, max(most, 1))))
     # An upper bound cannot be 0. A piece of which none may be used has no placements, so 1 does as well.
-    bounds = zip(names[cells:], problem.low.tolist(), problem.high.tolist())
+    bounds = zip(names[problem.items :], problem.low.tolist(), problem.high.tolist())
     items += [Item(name, low, max(high, 1)) for name, low, high in bounds]
-    covers, spans = np.argsort(order)[problem.covers].tolist(), pairwise(problem.starts.tolist())
-    options = [(cells + kind, *covers[a:b]) for kind, (a, b) in zip(problem.kind.tolist(), spans)]
+    number = np.append(np.argsort(order), np.arange(cells, problem.items))
+    covers, spans = number[problem.covers].tolist(), pairwise(problem.starts.tolist())
+    options = [(problem.items + kind, *covers[a:b]) for kind, (a, b) in zip(problem.kind.tolist(), spans)]
     if counted and problem.most_gaps:
         options += [(len(items), cell) for cell in range(cells) if not required[cell]]
         items.append(Item(names[-1], 0, problem.most_gaps))

@@ -41,7 +41,8 @@ def fingerprint(problems: Iterable[Problem]) -> str:
     for p in problems:
         colours = [] if p.colours is None else p.colours
         sizes = [p.items, -1 if p.max_gaps is None else p.max_gaps]
-        for part in (sizes, p.required, p.starts, p.covers, p.kind, p.uses, p.low, p.high, colours):
+        quotas = [] if p.quotas is None else [p.quotas]
+        for part in (sizes, p.required, p.starts, p.covers, p.kind, p.uses, p.low, p.high, colours, *quotas):
             array = np.ascontiguousarray(part, "<i8")
             digest.update(str(array.shape).encode())
             digest.update(array.reshape(-1).data)

@@ -14,9 +14,10 @@ from gpusolve.search.levels.depth_first.dive import Dive
 from gpusolve.search.levels.depth_first.sift import Sift
 from gpusolve.search.levels.encoding.apply import Applied, apply_plan, key_format
 from gpusolve.search.levels.encoding.encode import Encoding
+from gpusolve.search.levels.encoding.keys import bitset
 from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.levels.encoding.tables import holders
-from gpusolve.search.presolve.symmetry import Symmetry, symmetries
+from gpusolve.search.presolve.symmetry import Symmetry, item_images, symmetries
 from gpusolve.search.resources import Resources
 
 
@@ -47,6 +48,12 @@ class Space:
     def expiry(self) -> Expiry | None:
         expiry, put = self.encoding.expiry, self.backend.xp.asarray
         return expiry and replace(expiry, **{name: put(array) for name, array in vars(expiry).items()})
+
+    def remember(self, bits: Array) -> None:
+        """Never forget these bits of a key, which the caller will read."""
+        if expiry := self.expiry:
+            others = self.backend.xp.asarray(~bitset(bits, self.layout.words))
+            self.expiry = replace(expiry, expired=expiry.expired & others)
 
     @property
     def matrix_words(self) -> int:
@@ -117,13 +124,14 @@ class Space:
     def mirror_always(self) -> None:
         self.mirror_depth, self.mirror_work = self.depth, np.inf
 
-    def merge_mirrors(self, group: list[Symmetry]) -> None:
+    def merge_mirrors(self, problem: Problem, group: list[Symmetry]) -> None:
         """Treat symmetric states as one. They have equally many completions, so the total is unchanged."""
         encoding, field = self.encoding, {c: i for i, c in enumerate(self.applied.counter_ids.tolist())}
         self.mirrors = []
-        for symmetry in group[1:]:
-            source, cell_bit = np.arange(64 * self.layout.words), encoding.item_bit[: len(symmetry.cells)]
-            source[cell_bit[symmetry.cells]] = cell_bit
+        item_bits = encoding.bits(np.arange(problem.items))
+        for symmetry, images in item_images(problem, group[1:]):
+            source = np.arange(64 * self.layout.words)
+            source[encoding.bits(images)] = item_bits
             for counter, at in field.items():
                 image = field[symmetry.kinds[counter]] if counter < len(symmetry.kinds) else at
                 bits = np.arange(encoding.counter_width[at])
@@ -149,5 +157,5 @@ def open_space(
     if plan.first_item >= 0:
         space.start_with(plan.first_item)
     if plan.rule == "tightest" and plan.symmetries > 1 and not plan.held:
-        space.merge_mirrors(group or symmetries(problem))
+        space.merge_mirrors(problem, group or symmetries(problem))
     return space

@@ -72,8 +72,7 @@ class Study:
         require_room(PLANNING_BYTES * len(self.given.covers), self.resources.table_room)
 
     def sweep(self, order: Array, weights: Array) -> Plan:
-        forgets = not self.on_grid or self.problem.items > self.problem.cells
-        return replace(sweep_plan(self.problem, order, weights), forgets=forgets)
+        return sweep_plan(self.problem, order, weights)
 
     def counting_sweep(self, order: Array, kept: Array) -> Plan:
         """With one piece held to use the symmetry, and grouped if there are pieces enough."""

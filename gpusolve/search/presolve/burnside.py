@@ -7,6 +7,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
 from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
+from gpusolve.search.presolve.quotas import capped_items, caps_as_counters
 from gpusolve.search.presolve.symmetry import Symmetry
 
 
@@ -15,12 +16,12 @@ def alike_symmetries(group: list[Symmetry]) -> list[tuple[Symmetry, int]]:
 
     Conjugates are alike, and so are two that are powers of each other. The identity is left out.
     """
-    members = Permutations([symmetry.cells for symmetry in group])
+    members = Permutations([symmetry.points for symmetry in group])
     conjugations = []
     for factor in members.factors():
-        cells = group[factor.member].cells
-        sources = np.argsort(cells)[members.base]
-        conjugations.append(members.find(cells[[row[sources] for row in members.rows]]))
+        points = group[factor.member].points
+        sources = np.argsort(points)[members.base]
+        conjugations.append(members.find(points[[row[sources] for row in members.rows]]))
     first_conjugate = least_in_orbit(np.arange(len(group)), conjugations)
     sizes, alike = np.bincount(first_conjugate), []
     for member in range(1, len(sizes)):
@@ -53,16 +54,22 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     """The problem whose solutions are those that a symmetry leaves unchanged. Every cell must be required.
 
     Such a solution is made of whole cycles of placements, and they cover whole cycles of cells. So the
-    cycles that do not overlap themselves are its placements, and the cycles of cells are its cells.
+    cycles that do not overlap themselves are its placements, and the cycles of cells are its cells. A cycle
+    takes all the secondary items of its placements.
     """
-    assert problem.required.all()
+    assert problem.required.all() and "colours" not in problem.features
     cycle = _cycle_leaders(symmetry.image(np.arange(problem.placements)))
     cell_cycle = np.unique(_cycle_leaders(symmetry.cells), return_inverse=True)[1]
     cells, owner = int(cell_cycle.max()) + 1, cycle[problem.owners()]
-    pairs, repeats = np.unique(owner * problem.cells + problem.covers, return_counts=True)
+    pairs, repeats = np.unique(owner.astype(np.int64) * problem.items + problem.covers, return_counts=True)
     sound = cycle == np.arange(problem.placements)
-    sound[pairs[repeats > 1] // problem.cells] = False
-    owner, covers = np.divmod(np.unique((owner * cells + cell_cycle[problem.covers])[sound[owner]]), cells)
+    sound[pairs[repeats > problem.item_bounds()[1][pairs % problem.items]] // problem.items] = False
+    items = cells + problem.items - problem.cells
+    number = np.append(cell_cycle, np.arange(cells, items))
+    entries = owner.astype(np.int64) * items + number[problem.covers]
+    capped = np.isin(problem.covers, capped_items(problem))  # each use of these counts
+    entries = np.append(np.unique(entries[sound[owner] & ~capped]), entries[sound[owner] & capped])
+    owner, covers = np.divmod(np.sort(entries), items)
 
     # A cycle of placements goes round its pieces' cycle a whole number of times, and uses each that often.
     leaders, kind_cycle = np.flatnonzero(sound), _cycle_leaders(symmetry.kinds)
@@ -71,9 +78,9 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     sorts, kind = np.unique(np.column_stack([piece, times]), axis=0, return_inverse=True)
     counters = np.unique(kind_cycle)
     orders = problem.orders if problem.orders is not None else np.arange(problem.cells)[None]
-    return replace(
+    fixed = replace(
         problem,
-        items=cells,
+        items=items,
         required=np.ones(cells, bool),
         starts=np.append(np.searchsorted(owner, leaders), len(owner)),
         covers=covers.astype(np.int32),
@@ -85,4 +92,6 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
         orders=np.stack([np.argsort(np.unique(cell_cycle[order], return_index=True)[1]) for order in orders]),
         symmetries=None,
         points=None,
+        quotas=None if problem.quotas is None else problem.quotas - [problem.items - items, 0, 0],
     )
+    return caps_as_counters(fixed)[0]

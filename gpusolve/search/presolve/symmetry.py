@@ -12,12 +12,14 @@ from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
 
 BATCH_ENTRIES = 1 << 17
+MATCHED_ENTRIES = 1 << 23  # symmetries times uses of secondary items, past which no more are matched
 
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
     """The image of each cell and each kind. Placements are many, so their images are found on demand."""
 
+    points: Array  # its row of `Problem.symmetries`, which tells it from the others
     cells: Array
     kinds: Array
     # int32[placements + 1] each, to apply in turn. A group shares a few. The last entry is the padding, -1.
@@ -34,7 +36,7 @@ class Action:
 
     def __init__(self, group: list[Symmetry]) -> None:
         self.group = group
-        self._factors = list(Permutations([symmetry.cells for symmetry in group]).factors())
+        self._factors = list(Permutations([symmetry.points for symmetry in group]).factors())
 
     def images(self, placements: Array) -> Array:
         """int32[symmetries, ...]: the images of an array of placements."""
@@ -71,33 +73,36 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
     """
     kinds, count = len(problem.uses), problem.placements
-    identity = Symmetry(np.arange(problem.cells), np.arange(kinds))
-    if problem.symmetries is None or len(problem.symmetries) < 2 or not count:
+    board = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
+    identity = Symmetry(board[0], np.arange(problem.cells), np.arange(kinds))
+    if len(board) < 2 or not count:
         return [identity]
-    assert problem.items == problem.cells and np.array_equal(problem.uses, np.eye(kinds))
-    hashes = _hashes(problem, identity.cells)
+    assert np.array_equal(problem.uses, np.eye(kinds))
+    problem = problem.bare()
+    hashes = _hashes(problem, identity.points)
     own, by_hash = _alike(problem, hashes), np.argsort(hashes + problem.kind.astype(np.uint64))
-    uses, board = np.bincount(problem.covers, minlength=problem.cells), problem.symmetries
+    uses = np.bincount(problem.covers, minlength=problem.cells)
     found = {0: identity}
 
     def matches(member: int) -> bool:
-        if (uses[cells := board[member]] != uses).any():
+        if (uses[cells := board[member, : problem.cells]] != uses).any():
             return False
-        alike = _alike(problem, hashes := _hashes(problem, cells))
+        alike = _alike(problem, hashes := _hashes(problem, board[member]))
         if any(len(own.get(key, ())) != len(members) for key, members in alike.items()):
             return False
         kind_map, placement_map = np.empty(kinds, np.intp), np.full(count + 1, -1, np.int32)
         for key, members in alike.items():
             kind_map[members] = own[key]
         placement_map[np.argsort(hashes + kind_map[problem.kind].astype(np.uint64))] = by_hash
-        found[member] = Symmetry(cells, kind_map, (placement_map,))
+        found[member] = Symmetry(board[member], cells, kind_map, (placement_map,))
         assert _holds(problem, found[member]), "two different placements have the same hash"
         return True
 
     for member, parents, products in Permutations(board).factors(matches):
         then = found[member]
         for first, product in zip(map(found.__getitem__, parents.tolist()), products.tolist()):
-            found[product] = Symmetry(board[product], then.kinds[first.kinds], first.maps + then.maps)
+            row, maps = board[product], first.maps + then.maps
+            found[product] = Symmetry(row, row[: problem.cells], then.kinds[first.kinds], maps)
     return [found[member] for member in sorted(found)]
 
 
@@ -109,13 +114,19 @@ def _batches(problem: Problem) -> Iterator[tuple[slice, slice]]:
         yield slice(begin, end), slice(problem.starts[begin], problem.starts[end])
 
 
-def _hashes(problem: Problem, cells: Array) -> Array:
-    """A hash of each placement, once each cell has moved to its place in `cells`."""
-    of_cell, hashes = scramble(cells), np.empty(problem.placements, np.uint64)
+def _recoloured(problem: Problem, points: Array, colours: Array) -> Array:
+    """What the colours on cells become under a row of `Problem.symmetries`."""
+    return colours if len(points) == problem.cells else points[problem.cells :].take(colours) - problem.cells
+
+
+def _hashes(problem: Problem, points: Array) -> Array:
+    """A hash of each placement's image under a row of `Problem.symmetries`."""
+    of_cell, hashes = scramble(points), np.empty(problem.placements, np.uint64)
     for some, entries in _batches(problem):
         terms = of_cell.take(problem.covers[entries])
         if problem.colours is not None:
-            terms *= scramble(problem.colours[entries] + problem.cells) | np.uint64(1)
+            colours = _recoloured(problem, points, problem.colours[entries])
+            terms *= scramble(colours + problem.cells) | np.uint64(1)
         hashes[some] = scramble(np.add.reduceat(terms, problem.starts[some] - entries.start))
     return hashes
 
@@ -139,12 +150,41 @@ def _holds(problem: Problem, symmetry: Symmetry) -> bool:
         owner = np.repeat(np.arange(len(images)) * problem.cells, np.diff(starts))
         moved, wanted = owner + symmetry.cells.take(problem.covers[entries]), owner + problem.covers[at]
         if problem.colours is not None:
-            moved, wanted = moved << 24 | problem.colours[entries], wanted << 24 | problem.colours[at]
+            colours = _recoloured(problem, symmetry.points, problem.colours[entries])
+            moved, wanted = moved << 24 | colours, wanted << 24 | problem.colours[at]
         if not np.array_equal(np.sort(moved), wanted):
             return False
         if not np.array_equal(problem.kind[images], symmetry.kinds[problem.kind[some]]):
             return False
     return True
+
+
+def item_images(problem: Problem, group: list[Symmetry]) -> Iterator[tuple[Symmetry, Array]]:
+    """The symmetries that permute the secondary items too, each with the image of every item.
+
+    An item is known by its bounds and the placements that take it. A rule may be symmetric though its items
+    are not, and then only some symmetries are given.
+    """
+    if problem.items == problem.cells:
+        yield from ((symmetry, symmetry.cells) for symmetry in group)
+        return
+    secondary = problem.covers >= problem.cells
+    owner, item = problem.owners()[secondary], problem.covers[secondary] - problem.cells
+    of_bounds = scramble(-problem.item_bounds()[1, problem.cells :])
+
+    def hashes(takers: Array) -> Array:
+        sums = of_bounds.copy()
+        np.add.at(sums, item, scramble(takers))
+        return sums
+
+    own = hashes(owner)
+    by_hash = np.argsort(own)
+    for symmetry in group[: MATCHED_ENTRIES // (len(item) + 1)]:
+        allowance.tick()
+        images, moved = np.empty(len(own), np.intp), hashes(symmetry.image(owner))
+        images[np.argsort(moved)] = by_hash
+        if np.array_equal(own[images], moved):
+            yield symmetry, np.append(symmetry.cells, problem.cells + images)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,8 +201,8 @@ class Hold:
         """
         weights, count, rivals = np.ones(problem.placements, np.uint32), problem.placements, self.rivals
         if len(self.group) > 1:
-            anchor = np.minimum.reduceat(np.argsort(order)[problem.covers], problem.starts[:-1])
-            earliest = Action(self.group).least(anchor * count + np.arange(count))[rivals] % count
+            earliest = Action(self.group).least(problem.anchors(order) * count + np.arange(count))
+            earliest = earliest[rivals] % count
             weights[rivals] = np.bincount(earliest, minlength=count)[rivals]
         return weights
 

@@ -78,7 +78,9 @@ class SweepAll(_ChallengeMethod):
         challenges, growth = self.challenges, Growth()
         flags = self.problem.items + np.arange(len(challenges.cells))
         problem = challenges.problem(np.column_stack([challenges.cells, flags]))
-        space = open_space(problem, sweep_plan(problem, best_order(self.problem)), self.resources)
+        plan = replace(sweep_plan(problem, best_order(self.problem)), forgets=bool(self.problem.features))
+        space = open_space(problem, plan, self.resources)
+        space.remember(space.encoding.item_bit[flags])
         totals, to_host = np.zeros(len(challenges.answers), object), space.backend.to_host
         values = np.concatenate(
             [stride * np.arange(size) for stride, size in zip(challenges.strides, challenges.sizes)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import spans
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.loop import root, step_work, walk
@@ -48,6 +49,7 @@ class TallySweep(ByChoice):
         space = literal_space(bounds.with_blanks(self.problem), order, self.resources, ahead=63)
         encoding, kinds, to_host = space.encoding, len(self.problem.low), space.backend.to_host
         bit, width = encoding.counter_bit[:kinds], encoding.counter_width[:kinds]
+        space.remember(spans(bit, width))
 
         def counters(keys: Array) -> Array:
             return (keys[:, bit >> 6] >> (bit & 63).astype(np.uint64)).astype(np.int64) & (1 << width) - 1

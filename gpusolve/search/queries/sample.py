@@ -22,7 +22,7 @@ from gpusolve.search.levels.encoding.apply import tallied
 from gpusolve.search.levels.encoding.plan import Plan, all_usable
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch, Method
-from gpusolve.search.methods.draws.ranking import KeptRows, KeptSweep, Ranking, anchors
+from gpusolve.search.methods.draws.ranking import KeptRows, KeptSweep, Ranking
 from gpusolve.search.methods.draws.scatter import scattered
 from gpusolve.search.presolve import bounds
 from gpusolve.search.presolve.images import Representatives
@@ -70,7 +70,7 @@ class SortedList(Ranking):
     def steps(self) -> Iterator[float]:
         kept = np.flatnonzero(self.plan.weights)
         problem = self.problem.select(kept)
-        order = np.argsort(anchors(problem, self.plan.order), kind="stable")
+        order = np.argsort(problem.anchors(self.plan.order), kind="stable")
         rank = np.append(np.argsort(order), len(kept)).astype(np.int32)  # padding comes last
         weights, batches, entries = np.append(self.plan.weights[kept[order]], 1), [], 0
         for step in inside(self, List(problem, self.resources)):

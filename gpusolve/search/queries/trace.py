@@ -48,9 +48,8 @@ class TraceRace:
             space.merge_depth = self.merge_depth
             space.mirror_always()
             if self.mirrors:  # pieces that have not had their turn cannot be exchanged with those that have
-                space.merge_mirrors(
-                    [g for g in symmetries(problem) if (g.kinds == np.arange(len(g.kinds))).all()]
-                )
+                group = [g for g in symmetries(problem) if (g.kinds == np.arange(len(g.kinds))).all()]
+                space.merge_mirrors(problem, group)
             if not tracer.resources.in_device_lane:
                 self._announce(
                     str(space.plan) + (f", {len(space.mirrors) + 1} symmetries" if space.mirrors else "")

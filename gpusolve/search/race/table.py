@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
+from gpusolve.model.problem import Feature
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.listers import Lister, OnePerClass
@@ -22,6 +23,7 @@ from gpusolve.search.resources import Resources
 
 Query = Literal["counts", "lists"]
 Entry = Callable[[Question], Iterator[Entrant]]  # gives a method's entrants, each with its prior
+EVERY: frozenset[Feature] = frozenset(get_args(Feature))
 
 
 @dataclass(frozen=True)
@@ -31,23 +33,24 @@ class Row:
     lists: Entry | None = None
     needs: Callable[[Size], bool] = lambda size: True
     on_gpu: bool = False  # whether it has kernels for a GPU, as well as for a CPU
+    obeys: frozenset[Feature] = frozenset()  # it enters only if a problem has no others, so it breaks no rule
 
 
 METHODS = (
-    Row("backtrack", backtrack.counts, backtrack.lists),
-    Row("restarts", backtrack.refutes_by_restarts, backtrack.lists_by_restarts),
-    Row("corner", None, backtrack.lists_in_a_corner, backtrack.very_loose),
+    Row("backtrack", backtrack.counts, backtrack.lists, obeys=EVERY),
+    Row("restarts", backtrack.refutes_by_restarts, backtrack.lists_by_restarts, obeys=EVERY),
+    Row("corner", None, backtrack.lists_in_a_corner, backtrack.very_loose, obeys=EVERY),
     Row("blocks", None, blocks.lists, blocks.suits),
-    Row("proofs", proofs.counts, proofs.lists),
+    Row("proofs", proofs.counts, proofs.lists, obeys=EVERY),  # no feature adds a solution
     Row("beam", None, beam.lists, beam.suits, on_gpu=True),
     Row("skyline", skyline.counts, skyline.lists, skyline.suits),
     Row("skyline-restarts", None, skyline.lists_by_restarts, skyline.suits),
-    Row("sweep", sweep.counts, sweep.lists, on_gpu=True),
-    Row("tightest", tightest.counts, tightest.lists, on_gpu=True),
-    Row("cells", cells.counts, None, cells.suits, on_gpu=True),
+    Row("sweep", sweep.counts, sweep.lists, on_gpu=True, obeys=EVERY),
+    Row("tightest", tightest.counts, tightest.lists, on_gpu=True, obeys=EVERY),
+    Row("cells", cells.counts, None, cells.suits, on_gpu=True, obeys=EVERY),
     # In a listing, these are counts that may prove that there is no solution.
-    Row("sweep-count", None, sweep.refutes, on_gpu=True),
-    Row("tightest-count", None, tightest.refutes, on_gpu=True),
+    Row("sweep-count", None, sweep.refutes, on_gpu=True, obeys=EVERY),
+    Row("tightest-count", None, tightest.refutes, on_gpu=True, obeys=EVERY),
 )
 
 
@@ -59,12 +62,12 @@ def entrants(
     query: Query, study: Study, resources: Resources, distinct: bool = False, seed: int = 0
 ) -> list[Entrant]:
     """Those of a count or a listing in one lane."""
-    size, field = Size.of(study.given), []
+    size, features, field = Size.of(study.given), study.given.features, []
     for row in METHODS:
         entry: Entry | None = getattr(row, query)
         if entry is None or not row.needs(size) or resources.only not in (None, row.name):
             continue
-        if resources.in_device_lane and not row.on_gpu:
+        if not features <= row.obeys or (resources.in_device_lane and not row.on_gpu):
             continue
         question = Question(study, size, resources if row.on_gpu else study.resources, distinct, seed)
         for entrant in entry(question):

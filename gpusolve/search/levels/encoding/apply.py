@@ -75,6 +75,7 @@ def apply_plan(problem: Problem, plan: Plan, room: int) -> Applied:
         blank = len(counter_ids) - 1 if len(problem.low) in counter_ids else -1
         chosen, tally_format, soft = _set_tallies_aside(chosen, tallied(chosen, blank))
     encoding = encode(chosen, plan.order, room, plan.window, plan.ahead, soft, plan.forgets)
+    tally_format = tally_format and replace(tally_format, uses=tally_format.uses[encoding.kinds])
     ids = np.append(kept, -1)[np.minimum(encoding.ids, len(kept))]
     return Applied(replace(encoding, ids=ids), depth, counter_ids, tally_format)
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
+from gpusolve.model.problem import spans
 from gpusolve.model.tensors import Expiry, Layout
 from gpusolve.search.levels.encoding.keys import ONE, CounterFields, ItemBits, bit_values, bitset, item_bits
 from gpusolve.search.levels.encoding.tables import clash_tables, require_room
 from gpusolve.search.presolve.bounds import depth_bound, single
+from gpusolve.search.presolve.quotas import capped_items, caps_as_counters, wanted_items
 
 ENTRY_BYTES = 90  # that encoding takes at its peak, for each item of each placement
 
@@ -20,12 +22,18 @@ class Encoding:
 
     layout: Layout
     ids: Array  # the problem's index of each placement of the layout
+    kinds: Array  # the problem's kind behind each kind of the layout; the problem's own come first
     item_bit: Array  # the first bit of each item
+    item_width: Array  # the bits of each item that has no colours: 1, or those of a capped item's counter
     counter_bit: Array  # the lowest bit of each counter's field
     counter_width: Array
     fields: CounterFields
     coloured: bool  # whether some placement sets other bits than it clashes with
     expiry: Expiry | None = None
+
+    def bits(self, items: Array) -> Array:
+        """All the bits of some items, item after item."""
+        return spans(self.item_bit[items], self.item_width[items])
 
 
 def encode(
@@ -42,12 +50,15 @@ def encode(
     A sweep looks at up to `ahead` cells, as far as its window holds all their placements. The `soft`
     counters are of pieces that are used at most once, and whose tally is kept elsewhere.
     """
-    require_room(ENTRY_BYTES * len(problem.covers), room)
-    cells, count = problem.cells, problem.placements
+    capped = capped_items(problem)
+    require_room(ENTRY_BYTES * len(problem.covers) + 16 * problem.placements * len(capped), room)
+    cells, count, counters = problem.cells, problem.placements, len(problem.low)
+    problem, kinds = caps_as_counters(problem)
     items = item_bits(problem, order)
     allowance.tick()
-    soft = np.zeros(len(problem.low), bool) if soft is None else soft
+    soft = np.pad(np.zeros(counters, bool) if soft is None else soft, (0, len(capped)))
     fields = CounterFields(problem, soft, items.count)
+    wanted = bitset(items.first[wanted_items(problem)], fields.words)
     allowance.tick()
 
     # A placement's anchor is its first cell in the order. The layout lists the placements by their anchors.
@@ -65,7 +76,8 @@ def encode(
     needed = np.concatenate([items.first[:cells][problem.required], fields.top[single(problem) & ~soft]])
     blocking = np.zeros(64 * fields.words, bool)
     blocking[clash_bit] = blocking[needed] = True
-    checks = fields.checks()
+    words = np.flatnonzero(wanted)
+    checks = np.vstack([fields.checks(), np.column_stack([words.astype(np.uint64), *[wanted[words]] * 3])])
     layout = Layout(
         words=fields.words,
         cells=cells,
@@ -87,9 +99,12 @@ def encode(
         **_masks(rank.take(items.sets[0]), items.sets[1], anchor[ids], furthest[ids], fields.words, room),
         **_windows(anchor[ids], furthest[ids], cells, tables.digit_shift, window, ahead),
     )
-    expiry = _expiry(layout, items, fields, anchor, room) if forgets else None
+    expiry = _expiry(layout, items, fields, wanted, anchor, room) if forgets else None
+    item_bit, item_width = items.first.copy(), np.ones(problem.items, np.intp)
+    item_bit[capped], item_width[capped] = fields.first[counters:], fields.widths[counters:]
+    coloured = items.sets is not items.clashes
     return Encoding(
-        layout, ids, items.first, fields.first, fields.widths, fields, items.sets is not items.clashes, expiry
+        layout, ids, kinds, item_bit, item_width, fields.first, fields.widths, fields, coloured, expiry
     )
 
 
@@ -128,7 +143,7 @@ def _windows(
 
 
 def _expiry(
-    layout: Layout, items: ItemBits, fields: CounterFields, anchor: Array, room: int
+    layout: Layout, items: ItemBits, fields: CounterFields, wanted: Array, anchor: Array, room: int
 ) -> Expiry | None:
     """None if no secondary item or counter is left behind before the last cell."""
     cells, words = layout.cells, layout.words
@@ -149,8 +164,8 @@ def _expiry(
     owed = mortal & (fields.problem.low > 0)
     return Expiry(
         expired=np.bitwise_or.accumulate(expired, out=expired),
-        spent=fields.key(fields.full),
-        owed=fields.key(fields.full * owed),
+        spent=fields.key(fields.full) | wanted,
+        owed=fields.key(fields.full * owed) | wanted,
         leeway=fields.key((fields.high - fields.problem.low) * owed),
         dead=layout.root[0] | bitset(np.arange(cells), words),
     )

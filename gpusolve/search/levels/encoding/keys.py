@@ -10,6 +10,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.search.presolve.bounds import single
+from gpusolve.search.presolve.quotas import wanted_items
 
 ONE = np.uint64(1)
 # Two colours that only the search gives to secondary items. A placement with UNLESS needs the item to be
@@ -41,15 +42,19 @@ class ItemBits:
 
 def item_bits(problem: Problem, order: Array) -> ItemBits:
     """An item that has colours gets two bits for each binary digit of the colour. A use sets one of each pair
-    and clashes with the other, so uses agree only on the same colour. A use with no colour takes both."""
+    and clashes with the other, so uses agree only on the same colour. A use with no colour takes both.
+
+    A wanted item has one bit, which says that some placement has taken it, and clashes with none.
+    """
     owner, item, cells = problem.owners().astype(np.intp), problem.covers, problem.cells
     first = np.arange(problem.items)
     first[order] = np.arange(cells)
-    if problem.colours is None or problem.items == cells:
+    if problem.features <= {"secondary items"}:
         uses = owner, first.take(item)
         return ItemBits(first, problem.items, uses, uses)
 
-    colour = np.where(item >= cells, problem.colours, 0).astype(np.int64)
+    colour = np.where(item >= cells, 0 if problem.colours is None else problem.colours, 0).astype(np.int64)
+    colour[np.isin(item, wanted_items(problem))] = REGARDLESS
     painted = np.flatnonzero(colour > 0)
     known, rank = np.unique(item[painted].astype(np.int64) << 32 | colour[painted], return_inverse=True)
     rank -= np.searchsorted(known >> 32, item[painted])

@@ -51,7 +51,9 @@ def sweep_plan(problem: Problem, order: Array, weights: Array | None = None) -> 
     """The window is made wide enough for the look-ahead to see a dozen cells, where it can be."""
     density = problem.placements / max(problem.cells, 1)
     window = 4 if density <= 6 else 8 if density <= 48 else 16
-    return Plan("sweep", order, all_usable(problem) if weights is None else weights, window, ahead=63)
+    weights = all_usable(problem) if weights is None else weights
+    forgets = problem.orders is None or problem.items > problem.cells
+    return Plan("sweep", order, weights, window, ahead=63, forgets=forgets)
 
 
 def tightest_plan(problem: Problem, order: Array, weights: Array | None = None) -> Plan:

@@ -25,7 +25,7 @@ class Corner(Method):
     exhaustive = False
 
     def steps(self) -> Iterator[Batch | float]:
-        problem = self.problem
+        problem = self.problem.bare()
         if problem.points is None or not problem.placements:
             return
         coordinates = problem.points[:, 1:]
@@ -34,7 +34,7 @@ class Corner(Method):
         reach[np.bincount(problem.kind)[problem.kind] <= RARE] = 0
         area = sum(problem.low.tolist()) * len(problem.covers) / problem.placements
         ids = np.flatnonzero(reach < ROOM * area).astype(np.int32)
-        search = Restarts(problem.select(ids), self.resources, self.seed)
+        search = Restarts(self.problem.select(ids), self.resources, self.seed)
         yield tuning.ARRAY_ENTRY * 8 * problem.placements
         patience = 4 * DESCENT * len(search.problem.covers) + 4 * search.next_step + tuning.HEAD_START
         for step in inside(self, search):

@@ -13,6 +13,15 @@ CONTROL_WORDS = 24
 IDLE, STARTING = 0, 1
 
 
+def _with_quotas_last(problem: Problem) -> tuple[Array, Array]:
+    """`covers` and `quotas`, renumbered so that the kernel can take those items for its first counters."""
+    if problem.quotas is None:
+        return problem.covers, np.zeros((0, 3), np.int64)
+    shared = problem.quotas[:, 0]
+    number = np.argsort(np.append(np.delete(np.arange(problem.items), shared), shared))
+    return number[problem.covers], problem.quotas
+
+
 class CompiledSearches(Searches):
     def __init__(self, host: CompiledBackend, problem: Problem, gaps: int, memory: int, width: int) -> None:
         placements, counters = problem.placements, len(problem.low)
@@ -32,25 +41,25 @@ class CompiledSearches(Searches):
         self.controls[:, PATIENCE] = ENDLESS
         self.moves = np.empty((self.count, longest, 3), np.int32)
         self.listed = np.empty((LISTED_WORDS // width + 1, width), np.int32) if width else None
-        tidy = np.ascontiguousarray
+        tidy, (covers, quotas) = np.ascontiguousarray, _with_quotas_last(problem)
         self.values = {  # kept, since the packed arguments point into these arrays
             "cells": problem.cells,
-            "items": int(problem.items),
-            "counters": counters,
+            "items": int(problem.items) - len(quotas),
+            "counters": len(quotas) + counters,
             "placements": placements,
             "size": size,
             "gaps": gaps,
             "width": width,
             "required": tidy(problem.required).view(np.uint8),
             "starts": tidy(problem.starts, np.int64),
-            "covers": tidy(problem.covers, np.int32),
+            "covers": tidy(covers, np.int32),
             "colours": None if problem.colours is None else tidy(problem.colours, np.int32),
             "kind": tidy(problem.kind, np.int32),
             "use_starts": use_starts,
-            "use_counters": tidy(use_counters),
+            "use_counters": tidy(len(quotas) + use_counters),
             "use_amounts": tidy(problem.uses[kinds, use_counters], np.int32),
-            "low": tidy(problem.low, np.int64),
-            "high": tidy(problem.high, np.int64),
+            "low": tidy(np.append(quotas[:, 1], problem.low), np.int64),
+            "high": tidy(np.append(quotas[:, 2], problem.high), np.int64),
             "listed": self.listed,
             "controls": self.controls,
             "moves": self.moves,

@@ -33,9 +33,7 @@ class NumpySearches(Searches):
             raise MemoryError
         self.gaps, self.width, self.items = gaps, width, problem.items
         self._make_entries(problem)
-        secondary = problem.items - problem.cells
-        self.low = np.concatenate([problem.required, np.zeros(secondary, np.int64), problem.low])
-        self.high = np.concatenate([np.ones(problem.items, np.int64), problem.high])
+        self.low, self.high = np.hstack([problem.item_bounds(), [problem.low, problem.high]])
         self.most = np.concatenate([np.ones(problem.items, np.int64), problem.uses.max(axis=0, initial=1)])
         self.optional = np.flatnonzero(~problem.required)
         self.used, self.weights = np.zeros_like(self.low), np.ones(len(self.low))

@@ -40,7 +40,8 @@ def literal_space(problem: Problem, order: Array, resources: Resources, ahead: i
     """The sweep of a problem just as it is: no blank is added, and no counter is dropped."""
     plan = replace(sweep_plan(problem, order), ahead=ahead)
     plan = plan if ahead else replace(plan, window=4)
-    return Space(resources, plan, encode(problem, order, resources.table_room, plan.window, ahead))
+    encoding = encode(problem, order, resources.table_room, plan.window, ahead, forgets=plan.forgets)
+    return Space(resources, plan, encoding)
 
 
 def flow_work(space: Space, ways: Array, inward: BinEdges) -> float:

@@ -39,14 +39,6 @@ class Ranking(Method):
         """Its placements."""
 
 
-def anchors(problem: Problem, order: Array) -> Array:
-    """The place in the order of each placement's first cell."""
-    place = np.append(np.argsort(order), np.full(problem.items - problem.cells, problem.cells))
-    if not problem.placements:
-        return place[:0]
-    return np.minimum.reduceat(place[problem.covers], problem.starts[:-1])
-
-
 class KeptSweep(Ranking):
     """A sweep that keeps its edges, and then counts the ways from each state to the end."""
 

@@ -14,6 +14,7 @@ from gpusolve.search.levels.space import Space, table_work
 from gpusolve.search.method import Method
 from gpusolve.search.methods.cells.sweep import Bins, finished, literal_space
 from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.quotas import wanted_items
 from gpusolve.search.resources import Resources
 
 FIRST_WIDTH, WIDENING = 64, 8  # states in a bin on the first pass, and their growth from pass to pass
@@ -34,11 +35,12 @@ class BestPacking:
         return self.open[0] if self.open else self.gaps
 
     def offer(self, placements: Array) -> None:
-        """Keep some placements that do not overlap, if they have the pieces required and are the best yet."""
+        """Keep some placements that do not clash, if they have all that is required and are the best yet."""
         problem = self.problem
-        gaps = problem.cells - int(np.diff(problem.starts)[placements].sum())
+        gaps = problem.cells - problem.area(placements)
         used = np.bincount(problem.kind[placements], minlength=len(problem.low))
-        if (self.gaps is None or gaps < self.gaps) and (used >= problem.low).all():
+        has_wanted = np.isin(wanted_items(problem), problem.covers[problem.entries(placements)[1]]).all()
+        if (self.gaps is None or gaps < self.gaps) and (used >= problem.low).all() and has_wanted:
             self.placements, self.gaps = placements, gaps
             del self.open[bisect_left(self.open, gaps) :]
 
@@ -50,7 +52,7 @@ class BestPacking:
 def _possible_gaps(problem: Problem, resources: Resources) -> list[int]:
     """What the areas of the pieces allow. A set of areas is an integer with a bit for each."""
     sizes: list[set[int]] = [set() for _ in problem.low]
-    for code in np.unique(problem.kind.astype(np.int64) << 32 | np.diff(problem.starts)).tolist():
+    for code in np.unique(problem.kind.astype(np.int64) << 32 | bounds.areas(problem)).tolist():
         sizes[code >> 32].add(code & 0xFFFFFFFF)
     areas, fitting = 1, (2 << problem.cells) - 1
     for own, low, high in zip(sizes, problem.low.tolist(), problem.high.tolist()):
@@ -82,17 +84,17 @@ class FirstFit(Improver):
         problem, chosen = self.problem, []
         if not problem.placements:
             return self.record.offer(np.zeros(0, np.intp))
-        anchor = np.minimum.reduceat(np.argsort(self.order)[problem.covers], problem.starts[:-1])
-        queue = np.lexsort((-np.diff(problem.starts), problem.low[problem.kind] == 0, anchor))
+        anchor = problem.anchors(self.order)
+        queue = np.lexsort((-bounds.areas(problem), problem.low[problem.kind] == 0, anchor))
         firsts = np.searchsorted(anchor[queue], np.arange(problem.cells + 1))
-        taken, left = np.zeros(problem.cells, bool), problem.high.copy()
+        room, left = problem.item_bounds()[1], problem.high.copy()
         for place, cell in enumerate(self.order.tolist()):
             here = queue[firsts[place] : firsts[place + 1]]
-            if taken[cell] or not len(here := here[left[problem.kind[here]] > 0]):
+            if not room[cell] or not len(here := here[left[problem.kind[here]] > 0]):
                 continue
             starts, at = problem.entries(here)
-            for placement in here[~np.logical_or.reduceat(taken[problem.covers[at]], starts[:-1])][:1]:
-                taken[problem.covers[problem.starts[placement] : problem.starts[placement + 1]]] = True
+            for placement in here[np.minimum.reduceat(room[problem.covers[at]], starts[:-1]) > 0][:1]:
+                room[problem.covers[problem.starts[placement] : problem.starts[placement + 1]]] -= 1
                 left[problem.kind[placement]] -= 1
                 chosen.append(placement)
             yield tuning.CALL / 2

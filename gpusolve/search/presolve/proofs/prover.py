@@ -5,7 +5,7 @@ seconds. Work is yielded before it is done, so a caller with little time need no
 """
 
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -107,15 +107,8 @@ class Prover:
 
     @cached_property
     def _packing(self) -> Problem:
-        """The problem without its secondary items."""
-        problem = self.problem
-        if problem.items == problem.cells:
-            return problem
-        is_cell = problem.covers < problem.cells
-        starts = np.append(0, is_cell.cumsum())[problem.starts]
-        return replace(
-            problem, items=problem.cells, starts=starts, covers=problem.covers[is_cell], colours=None
-        )
+        """Leaving the secondary items out loses no solution, so a proof for this holds under any rule."""
+        return self.problem.bare()
 
     @cached_property
     def _areas(self) -> list[Supply]:
