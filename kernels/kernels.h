@@ -17,3 +17,4 @@
 #include "levels/whole.h"
 #include "motion/apart.h"
 #include "skyline/skyline.h"
+#include "turning/turning.h"

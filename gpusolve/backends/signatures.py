@@ -17,7 +17,7 @@ from gpusolve.model import Array
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 KERNELS = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
-_TYPES = {"u64": "uint64", "i64": "int64", "u32": "uint32", "i32": "int32", "u8": "uint8"}
+_TYPES = {"u64": "uint64", "i64": "int64", "u32": "uint32", "i32": "int32", "u8": "uint8", "f32": "float32"}
 DTYPES = {f"{name}*": np.dtype(dtype) for name, dtype in _TYPES.items()}  # of what each pointer points to
 
 

@@ -34,8 +34,9 @@ def carried(rotation: Rotation, by: Sequence[int], cell: Sequence[int]) -> Offse
 class Turn:
     """The way that turning pieces take. The middle of the cell (x, y, z) is the point (x, y, z).
 
-    A waypoint has six numbers: a rotation about the pivot, as its axis times its angle in radians, and then a
-    shift. The first is all zeros. From one to the next, each number changes at a steady rate.
+    A waypoint is a rotation about the pivot, as a unit quaternion (w, x, y, z), and then a shift (x, y, z).
+    The first moves nothing. From one to the next, the pieces turn about one axis and shift, both at a steady
+    rate.
     """
 
     rotation: Rotation  # at the end, a cell is multiplied by this, and then the move's `by` is added

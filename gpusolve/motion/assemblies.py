@@ -111,11 +111,7 @@ class Placements:
         names = [self.names[kind] for kind in self.kind[row]]
         kept = [pieces for pieces, code in entries.tolist() if code == KEPT_TOGETHER]
         sets = [Counter(name for at, name in enumerate(names) if pieces >> at & 1) for pieces in kept]
-        room: dict[int, Counter[str]] = {}
-        for piece in self.puzzle.pieces:
-            for group, copies in piece.together:
-                room.setdefault(group, Counter())[piece.name] = copies
-        return _share_out(sets, list(room.values()))
+        return fit_in_groups(self.puzzle, sets)
 
     def disassembly(self, order: Sequence[int], row: Array, level: int, entries: Array) -> Disassembly:
         """A backend's plan for a row of placements, as a record whose solution has them in this order.
@@ -174,6 +170,15 @@ def _group_bits(puzzle: Puzzle, names: Sequence[str]) -> tuple[Array, Array]:
             if copies >= piece.high:
                 every[kinds] |= np.uint64(1 << bit)
     return some, every
+
+
+def fit_in_groups(puzzle: Puzzle, sets: list[Counter[str]]) -> bool:
+    """Whether each of these sets of pieces can be given a group, within the groups' counts."""
+    room: dict[int, Counter[str]] = {}
+    for piece in puzzle.pieces:
+        for group, copies in piece.together:
+            room.setdefault(group, Counter())[piece.name] = copies
+    return _share_out(sets, list(room.values()))
 
 
 def _share_out(sets: list[Counter[str]], groups: list[Counter[str]]) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, product
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Cell, Puzzle
 from gpusolve.model.allowance import tick
-from gpusolve.model.disassembly import Disassembly
+from gpusolve.model.disassembly import Disassembly, Move, carried
 
 BASE = 1 << 20  # cells become numbers in this base, so that a slide is an addition
 SLIDES = {"cube": [(1, 0, 0), (0, 1, 0), (0, 0, 1)], "prism": [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1)]}
@@ -21,31 +21,29 @@ class BadPlan(AssertionError):
 def replay(puzzle: Puzzle, plan: Disassembly) -> None:
     """Raise BadPlan unless every move is legal, the level is as stated, and all pieces end free."""
     grid, solids = GRIDS["cube" if puzzle.grid == "square" else puzzle.grid], solids_of(puzzle, plan)
-    home = _number(solids[0][0][-3:]) if solids else 0
-    cells = [{_number(cell) - home for cell in solid} for solid in solids]
-    board = max((max(axis) - min(axis) for axis in zip(*chain(*solids))), default=0)
-    offsets = [[0, 0, 0] for _ in cells]
-    sets = [set(range(len(cells)))]
+    sets = [set(range(len(solids)))]
     for number, move in enumerate(plan.moves, 1):
         tick()
-        movers, distance = set(move.pieces), math.gcd(*move.by)
+        movers = set(move.pieces)
         in_hand = next((pieces for pieces in sets if movers < pieces), None)
-        if not (movers and in_hand and distance) or max(movers) >= len(plan.solution):
+        if not (movers and in_hand and (move.turn or any(move.by))) or max(movers) >= len(plan.solution):
             raise BadPlan(f"move {number} does not slide some pieces of a set past the others")
-        step = tuple(by // distance for by in move.by)
-        if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
-            raise BadPlan(f"move {number} is not along an axis")
-        spread = max(max(axis) - min(axis) for axis in zip(*(offsets[piece] for piece in in_hand)))
-        moving, staying = (set().union(*(cells[i] for i in side)) for side in (movers, in_hand - movers))
-        free = _free_steps(grid, moving, staying, step, board + spread + 1)
-        if free < distance:
-            raise BadPlan(f"move {number} is blocked after {free} of its {distance} steps")
-        if move.removes != (free == math.inf):
-            raise BadPlan(f"move {number} is {'no' if move.removes else 'a'} removal")
-        shift = _number(move.by)
+        moving, staying = ([solids[piece] for piece in side] for side in (movers, in_hand - movers))
+        if not move.turn:
+            fault = _fault_in_slide(grid, move, list(chain(*moving)), list(chain(*staying)))
+        elif move.removes or plan.bevel is None or grid.name != "cube":
+            fault = "is a turn where none is allowed"
+        else:
+            from gpusolve.compile.verify.turns import fault_in_turn
+
+            fault = fault_in_turn(move, moving, staying, plan.bevel)
+        if fault:
+            raise BadPlan(f"move {number} {fault}")
         for piece in movers:
-            cells[piece] = {cell + shift for cell in cells[piece]}
-            offsets[piece] = [at + by for at, by in zip(offsets[piece], move.by)]
+            solids[piece] = [
+                carried(move.turn.rotation, move.by, cell) if move.turn else grid.shift(cell, move.by)
+                for cell in solids[piece]
+            ]
         if move.removes:
             in_hand -= movers
             sets.append(movers)
@@ -56,6 +54,19 @@ def replay(puzzle: Puzzle, plan: Disassembly) -> None:
     joined = [[plan.solution[piece].piece for piece in pieces] for pieces in sets if len(pieces) > 1]
     if not _in_groups(puzzle, joined):
         raise BadPlan(f"these pieces are left together: {joined}")
+
+
+def _fault_in_slide(grid: Grid, move: Move, moving: list[Cell], staying: list[Cell]) -> str:
+    distance = math.gcd(*move.by)
+    step = tuple(by // distance for by in move.by)
+    if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
+        return "is not along an axis"
+    home, span = _number(moving[0][-3:]), max(max(axis) - min(axis) for axis in zip(*moving, *staying))
+    own, others = ({_number(cell) - home for cell in side} for side in (moving, staying))
+    free = _free_steps(grid, own, others, step, span + 1)
+    if free < distance:
+        return f"is blocked after {free} of its {distance} steps"
+    return "" if move.removes == (free == math.inf) else f"is {'no' if move.removes else 'a'} removal"
 
 
 def solids_of(puzzle: Puzzle, plan: Disassembly) -> list[list[Cell]]:

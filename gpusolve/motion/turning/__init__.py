@@ -1,0 +1,1 @@
+"""Taking solids apart when their pieces may also turn."""
