@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.terminal import colourful, put, remark, words
-from gpusolve.model import Cover, Progress, Puzzle, SearchTimeout, Solution
+from gpusolve.model import Cover, Placed, Progress, Puzzle, SearchTimeout, Solution
 from gpusolve.operations.reading import Need, Read, load, one_board, source_name
 from gpusolve.operations.run import Note, Reason, Run, Settings
 
@@ -116,8 +116,15 @@ def status_of(solved: object) -> str:
     return "solved" if solved else "impossible"
 
 
+def placed_json(placed: Placed) -> dict[str, Any]:
+    labels = {"edges": placed.edges, "sides": placed.sides}
+    return {"piece": placed.piece, "cells": placed.cells} | {
+        key: each for key, each in labels.items() if each
+    }
+
+
 def solution_json(puzzle: Puzzle | Cover, solution: Solution) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = [{"piece": placed.piece, "cells": placed.cells} for placed in solution]
+    rows = list(map(placed_json, solution))
     if isinstance(puzzle, Cover):
         for row, placed in zip(rows, solution):
             assert placed.option is not None

@@ -16,7 +16,7 @@ import numpy as np
 
 from gpusolve.compile.cover import clamp, cover_problem
 from gpusolve.compile.validate import validate
-from gpusolve.geometry.edges import Looks
+from gpusolve.geometry.edges import Looks, sides_of
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import cell_rows, reach
 from gpusolve.geometry.placements import Allowed, Fit, board_order, listed
@@ -122,7 +122,7 @@ def _compile_packing(puzzle: Puzzle, turning: Mobility, distinct: bool) -> Compi
         items = problem.covers[entries].tolist()
         own = tuple([cells[i] for i in items if i < len(cells)])
         edges = () if problem.colours is None else looks.edges(own, problem.colours[entries].tolist())
-        return position[name], items[0], Placed(name, own, edges=edges)
+        return position[name], items[0], Placed(name, own, None, edges, sides_of(ground.grid, own, edges))
 
     return Compiled(problem, cells, names, describe)
 

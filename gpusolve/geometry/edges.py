@@ -37,7 +37,7 @@ def clockwise(grid: Grid, tile: int) -> tuple[Cell, ...]:
 
 def has_sides(grid: Grid) -> bool:
     """Whether the cells are flat tiles, with one neighbour behind each side."""
-    return not grid.solid and not grid.name.endswith("-sticks")
+    return not grid.solid and not grid.sticks
 
 
 @cache
@@ -63,12 +63,12 @@ def edges_of_sides(grid: Grid, cell: Cell, sides: Sequence[str]) -> tuple[Edge, 
     return tuple(sorted((cell, grid.shift(step, point), label) for step, label in pairs if label))
 
 
-def sides_of(grid: Grid, cells: Sequence[Cell], edges: Sequence[Edge]) -> list[str] | None:
-    """The reverse of `edges_of_sides`, if these are the edges of one flat tile."""
+def sides_of(grid: Grid, cells: Sequence[Cell], edges: Sequence[Edge]) -> tuple[str, ...]:
+    """The reverse of `edges_of_sides`; or nothing, unless these are the edges of one flat tile."""
     if len(cells) != 1 or not edges or not has_sides(grid):
-        return None
+        return ()
     (tile, point), labels = grid.split(cells[0]), {near: label for _, near, label in edges}
-    return [labels.get(grid.shift(step, point), "") for step in clockwise(grid, tile)]
+    return tuple(labels.get(grid.shift(step, point), "") for step in clockwise(grid, tile))
 
 
 def ways_to_lie(puzzle: Puzzle, piece: Piece, placed: Placed) -> Iterator[Shape]:

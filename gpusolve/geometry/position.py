@@ -11,7 +11,10 @@ from gpusolve.model import Board, Cell, Piece, Placed, Puzzle, Shape
 
 
 def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
-    """The free cells and the unused pieces as a puzzle of their own, once `more` are placed too."""
+    """The free cells and the unused pieces as a puzzle of their own, once `more` are placed too.
+
+    It forgets the labels of the placed pieces, and the `border`, which does not run along them.
+    """
     board, placed = puzzle.board, (*puzzle.placed, *more)
     if not placed and not board.opened:
         return puzzle
@@ -27,7 +30,7 @@ def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
     )
     whole = extent(GRIDS[puzzle.grid], board)
     left = Board(shape, board.name, board.optional - taken, wrap=board.wrap, extent=whole)
-    return replace(puzzle, board=left, pieces=pieces, placed=())
+    return replace(puzzle, board=left, pieces=pieces, border=None, placed=())
 
 
 def parts(grid: str, cells: Iterable[Cell]) -> Iterator[list[Cell]]:
@@ -61,4 +64,4 @@ def outline(grid: str, piece: Piece, placed: Placed) -> dict[Cell, Cell]:
 
 
 def lifted(puzzle: Puzzle, placed: Placed) -> Puzzle:
-    return replace(puzzle, placed=tuple(each for each in puzzle.placed if each != placed))
+    return replace(puzzle, placed=tuple(each for each in puzzle.placed if each.cells != placed.cells))

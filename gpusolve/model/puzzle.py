@@ -54,6 +54,8 @@ class Placed:
     option: int | None = None
     # Where its labels lie, sorted. A piece that is already placed may leave that open.
     edges: tuple[Edge, ...] = ()
+    # In a solution, the same for a flat tile: the label of each side, clockwise, with "" for none.
+    sides: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 Solution = tuple[Placed, ...]

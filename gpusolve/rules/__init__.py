@@ -5,6 +5,7 @@ from collections.abc import Collection
 from gpusolve.model import Puzzle
 from gpusolve.rules.base import Rule
 from gpusolve.rules.crossings import Crossings
+from gpusolve.rules.edges import Edges
 from gpusolve.rules.gaps import Gaps
 from gpusolve.rules.marks import Marks
 from gpusolve.rules.opened import Opened
@@ -14,6 +15,7 @@ from gpusolve.rules.wrapping import Wrapping
 __all__ = [
     "RULES",
     "Crossings",
+    "Edges",
     "Gaps",
     "Marks",
     "Opened",
@@ -25,7 +27,8 @@ __all__ = [
     "rules_of",
 ]
 
-RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings)
+# Edges is last, since it adds to the problem's symmetries.
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings, Edges)
 
 
 def rules_of(puzzle: Puzzle) -> list[Rule]:

@@ -82,11 +82,14 @@ Halves = tuple[dict[int, str], dict[int, str], str | None]  # labels on first an
 class EdgesCheck(Check):
     def __init__(self, puzzle: Puzzle) -> None:
         super().__init__(puzzle)
-        self.grid, self.cells, self.home = (
-            GRIDS[puzzle.grid],
-            set(puzzle.board.shape.cells),
-            surface(puzzle).home,
-        )
+        self.x, self.cells = GRIDS[puzzle.grid].axes.index("x"), set(puzzle.board.shape.cells)
+        self.laps = {}  # for each coordinate that wraps, its least value and its period
+        for at, axis in enumerate("xy"):
+            if axis in puzzle.board.wrap:
+                values = {cell[self.x + at] for cell in self.cells}
+                self.laps[self.x + at] = (
+                    puzzle.board.extent[at] if puzzle.board.extent else (min(values), len(values))
+                )
         self.fixed = {
             (each.piece, frozenset(each.cells)): set(each.edges) for each in puzzle.placed if each.edges
         }
@@ -113,12 +116,13 @@ class EdgesCheck(Check):
         if self.fixed.get((placed.piece, frozenset(placed.cells)), set(placed.edges)) != set(placed.edges):
             fault = "a piece that was already placed has been turned"
         for cell, near, label in placed.edges:
-            if (there := self.home(near)) in self.cells:
-                lap = [a - b for a, b in zip(self.grid.split(there)[1], self.grid.split(near)[1])]
-                own, twin = (cell, near), (there, self.grid.shift(cell, lap))
-                (first if own < twin else second)[
-                    self.numbers.setdefault(min(own, twin), len(self.numbers))
-                ] = label
+            lap = {at: (near[at] - low) // period * period for at, (low, period) in self.laps.items()}
+            there, back = (
+                tuple(value - lap.get(at, 0) for at, value in enumerate(end)) for end in (near, cell)
+            )
+            if there in self.cells:
+                number = self.numbers.setdefault(min((cell, near), (there, back)), len(self.numbers))
+                (first if (cell, near) < (there, back) else second)[number] = label
             elif self.puzzle.border not in (None, label):
                 fault = f"the label {label} is on the border"
         if len(self.known) >= REMEMBERED:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gpusolve.cli.console import Console, names, write_picture
+from gpusolve.cli.console import Console, names, placed_json, write_picture
 from gpusolve.cli.options import PICTURE, as_command
 from gpusolve.cli.terminal import colourful, put, say
 from gpusolve.model import ANY, Cover, Piece, Puzzle, Shape
@@ -84,6 +84,7 @@ def _shape_facts(shape: Shape) -> dict[str, Any]:
     return {
         "cells": shape.cells,
         "marks": [{"mark": mark, "cell": cell} for cell, mark in shape.marks.items()],
+        **({"edges": shape.edges} if shape.edges else {}),
     }
 
 
@@ -102,7 +103,9 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
         "optional": sorted(board.optional),
         "labels": dict(board.labels),
         "open": board.opened,
-        "placed": [{"piece": placed.piece, "cells": placed.cells} for placed in puzzle.placed],
+        "placed": list(map(placed_json, puzzle.placed)),
+        "matches": None if puzzle.matches is None else sorted(puzzle.matches),
+        "border": puzzle.border,
         "pieces": [
             {
                 "name": piece.name,

@@ -9,7 +9,7 @@ from gpusolve.formats.own.sets import SETS, piece_set
 from gpusolve.formats.own.toml_shapes import (
     NOT_DRAWN,
     PIECE_KEYS,
-    SHAPE_KEYS,
+    PIECE_SHAPE_KEYS,
     Fields,
     FileState,
     no_strays,
@@ -72,7 +72,9 @@ def _entry(name: str, value: Value, reading: FileState) -> list[Piece]:
         choices = [(value, keys)]
         if "shapes" in keys:
             listed = keys["shapes"].items("a list of shapes")
-            choices = [(v, v.fields(SHAPE_KEYS) if type(v.raw) is dict else {"shape": v}) for v in listed]
+            choices = [
+                (v, v.fields(PIECE_SHAPE_KEYS) if type(v.raw) is dict else {"shape": v}) for v in listed
+            ]
         shapes = [read_shape(table, fields, reading) for table, fields in choices]
         if any(optional for _, optional in shapes):
             raise value.wrong("'?' is a cell that may stay empty, so only a board can have one")

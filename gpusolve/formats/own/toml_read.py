@@ -9,6 +9,7 @@ from gpusolve.compile.validate import MOBILITIES, check_board, check_placed
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import SIZE, read_labels
 from gpusolve.formats.own.sets import SETS, replaced_note, set_name
+from gpusolve.formats.own.toml_edges import EDGE_KEYS, doubts, read_edges, with_matching
 from gpusolve.formats.own.toml_pieces import read_pieces
 from gpusolve.formats.own.toml_shapes import (
     FILE_KEYS,
@@ -135,6 +136,10 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: FileState) -> Puzzle
     )
     if board.opening is not None:
         Opening(puzzle).validate(value.filename)
+    puzzle = with_matching(puzzle, keys)
+    if not reading.draft:
+        states_mobility = bool(reading.mobility) or reading.versioned
+        reading.notes += [f"{value.filename}: {doubt}" for doubt in doubts(puzzle, states_mobility)]
     if board.opened and board.groups:
         from gpusolve.formats.own.labels import settle_groups
 
@@ -146,7 +151,8 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: FileState) -> Puzzle
         from gpusolve.formats.own.position import with_placed
 
         return with_placed(puzzle, layers, placed.where)
-    puzzle = replace(puzzle, placed=tuple(map(_placed, placed.items("a picture or a list of tables"))))
+    tables = placed.items("a picture or a list of tables")
+    puzzle = replace(puzzle, placed=tuple(_placed(each, reading.grid) for each in tables))
     check_placed(puzzle, placed.where)
     return puzzle
 
@@ -158,11 +164,12 @@ def _pair(value: Value) -> tuple[str, str]:
     return marks[0], marks[1]
 
 
-def _placed(value: Value) -> Placed:
-    keys = value.fields(("piece", "cells"))
-    if len(keys) < 2:
+def _placed(value: Value, grid: Grid) -> Placed:
+    keys = value.fields(("piece", "cells", *EDGE_KEYS))
+    if "piece" not in keys or "cells" not in keys:
         raise value.wrong("a placed piece needs both piece and cells")
-    return Placed(keys["piece"].name(), keys["cells"].cells())
+    cells = keys["cells"].cells()
+    return Placed(keys["piece"].name(), cells, edges=read_edges(keys, grid, cells))
 
 
 def _board(value: Value, name: str, keys: Fields, reading: FileState) -> Board:
@@ -173,7 +180,7 @@ def _board(value: Value, name: str, keys: Fields, reading: FileState) -> Board:
         labels = {label: cell.cell() for label, cell in keys["labels"].entries().items()}
     if "shape" not in keys and labels:
         keys = keys | {"shape": replace(keys["labels"], raw=list(map(list, dict.fromkeys(labels.values()))))}
-    shape, optional = read_shape(value, keys, reading)
+    shape, optional = read_shape(value, keys, reading, board=True)
     if not shape.cells and not reading.draft:
         raise value.wrong("the board has no cells")
     wrap: Wrap = keys["wrap"].choice(WRAPS, "wrap") if "wrap" in keys else ""

@@ -1,25 +1,33 @@
 """The keys of our TOML, and the reading of one shape. docs/puzzle-files.md is the schema."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gpusolve.compile.validate import check_shape
 from gpusolve.formats.own.picture import draws_tiles, in_square_layers, read_picture
 from gpusolve.formats.own.sticks import advice
+from gpusolve.formats.own.toml_edges import EDGE_KEYS, lone_tile, read_edges
 from gpusolve.formats.own.toml_values import Value
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, Mobility, Piece, Shape, limits
 from gpusolve.model.allowance import reserve, tick
 
 VERSION = 1
-LATER_KEYS = ("wrap", "unreal", "opening")  # older files may have pieces or boards of these names
+LATER_KEYS = (
+    "wrap",
+    "unreal",
+    "matches",
+    "border",
+    "opening",
+)  # older files may have pieces or boards of these names
 PER_BOARD = (
     *("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits"),
     *LATER_KEYS,
 )
 FILE_KEYS = ("version", "name", "description", "grid", "mobility", "board", "boards", *PER_BOARD)
 SHAPE_KEYS = ("shape", "marks")
+PIECE_SHAPE_KEYS = (*SHAPE_KEYS, *EDGE_KEYS)
 PIECE_KEYS = (
-    *(*SHAPE_KEYS, "shapes", "amount", "mobility", "set", "only", "holes"),
+    *(*PIECE_SHAPE_KEYS, "shapes", "amount", "mobility", "set", "only", "holes"),
     *("colour", "color", "group", "groups"),
 )
 WRAPS = ("x", "y", "xy", "")
@@ -51,6 +59,7 @@ def no_strays(entries: Fields) -> None:
         is_setting = (key == "wrap" and value.raw in WRAPS[:3]) or (
             key in FILE_KEYS and key not in LATER_KEYS
         )
+        is_setting |= key in ("matches", "border") and any(map(_has_labels, entries.values()))
         is_opening = key == "opening" and type(value.raw) is list and value.layers() is None
         if (is_setting or is_opening) and type(value.raw) is not dict:
             raise value.wrong(
@@ -58,9 +67,15 @@ def no_strays(entries: Fields) -> None:
             )
 
 
+def _has_labels(entry: Value) -> bool:
+    return type(entry.raw) is dict and any(key in entry.raw for key in EDGE_KEYS)
+
+
 def read_shape(
     table: Value, keys: Fields, reading: FileState, board: bool = False
 ) -> tuple[Shape, frozenset[Cell]]:
+    if "shape" not in keys and "sides" in keys:
+        keys = keys | {"shape": replace(keys["sides"], raw=[list(lone_tile(keys["sides"], reading.grid))])}
     if "shape" not in keys:
         raise table.wrong('there is no shape; add one, such as shape = "##/#."')
     value = keys["shape"]
@@ -85,6 +100,7 @@ def read_shape(
         shape = Shape(shape.cells, {**shape.marks, **marks})
     if layers is None or "marks" in keys or reading.grid.even:  # other pictures cannot be wrong
         check_shape(reading.grid, shape, value.where)
+    shape = replace(shape, edges=read_edges(keys, reading.grid, shape.cells))
     reading.cells += len(shape.cells)
     limits.check("cells in a file", reading.cells, value.where)
     if reading.cells > MANY_CELLS:

@@ -11,6 +11,7 @@ import tomli_w
 
 from gpusolve.formats.own import sticks
 from gpusolve.formats.own.picture import spot_of
+from gpusolve.formats.own.toml_edges import edge_keys
 from gpusolve.formats.own.toml_shapes import FILE_KEYS, NOT_DRAWN, VERSION
 from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.geometry.orientations import normalise
@@ -77,8 +78,18 @@ def _board(puzzle: Puzzle) -> Table:
         table["fits"] = sorted(puzzle.fits)
     if board.opening is not None:
         table["opening"] = sorted(board.opening)
+    if puzzle.matches is not None:
+        table["matches"] = sorted(puzzle.matches)
     more = {
-        "placed": [{"piece": placed.piece, "cells": placed.cells} for placed in puzzle.placed],
+        "border": puzzle.border,
+        "placed": [
+            {
+                "piece": placed.piece,
+                "cells": placed.cells,
+                **edge_keys(puzzle.grid, placed.cells, placed.edges),
+            }
+            for placed in puzzle.placed
+        ],
         "labels": dict(board.labels),
         "groups": board.groups,
         "unreal": board.unreal,
@@ -122,7 +133,7 @@ def _alternative(grid: Grid, table: Table) -> Any:
         shape = shape.splitlines()
     elif isinstance(shape, str):
         shape = shape.rstrip("\n").replace("\n", "/")
-    return table | {"shape": shape} if "marks" in table else shape
+    return table | {"shape": shape} if len(table) > 1 else shape
 
 
 def _to_corner(grid: Grid, shape: Shape) -> Shape:
@@ -134,7 +145,8 @@ def _to_corner(grid: Grid, shape: Shape) -> Shape:
         return shape
     by = [-(min(spot_of(grid, cell)[0] for cell in shape.cells) // 2), 0, 0]
     cells = tuple(grid.shift(cell, by) for cell in shape.cells)
-    return Shape(cells, {grid.shift(cell, by): mark for cell, mark in shape.marks.items()})
+    edges = tuple((grid.shift(cell, by), grid.shift(near, by), label) for cell, near, label in shape.edges)
+    return Shape(cells, {grid.shift(cell, by): mark for cell, mark in shape.marks.items()}, edges)
 
 
 def _box(grid: Grid, shape: Shape) -> Table:
@@ -169,7 +181,7 @@ def _shape(grid: Grid, shape: Shape, optional: Collection[Cell] = ()) -> Table:
             table.setdefault("marks", {}).setdefault(mark, []).append(cell)
     if hidden := sorted(cell for cell in optional if shown.get(cell) != "?"):
         table["optional"] = hidden
-    return table
+    return table | edge_keys(grid.name, shape.cells, shape.edges)
 
 
 def _picture(grid: Grid, symbols: Mapping[Cell, str]) -> str | list[str] | None:
