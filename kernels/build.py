@@ -67,7 +67,9 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":  # a copy inside the package would hide edits to the checkout
             return
         included = build_data["force_include"]
-        for path in [*root.glob("kernels/**/*.h"), root / "kernels/device.cu", *root.glob("puzzles/**/*.*")]:
+        # A GPU's kernels, and those of `gpusolve site`, are compiled where they are used.
+        sources = ("kernels/**/*.h", "kernels/*.cu", "kernels/*.cpp", "kernels/compile.py", "puzzles/**/*.*")
+        for path in [path for pattern in sources for path in root.glob(pattern)]:
             included[str(path)] = f"gpusolve/{path.relative_to(root).as_posix()}"
         for path in libraries:
             included[str(path)] = f"gpusolve/kernels/{path.name}"

@@ -48,6 +48,17 @@ def zig(*options: str) -> list[str]:
     return [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline", *lean, *options]
 
 
+def webassembly_commands(source: str, library: Path) -> list[list[str | Path]]:
+    """The two steps that make a library which Pyodide can load. `gpusolve site` runs them."""
+    processor = "-mcpu=generic+simd128+bulk_memory+nontrapping_fptoint+sign_ext"
+    flags = [flag for flag in FLAGS if flag != "-pthread"]
+    shared = ["--experimental-pic", "-shared", "--import-memory", "--allow-undefined", "--export-dynamic"]
+    return [
+        [*zig("-target", "wasm32-emscripten", processor), *flags, "-g0", "-c", source, "-o", "code.o"],
+        [sys.executable, "-m", "ziglang", "wasm-ld", *shared, "code.o", "-o", library],
+    ]
+
+
 def compile_library(compiler: Sequence[str], name: str, folder: Path, suffix: str = SUFFIX) -> Path:
     """One of BUILDS, or `features`. It replaces the old file whole, so a program that uses that runs on."""
     source = HERE / ("host.cpp" if name in BUILDS else "features.cpp")

@@ -5,7 +5,8 @@
 #include "machine.h"
 #include "threads.h"
 
-static_assert(sizeof(void*) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "as the launchers pack arguments");
+// Each argument must take eight bytes too, which cpu.py checks by the size of its struct.
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "as the launchers pack arguments");
 
 // Run work(from, to) over [begin, end) in batches, on up to `threads` threads.
 template <typename Work>

@@ -28,6 +28,15 @@ static bool start_thread(Thread& thread, Task& task) {
 
 static void join_thread(Thread thread) { WaitForSingleObject(thread, 0xffffffff), CloseHandle(thread); }
 
+#elif defined(__wasm__)
+
+// A browser gives threads only to a site that sends special headers.
+typedef int Thread;
+
+static bool start_thread(Thread&, Task&) { return false; }
+
+static void join_thread(Thread) {}
+
 #else
 
 #include <pthread.h>

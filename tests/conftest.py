@@ -10,19 +10,23 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # A shell's background job ignores Ctrl-C, and would pass that on to the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+if sys.platform != "emscripten":  # tests/site runs some tests in Pyodide, for which it has no build
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
 
 
 def pytest_configure(config):
     """Build the host library if it is missing or out of date, so that `cpu` is tested wherever it can be."""
+    if sys.platform == "emscripten":
+        return
     script = runpy.run_path(str(ROOT / "kernels" / "compile.py"))
     builds = script["builds_for"](platform.machine()) if os.environ.get("GPUSOLVE_STRICT") else []
     if script["is_current"](builds) or not (script["system_compiler"]() or find_spec("ziglang")):

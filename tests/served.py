@@ -3,10 +3,16 @@
 import base64
 import http.client
 import json
+import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 
 from conftest import ROOT, missing, need
 
@@ -82,6 +88,27 @@ def serving(emulated_in=None, **bounds):
             yield Server(process)
         finally:
             process.terminate()
+
+
+def built_site():
+    """Building it needs the network, so the tests leave that to .ci/run."""
+    return Path(os.environ.get("GPUSOLVE_SITE") or missing("GPUSOLVE_SITE, a folder from `gpusolve site`,"))
+
+
+@contextmanager
+def hosting(folder):
+    """A plain file server, which has the folder below its top."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}/{folder.name}/")
+        finally:
+            server.shutdown()
 
 
 def eventually(condition):

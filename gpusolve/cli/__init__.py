@@ -19,7 +19,7 @@ COMMANDS = {  # each with its folder
     **dict.fromkeys(("solve", "count", "trace", "polysolve"), "searches"),
     **dict.fromkeys(("apart", "explain", "hint", "generate", "orchard"), "tools"),
     **dict.fromkeys(("show", "list", "convert"), "files"),
-    **dict.fromkeys(("serve", "doctor", "bench"), "system"),
+    **dict.fromkeys(("serve", "site", "doctor", "bench"), "system"),
 }
 
 

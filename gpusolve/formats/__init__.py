@@ -99,6 +99,8 @@ def decode(data: bytes, filename: str) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding=encoding_of(data)).read()
     except UnicodeDecodeError as error:
+        if re.search(rb"[\x01-\x08\x0e-\x19]", data[:4096]) and encoding_of(data) != "utf-16":
+            raise InputError(f"{filename}: this is not a puzzle file; it is not text of any kind") from None
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
 

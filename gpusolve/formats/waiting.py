@@ -1,5 +1,6 @@
 """Keeping the time limit during a call that cannot look at the clock, such as a read from a pipe."""
 
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,6 +11,8 @@ T = TypeVar("T")
 
 def wait_for(call: Callable[[], T]) -> T:
     """The result of `call`, which runs on a thread that is abandoned if the time runs out."""
+    if sys.platform == "emscripten":  # a browser has no threads, and ends the whole worker instead
+        return call()
     import threading
 
     results: list[T] = []

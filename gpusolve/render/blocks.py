@@ -6,9 +6,12 @@ and those that end up hidden are left out of the picture.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
 
 from gpusolve.geometry.grids import Grid
-from gpusolve.model import Cell
+from gpusolve.model import Array, Cell
 from gpusolve.model.disassembly import Offset
 from gpusolve.render.flat import middle, sides
 from gpusolve.render.palette import INK, ink_on
@@ -53,20 +56,27 @@ def visible(pieces: Mapping[int, Sequence[Facet]]) -> list[tuple[int, Facet, flo
 
     From above, a layer hides nothing of the next, and walls hide nothing of their own layer's tops.
     """
-    from PIL import Image, ImageDraw
-
     faces = [(piece, face) for piece, own in pieces.items() for face in own]
     faces.sort(key=lambda each: (each[1].height, each[1].near))
     xs, ys = zip(*(point for _, face in faces for point in face.outline))
     left, top = min(xs), min(ys)
-    image = Image.new("I", (int((max(xs) - left) * SAMPLES) + 2, int((max(ys) - top) * SAMPLES) + 2), -1)
-    pen = ImageDraw.Draw(image)
-    for number, (_, face) in enumerate(faces):
-        pen.polygon(
-            [(round((x - left) * SAMPLES), round((y - top) * SAMPLES)) for x, y in face.outline], number
-        )
-    areas = {number: count / SAMPLES**2 for count, number in image.getcolors(len(faces) + 1) or ()}
-    return [(piece, face, areas[number]) for number, (piece, face) in enumerate(faces) if number in areas]
+    image = np.zeros((int((max(ys) - top) * SAMPLES) + 2, int((max(xs) - left) * SAMPLES) + 2), np.intp)
+    for number, (_, face) in enumerate(faces, 1):
+        corners = [(round((x - left) * SAMPLES), round((y - top) * SAMPLES)) for x, y in face.outline]
+        column, row = map(min, zip(*corners))
+        inside = _samples_in(tuple((x - column, y - row) for x, y in corners))
+        image[row : row + inside.shape[0], column : column + inside.shape[1]][inside] = number
+    counts = np.bincount(image.ravel(), minlength=len(faces) + 1)[1:].tolist()
+    return [(piece, face, count / SAMPLES**2) for (piece, face), count in zip(faces, counts) if count]
+
+
+@lru_cache(maxsize=4096)
+def _samples_in(corners: tuple[tuple[int, int], ...]) -> Array:
+    """A mask of the samples in a convex outline, or on it."""
+    width, height = map(max, zip(*corners))
+    y, x = np.mgrid[: height + 1, : width + 1]
+    turns = np.array([(bx - ax) * (y - ay) - (by - ay) * (x - ax) for (ax, ay), (bx, by) in sides(corners)])
+    return (turns >= 0).all(axis=0) | (turns <= 0).all(axis=0)
 
 
 def draw(

@@ -52,6 +52,11 @@ def overview(figure: Figure) -> str | None:
     far_out = any(abs(a - b) > 1000 for a, b in zip(near[0], figure.cells[0]))
     if not (figure.grid.solid or shortened or far_out):
         return None
+    return bare(figure)
+
+
+def bare(figure: Figure) -> str:
+    """The figure alone, as SVG."""
     scene = (solid_scene if figure.grid.solid else flat_scene)(figure, palette.colours(figure), 48)
     return encode(".svg", framed(scene, 12)).decode()
 

@@ -11,13 +11,14 @@ from fastapi.staticfiles import StaticFiles
 from starlette.responses import Response
 
 from gpusolve.operations.run import Settings
-from gpusolve.web import bounds
+from gpusolve.web import bounds, toys
 from gpusolve.web.guard import Guard
 from gpusolve.web.jobs import JobResponse, Jobs
 from gpusolve.web.offline import STATIC
 from gpusolve.web.tasks import TASKS, starting_facts
 
 Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
+Toy = Enum("Toy", {name: name for name in toys.TOYS})  # type: ignore[misc]
 Seconds = Annotated[float, Query(gt=0, le=bounds.MOST_SECONDS)]
 
 
@@ -42,6 +43,10 @@ def application(jobs: Jobs) -> FastAPI:
     @app.get("/api/facts")
     async def get_facts() -> dict[str, Any]:
         return facts
+
+    @app.get("/toys/{toy}.svg")
+    def get_picture(toy: Toy) -> Response:
+        return Response(toys.picture(toy.value), media_type="image/svg+xml")
 
     @app.post("/api/{task}")
     async def run(task: Task, seconds: Seconds = bounds.DEFAULT_SECONDS) -> Response:

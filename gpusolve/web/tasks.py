@@ -12,11 +12,12 @@ from gpusolve.operations.grids import GRID_NAMES, grid_facts
 from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.explaining import EXPLAIN_SECONDS
 from gpusolve.render import palette
-from gpusolve.web import bounds, files, searches
+from gpusolve.web import bounds, files, searches, toys
 from gpusolve.web.document import MOST_COPIES
 from gpusolve.web.remedies import REMEDIES
 from gpusolve.web.request import Posted, Reply, Send
 
+OUT_OF_MEMORY = "The machine ran out of memory."
 TASKS: dict[str, Callable[[Posted, Reply], None]] = {
     "catalogue": files.list_catalogue,
     "open": files.open_puzzle,
@@ -46,6 +47,7 @@ def starting_facts() -> dict[str, Any]:
         "mostPlans": bounds.PLANS,
         "mostBytes": bounds.REQUEST_BYTES,
         "mostCells": LIMITS["cells"],
+        "toys": toys.TOYS,
         "anyCopies": MOST_COPIES,
     }
 
@@ -64,7 +66,7 @@ def perform(task: str, body: bytes, settings: Settings, send: Send) -> dict[str,
     except Error as error:
         return failure(worded(error, REMEDIES))
     except MemoryError:
-        return failure("The machine ran out of memory.")
+        return failure(OUT_OF_MEMORY)
     return {"event": "done"}
 
 

@@ -27,6 +27,7 @@ DEPTH = 5_000  # a stored disassembly nests once per piece
 ELEMENTS = 200_000  # outside stored solutions
 ELEMENT_BYTES = 800
 CELL_BYTES = 100
+LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}  # for each byte that is not UTF-8
 ATTRIBUTES = 100_000  # in one tag; the parser would build them all before any callback could object
 
 
@@ -150,7 +151,9 @@ def _root(data: bytes, filename: str) -> Element:
     declared = re.match(rb"<\?xml[^>]*encoding|\xff\xfe|\xfe\xff", data)
     tree = Tree(filename)
     try:
-        tree.parser.Parse(data if declared else data.decode(errors="replace"), True)
+        tree.parser.Parse(
+            data if declared else data.decode(errors="surrogateescape").translate(LATIN_1), True
+        )
     except expat.ExpatError as error:
         raise InputError(
             f"{filename}, line {error.lineno}: bad XML: {expat.ErrorString(error.code)}"

@@ -6,8 +6,10 @@ import "./files/mine.js";
 import "./common/presses.js";
 import "./search/random.js";
 import "./files/sending.js";
+import "./files/toys.js";
 import "./editor/tray.js";
 import { $, press } from "./common/dom.js";
+import { facts } from "./common/server.js";
 import { pressKey, startCanvas } from "./editor/canvas.js";
 import { draw } from "./editor/draw.js";
 import { play } from "./editor/play.js";
@@ -52,6 +54,7 @@ subscribe(() => {
   press($("modes"), "mode", state.mode);
 });
 
+for (const part of document.querySelectorAll(facts.site ? ".served" : ".static")) part.remove();
 document.querySelector("main").hidden = false;
 restore();
 startCanvas({ draw, play, solution });

@@ -4,10 +4,12 @@
 import { notify } from "./notice.js";
 
 const DOUBLE_TAP = { ms: 350, pixels: 10 };
+const DELIBERATE = 220; // ms between presses of a control that people press again and again
 const REPEATABLE = "[data-repeat], textarea, select, input:not([type=checkbox]), p, pre, h2, h3";
 const CONTROLS = "button, input, select, textarea, label, #stage";
 
 let last = null; // the latest pointerdown
+let pause = 0; // since the one before it
 let tappedAgain = false;
 let first = null; // what the first press of the latest series fell on
 
@@ -15,7 +17,8 @@ function repeated({ target, detail }) {
   // A mouse's clicks are counted by the system, with the user's own settings. A key's click has no count.
   const again = last?.pointerType === "mouse" ? detail > 0 && detail % 2 === 0 : tappedAgain && detail > 0;
   const own = target.closest(`button, ${REPEATABLE}`);
-  return again && !(own?.matches(REPEATABLE) && own.contains(first));
+  const meant = own?.matches(REPEATABLE) || (own?.id === "hint" && pause > DELIBERATE);
+  return again && !(meant && own.contains(first));
 }
 
 function begin({ target }) {
@@ -23,9 +26,10 @@ function begin({ target }) {
 }
 
 function onPointerDown(event) {
+  pause = event.timeStamp - last?.timeStamp;
   tappedAgain =
     !tappedAgain &&
-    event.timeStamp - last?.timeStamp < DOUBLE_TAP.ms &&
+    pause < DOUBLE_TAP.ms &&
     Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
   last = event;
 }

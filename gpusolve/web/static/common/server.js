@@ -2,12 +2,21 @@
 
 export const facts = await (await fetch("api/facts")).json();
 
+function postToServer(task, body, seconds, signal) {
+  const options = { method: "POST", headers: { "content-type": "application/json" }, body, signal };
+  return fetch(`api/${task}?seconds=${seconds}`, options);
+}
+
+const post = facts.site ? (await import("../site/pool.js")).connect(facts.site) : postToServer;
+
 const RETRY = 250; // ms between requests to a server that is busy
 
 const WATCH = 50; // ms between looks at the clock
 
 export class Unreachable extends Error {
-  message = "The server does not answer. Is gpusolve serve still running?";
+  message = facts.site
+    ? "The site does not answer. Check the connection, or reload the page."
+    : "The server does not answer. Is gpusolve serve still running?";
 }
 
 export class OutOfTime extends Error {
@@ -30,8 +39,7 @@ export async function* run(task, request, { seconds = facts.seconds, limit = () 
   const lost = (error) => {
     throw signal?.aborted ? error : new Unreachable();
   };
-  const options = { method: "POST", headers: { "content-type": "application/json" }, body, signal };
-  const send = () => fetch(`api/${task}?seconds=${seconds}`, options).catch(lost);
+  const send = () => post(task, body, seconds, signal).catch(lost);
   let response = await send();
   for (
     let waited = 0;

@@ -123,9 +123,9 @@ function matches() {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-function openEntry(name) {
+export function openEntry(name) {
   closeDialogs();
-  fetching(`Opening ${name}…`, (signal) => open({ catalogue: name }, signal));
+  return fetching(`Opening ${name}…`, (signal) => open({ catalogue: name }, signal));
 }
 
 function showEntries() {
@@ -141,6 +141,7 @@ function showEntries() {
     ...(found.length ? found : [quiet(entries ? "Nothing matches." : "Loading…")]),
   );
   $("entries").scrollTop = 0;
+  $("listed-toys").hidden = Boolean($("filter").value);
 }
 
 let listing = null;
@@ -195,6 +196,21 @@ addEventListener("drop", (event) => {
   openFile(event.dataTransfer.files[0]);
 });
 addEventListener("hashchange", openLink);
+
+/** Every link holds its whole puzzle, so it opens here whatever address it was made for. */
+function openPasted(text) {
+  const [fragment] = text.match(/#v\d+\.[\w-]*/) ?? [];
+  if (fragment) location.hash = fragment;
+  return Boolean(fragment);
+}
+
+$("other-link").form.onsubmit = (event) => {
+  event.preventDefault();
+  if (openPasted($("other-link").value)) event.target.reset();
+};
+addEventListener("paste", ({ target, clipboardData }) => {
+  if (!target.closest?.("input, textarea")) openPasted(clipboardData.getData("text"));
+});
 
 subscribe(
   () => {

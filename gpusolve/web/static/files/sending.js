@@ -2,8 +2,9 @@
 
 import { $, closeDialogs, element, listed, number } from "../common/dom.js";
 import { notify, waitFor } from "../common/notice.js";
-import { ask } from "../common/server.js";
+import { ask, facts } from "../common/server.js";
 import { bare, current } from "../search/gallery.js";
+import { painted } from "../site/png.js";
 import { size, undrawnNames } from "../store/puzzle.js";
 import { state } from "../store/store.js";
 import { bytesOf, linkTo } from "./link.js";
@@ -41,8 +42,11 @@ function download(suffix) {
   const name = puzzle.name + suffix;
   closeDialogs();
   waitFor(`Preparing ${name}…`, new AbortController(), async (signal) => {
-    const { data, notes } = await ask("download", request, { signal });
-    const href = URL.createObjectURL(new Blob([bytesOf(data)]));
+    const paints = facts.site && suffix === ".png";
+    const { data, notes } = await ask("download", paints ? { ...request, suffix: ".svg" } : request, {
+      signal,
+    });
+    const href = URL.createObjectURL(paints ? await painted(data) : new Blob([bytesOf(data)]));
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     notify([...notes, unfinished(puzzle, suffix)].filter(Boolean).join("\n"));
@@ -78,6 +82,7 @@ async function share() {
 $("download").onclick = chooseDownload;
 for (const button of document.querySelectorAll("[data-suffix]"))
   button.onclick = () => download(button.dataset.suffix);
+if (facts.site) for (const control of $("printing").elements) control.disabled = true;
 $("printing").onsubmit = (event) => event.preventDefault();
 $("share").onclick = share;
 $("copy").onclick = async () => {
