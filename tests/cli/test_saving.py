@@ -75,6 +75,7 @@ def test_a_new_puzzle_is_printed_if_it_cannot_be_written(cli, more, tmp_path, mo
 
 
 def test_ctrl_c_keeps_the_best_so_far(cli, monkeypatch):
+    monkeypatch.setattr("gpusolve.motion.search.REPORT_SECONDS", -1)
     stop_at_first_best(monkeypatch)
     for args, key in ((["solve", "dominoes", "--fullest"], "solutions"), (["solve", "soma"], "solutions")):
         result = cli(*args, "--json")
