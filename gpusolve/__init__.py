@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         trace,
     )
     from gpusolve.api.sequences import recurrence, sequence
-    from gpusolve.api.tools import apart, design, explain, generate, hint, orchard
+    from gpusolve.api.tools import apart, apart_by_pieces, design, explain, generate, hint, orchard
     from gpusolve.model import Error, InputError, NoteWarning, SearchTimeout
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "SearchTimeout",
     "Solution",
     "apart",
+    "apart_by_pieces",
     "catalogue",
     "count",
     "count_by_pieces",

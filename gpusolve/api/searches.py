@@ -108,9 +108,21 @@ def count(
     return result.count if result.distinct is None else result.distinct
 
 
-def count_by_pieces(puzzle: Source, **settings: Unpack[Keywords]) -> list[Group]:
-    """The total for each choice of pieces that has a solution."""
+@overload
+def count_by_pieces(puzzle: Source, **settings: Unpack[Keywords]) -> list[Group]: ...
+@overload
+def count_by_pieces(
+    puzzle: Source, *, distinct: bool, **settings: Unpack[Keywords]
+) -> list[Group] | list[counting.ClassedGroup]: ...
+def count_by_pieces(
+    puzzle: Source, *, distinct: bool = False, **settings: Unpack[Keywords]
+) -> list[Group] | list[counting.ClassedGroup]:
+    """The total for each choice of pieces that has a solution and, with `distinct`, its classes."""
     with Call(settings) as call:
+        if distinct:
+            return counting.count_classes_by_pieces(
+                call.read(puzzle), counting.Count(distinct=True), call.run
+            )
         return counting.count_by_pieces(call.read(puzzle), call.run)
 
 

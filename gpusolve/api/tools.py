@@ -20,7 +20,7 @@ from gpusolve.api.records import (
 from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTimeout
 from gpusolve.operations.requests import wrong
 from gpusolve.operations.searches import apart as taking_apart
-from gpusolve.operations.searches import explaining, making
+from gpusolve.operations.searches import choosing, explaining, making
 from gpusolve.operations.searches.apart import Apart
 from gpusolve.operations.searches.making import Generate
 from gpusolve.operations.searches.orchard import Plant, as_puzzle
@@ -169,6 +169,16 @@ def apart(
         except SeparabilityTimeout as error:
             error.partial = drawn(error.partial)
             raise
+
+
+def apart_by_pieces(
+    puzzle: Source, *, unique: bool = False, **settings: Unpack[Keywords]
+) -> list[choosing.Choice]:
+    """Each choice of pieces that has an assembly, the highest level first. A level is that of its easiest."""
+    with Call(settings) as call:
+        return choosing.apart_by_pieces(
+            call.read(puzzle), choosing.Choose(by="pieces", unique=unique), call.run
+        )
 
 
 def generate(

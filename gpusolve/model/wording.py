@@ -1,6 +1,6 @@
 """Numbers, cells and lists as they appear in sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gpusolve.model import Cell
 
@@ -18,3 +18,8 @@ def listed(words: Sequence[str], most: int = 6, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def amounts(copies: Mapping[str, int]) -> str:
+    """A choice of pieces, as in "L T*2"."""
+    return " ".join(f"{name}*{n}" if n > 1 else name for name, n in copies.items()) or "no pieces"

@@ -17,7 +17,7 @@ from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTi
 from gpusolve.motion import lanes
 from gpusolve.motion.assemblies import Placements
 from gpusolve.motion.axes import require_sliding
-from gpusolve.motion.tensors import Verdicts
+from gpusolve.motion.tensors import LOCKED, Verdicts
 from gpusolve.solver import Listing, Solver
 
 BATCH = 8192  # assemblies that a backend is given at once, for each of its teams up to MOST_TEAMS
@@ -49,15 +49,15 @@ class Tally:
         self._best: list[Found] = []
         self._plans: dict[bytes, Disassembly] = {}  # of the hardest, once replayed
 
-    def decide(self, batch: Array) -> Iterator[Array]:
-        """Decide each row of placements. Yields the indices of those that come apart, as they are found."""
+    def decide(self, batch: Array) -> Iterator[tuple[Array, Array]]:
+        """Decide each row of placements. Yields the indices and levels of those that come apart, as found."""
         batch = self.placements.largest_first(batch)
         assemblies = self.placements.assemblies(batch)
         for verdicts in lanes.verdicts(assemblies, self.solver.resources, self.memory, self._began):
             yield self._add(batch, verdicts)
             self.solver.report(f"taking apart: {self.levels.total():,} of {self.decided:,} assemblies so far")
 
-    def _add(self, batch: Array, verdicts: Verdicts) -> Array:
+    def _add(self, batch: Array, verdicts: Verdicts) -> tuple[Array, Array]:
         def entries(at: Array) -> Array:
             return verdicts.plans[at, : verdicts.lengths[at]]
 
@@ -73,7 +73,7 @@ class Tally:
             )
         if len(self._best) > 2 * self.limit:
             self._best = self.hardest()
-        return rows[good]
+        return rows[good], levels[good]
 
     def hardest(self) -> list[Found]:
         return sorted(self._best, key=lambda found: (-found.level, found.tie))[: self.limit]
@@ -163,7 +163,7 @@ def first_separable(puzzle: Puzzle, listing: Listing, solver: Solver, memory: in
     for batch in batches:
         separable: list[int] = []
         try:
-            for rows in tally.decide(batch):
+            for rows, _ in tally.decide(batch):
                 separable += rows.tolist()
         except LimitError as error:
             undecided = error
@@ -174,6 +174,18 @@ def first_separable(puzzle: Puzzle, listing: Listing, solver: Solver, memory: in
         if undecided:
             raise undecided
     return None
+
+
+def each_level(listing: Listing, solver: Solver) -> Iterator[tuple[Array, Array]]:
+    """Batches of a listing's assemblies, as rows of placements, with the level of each or else LOCKED."""
+    placements, batches = _listed(require_sliding(listing.puzzle), listing, solver)
+    tally = Tally(placements, solver, 1)
+    for batch in batches:
+        levels = np.full(len(batch), LOCKED)
+        for rows, found in tally.decide(batch):
+            levels[rows] = found
+        yield batch, levels
+    tally.result()  # to have the hardest plan replayed
 
 
 def easiest_level(puzzle: Puzzle, solver: Solver, floor: int, unique: bool) -> int:

@@ -59,7 +59,7 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         board.shape.marks,
         {board.labels[label]: shorten(label, LONGEST_LABEL) for label in shown},
         board.optional if unsolved else frozenset(),
-        _copy_letters(grid, names, solution),
+        _copy_letters(grid, names, solution, grid.solid or board.opening is not None),
         [placed.piece for placed in solution],
         [kind_of[placed.piece] for placed in solution],
         [puzzle.pieces[kind_of[placed.piece]].colour for placed in solution],
@@ -148,16 +148,14 @@ def _spare_letters(taken: set[str]) -> Iterator[str]:
     return (word for word in words if word not in taken)
 
 
-def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution) -> list[str]:
-    """Copies share their piece's letter, unless walls alone would not show which cells belong together."""
+def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution, moved: bool) -> list[str]:
+    """Copies share their piece's letter, unless a plan may move them or walls do not tell them apart."""
     letter_of = piece_letters(names)
     letters = [letter_of[placed.piece] for placed in solution]
     if len(set(letters)) < len(letters):
         spare, seen = _spare_letters(set(letter_of.values())), set()
         for owner, placed in enumerate(solution):
-            if placed.piece in seen and (
-                grid.solid or grid.sticks or not _connected(grid.name, placed.cells)
-            ):
+            if placed.piece in seen and (moved or grid.sticks or not _connected(grid.name, placed.cells)):
                 letters[owner] = next(spare)
             seen.add(placed.piece)
     return letters

@@ -37,7 +37,12 @@ def draw_solution(puzzle: Puzzle | Cover, solution: Solution, colour: bool = Fal
 def draw_board(puzzle: Puzzle | Cover, colour: bool = False) -> str:
     """The board with its marks, its labels and the pieces already placed. Of an exact cover, its items."""
     if isinstance(puzzle, Puzzle):
-        return _with_legend(solution_figure(puzzle, puzzle.placed, unsolved=True), colour)
+        figure = solution_figure(puzzle, puzzle.placed, unsolved=True)
+        if puzzle.board.opening is not None:
+            from gpusolve.render.glass import walled
+
+            figure = walled(figure, puzzle.board.opening, "#")
+        return _with_legend(figure, colour)
     primary, secondary = [], []
     for item in puzzle.items:
         if item.secondary:

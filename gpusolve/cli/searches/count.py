@@ -9,7 +9,7 @@ from gpusolve.cli.console import Console, status_of
 from gpusolve.cli.options import as_command
 from gpusolve.cli.terminal import put, say
 from gpusolve.model import Cover, Puzzle, Result, printable
-from gpusolve.model.wording import many
+from gpusolve.model.wording import amounts, many
 from gpusolve.operations.reading import ReadPosition, one_board
 from gpusolve.operations.requests import refuse
 from gpusolve.operations.searches import counting
@@ -46,8 +46,8 @@ def command(
             ),
             (sizes and (by or long.wanted), "--by, --checkpoint and clusters take one size, not a range"),
             (
-                by and (request.classed or long.wanted),
-                "--by gives totals, with no --distinct, checkpoint or cluster",
+                by and long.wanted,
+                "--by gives totals, with no checkpoint or cluster",
             ),
         ]
     )
@@ -57,7 +57,7 @@ def command(
     with counting.long_count(console.puzzles, long, console.run):
         for puzzle, title in console.boards():
             if by:
-                _count_by_pieces(console, puzzle, title)
+                _count_by_pieces(console, puzzle, title, request)
             elif isinstance(puzzle, Puzzle) and counting.has_challenges(puzzle) and not request.classed:
                 _count_challenges(console, puzzle, title)
             else:
@@ -90,15 +90,23 @@ def _say_table(rows: Iterable[tuple[str, int, str]]) -> None:
     put("".join(f"{name:{width}}  {count:>{digits}}{remark}\n" for name, count, remark in shown))
 
 
-def _count_by_pieces(console: Console, puzzle: Puzzle | Cover, title: str) -> None:
-    groups = counting.count_by_pieces(puzzle, console.run)
-    total = sum(count for _, count in groups)
+def _count_by_pieces(console: Console, puzzle: Puzzle | Cover, title: str, request: Count) -> None:
+    found = (
+        counting.count_classes_by_pieces(puzzle, request, console.run)
+        if request.classed
+        else counting.count_by_pieces(puzzle, console.run)
+    )
+    groups: list[dict[str, Any]] = [dict(zip(("pieces", "count", "distinct"), group)) for group in found]
+    total = sum(group["count"] for group in groups)
     if console.as_json:
-        listed = [{"pieces": pieces, "count": count} for pieces, count in groups]
-        return console.answer(status_of(total), count=total, groups=listed)
+        return console.answer(status_of(total), count=total, groups=groups)
     _say_table(
-        (" ".join(f"{name}*{n}" if n > 1 else name for name, n in pieces.items()) or "no pieces", count, "")
-        for pieces, count in groups
+        (
+            amounts(each["pieces"]),
+            each["count"],
+            f"  ({each['distinct']:,} distinct)" if request.classed else "",
+        )
+        for each in groups
     )
     say(f"{title}{_in_total(total)}, over {many(len(groups), 'choice')} of pieces")
 

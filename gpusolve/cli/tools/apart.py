@@ -12,17 +12,27 @@ from gpusolve.model.disassembly import Disassembly, Separability
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
 from gpusolve.operations.searches.apart import Apart, apart
+from gpusolve.operations.searches.choosing import Choose
 
 LEVELS_NAMED = 8
 
 
-@as_command("Also draw the hardest plan step by step, as .svg or .png, or write a 3D viewer, as .html.")
-def command(console: Console, read: Read, request: Apart, output: str | None) -> int:
+@as_command(
+    "Also draw the hardest plan step by step, as .svg or .png, or write a 3D viewer, as .html. "
+    "With --by, save the best choice as a puzzle."
+)
+def command(
+    console: Console, read: Read, request: Apart, choose: Choose, output: str | None, force: bool
+) -> int:
     """Tell which assemblies of a solid come apart, and how.
 
     A move slides some pieces together along one axis. The level is the fewest moves up to and including the
     first that takes something out.
     """
+    if choose.by:
+        from gpusolve.cli.tools.choices import rank
+
+        return rank(console, read, choose, request.limit, output, force)
     status = 0
     shown = request.limit if console.as_json or "limit" in console.given else 1
     request = replace(request, limit=max(request.limit, 1) if output else shown)
@@ -84,7 +94,7 @@ def _say_plan(puzzle: Puzzle, title: str, plan: Disassembly) -> None:
     later = f" ({plan.notation})" if "." in plan.notation else ""
     say(f"{title}Level {plan.level}{later}, {many(len(plan.moves), 'move')} in all.")
     say_solution(puzzle, plan.solution)
-    say("Layers are seen from above, the lowest first. The front is at the foot of each.")
+    say("The front is at the foot of the drawing.")
     say()
     width = len(str(len(plan.moves)))
     for number, sentence in enumerate(plan_in_words(puzzle, plan), 1):

@@ -56,6 +56,12 @@ class Group(NamedTuple):
     total: int
 
 
+class ClassedGroup(NamedTuple):
+    pieces: dict[str, int]
+    total: int
+    distinct: int
+
+
 def count(puzzle: Puzzle | Cover, request: Count, run: Run) -> Result:
     require_challenge(puzzle)
     note_classes(puzzle, request, run)
@@ -92,6 +98,15 @@ def count_by_pieces(puzzle: Puzzle | Cover, run: Run) -> list[Group]:
     groups = [Group(*group) for group in run.solver.count_by_pieces(packing(puzzle, "pieces to count by"))]
     note_outcome(puzzle, groups, run)
     return groups
+
+
+def count_classes_by_pieces(puzzle: Puzzle | Cover, request: Count, run: Run) -> list[ClassedGroup]:
+    """The same, with the distinct solutions that each choice has as a puzzle of its own."""
+    from gpusolve.tools.choices import distinct_counts
+
+    groups = count_by_pieces(puzzle := packing(puzzle, "pieces to count by"), run)
+    classes = distinct_counts(puzzle, groups, run.solver, request.reflections)
+    return [ClassedGroup(*group, distinct) for group, distinct in zip(groups, classes)]
 
 
 def has_challenges(puzzle: Puzzle | Cover) -> bool:

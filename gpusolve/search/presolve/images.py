@@ -1,6 +1,7 @@
 """The mirror images of whole batches of solutions."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,17 @@ class Representatives:
         """The least image of each solution. With `once`, only if no lesser image will be met as well."""
         if len(self.action.group) == 1 or not batch.size:
             return batch
-        return np.concatenate([self._some(part, once) for part in self.action.parts(batch)])
+        if once and (self.dropped is None or not self.dropped.any()):
+            # Most are ruled out by their first placement alone, which spares making their images.
+            first = batch.astype(np.int32, copy=False).view(np.uint32).min(axis=1)
+            batch = batch[self._least_images.take(batch).min(axis=1) == first]
+        return np.concatenate([batch[:0], *(self._some(part, once) for part in self.action.parts(batch))])
+
+    @cached_property
+    def _least_images(self) -> Array:
+        """uint32[placements + 1]: the least in each placement's orbit. The padding is the greatest of all."""
+        placements = len(self.action.group[1].maps[0]) - 1
+        return np.append(self.action.least(np.arange(placements)), -1).astype(np.uint32)
 
     def _some(self, batch: Array, once: bool) -> Array:
         images = in_order(self.action.images(batch))

@@ -3,6 +3,7 @@
 import { listed } from "../common/dom.js";
 import { carrier, extent, orientationOn } from "./placing.js";
 import { drawn, equal, gridOf, openedCells, sameRules, size } from "./puzzle.js";
+import { touching } from "./walls.js";
 
 // What the generators write in a description. A level is that of the pieces. The other claims count solutions.
 const LEVEL = /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n/g;
@@ -71,6 +72,10 @@ function tidyBoard(puzzle, old) {
   board.groups = board.groups
     .map((group) => group.filter((label) => labels.has(label)))
     .filter((group) => group.length);
+  if (board.opening) {
+    const walls = touching(Object.keys(board.cells));
+    board.opening = board.opening.filter((cell) => walls.has(cell));
+  }
   if (!board.wrap) return [];
   const [[, width], [, height]] = extent(puzzle);
   if (size(board.cells) === width * height * gridOf(puzzle).outlines.length) return [];
