@@ -331,7 +331,9 @@ def test_burrtools_storage(xml):
     assert total(gzip.compress(text.encode()), "xmpuzzle") == 3
     assert total(text.replace('<gridType type="0"/>', ""), "xmpuzzle") == 3
     named = burrtools(problems=[problem(more='name="Götz"')])
-    assert total(named.encode("latin-1"), "xmpuzzle") == 3
+    for encoding in ("latin-1", "utf-8"):  # BurrTools declares neither
+        assert total(named.encode(encoding), "xmpuzzle") == 3
+        assert read(named.encode(encoding), "xmpuzzle").board.name == "Götz"
     for encoding in ("utf-8", "iso-8859-1", "utf-16"):
         declared = named.replace("?>", f' encoding="{encoding}"?>').encode(encoding)
         assert read(declared, "xmpuzzle").board.name == "Götz"

@@ -25,6 +25,7 @@ from driving import (
     solve,
     state,
     total,
+    upload,
 )
 from served import ENDLESS
 
@@ -125,6 +126,27 @@ def test_quick_presses_of_hint_add_up(page):
     for _ in range(3):
         release(page, held)
     expect(covered(page)).to_have_count(15)
+
+
+def test_each_deliberate_press_of_hint_counts(page):
+    pick(page, "pentominoes")
+    page.mouse.move(*middle(button(page, "Hint")))
+    for count in range(1, 7):  # the system takes these for double clicks too
+        page.mouse.down(click_count=count), page.mouse.up(click_count=count)
+        page.wait_for_timeout(300)
+    expect(covered(page)).to_have_count(30)
+
+
+def test_all_seven_dice_are_named(page):
+    press(page, "Genius Square")
+    expect(notice(page)).to_contain_text("Then press Hint")
+    click(page, "0,0", "0,1", "4,2", "0,4", "0,5", "3,3", "4,4")
+    expect(total(page, "2,155")).to_contain_text("With A1, B1, C5, E1, F1, D4 and E5 left open.")
+
+
+def test_a_picture_is_not_a_puzzle_file(page):
+    upload(page, "photo.png", page.screenshot())
+    expect(notice(page)).to_contain_text("not a puzzle file")
 
 
 def test_a_card_names_the_search_that_was_stopped(page):

@@ -4,12 +4,13 @@ import os
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import closing
 from glob import glob
 
 import pytest
 from conftest import missing, need
-from served import eventually, serving
+from served import ENDLESS, built_site, eventually, hosting, serving
 
 webdriver = need("selenium.webdriver")
 errors = need("selenium.common.exceptions")
@@ -105,9 +106,25 @@ def person(request, environment, monkeypatch):
             yield Person(driver)
 
 
-def test_the_main_paths(person, cli, tmp_path):
+def cancel_a_count(person, folder):
+    """In the site, the worker that is cancelled must stop by itself, and so not be ended."""
+    person.driver.execute_script("window.ended = 0; Worker.prototype.terminate = () => ended++")
+    (folder / "endless.toml").write_text(ENDLESS)
+    person.driver.execute_script("document.getElementById('file').hidden = false")
+    person.find("id", "file").send_keys(str(folder / "endless.toml"))
+    person.reads("#area", "300 cells")
+    person.press("Count")
+    time.sleep(1)
+    person.press("Cancel")
+    person.reads("#outcome", "Cancelled")
+    time.sleep(2.5)
+    assert person.driver.execute_script("return ended") == 0
+
+
+@pytest.mark.parametrize("form", ["serve", "site"])
+def test_the_main_paths(person, form, cli, tmp_path):
     driver = person.driver
-    with serving() as server:
+    with serving() if form == "serve" else hosting(built_site()) as server:
         driver.get(server.url)
         person.reads("#guide", "draw the board")
         person.click("0,0", "1,0", "2,0", "0,1", "1,1", "2,1")
@@ -134,6 +151,8 @@ def test_the_main_paths(person, cli, tmp_path):
         person.reads("#kept", "6 cells, 1 piece")
         driver.get(link)
         person.reads("#area", "Pieces: 6 cells. Board: 6 cells")
+        if form == "site":
+            return cancel_a_count(person, tmp_path)
     assert cli("apart", "soma", "--limit", 1, "-o", tmp_path / "plan.html").exit_code == 0
     driver.get((tmp_path / "plan.html").as_uri())
     person.press("Next move")
