@@ -15,7 +15,7 @@ METHODS = {
     "count": names("counts"),
     "solve": names("lists"),
     "draw": ("kept sweep", "kept rows", "sorted list", "descent"),
-    "fullest": ("first fit", "fewest gaps", "from below", "from above"),  # "by proof" needs another's packing
+    "fullest": ("first fit", "fewest gaps", "from below"),  # "by proof" needs another's packing
     "by pieces": ("tally sweep", "each choice"),
     "lengths": ("strip", "alone"),
     "challenges": ("sweep", "tightest", "backtrack"),  # the last takes them one by one

@@ -1,8 +1,8 @@
 """The packing with the fewest gaps.
 
 A sweep that keeps the fewest gaps for each state wins where states merge, as with one piece in any number.
-With many different pieces, it is quicker to ask the listing race for a packing with at most so many gaps:
-as few as might be possible, or just fewer than the record. All of these race, and so do the proofs.
+With many different pieces, it is quicker to ask the listing race for a packing with as few gaps as might
+be possible. These race, and so do the proofs.
 """
 
 from collections.abc import Iterator
@@ -28,12 +28,10 @@ class FromBelow(Improver):
 
     name = "from below"
 
-    def target(self) -> int | None:
-        return self.record.open[0] if self.record.open else None
-
     def steps(self) -> Iterator[Batch | float]:
         problem = self.problem
-        while (gaps := self.target()) is not None:
+        while self.record.open:
+            gaps = self.record.open[0]
             bounded = problem.with_gap_limit(gaps) if gaps else problem.without_gaps()
             search, nearest = List(bounded, self.resources), None
             for step in inside(self, search):
@@ -44,20 +42,11 @@ class FromBelow(Improver):
                     nearest = search.nearest
                     self.record.offer(nearest[nearest >= 0])
                 yield step
-                if self.target() != gaps:
+                if self.record.open[:1] != [gaps]:
                     break
             else:
                 self.record.refute(gaps)
             yield tuning.TABLES
-
-
-class FromAbove(FromBelow):
-    """Asks for any packing that beats the record, while that is a different question."""
-
-    name = "from above"
-
-    def target(self) -> int | None:
-        return self.record.open[-1] if len(self.record.open) > 1 else None
 
 
 class ByProof(Improver):
@@ -93,7 +82,6 @@ def improvements(problem: Problem, resources: Resources) -> Iterator[BestPacking
         Entrant(FirstFit(record, order, host.part(0.1)), prior=16),
         Entrant(FewestGaps(record, order, host.part(0.6)), prior=4),
         Entrant(FromBelow(record, order, resources.part(0.2)), prior=2),
-        Entrant(FromAbove(record, order, resources.part(0.2)), delay=tuning.HEAD_START),
         Entrant(ByProof(record, order, host.part(0.1)), delay=tuning.HEAD_START),
     ]
     race = Race(problem, resources, admitted(field, resources))
