@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, pairwise, product
 
+from gpusolve.geometry.edges import labels_of
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.position import connected
 from gpusolve.geometry.wrapping import Surface, surface
-from gpusolve.model import Cell, Puzzle, Shape, Solution, printable
+from gpusolve.model import Cell, Edge, Puzzle, Shape, Solution, printable
+from gpusolve.rules.edges import settled
 
 EMPTY = -1
 OPENED = -2
@@ -21,6 +23,21 @@ FAR = 40  # a step longer than this between used rows or columns is drawn short
 LONGEST_LABEL = 8
 
 _connected = lru_cache(maxsize=4096)(connected)  # a listing draws the same placements again and again
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The labels on a puzzle's edges, and the pairs that match. Their colours follow from these."""
+
+    labels: tuple[str, ...] = ()
+    matches: frozenset[tuple[str, str]] | None = None
+
+
+UNLABELLED = Labelling()
+
+
+def labelling_of(puzzle: Puzzle) -> Labelling:
+    return Labelling(tuple(labels_of(puzzle)), puzzle.matches)
 
 
 @dataclass(frozen=True)
@@ -38,6 +55,8 @@ class Figure:
     kinds: Sequence[int] = ()  # the piece's position in the puzzle, which suggests its colour
     colours: Sequence[str | None] = ()  # the piece's own colour, where it has one
     pieces: int = 1  # how many different pieces the puzzle has
+    edges: Sequence[Edge] = ()
+    labelling: Labelling = UNLABELLED
 
     @property
     def grid(self) -> Grid:
@@ -64,11 +83,22 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         [kind_of[placed.piece] for placed in solution],
         [puzzle.pieces[kind_of[placed.piece]].colour for placed in solution],
         len(names),
+        [
+            edge
+            for placed in (settled(puzzle) if solution is puzzle.placed else solution)
+            for edge in placed.edges
+        ],
+        labelling_of(puzzle),
     )
 
 
 def shape_figure(
-    grid: str, shape: Shape, kind: int = 0, letter: str = "", colour: str | None = None
+    grid: str,
+    shape: Shape,
+    kind: int = 0,
+    letter: str = "",
+    colour: str | None = None,
+    labelling: Labelling = UNLABELLED,
 ) -> Figure:
     """One piece on its own."""
     owners, letters = [0] * len(shape.cells), [letter]
@@ -83,6 +113,8 @@ def shape_figure(
         letters,
         [kind],
         [colour],
+        edges=shape.edges,
+        labelling=labelling,
     )
 
 
@@ -138,11 +170,11 @@ def piece_letters(names: tuple[str, ...]) -> dict[str, str]:
         initial = name[:1].upper()
         if initial.isascii() and initial.isalpha() and initials[initial] == 1:
             letters.setdefault(name, initial)
-    spare = _spare_letters(set(letters.values()))
+    spare = spare_letters(set(letters.values()))
     return {name: letters.get(name) or next(spare) for name in names}
 
 
-def _spare_letters(taken: set[str]) -> Iterator[str]:
+def spare_letters(taken: set[str]) -> Iterator[str]:
     alphabet = string.ascii_uppercase + string.ascii_lowercase
     words = ("".join(word) for size in count(1) for word in product(alphabet, repeat=size))
     return (word for word in words if word not in taken)
@@ -153,7 +185,7 @@ def _copy_letters(grid: Grid, names: tuple[str, ...], solution: Solution, moved:
     letter_of = piece_letters(names)
     letters = [letter_of[placed.piece] for placed in solution]
     if len(set(letters)) < len(letters):
-        spare, seen = _spare_letters(set(letter_of.values())), set()
+        spare, seen = spare_letters(set(letter_of.values())), set()
         for owner, placed in enumerate(solution):
             if placed.piece in seen and (moved or grid.sticks or not _connected(grid.name, placed.cells)):
                 letters[owner] = next(spare)

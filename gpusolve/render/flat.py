@@ -11,6 +11,8 @@ from typing import TypeVar
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
 from gpusolve.render.figure import OPENED, Figure, cut_titles, in_rows, shorten, squeeze
+from gpusolve.render.labels.styles import backdrop
+from gpusolve.render.labels.wedges import label_items
 from gpusolve.render.palette import BLANK, INK, PAPER, QUIET, RULE, ink_on, mix
 from gpusolve.render.scene import (
     Circle,
@@ -29,6 +31,7 @@ from gpusolve.render.scene import (
 
 T = TypeVar("T")
 Side = tuple[Point, Point]
+LABELLED = 1.6  # how much larger tiles are drawn if their edges have labels
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Tiling:
 
 def flat_scene(figure: Figure, fills: Sequence[str], size: float, width: float = 900) -> Scene:
     """`fills` has a colour for each owner, and `size` is about the width of a tile."""
+    size, fills = size * LABELLED if figure.labelling.labels else size, backdrop(figure, fills)
     tiling = _tiling(figure.surface, figure.cells, size)
     paint = _spheres if figure.grid.round else _tiles
     scenes = []
@@ -155,7 +159,11 @@ def _tiles(figure: Figure, layer: Layer, fills: Sequence[str], size: float) -> l
         if owners[a] != owners[b]
         and not (figure.owners[a] >= 0 and owners[a] == owners[layer.beyond.get(side, -1)])
     ]
-    return [*items, Lines(walls, INK, size / 14)]
+    return [
+        *items,
+        *label_items(figure, layer.centres, size),
+        Lines(walls, INK, size / (24 if figure.edges else 14)),
+    ]
 
 
 def _spheres(figure: Figure, layer: Layer, fills: Sequence[str], size: float) -> list[Primitive]:
@@ -178,7 +186,7 @@ def _writing(figure: Figure, layer: Layer, fills: Sequence[str], size: float) ->
             ink = INK if figure.owners[at] == OPENED else QUIET
             items.append(Text(centre, label, size * min(0.38, 1.4 / max(len(label), 1)), ink))
         elif cell in figure.marks:
-            items += mark_items(centre, figure.marks[cell], size)
+            items += mark_items(centre, figure.marks[cell], size / 2 if figure.edges else size)
         elif figure.owners[at] < 0 and cell in figure.optional:
             items.append(Text(centre, "?", size * 0.38, QUIET))
     for part in _parts(figure, layer):
@@ -191,6 +199,9 @@ def _writing(figure: Figure, layer: Layer, fills: Sequence[str], size: float) ->
         (x, y), height = layer.centres[at], size * 0.45 / math.sqrt(len(letter))
         if figure.cells[at] in figure.marks:  # the mark has the middle of the tile
             x, y, height = x - size * 0.3, y - size * 0.3, height * 0.6
+        if figure.edges:
+            height /= 2.3
+            items.append(Circle((x, y), size * 0.125, fills[owner], INK, size / 70))
         items.append(Text((x, y), letter, height, ink_on(fills[owner])))
     return items
 

@@ -14,6 +14,7 @@ from gpusolve.model import Cell
 from gpusolve.render.figure import Figure, squeeze
 from gpusolve.render.flat import mark_items, middle, side_key, sides
 from gpusolve.render.glass import glass
+from gpusolve.render.labels.styles import backdrop, by_cell
 from gpusolve.render.palette import BLANK, INK, PAPER, mix
 from gpusolve.render.scene import Circle, Lines, Point, Polygons, Primitive, Scene, fitted
 
@@ -45,6 +46,7 @@ def solid_scene(
     if opening is not None:
         return _boxed(figure, fills, size, opening)
     cells = squeeze(figure.grid, figure.cells)[0]
+    fills = backdrop(figure, fills)
     shown = [at for at, owner in enumerate(figure.owners) if owner >= 0] or list(range(len(cells)))
     colours = {at: fills[figure.owners[at]] if figure.owners[at] >= 0 else BLANK for at in shown}
     return (_balls if figure.grid.round else _blocks)(figure, cells, colours, size)
@@ -100,8 +102,13 @@ def _blocks(figure: Figure, cells: list[Cell], colours: dict[int, str], size: fl
     angles = ANGLES if figure.grid.pictured else TETRAHEDRA_ANGLES
     items: list[Primitive] = []
     points: list[Point] = []
-    for facet in facets(figure.grid, angles, {cells[at]: at for at in colours}, figure.owners):
-        items += painted(facet, colours[facet.at], INK, size, step)
+    grid, labelled = figure.grid, {}
+    for at, own in by_cell(figure).items():
+        tile, _ = grid.split(cells[at])
+        normals = {face.step: face.normal for face in faces(grid)[tile]}
+        labelled |= {(at, normals[grid.steps[tile][side]]): style.fill for side, style in own.items()}
+    for facet in facets(grid, angles, {cells[at]: at for at in colours}, figure.owners):
+        items += painted(facet, labelled.get((facet.at, facet.normal), colours[facet.at]), INK, size, step)
         points += (outline := scaled(facet.outline, step))
         if mark := figure.marks.get(figure.cells[facet.at]):
             items += mark_items(middle(outline), mark, size * (0.6 if figure.grid.pictured else 0.4))

@@ -6,6 +6,7 @@ longer text.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from gpusolve.geometry.grids.base import Stencil
 from gpusolve.geometry.wrapping import Surface
@@ -31,6 +32,14 @@ class Wall:
     beyond: int = -1  # at a joined edge of the board, the cell on the other side
 
 
+class Wedge(NamedTuple):
+    """The part of a tile that belongs to one side, as offsets from the start of its text."""
+
+    tag: int  # the middle of its label
+    leans_right: bool  # where a label of even width has its spare character
+    inside: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class TextPlan:
     """Layers of `height` rows of `width` characters, laid end to end and addressed by one index."""
@@ -43,6 +52,7 @@ class TextPlan:
     insides: tuple[tuple[int, ...], ...]  # for each text, its cell's characters as offsets from it
     walls: tuple[Wall, ...]
     shortened: bool
+    wedges: tuple[tuple[Wedge, ...], ...]  # of each of the grid's tiles, for each side in the layer
 
 
 def _joint(ways: int) -> str:
@@ -55,10 +65,13 @@ JOINTS = tuple(map(_joint, range(256)))
 
 
 @lru_cache(maxsize=4)
-def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> TextPlan | None:
-    """The place of every text and wall, or None if the cells are too scattered to draw."""
-    grid, stencil = surface.grid, surface.grid.stencil
-    stretch = -(-(text_width + 1) // stencil.room)
+def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int, tag_width: int = 0) -> TextPlan | None:
+    """The place of every text and wall, or None if the cells are too scattered to draw.
+
+    With a `tag_width`, the tiles are large enough for a label at each side too.
+    """
+    grid, stencil = surface.grid, _doubled(surface.grid.stencil) if tag_width else surface.grid.stencil
+    stretch = -(-(text_width + 1 + (2 * tag_width + 4 if tag_width else 0)) // stencil.room)
     near, shortened = squeeze(grid, cells)
     tiles = [_stretched(stencil, tile, stretch, text_width) for tile in range(grid.tiles)]
     origins = [
@@ -100,7 +113,40 @@ def layout(surface: Surface, cells: tuple[Cell, ...], text_width: int) -> TextPl
                 walls.append(Wall(at, other, glyph, spots, joints, beyond))
     titles = tuple(cut_titles(grid, z)[cut] for z, cut in layers)
     of_texts = tuple(at for at, _ in shown)
-    return TextPlan(width, height, titles, of_texts, tuple(texts), tuple(insides), tuple(walls), shortened)
+    wedges = tuple(_wedges(tile, width) for tile in tiles) if tag_width else ()
+    return TextPlan(
+        width, height, titles, of_texts, tuple(texts), tuple(insides), tuple(walls), shortened, wedges
+    )
+
+
+def _doubled(stencil: Stencil) -> Stencil:
+    """Twice the size. Where lines have no joints, an upright one bridges just one row."""
+
+    def doubled(line: Line) -> Line:
+        x0, y0, x1, y1 = line
+        rows = 1 if x0 == x1 and not stencil.joints else 2
+        return 2 * x0, rows * y0, 2 * x1, rows * y1
+
+    tiles = tuple(
+        ((2 * column, 2 * row), tuple(map(doubled, lines))) for (column, row), lines in stencil.tiles
+    )
+    down = 2 * stencil.down[0], 2 * stencil.down[1]
+    return stencil._replace(across=2 * stencil.across, down=down, room=2 * stencil.room, tiles=tiles)
+
+
+def _wedges(tile: "_Tile", width: int) -> tuple[Wedge, ...]:
+    def offset(spot: Spot) -> int:
+        return (spot[1] - tile.text[1]) * width + spot[0] - tile.text[0]
+
+    def nearest_side(spot: Spot) -> Line:
+        return min(tile.segments, key=lambda line: _side(line, *spot) / _side(line, *tile.centre))
+
+    wedges = []
+    for line in tile.segments:
+        column, row = (round(0.45 * tile.centre[at] + 0.275 * (line[at] + line[at + 2])) for at in (0, 1))
+        own = (spot for spot in tile.inside if nearest_side(spot) == line)
+        wedges.append(Wedge(offset((column, row)), column > tile.centre[0], tuple(map(offset, own))))
+    return tuple(wedges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +155,8 @@ class _Tile:
     lines: list[tuple[str, list[Spot], list[tuple[Spot, int]]]]
     inside: list[Spot]
     box: Line
+    centre: Spot
+    segments: list[Line]
 
 
 @lru_cache
@@ -128,7 +176,7 @@ def _stretched(stencil: Stencil, tile: int, stretch: int, text_width: int) -> _T
         for c in range(box[0], box[2] + 1)
         if all(_side(segment, c, r) * _side(segment, column, row) > 0 for segment in segments)
     ]
-    return _Tile(text, lines, inside, box)
+    return _Tile(text, lines, inside, box, (column, row), segments)
 
 
 def _side(line: Line, column: int, row: int) -> int:

@@ -7,7 +7,9 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, Puzzle, Shape, Solution, printable
 from gpusolve.render import palette
 from gpusolve.render.figure import (
+    UNLABELLED,
     Figure,
+    Labelling,
     joined_edges,
     legend,
     shape_figure,
@@ -15,6 +17,8 @@ from gpusolve.render.figure import (
     solution_figure,
     text_width,
 )
+from gpusolve.render.labels.styles import backdrop, key_to_tags, undrawn
+from gpusolve.render.labels.text import tag_width, write_labels
 from gpusolve.render.stencils import JOINTS, TextPlan, layout
 from gpusolve.render.sticks import sticks_text
 
@@ -54,14 +58,19 @@ def draw_board(puzzle: Puzzle | Cover, colour: bool = False) -> str:
 
 
 def draw_shapes(
-    grid: str, shapes: Sequence[tuple[str, Shape]], colour: bool = False, fill: str | None = None
+    grid: str,
+    shapes: Sequence[tuple[str, Shape]],
+    colour: bool = False,
+    fill: str | None = None,
+    labelling: Labelling = UNLABELLED,
 ) -> str:
     """Shapes side by side, each under its title. With `colour` all have this `fill`, or else each its own."""
     blocks, symbol = [], "●" if GRIDS[grid].round else "" if GRIDS[grid].sticks else "■"
     for kind, (title, shape) in enumerate(shapes):
-        figure = shape_figure(grid, shape, kind, symbol, fill)
+        figure = shape_figure(grid, shape, kind, symbol, fill, labelling)
         texts = [shorten(shape.marks.get(cell, figure.letters[0]), 3) for cell in shape.cells]
-        blocks.append(_titled(shorten(title, 60), _draw(figure, texts, colour)))
+        drawn = _stack([_draw(figure, texts, colour), _padded(undrawn(figure))])
+        blocks.append(_titled(shorten(title, 60), drawn))
     return "\n".join(line.rstrip() for line in _side_by_side(blocks, 3)[0])
 
 
@@ -87,7 +96,13 @@ def _with_legend(figure: Figure, colour: bool) -> str:
     lines = [line.rstrip() for line in _draw(figure, texts, colour)[0]]
     if figure.grid.solid and len({cell[-1] for cell in figure.cells}) > 1:
         lines.append(LAYERS)
-    return "\n".join(lines + _wrap(entries, "   ") + _wrap(joined_edges(figure), " "))
+    for each in (
+        entries,
+        key_to_tags(figure.labelling) if figure.edges else [],
+        undrawn(figure),
+    ):
+        lines += _wrap(each, "   ")
+    return "\n".join(lines + _wrap(joined_edges(figure), " "))
 
 
 def _text(figure: Figure, at: int, one_mark: bool) -> str:
@@ -106,16 +121,18 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
         return ["(no cells)"], 10
     widths = {text: text_width(text) for text in set(texts)}
     room = max(widths.values()) | 1
-    paints = [_paint(each) for each in palette.colours(figure)] if colour else []
+    paints = [_paint(each) for each in backdrop(figure, palette.colours(figure))] if colour else []
     if figure.grid.sticks and (block := sticks_text(figure, texts, paints, RESET)):
         return block
-    plan = None if figure.grid.sticks else layout(figure.surface, figure.cells, room)
+    plan = None if figure.grid.sticks else layout(figure.surface, figure.cells, room, tag_width(figure))
     if plan is None:
         return _padded(_wrap([f"{cell} {text}" for cell, text in zip(figure.cells, texts)], "   "))
     owners = [*figure.owners, None]  # the last is the outside
     canvas = [" "] * (plan.width * plan.height * len(plan.layers))
     if paints:
         _fill(canvas, plan, figure.owners, paints)
+    if plan.wedges:
+        write_labels(canvas, plan, figure, lambda text, fill: _paint(fill) + text + RESET if colour else text)
     joints: dict[int, int] = {}
     for wall in plan.walls:
         goes_round = owners[wall.cell] == owners[wall.beyond] and figure.owners[wall.cell] >= 0

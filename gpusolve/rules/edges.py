@@ -19,7 +19,7 @@ import numpy as np
 from gpusolve.geometry.edges import Looks, labels_of, ways_to_lie
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
 from gpusolve.geometry.orientations import cell_rows
-from gpusolve.geometry.wrapping import Surface, surface
+from gpusolve.geometry.wrapping import surface
 from gpusolve.model import Array, Cell, Edge, InputError, Placed, Problem, Puzzle, Shape, Solution, limits
 from gpusolve.model.allowance import reserve, tick
 from gpusolve.model.wording import many
@@ -149,7 +149,7 @@ class Edges(Rule):
         puzzle, pairs = self.puzzle, sorted({tuple(sorted(pair)) for pair in self.puzzle.matches or ()})
         if puzzle.matches is None:
             facts = [f"edges with {many(len(self.labels) - 1, 'label')}, of which equal ones meet"]
-        elif 0 < len(pairs) <= 6:
+        elif 0 < len(pairs) <= 2:
             facts = ["edges that meet as " + ", ".join(f"{a} with {b}" for a, b in pairs)]
         else:
             facts = [f"edges that meet in {many(len(pairs), 'pair')} of labels"]
@@ -220,7 +220,7 @@ class Edges(Rule):
                 turned = [
                     len(cells) + looks.numbers[looks.turned(look, transform) or look] for look in looks.all
                 ]
-                for row in _made_by(transform, on, rows, problem.symmetries):
+                for row in _made_by(transform, self.puzzle, rows, problem.symmetries):
                     whole = np.concatenate([row, turned], dtype=np.int32)
                     found.setdefault(whole.tobytes(), whole)
         return np.array(list(found.values()))
@@ -244,17 +244,30 @@ def _twins(puzzle: Puzzle, cells: Sequence[Cell]) -> Array:
     return twins
 
 
-def _made_by(transform: Transform, on: Surface, rows: Array, symmetries: Array) -> Iterator[Array]:
-    """The symmetries that move the cells as this transform does, followed by some shift."""
-    tiles = np.array(transform.tiles)[rows[:, 0]]
-    points = rows[:, 1:] @ np.array(transform.matrix).T + np.array(transform.offsets)[rows[:, 0]]
-    periods = np.array((*on.periods, 0)[: points.shape[1]])
+def _made_by(transform: Transform, puzzle: Puzzle, rows: Array, symmetries: Array) -> Iterator[Array]:
+    """The symmetries that move the cells as this transform does, followed by some shift.
+
+    That motion must keep the open cells and a box's opening too, which are no items.
+    """
+    on, board = surface(puzzle), puzzle.board
+    periods = np.array((0, *on.periods, 0)[: rows.shape[1]])
+
+    def turned(some: Array) -> Array:
+        points = some[:, 1:] @ np.array(transform.matrix).T + np.array(transform.offsets)[some[:, 0]]
+        return np.column_stack([np.array(transform.tiles)[some[:, 0]], points])
+
+    def home(some: Array) -> Array:
+        return np.where(periods, some % periods.clip(1), some)
+
+    fixtures = [[board.labels[label] for label in board.opened], list(board.opening or ())]
+    kept, moved = [cell_rows(on.grid, each) for each in fixtures if each], turned(rows)
     for symmetry in symmetries:
         tick()
-        images = rows[symmetry]
-        slips = images[:, 1:] - points - (images[0, 1:] - points[0])
-        if (images[:, 0] == tiles).all() and not np.where(periods, slips % periods.clip(1), slips).any():
-            yield symmetry
+        shift = rows[symmetry[0]] - moved[0]
+        if not shift[0] and np.array_equal(home(moved + shift), home(rows[symmetry])):
+            pairs = ((home(turned(each) + shift).tolist(), home(each).tolist()) for each in kept)
+            if all(set(map(tuple, after)) == set(map(tuple, before)) for after, before in pairs):
+                yield symmetry
 
 
 def _disputes(agree: Array) -> tuple[Array, Array]:

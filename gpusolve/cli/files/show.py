@@ -11,6 +11,8 @@ from gpusolve.model import ANY, Cover, Piece, Puzzle, Shape
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
 from gpusolve.operations.sketch import held, is_solid, rule_facts
+from gpusolve.render.figure import labelling_of
+from gpusolve.render.labels.styles import key_to_tags
 from gpusolve.render.terminal import draw_board, draw_shapes
 
 MOVES = {
@@ -58,6 +60,7 @@ def _say_board(puzzle: Puzzle | Cover) -> None:
 
 
 def _say_pieces(puzzle: Puzzle, brief: bool) -> None:
+    labelling = labelling_of(puzzle)
     for piece in puzzle.pieces:
         ways = held(puzzle, piece)
         sizes = " or ".join(map(str, sorted({len(shape.cells) for shape in piece.shapes}) or [0]))
@@ -69,7 +72,10 @@ def _say_pieces(puzzle: Puzzle, brief: bool) -> None:
         say(f"{piece.name}: {facts}, {many(len(ways), 'orientation')}")
         if shapes := [shape for shape in piece.shapes if shape.cells] if brief else ways:
             titled = [(str(number), shape) for number, shape in enumerate(shapes, 1)]
-            put(draw_shapes(puzzle.grid, titled, colourful(), piece.colour) + "\n")
+            put(draw_shapes(puzzle.grid, titled, colourful(), piece.colour, labelling) + "\n")
+    if entries := key_to_tags(labelling):
+        say()
+        say("   ".join(entries))
 
 
 def _amount(piece: Piece) -> str:
