@@ -19,6 +19,14 @@ FLAT = {
     "triangle": ([(1 / 3, 2 / 3), (2 / 3, 1 / 3)], 6),
     "tan": ([(1 / 6, 0.5), (0.5, 5 / 6), (5 / 6, 0.5), (0.5, 1 / 6)], 4),
     "octagon": ([(0.5, 0.5), (1, 1)], 4),
+    "square-sticks": ([(0.5, 0), (0, 0.5)], 4),
+    "triangle-sticks": ([(0.5, 0), (0, 0.5), (0.5, 0.5)], 6),
+    "hexagon-sticks": ([(-0.5, 0), (0, -0.5), (-0.5, -0.5)], 6),
+}
+# The sticks that meet at the origin, in their order round it. On hexagons only three meet, so none can cross.
+ROUND_A_POINT = {
+    "square-sticks": [(0, 0, 0), (1, 0, 0), (0, -1, 0), (1, 0, -1)],
+    "triangle-sticks": [(0, 0, 0), (2, 0, 0), (1, 0, 0), (0, -1, 0), (2, -1, -1), (1, 0, -1)],
 }
 
 # The centre of each tetrahedron at the origin, in eighths of a cube.
@@ -34,7 +42,7 @@ TETRAHEDRA = {
     ],
 }
 
-TILED = ("triangle", "tan", "octagon", "prism", *TETRAHEDRA)
+TILED = ("triangle", "tan", "octagon", "prism", *TETRAHEDRA, *ROUND_A_POINT, "hexagon-sticks")
 
 
 class TooManyError(Exception):
@@ -205,32 +213,48 @@ def kinds(puzzle):
     return found
 
 
+def barred_by(grid, cells):
+    """The pairs of sticks with which another piece would cross one that has these cells."""
+    pairs, ring = set(), ROUND_A_POINT.get(grid, [])
+    for x, y in {(x - dx, y - dy) for tile, x, y in cells for t, dx, dy in ring if t == tile} if ring else ():
+        for a, b, c, d in combinations([(t, x + dx, y + dy) for t, dx, dy in ring], 4):
+            pairs.update(
+                other for own, other in [((a, c), (b, d)), ((b, d), (a, c))] if cells.issuperset(own)
+            )
+    return pairs
+
+
 class Rules:
-    """A state is the cells that are left, as bits; the copies used of each kind; and the gaps so far."""
+    """A state is the cells that are left, as bits; the copies used of each kind; the gaps so far; and the
+    pairs of sticks that no piece may have, since it would cross one that is laid.
+    """
 
     def __init__(self, puzzle, table):
         cells = sorted(set(puzzle.board.shape.cells) - open_cells(puzzle))
         bits = {cell: 1 << at for at, cell in enumerate(cells)}
-        self.start = (sum(bits.values()), (0,) * len(table), 0)
+        self.start = (sum(bits.values()), (0,) * len(table), 0, frozenset())
         self.low, self.high = [low for _, _, low, _ in table], [high for *_, high in table]
         self.optional = {bits[cell] for cell in cells if puzzle.gaps or cell in puzzle.board.optional}
         self.max_gaps = puzzle.max_gaps
         self.starting = {bit: [] for bit in bits.values()}
         for kind, (_, spots, _, _) in enumerate(table):
             for spot in sorted(spots, key=sorted):
-                self.starting[bits[min(spot)[0]]].append((kind, spot, sum(bits[cell] for cell, _ in spot)))
+                own = {cell for cell, _ in spot}
+                bars = {bits[a] + bits[b] for a, b in barred_by(puzzle.grid, own) if a in bits and b in bits}
+                self.starting[bits[min(own)]].append((kind, spot, sum(map(bits.get, own)), bars))
 
-    def choices(self, left, used, gaps):
+    def choices(self, left, used, gaps, barred):
         """Each way to settle the first cell that is left: what is laid on it, and the next state."""
         first = left & -left
-        for kind, spot, covered in self.starting[first]:
+        for kind, spot, covered, bars in self.starting[first]:
             if used[kind] < self.high[kind] and covered & left == covered:
-                yield (
-                    [(kind, spot)],
-                    (left - covered, (*used[:kind], used[kind] + 1, *used[kind + 1 :]), gaps),
-                )
+                if any(covered & pair == pair for pair in barred):
+                    continue
+                rest, more = left - covered, (*used[:kind], used[kind] + 1, *used[kind + 1 :])
+                still = frozenset(pair for pair in barred | bars if pair & rest == pair)
+                yield [(kind, spot)], (rest, more, gaps, still)
         if first in self.optional and gaps != self.max_gaps:
-            yield [], (left - first, used, gaps + 1)
+            yield [], (left - first, used, gaps + 1, barred)
 
     def enough(self, used):
         return all(copies >= low for copies, low in zip(used, self.low))
@@ -245,10 +269,10 @@ def packings(puzzle, table, steps):
     """Each solution as a frozenset of (kind, placement)."""
     rules, found, budget = Rules(puzzle, table), [], iter(range(steps))
 
-    def extend(chosen, left, used, gaps):
+    def extend(chosen, left, used, *more):
         spend(budget)
         if left:
-            for laid, state in rules.choices(left, used, gaps):
+            for laid, state in rules.choices(left, used, *more):
                 extend(chosen + laid, *state)
         elif rules.enough(used):
             found.append(frozenset(chosen))
@@ -268,9 +292,10 @@ def total(puzzle, table, steps):
         for state in [state for state in ways if state[0] & bit]:
             spend(budget)
             before = ways.pop(state)
-            for _, (left, used, gaps) in rules.choices(*state):
-                ways[left, tuple(map(min, used, caps)), 0 if puzzle.max_gaps is None else gaps] += before
-    return sum(number for (_, used, _), number in ways.items() if rules.enough(used))
+            for _, (left, used, gaps, barred) in rules.choices(*state):
+                counted = 0 if puzzle.max_gaps is None else gaps
+                ways[left, tuple(map(min, used, caps)), counted, barred] += before
+    return sum(number for (_, used, *_), number in ways.items() if rules.enough(used))
 
 
 def covers(cover, steps=10**8):

@@ -11,6 +11,7 @@ import brute
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Cover, Item, Piece, Placed, Puzzle, Shape
 
+TILINGS = [name for name, grid in GRIDS.items() if not grid.sticks]
 STEPS = 1_500  # of brute force; a puzzle that needs more is drawn again
 
 
@@ -23,6 +24,8 @@ def random_puzzle(seed, grid=None):
     grid, handed = grid or list(GRIDS)[seed % 8], seed % 5 == 4
     for attempt in count():
         puzzle = draw_puzzle(random.Random(f"{seed} {attempt}"), GRIDS[grid], f"random-{grid}-{seed}", handed)
+        if GRIDS[grid].sticks:  # two placed pieces might cross
+            puzzle = replace(puzzle, placed=puzzle.placed[:1])
         if handed and not exchanges_pieces(puzzle):
             continue
         try:

@@ -18,6 +18,7 @@ from gpusolve.render.flat import flat_scene
 from gpusolve.render.images.files import encode
 from gpusolve.render.scene import Scene, caption, column, flow, framed, paragraph
 from gpusolve.render.solid import solid_scene
+from gpusolve.render.sticks import sticks_scene
 from gpusolve.render.terminal import SHORTENED, draw_board, draw_solution
 
 PAGE = 900
@@ -57,7 +58,7 @@ def overview(figure: Figure) -> str | None:
 
 def bare(figure: Figure) -> str:
     """The figure alone, as SVG."""
-    scene = (solid_scene if figure.grid.solid else flat_scene)(figure, palette.colours(figure), 48)
+    scene = _plain_view(figure, palette.colours(figure), 48)
     return encode(".svg", framed(scene, 12)).decode()
 
 
@@ -93,7 +94,7 @@ def _box_contents(puzzle: Puzzle) -> Scene:
 def _piece(grid: str, piece: Piece, kind: int) -> Scene:
     fills = [palette.usual(kind, piece)]
     figures = [shape_figure(grid, shape, kind) for shape in piece.shapes if shape.cells]
-    shapes = [(solid_scene if each.grid.solid else flat_scene)(each, fills, 22) for each in figures]
+    shapes = [_plain_view(each, fills, 22) for each in figures]
     amount = f"{piece.low:,}" if piece.low == piece.high else f"{piece.low:,} to {piece.high:,}"
     if piece.high >= ANY:
         amount = f"{piece.low:,} or more" if piece.low else "any number"
@@ -101,10 +102,15 @@ def _piece(grid: str, piece: Piece, kind: int) -> Scene:
     return column([caption(title), flow(shapes, PAGE, 10)], 2)
 
 
+def _plain_view(figure: Figure, fills: Sequence[str], size: float) -> Scene:
+    draw = solid_scene if figure.grid.solid else sticks_scene if figure.grid.sticks else flat_scene
+    return draw(figure, fills, size)
+
+
 def _views(figure: Figure, size: float) -> Scene:
     fills = palette.colours(figure)
     if not figure.grid.solid or not figure.cells:
-        return flat_scene(figure, fills, size)
+        return _plain_view(figure, fills, size) if figure.cells else flat_scene(figure, fills, size)
     solid = solid_scene(figure, fills, size)
     return flow([solid, flat_scene(figure, fills, size * 0.8, PAGE)], PAGE + solid.width + size, size * 0.7)
 

@@ -17,6 +17,7 @@ SHORT = 0.27  # the share of its length by which a stick stops short of a point 
 ASIDE = 0.6  # where pieces share a point, how far each passes from it, on the way to the middle of its arms
 # Columns for a step in x, and columns and rows for a step in y.
 SPACING = {"square-sticks": (8, 0, 4), "triangle-sticks": (8, -4, 4), "hexagon-sticks": (8, -4, 4)}
+THIN = str.maketrans("│╱╲", "|/\\")
 JOINT = "•"  # where no line of one character joins the arms
 
 Passes = dict[End, dict[int, list[End]]]  # at each point, the far ends of the arms of each piece that passes
@@ -66,9 +67,11 @@ def sticks_text(
     canvas: dict[tuple[int, int], tuple[str, int]] = {}
     for (a, b), text, owner in zip(ends, texts, figure.owners):
         line = _line(spot(a), spot(b))
-        if line[0][1] == line[-1][1]:  # a character is narrow, so a level stick needs a wider gap
+        if a[1] == b[1]:  # a character is narrow, so a level stick needs a wider gap
             line = line[0 if owner in passes[a] else 1 : None if owner in passes[b] else -1]
-        glyph = _glyph(spot(a), spot(b)) if owner >= 0 else "·"
+        glyph = _glyph(spot(a), spot(b))
+        if owner < 0:  # one dot would show no direction
+            glyph = "·" if line[1:] else glyph.translate(THIN)
         canvas.update(dict.fromkeys(line, (glyph, owner)))
         if text not in ("", "·"):
             (x, y), width = middle([spot(a), spot(b)]), text_width(text)
@@ -77,6 +80,8 @@ def sticks_text(
     for end, pieces in passes.items():
         if pieces:
             joint = _joint(spot(end), [list(map(spot, arms)) for arms in pieces.values()], figure.grid.skewed)
+            if joint in "─│╱╲" and not any(texts):  # with no letters, nothing else tells one stick from two
+                joint = JOINT
             canvas[spot(end)] = joint, min(pieces) if len(pieces) == 1 else -1
     columns, rows = (range(min(axis), max(axis) + 1) for axis in zip(*canvas))
     if len(columns) * len(rows) > MOST_CHARACTERS:

@@ -15,6 +15,7 @@ from gpusolve.render.figure import (
     shape_figure,
     shorten,
     solution_figure,
+    squeeze,
     text_width,
 )
 from gpusolve.render.labels.styles import backdrop, key_to_tags, undrawn
@@ -123,7 +124,7 @@ def _draw(figure: Figure, texts: list[str], colour: bool) -> Block:
     room = max(widths.values()) | 1
     paints = [_paint(each) for each in backdrop(figure, palette.colours(figure))] if colour else []
     if figure.grid.sticks and (block := sticks_text(figure, texts, paints, RESET)):
-        return block
+        return _stack([block, _padded([SHORTENED])]) if squeeze(figure.grid, figure.cells)[1] else block
     plan = None if figure.grid.sticks else layout(figure.surface, figure.cells, room, tag_width(figure))
     if plan is None:
         return _padded(_wrap([f"{cell} {text}" for cell, text in zip(figure.cells, texts)], "   "))

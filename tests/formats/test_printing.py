@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from conftest import need
-from random_puzzles import cut, grow
+from random_puzzles import TILINGS, cut, grow
 
 from gpusolve.formats import parse, read
 from gpusolve.formats.write import encode
@@ -73,7 +73,7 @@ def assembly(name, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", GRIDS)
+@pytest.mark.parametrize("name", TILINGS)
 def test_each_mesh_is_watertight_and_lies_apart_on_the_plate(name):
     _, cells, parts = assembly(name, 1)
     pieces = tuple(Piece(f"P{k}", (Shape(part),)) for k, part in enumerate([*parts, tuple(cells)]))
@@ -90,7 +90,7 @@ def test_each_mesh_is_watertight_and_lies_apart_on_the_plate(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", GRIDS)
+@pytest.mark.parametrize("name", TILINGS)
 def test_assembled_pieces_are_two_clearances_apart(name):
     grid, _, parts = assembly(name, 2)
     solids = [meshes.solid(grid, part, 0.02) for part in parts]

@@ -8,6 +8,7 @@ import brute
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_puzzles import TILINGS
 
 from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats import parse, read
@@ -132,7 +133,7 @@ def test_limits(text, limit):
         load(text)
 
 
-@pytest.mark.parametrize("name", GRIDS)
+@pytest.mark.parametrize("name", TILINGS)
 def test_a_cell_and_its_spot_in_a_picture_are_inverses(name):
     grid = GRIDS[name]
     for cell in grid.neighbours((0,) * len(grid.axes)):

@@ -34,7 +34,7 @@ def dominoes(board, amount, **more):
     return Puzzle("test", "square", Board(board), (Piece("D", (DOMINO,), amount, amount),), **more)
 
 
-@pytest.mark.parametrize("name", brute.FLAT)
+@pytest.mark.parametrize("name", [name for name in brute.FLAT if not GRIDS[name].sticks])
 def test_neighbours_are_the_tiles_that_share_an_edge(name):
     grid = GRIDS[name]
 
@@ -48,7 +48,7 @@ def test_neighbours_are_the_tiles_that_share_an_edge(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "turns"), list(zip(GRIDS, (4, 24, 6, 6, 4, 4, 120, 12, 24, 24), strict=True))
+    ("name", "turns"), list(zip(GRIDS, (4, 24, 6, 6, 4, 4, 120, 12, 24, 24, 4, 6, 6), strict=True))
 )
 def test_a_shape_with_no_symmetry_has_every_orientation(name, turns):
     grid = GRIDS[name]

@@ -46,7 +46,7 @@ def test_the_tiles_fill_space_and_every_cut(name):
     assert {tile for cut in grid.cuts for tile in cut.outlines} == set(range(grid.tiles))
 
 
-@pytest.mark.parametrize("name", FACETED)
+@pytest.mark.parametrize("name", [name for name in FACETED if not GRIDS[name].sticks])
 def test_each_neighbour_lies_behind_one_face(name):
     grid = GRIDS[name]
     for cell, own in zip(at_origin(grid), faces(grid)):

@@ -10,7 +10,7 @@ from itertools import count
 
 import brute
 import larger_puzzles
-from random_puzzles import random_cover, random_puzzle, random_wrapped
+from random_puzzles import TILINGS, random_cover, random_puzzle, random_wrapped
 
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, Puzzle
@@ -78,12 +78,13 @@ def many_covers(name, seed):
 
 
 DRAWN = {
-    "box": (larger_puzzles.cut_box, list(GRIDS)),
-    "tiling": (larger_puzzles.tiling, list(GRIDS)),
-    "loose": (larger_puzzles.loose, list(GRIDS)),
+    "box": (larger_puzzles.cut_box, TILINGS),
+    "tiling": (larger_puzzles.tiling, TILINGS),
+    "loose": (larger_puzzles.loose, TILINGS),
     "rings": (larger_puzzles.rings, ["square", "hexagon"]),
     "rectangles": (larger_puzzles.rectangles, ["square"]),
     "magnified": (larger_puzzles.magnified, ["square"]),
+    "sticks": (larger_puzzles.sticks, [*["square-sticks", "triangle-sticks"] * 2, "hexagon-sticks"]),
 }
 
 
@@ -93,7 +94,7 @@ def case(family, seed):
     name = f"{family}-{seed}"
     match family:
         case "small":
-            return solved(replace(random_puzzle(seed, list(GRIDS)[seed % len(GRIDS)]), name=name))
+            return solved(replace(random_puzzle(seed, TILINGS[seed % len(TILINGS)]), name=name))
         case "wrapped":
             return solved(replace(random_wrapped(seed), name=name))
         case "cover":
@@ -116,6 +117,7 @@ SEEDS = {
     "rings": (2, 16),
     "rectangles": (3, 12),
     "magnified": (0, 4),
+    "sticks": (5, 30),
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import product
 
 import brute
-from random_puzzles import draw_pieces, grow, vary
+from random_puzzles import draw_pieces, draw_puzzle, grow, vary
 
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Cover, Piece, Puzzle, Shape
@@ -133,6 +133,26 @@ def magnified(rng, grid):
     parts = cut_evenly(rng, grid, cells, 4)
     pieces = tuple(Piece(f"P{at}", (Shape(tuple(grown(part))),)) for at, part in enumerate(parts))
     return Puzzle("", grid.name, Board(Shape(tuple(grown(cells)))), pieces)
+
+
+def sticks(rng, grid):
+    """Sticks with every feature mixed in; or, more often, many pieces that would cross if they could."""
+    if rng.random() < 0.3:
+        puzzle = draw_puzzle(rng, grid, "", rng.random() < 0.3)
+        return replace(puzzle, placed=puzzle.placed[:1])  # two may cross
+    if grid.name == "triangle-sticks" and rng.random() < 0.6:  # a hexagon, which has twelve symmetries
+        tiles = [(0, 0, 0), (1, 0, 0), (0, 0, -1), (1, -1, 0), (0, -1, -1), (1, -1, -1)]
+    else:
+        tiles = box(grid.tiling, rng.choice([(2, 2), (3, 2)] if grid.name == "square-sticks" else [(2, 2)]))
+    cells = list(grid.edges_of(tiles))
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        cells.remove(rng.choice(cells))
+    bare = Puzzle("", grid.name, Board(Shape(tuple(cells))), ())
+    if rng.random() < 0.4:
+        return with_pieces(rng, bare, cut_evenly(rng, grid, cells, rng.randint(3, 4)))
+    straight = Piece("I", (Shape(((0, 0, 0), (0, 1, 0))),), *rng.choice([(0, ANY), (2, 2), (2, 3)]))
+    pieces, gaps = (straight, *repeated_pieces(rng, grid, AMOUNTS[:8])[:2]), rng.random() < 0.3
+    return replace(bare, pieces=pieces, gaps=gaps, max_gaps=rng.choice([1, 2]) if gaps else None)
 
 
 def with_challenges(rng, puzzle):

@@ -111,7 +111,7 @@ def test_svg_and_png_show_every_piece(grid, pixels):
     puzzle, solution = next((p, s) for p in puzzles for s in brute.solutions(p) if len(s) > 1)
     fills = set(palette.colours(solution_figure(puzzle, solution)))
     svg, image = picture(".svg", puzzle, [solution]), pixels(picture(".png", puzzle, [solution]))
-    assert fills <= set(re.findall(r'fill="(#\w+)"', svg.decode()))
+    assert fills <= set(re.findall(r'(?:fill|stroke)="(#\w+)"', svg.decode()))
     assert set(map(palette.channels, fills)) <= {rgb for _, rgb in image.getcolors(10**6)}
     assert image.width == pytest.approx(2 * int(ElementTree.fromstring(svg).get("width")), abs=2)
     assert any(text.startswith("z = ") for text in texts(svg)) == GRIDS[grid].solid

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import brute
 import pytest
-from random_puzzles import random_puzzle
+from random_puzzles import TILINGS, random_puzzle
 
 from gpusolve.formats.own import catalogue
 from gpusolve.formats.own.toml_read import from_keys
@@ -68,7 +68,7 @@ def test_boxes_go_layer_by_layer():
     assert text.split("\n")[:-1] == ["z = 5  z = 6", "┌─┬─┐  ┌─┐", "│A│B│  │A│", "└─┴─┘  └─┘"]
 
 
-@pytest.mark.parametrize("grid", [name for name, grid in GRIDS.items() if grid.stencil.tiles[0][1]])
+@pytest.mark.parametrize("grid", [name for name in TILINGS if GRIDS[name].stencil.tiles[0][1]])
 def test_neighbours_agree_on_the_wall_between_them(grid):
     """Drawn from either side, a wall takes the same characters, and no two walls or letters share any."""
     g = GRIDS[grid]

@@ -18,7 +18,7 @@ from gpusolve.model import Cell, InputError, Shape, limits
 PLAIN = "#*x"
 OPTIONAL = "?"
 SIZE = re.compile(r"\s*+([0-9]++)\s*+[xX×]\s*+([0-9]++)(?:\s*+[xX×]\s*+([0-9]++))?\s*+")
-PICTURE = re.compile(r"[xo./\s]+|[-+|/\\.\s]+|.*(?:[#*]|\+-|-\+).*", re.DOTALL)  # rather than a name
+PICTURE = re.compile(r"[xo./\s]+|[-+|/\\.\s]+|[.\s]*[+|].*|.*[#*].*", re.DOTALL)  # rather than a name
 
 Spot = tuple[int, int, int]
 

@@ -78,6 +78,7 @@ _DRAWN = {
     "soma": PieceSet(("cube",), _named(_SOMA), handed=True),
     "hexiamonds": PieceSet(("triangle", "prism"), _numbered("D", _HEXIAMONDS)),
     "tetrahexes": PieceSet(("hexagon",), _named(_TETRAHEXES)),
+    "tetrasticks": PieceSet(("square-sticks",), _named(_TETRASTICKS)),
 }
 
 _GREEK = "mono di tri tetra penta hexa hepta octa ennea/nona deca hendeca/undeca dodeca"
@@ -91,6 +92,9 @@ FAMILIES = {
     "hexes": SetFamily(("hexagon",), "H", 7, _GREEK),
     "cubes": SetFamily(("cube",), "C", 6, _GREEK),
     "tans": SetFamily(("tan",), "T", 7, _GREEK),
+    "sticks": SetFamily(("square-sticks",), "S", 6, _GREEK),
+    "trigs": SetFamily(("triangle-sticks",), "G", 5, _GREEK),
+    "twigs": SetFamily(("hexagon-sticks",), "W", 8, _GREEK),
 }
 _ONE_SIDED = "one-sided-"
 # Each way to write a family and an order in words, and the usual way for each.
@@ -142,7 +146,7 @@ def set_name(word: str, where: str = "") -> str:
 
 _ADVICE = (
     "choose soma, kanoodle, or an order and a family, "
-    "such as pentominoes, heptiamonds, tetrahexes, pentacubes, tetratans or one-sided-hexominoes"
+    "such as pentominoes, heptiamonds, tetrahexes, pentacubes, tetratans, tetrasticks or one-sided-hexominoes"
 )
 
 

@@ -43,6 +43,8 @@ def read_sticks(rows: Iterable[str], grid: Grid, where: str) -> dict[Cell, str]:
     first, *others = readings(rows, grid, where)
     if others:
         raise InputError(f"{where}: letters alone do not show which way the sticks lie; {advice(grid)}")
+    for symbol in filter(str.isnumeric, first.values()):
+        raise InputError(f"{where}: {quoted(symbol)} means nothing in a picture; draw marks with letters")
     return first
 
 
@@ -122,7 +124,7 @@ def _symbols(rows: Iterable[str], grid: Grid, where: str) -> dict[Place, str]:
     found = {}
     for row, text in enumerate(rows):
         for column, symbol in enumerate(text.translate(TYPED)):
-            if symbol in f"{STYLES[grid.name].glyphs}{POINT}?" or symbol.isalpha():
+            if symbol in f"{STYLES[grid.name].glyphs}{POINT}?" or symbol.isalnum():
                 found[column, row] = symbol
             elif symbol == "\t" or not (symbol == "." or symbol.isspace()):
                 place = f"{where}, row {row + 1}, column {column + 1}"

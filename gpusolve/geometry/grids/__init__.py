@@ -8,7 +8,7 @@ from gpusolve.geometry.grids.prism import Prism
 from gpusolve.geometry.grids.rhombic import Rhombic
 from gpusolve.geometry.grids.sphere import Sphere
 from gpusolve.geometry.grids.square import Square
-from gpusolve.geometry.grids.sticks import Sticks
+from gpusolve.geometry.grids.sticks import HexagonSticks, SquareSticks, Sticks, TriangleSticks
 from gpusolve.geometry.grids.tan import Tan
 from gpusolve.geometry.grids.tetra_octa import TetraOcta
 from gpusolve.geometry.grids.transforms import Transform
@@ -20,5 +20,6 @@ GRIDS: dict[str, Grid] = {
     grid.name: grid()
     for grid in (
         *(Square, Cube, Hexagon, Triangle, Tan, Octagon, Sphere, Prism, Rhombic, TetraOcta),
+        *(SquareSticks, TriangleSticks, HexagonSticks),
     )
 }

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import product
 
-from gpusolve.geometry.grids.base import SKEWED_BASIS, Grid, Outline, Point
+from gpusolve.geometry.grids.base import SKEWED_BASIS, Chessboard, Grid, Outline, Point
 from gpusolve.geometry.grids.hexagon import Hexagon
 from gpusolve.geometry.grids.square import Square
 from gpusolve.geometry.grids.transforms import Transform, Vector, plus, times
@@ -93,6 +93,7 @@ class SquareSticks(Sticks):
     sides = (((0, 0, 0), (1, 0, 0), (0, 0, 1), (1, 1, 0)),)
     segments = (((0, 0), (3, 0)), ((0, 0), (0, 3)))
     breadth = 0.5
+    chessboard = Chessboard("colouring the level sticks dark and the upright ones light", (0, 1), (0, 0))
     magnification = 1.4
 
 

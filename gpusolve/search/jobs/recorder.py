@@ -11,7 +11,7 @@ from gpusolve.search.levels.counting.method import Counting, Outset, Stored
 from gpusolve.search.levels.encoding.apply import apply_plan, key_format
 from gpusolve.search.levels.study import Study
 from gpusolve.search.methods.backtrack.method import Backtrack
-from gpusolve.search.presolve.recast import label_copies
+from gpusolve.search.presolve.needed import restated
 from gpusolve.search.race.race import Race
 
 SPARE_BYTES = 1 << 24  # a larger ledger is stored only while its method leads
@@ -29,7 +29,7 @@ class Recorder:
     def __init__(self, checkpoint: Checkpoint, study: Study) -> None:
         self.checkpoint, self.study = checkpoint, study
         # A method may count the problem as given, or a restatement that has each solution some times over.
-        forms = [(study.given, 1), (study.problem, 1), label_copies(study.given)]
+        forms = [(study.given, 1), (study.problem, 1), restated(study.given)]
         self._keys = {id(form): fingerprint([form]) for form in {id(f): f for f, _ in forms}.values()}
         self.forms = {self._keys[id(form)]: (form, repeats) for form, repeats in forms}
         self.key = self._keys[id(study.given)]

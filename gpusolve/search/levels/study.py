@@ -12,6 +12,7 @@ from gpusolve.search.levels.encoding.plan import Plan, all_usable, sweep_plan, t
 from gpusolve.search.levels.encoding.tables import require_room
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.needed import with_needed_pieces
 from gpusolve.search.presolve.orders import best_order
 from gpusolve.search.presolve.recast import find_pieces
 from gpusolve.search.presolve.symmetry import Hold, Symmetry, hold_cell, hold_piece, symmetries
@@ -37,6 +38,11 @@ class Study:
         return find_pieces(self.given)
 
     @lazy
+    def narrowed(self) -> Problem:
+        """The same, with the optional pieces that every solution has made required."""
+        return with_needed_pieces(self.problem)
+
+    @lazy
     def order(self) -> Array:
         return best_order(self.problem)
 
@@ -52,7 +58,7 @@ class Study:
 
     @lazy
     def hold(self) -> Hold:
-        hold = hold_piece(self.problem, self.group)
+        hold = hold_piece(self.narrowed, self.group)
         if len(hold.group) == 1 and self.problem.required.all():
             return hold_cell(self.problem, self.group)
         return hold

@@ -13,7 +13,7 @@ from gpusolve.search.levels.loop import advance, root
 from gpusolve.search.levels.sampling import sample_tree
 from gpusolve.search.levels.space import Space, open_space, table_work
 from gpusolve.search.levels.study import Study, hopeless_work
-from gpusolve.search.presolve.recast import label_copies
+from gpusolve.search.presolve.needed import restated
 from gpusolve.search.presolve.second_hold import second_piece
 from gpusolve.search.resources import Resources
 
@@ -29,7 +29,7 @@ class Tightest(Counting):
     name = "tightest"
 
     def __init__(self, study: Study, resources: Resources, restates: bool = True) -> None:
-        """If it `restates` the problem, it may tell copies apart, and hold two pieces."""
+        """If it `restates` the problem, it may tell copies apart, require pieces, and hold two pieces."""
         super().__init__(study.given, resources)
         self.study, self.restates = study, restates
         self.next_step = 4 * self.next_step + hopeless_work(study.given, study.resources)
@@ -37,9 +37,9 @@ class Tightest(Counting):
     def steps(self) -> Iterator[float]:
         study = self.study
         study.require_room()
-        labelled, self.repeats = label_copies(study.given) if self.restates else (study.given, 1)
-        if self.repeats > 1:
-            study = Study(labelled, study.resources)
+        form, self.repeats = restated(study.given) if self.restates else (study.given, 1)
+        if form is not study.given:
+            study = Study(form, study.resources)
         self.problem = problem = study.problem
         order = study.order if study.on_grid else study.first_order
         mirrors = len(study.group) if len(study.group) * problem.items <= MIRRORED_ITEMS else 1

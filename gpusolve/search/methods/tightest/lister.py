@@ -18,5 +18,7 @@ class TightestLister(Lister):
         return self.study.first_order
 
     def search(self, weights: Array) -> Iterator[Batch | float]:
-        plan = tightest_plan(self.study.problem, self.order, weights)
-        return relayed(self, PlanListing(self.study.problem, self.resources, plan))
+        problem = self.study.narrowed
+        return relayed(
+            self, PlanListing(problem, self.resources, tightest_plan(problem, self.order, weights))
+        )

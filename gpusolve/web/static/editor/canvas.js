@@ -140,7 +140,14 @@ function drawMarked(grid, add, ring) {
 
 function describe() {
   const { look, piece, mark, text } = shown.tiles.get(cursor);
-  const words = { blank: "no cell", cell: "empty cell", opened: "open cell", glass: "wall", opening: "opening", piece: piece ?? "cell" };
+  const words = {
+    blank: "no cell",
+    cell: "empty cell",
+    opened: "open cell",
+    glass: "wall",
+    opening: "opening",
+    piece: piece ?? "cell",
+  };
   const [kind, optional] = look.split(" ");
   speak(
     [cursor, words[kind], optional, mark && `mark ${mark}`, text !== "?" && text].filter(Boolean).join("; "),

@@ -13,7 +13,13 @@ import { followRenames } from "../store/settle.js";
 import { edit, load, state, subscribe, update, watch } from "../store/store.js";
 import { base64, puzzleIn } from "./link.js";
 
-const GRID_NAMES = { tan: "Tans (tangram)", cube: "Cubes (a box)" };
+const GRID_NAMES = {
+  tan: "Tans (tangram)",
+  cube: "Cubes (a box)",
+  "square-sticks": "Sticks on squares",
+  "triangle-sticks": "Sticks on triangles",
+  "hexagon-sticks": "Sticks on hexagons",
+};
 
 let pending = null; // { controller, done }
 
@@ -95,7 +101,7 @@ function changeBoard(at) {
 }
 
 function gridChoice(grid) {
-  const cells = block(grid, grid.even ? 5 : 3, grid.even || grid.skewed ? 3 : 2, 1);
+  const cells = block(grid, grid.even ? 5 : 3, grid.even || (grid.skewed && !grid.sticks) ? 3 : 2, 1);
   const onclick = (event) => {
     closeDialogs();
     if (load({ puzzle: blankPuzzle(grid.name) })) focusCanvas(!event.detail);
