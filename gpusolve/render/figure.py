@@ -6,7 +6,9 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, pairwise, product
 
@@ -22,6 +24,7 @@ OPENED = -2
 FAR = 40  # a step longer than this between used rows or columns is drawn short
 LONGEST_LABEL = 8
 
+_looks: ContextVar[Sequence[tuple[str, str]]] = ContextVar("looks", default=())
 _connected = lru_cache(maxsize=4096)(connected)  # a listing draws the same placements again and again
 
 
@@ -71,7 +74,7 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
     owner_of = {board.labels[label]: OPENED for label in board.opened}
     owner_of.update({cell: owner for owner, placed in enumerate(solution) for cell in placed.cells})
     shown = board.labels if unsolved else board.opened
-    return Figure(
+    figure = Figure(
         surface(puzzle),
         board.shape.cells,
         [owner_of.get(cell, EMPTY) for cell in board.shape.cells],
@@ -90,6 +93,20 @@ def solution_figure(puzzle: Puzzle, solution: Solution, unsolved: bool = False) 
         ],
         labelling_of(puzzle),
     )
+    if looks := _looks.get():
+        letters, colours = zip(*looks)
+        return replace(figure, letters=letters, colours=colours)
+    return figure
+
+
+@contextmanager
+def dressed(looks: Sequence[tuple[str, str]]) -> Iterator[None]:
+    """In this block a solution's pieces have these letters and colours, in order, as the user knows them."""
+    token = _looks.set(looks)
+    try:
+        yield
+    finally:
+        _looks.reset(token)
 
 
 def shape_figure(

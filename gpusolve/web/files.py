@@ -7,7 +7,7 @@ from gpusolve.model.disassembly import Disassembly, Move
 from gpusolve.operations import editor, export, reading, writing
 from gpusolve.operations.searches.answers import packing
 from gpusolve.render import pictures
-from gpusolve.render.figure import unfinished
+from gpusolve.render.figure import dressed, unfinished
 from gpusolve.web.document import plain, puzzle_fields
 from gpusolve.web.request import Posted, Reply
 
@@ -38,10 +38,10 @@ def download(posted: Posted, reply: Reply) -> None:
     if posted.suffix not in (".svg", ".png", ".html"):
         sizes = writing.Convert(**posted.options("cell", "clearance"))
         data = export.draft_file(posted.draft(), f"puzzle{posted.suffix}", sizes, reply.run)
-    elif posted.plan or posted.suffix == ".html":
-        data = _plan_file(posted)
     else:
-        data = _picture(posted)
+        looks = [chosen.look for chosen in posted.solution or () if chosen.look]
+        with dressed(looks if len(looks) == len(posted.shown()) else ()):
+            data = _plan_file(posted) if posted.plan or posted.suffix == ".html" else _picture(posted)
     reply.emit("answer", data=base64.b64encode(data).decode())
 
 

@@ -19,6 +19,7 @@ from gpusolve.web.document import Document, PlacedRecord, StrictModel, placed_of
 from gpusolve.web.remedies import REMEDIES, sentence
 
 Suffix = Literal[".toml", ".json", ".dlx", ".xmpuzzle", ".stl", ".3mf", ".svg", ".png", ".html"]
+Colour = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]
 Send = Callable[[dict[str, Any]], None]
 
 PROGRESS_SECONDS = 0.2  # between two reports of it
@@ -31,6 +32,7 @@ class File(StrictModel):
 
 class Chosen(PlacedRecord):
     option: int | None = None  # of an exact cover
+    look: tuple[Annotated[str, Field(min_length=1, max_length=20)], Colour] | None = None  # its tag and fill
 
 
 class MoveRecord(StrictModel):

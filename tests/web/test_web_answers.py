@@ -1,5 +1,6 @@
 """What the page answers is right for the real puzzle, says what it is about, and is in view."""
 
+import json
 import re
 from itertools import combinations
 
@@ -11,6 +12,7 @@ from driving import (
     cell,
     click,
     covered,
+    download,
     expect,
     field,
     hold,
@@ -115,6 +117,23 @@ def test_a_set_that_was_laid_aside_is_named(page, samples):
         field(page, "Moves made").fill(str(number))
         said.append(move(page).inner_text())
     assert any(re.search(r"In the set of S\d S\d", text) for text in said)
+
+
+def test_a_downloaded_plan_has_the_names_and_colours_of_the_page(page, tmp_path):
+    pieces = 'S1 = "##"\nT3 = "##"\nslab = { shape = "##", amount = 2 }\n'
+    open_file(page, "box.toml", f'grid = "cube"\nboard = "2x2x2"\n[pieces]\n{pieces}')
+    solve(page)
+    press(page, "Take apart")
+    outcome(page, re.compile("It comes apart"))
+    looks = page.evaluate("""async () => {
+        const { state } = await import("./store/store.js"), { dressed } = await import("./editor/looks.js");
+        return dressed(state.puzzle, state.gallery.items[0].pieces).map(({ tag, fill }) => [tag, fill]);
+    }""")
+    viewer = download(page, "A viewer that works offline", tmp_path).read_text("utf-8")
+    [plan] = json.loads(re.search(r'type="application/json">(.*)</script>', viewer)[1])["plans"]
+    assert [[part["tag"], part["fill"]] for part in plan["parts"]] == looks
+    picture = download(page, "SVG", tmp_path).read_text("utf-8")
+    assert all(f">{tag}</text>" in picture for tag, _ in looks)
 
 
 def test_quick_presses_of_hint_add_up(page):

@@ -3,6 +3,7 @@
 import { $, closeDialogs, element, listed, number } from "../common/dom.js";
 import { notify, waitFor } from "../common/notice.js";
 import { ask, facts } from "../common/server.js";
+import { dressed } from "../editor/looks.js";
 import { bare, current } from "../search/gallery.js";
 import { painted } from "../site/png.js";
 import { size, undrawnNames } from "../store/puzzle.js";
@@ -26,6 +27,13 @@ function unfinished(puzzle, suffix) {
   return undrawn.length && `Not yet drawn: ${listed(undrawn)}. Searches of the file leave out such pieces.`;
 }
 
+/** A picture is to call and colour the pieces as the page does. */
+function withLooks(puzzle, pieces) {
+  if (puzzle.cover) return bare(pieces);
+  const shown = dressed(puzzle, pieces);
+  return bare(pieces).map((piece, at) => ({ ...piece, look: [shown[at].tag, shown[at].fill] }));
+}
+
 function download(suffix) {
   const printing = [".stl", ".3mf"].includes(suffix);
   if (printing && !$("printing").reportValidity()) return;
@@ -34,7 +42,7 @@ function download(suffix) {
   const request = {
     puzzle,
     suffix,
-    solution: pieces && bare(pieces),
+    solution: pieces && withLooks(puzzle, pieces),
     plan: moves && { level, moves: moves.map(({ pieces, by, removes }) => ({ pieces, by, removes })) },
     fullest: Boolean(pieces) && state.gallery.task === "fullest",
     ...(printing && { cell: $("cell-size").valueAsNumber, clearance: $("clearance").valueAsNumber }),
