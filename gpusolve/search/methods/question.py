@@ -20,6 +20,7 @@ DESCENT = 6e-8  # seconds for each entry: the backtracker's tables and its first
 MATRIX_WORD = 0.4  # reading a word of the clash matrix, next to a step of the backtracker
 LARGE_PIECE = 6  # cells in a mean placement, past which the skyline is far the quickest for rectangles
 MANY_PIECES = ((16, 0), (8, 24))  # kinds and copies, from which the beam mostly wins
+COPIES = 4  # of a mean piece, from which a packing is taken for a tiling by a few shapes
 PACKING_LENGTH = 4  # cells in a mean placement of an exact cover, from which it is taken for a packing
 
 
@@ -56,6 +57,13 @@ class Size:
         """Whether it is a packing of so many different pieces that depth-first search gets stuck."""
         many = any(self.kinds >= kinds and self.pieces >= pieces for kinds, pieces in MANY_PIECES)
         return many and (self.on_grid or self.length >= PACKING_LENGTH) and not self.large_rectangles
+
+    @property
+    def tiling(self) -> bool:
+        """Whether it fills a board with many copies of a few shapes."""
+        copies = min(self.pieces, self.cells / max(1, self.length)) if self.kinds else self.cells
+        few = copies >= COPIES * self.kinds
+        return self.on_grid and few and not (self.loose or self.varied or self.large_rectangles)
 
     @property
     def one_descent(self) -> float:

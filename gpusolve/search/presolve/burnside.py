@@ -50,6 +50,16 @@ def _cycle_leaders(images: Array) -> Array:
     return leader
 
 
+def cycles(problem: Problem, symmetry: Symmetry) -> tuple[Array, Array]:
+    """The least member of each placement's cycle; and which of those stand for placements of `fixed_by`."""
+    cycle = _cycle_leaders(symmetry.image(np.arange(problem.placements)))
+    owner = cycle[problem.owners()]
+    pairs, repeats = np.unique(owner.astype(np.int64) * problem.items + problem.covers, return_counts=True)
+    sound = cycle == np.arange(problem.placements)
+    sound[pairs[repeats > problem.item_bounds()[1][pairs % problem.items]] // problem.items] = False
+    return cycle, sound
+
+
 def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     """The problem whose solutions are those that a symmetry leaves unchanged. Every cell must be required.
 
@@ -58,12 +68,9 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     takes all the secondary items of its placements.
     """
     assert problem.required.all() and "colours" not in problem.features
-    cycle = _cycle_leaders(symmetry.image(np.arange(problem.placements)))
+    cycle, sound = cycles(problem, symmetry)
     cell_cycle = np.unique(_cycle_leaders(symmetry.cells), return_inverse=True)[1]
     cells, owner = int(cell_cycle.max()) + 1, cycle[problem.owners()]
-    pairs, repeats = np.unique(owner.astype(np.int64) * problem.items + problem.covers, return_counts=True)
-    sound = cycle == np.arange(problem.placements)
-    sound[pairs[repeats > problem.item_bounds()[1][pairs % problem.items]] // problem.items] = False
     items = cells + problem.items - problem.cells
     number = np.append(cell_cycle, np.arange(cells, items))
     entries = owner.astype(np.int64) * items + number[problem.covers]

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
-from gpusolve.model.problem import Feature
+from gpusolve.model.problem import Feature, Problem
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.listers import Lister, OnePerClass
@@ -14,11 +15,16 @@ from gpusolve.search.methods.backtrack import entry as backtrack
 from gpusolve.search.methods.beam import entry as beam
 from gpusolve.search.methods.blocks import entry as blocks
 from gpusolve.search.methods.cells import entry as cells
+from gpusolve.search.methods.clauses import entry as clauses
 from gpusolve.search.methods.proofs import entry as proofs
 from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.methods.skyline import entry as skyline
 from gpusolve.search.methods.sweep import entry as sweep
+from gpusolve.search.methods.symmetric import entry as symmetric
 from gpusolve.search.methods.tightest import entry as tightest
+from gpusolve.search.methods.weights import entry as weights
+from gpusolve.search.race.race import Race
+from gpusolve.search.race.shares import by_solutions
 from gpusolve.search.resources import Resources
 
 Query = Literal["counts", "lists"]
@@ -36,12 +42,20 @@ class Row:
     obeys: frozenset[Feature] = frozenset()  # it enters only if a problem has no others, so it breaks no rule
 
 
+def _listing(problem: Problem, resources: Resources, seed: int) -> Race:
+    field = entrants("lists", Study(problem, resources), resources, seed=seed)
+    return Race(problem, resources, field, by_solutions)
+
+
 METHODS = (
     Row("backtrack", backtrack.counts, backtrack.lists, obeys=EVERY),
     Row("restarts", backtrack.refutes_by_restarts, backtrack.lists_by_restarts, obeys=EVERY),
     Row("corner", None, backtrack.lists_in_a_corner, backtrack.very_loose, obeys=EVERY),
     Row("blocks", None, blocks.lists, blocks.suits),
     Row("proofs", proofs.counts, proofs.lists, obeys=EVERY),  # no feature adds a solution
+    Row("weights", weights.counts, weights.lists, weights.suits, obeys=EVERY),
+    Row("clauses", clauses.refutes, clauses.lists, clauses.suits, obeys=EVERY),
+    Row("symmetric", None, partial(symmetric.lists, _listing), symmetric.suits, obeys=EVERY - {"colours"}),
     Row("beam", None, beam.lists, beam.suits, on_gpu=True),
     Row("skyline", skyline.counts, skyline.lists, skyline.suits),
     Row("skyline-restarts", None, skyline.lists_by_restarts, skyline.suits),

@@ -1,0 +1,41 @@
+"""The entrants that learn clauses."""
+
+from collections.abc import Iterator
+
+from gpusolve.search import tuning
+from gpusolve.search.entrant import Entrant
+from gpusolve.search.method import Method
+from gpusolve.search.methods.question import Question, Size
+from gpusolve.search.relay import Refutation
+
+FAVOURITE = 5.0  # its prior for tilings by a few shapes, which is about half of the work
+DELAY = 0.12  # most puzzles are settled by then, and need not load the library
+LOADING = 0.005
+MOST_ENTRIES = 500_000  # with more, a single call of the solver can take too long to stop in time
+
+
+def suits(size: Size) -> bool:
+    return size.entries <= MOST_ENTRIES
+
+
+def lists(question: Question) -> Iterator[Entrant]:
+    size = question.size
+    prior = FAVOURITE if size.tiling else 0.4 if size.on_grid else 1.0
+    yield Entrant(_clauses(question), prior, DELAY + size.one_descent)
+
+
+def refutes(question: Question) -> Iterator[Entrant]:
+    """It leaves a count as soon as any entrant has met a solution."""
+    prior = 1.0 if question.size.tiling else tuning.LEAST_PRIOR
+    yield Entrant(Refutation(_clauses(question)), prior, DELAY + question.head_start, refutes=True)
+
+
+def _clauses(question: Question) -> Method:
+    def make() -> Method | None:
+        try:
+            from gpusolve.search.methods.clauses.method import Clauses
+        except ImportError:
+            return None
+        return Clauses(question.problem, question.resources.part(0.25))
+
+    return question.deferred(make, LOADING)

@@ -1,0 +1,1 @@
+"""First solutions that are symmetric, which are those of smaller problems."""

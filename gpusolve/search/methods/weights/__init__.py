@@ -1,0 +1,1 @@
+"""Proofs by weights, which the linear programs of HiGHS find."""
