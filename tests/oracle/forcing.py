@@ -3,6 +3,7 @@
 import random
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import pytest
 
@@ -20,6 +21,7 @@ METHODS = {
     "lengths": ("strip", "alone"),
     "challenges": ("sweep", "tightest", "backtrack"),  # the last takes them one by one
 }
+LIBRARIES = {"clauses": "pysolvers", "weights": "highspy"}
 # Seconds of CPU for a forced method, as some never end and some are hopeless at some puzzles. Until it has
 # given an answer it gets ten times as long, so that a slow machine still tests it.
 PATIENCE = {"quick": 0.02, "slow": 0.08}
@@ -34,6 +36,11 @@ EAGER = {
     "methods.sweep.entry.FLOWING": 2,
     "methods.blocks.entry.FEWEST_PIECES": 2,
     "methods.beam.entry.FEWEST_PIECES": 2,
+    "methods.clauses.entry.DELAY": 0,
+    "methods.clauses.formula.PAIRWISE": 4,
+    "methods.weights.entry.DELAY": 0,
+    "methods.symmetric.entry.DELAY": 0,
+    "methods.question.COPIES": 1,
     "methods.draws.scatter.THROWS": 0,
     "methods.fullest.method.FIRST_WIDTH": 1,
     "queries.listing.REMEMBERED": 16,
@@ -44,7 +51,12 @@ EAGER = {
 
 def each_method(question):
     """Parametrise a test by the methods for a question. None is the whole race."""
-    return pytest.mark.parametrize("method", [None, *METHODS[question]])
+    methods = [pytest.param(name, marks=_needs(LIBRARIES.get(name))) for name in METHODS[question]]
+    return pytest.mark.parametrize("method", [None, *methods])
+
+
+def _needs(library):
+    return pytest.mark.skipif(bool(library) and not find_spec(library), reason=f"needs {library}")
 
 
 class Trials:

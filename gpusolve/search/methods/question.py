@@ -35,13 +35,15 @@ class Size:
     pieces: int = 0  # the most copies of those kinds
     rectangles: bool = False  # whether the pieces seem to be
     loose: bool = False  # whether every cell may stay empty
+    solid: bool = False  # whether the cells have three coordinates
 
     @classmethod
     def of(cls, problem: Problem) -> "Size":
         sizes = problem.cells, problem.items, problem.placements, len(problem.covers), len(problem.low)
         pieces = min(sum(problem.high.tolist()), problem.cells)
         loose = not problem.limits_gaps and not problem.required.any()
-        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem), loose)
+        solid = problem.points is not None and problem.points.shape[1] > 3
+        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem), loose, solid)
 
     @property
     def length(self) -> float:

@@ -8,7 +8,8 @@ from gpusolve.search.method import Method
 from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
-FAVOURITE = 5.0  # its prior for tilings by a few shapes, which is about half of the work
+FAVOURITE = 10.0  # its prior for flat tilings by a few shapes, which is over half of the work
+IN_SOLIDS = 1.5  # where it does about as well as restarts
 DELAY = 0.12  # most puzzles are settled by then, and need not load the library
 LOADING = 0.005
 MOST_ENTRIES = 500_000  # with more, a single call of the solver can take too long to stop in time
@@ -20,7 +21,10 @@ def suits(size: Size) -> bool:
 
 def lists(question: Question) -> Iterator[Entrant]:
     size = question.size
-    prior = FAVOURITE if size.tiling else 0.4 if size.on_grid else 1.0
+    if size.tiling:
+        prior = IN_SOLIDS if size.solid else FAVOURITE
+    else:
+        prior = 0.4 if size.on_grid else 1.0
     yield Entrant(_clauses(question), prior, DELAY + size.one_descent)
 
 

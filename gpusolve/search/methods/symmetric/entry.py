@@ -10,7 +10,7 @@ from gpusolve.search.methods.question import Question, Size
 if TYPE_CHECKING:
     from gpusolve.search.methods.symmetric.method import Listing
 
-PRIOR = 2.5
+PRIOR, IN_SOLIDS = 4.0, 1.5
 DELAY = 0.15  # most puzzles are settled by then
 
 
@@ -28,4 +28,5 @@ def lists(listing: "Listing", question: Question) -> Iterator[Entrant]:
         return Symmetric(question.problem, resources, question.seed, listing)
 
     if question.problem.symmetries is not None:
-        yield Entrant(question.deferred(make), PRIOR, DELAY + question.size.one_descent)
+        prior = IN_SOLIDS if question.size.solid else PRIOR
+        yield Entrant(question.deferred(make), prior, DELAY + question.size.one_descent)
