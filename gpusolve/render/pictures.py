@@ -7,6 +7,7 @@ from gpusolve.model import ANY, Cover, Piece, Puzzle, Solution
 from gpusolve.render import palette
 from gpusolve.render.figure import (
     Figure,
+    Labelling,
     joined_edges,
     legend,
     shape_figure,
@@ -16,6 +17,7 @@ from gpusolve.render.figure import (
 )
 from gpusolve.render.flat import flat_scene
 from gpusolve.render.images.files import encode
+from gpusolve.render.labels.styles import key_to_tags, undrawn
 from gpusolve.render.scene import Scene, caption, column, flow, framed, paragraph
 from gpusolve.render.solid import solid_scene
 from gpusolve.render.sticks import sticks_scene
@@ -87,14 +89,14 @@ def _box_contents(puzzle: Puzzle) -> Scene:
         if room < 0:
             pieces.append(_remark(f"and {len(puzzle.pieces) - kind:,} more"))
             break
-        pieces.append(_piece(puzzle.grid, piece, kind))
+        pieces.append(_piece(puzzle.grid, piece, kind, figure.labelling))
     return column([board, flow(pieces, max(board.width, 480), 20)], 20)
 
 
-def _piece(grid: str, piece: Piece, kind: int) -> Scene:
+def _piece(grid: str, piece: Piece, kind: int, labelling: Labelling) -> Scene:
     fills = [palette.usual(kind, piece)]
-    figures = [shape_figure(grid, shape, kind) for shape in piece.shapes if shape.cells]
-    shapes = [_plain_view(each, fills, 22) for each in figures]
+    figures = [shape_figure(grid, shape, kind, labelling=labelling) for shape in piece.shapes if shape.cells]
+    shapes = [_plain_view(each, fills, 34 if each.edges else 22) for each in figures]
     amount = f"{piece.low:,}" if piece.low == piece.high else f"{piece.low:,} to {piece.high:,}"
     if piece.high >= ANY:
         amount = f"{piece.low:,} or more" if piece.low else "any number"
@@ -116,7 +118,7 @@ def _views(figure: Figure, size: float) -> Scene:
 
 
 def _with_remarks(body: Scene, figure: Figure, entries: list[str]) -> Scene:
-    entries = [*entries, *joined_edges(figure)]
+    entries = [*entries, *key_to_tags(figure.labelling), *undrawn(figure), *joined_edges(figure)]
     if squeeze(figure.grid, figure.cells)[1]:
         entries.append(SHORTENED)
     return column([body, flow(list(map(_remark, entries)), max(body.width, 240), 6)], 10) if entries else body
