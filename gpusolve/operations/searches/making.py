@@ -24,7 +24,10 @@ class Generate(Request):
         "N|max",
         least=1,
     )
-    holes: int | None = option(None, "With {level}: leave N cells empty. [default: 1]")
+    holes: int | None = option(
+        None, "With {level}: leave N cells empty. [default: 1, or more in a box or to turn]"
+    )
+    turns: bool = option(False, "With {level}: make pieces that come apart only if some are turned.")
     any: bool = option(False, "Make the pieces freely, so that they may not fit.")
     challenge: bool = option(False, "Keep board and pieces, and place some of them.")
     placed: int | None = option(None, "A challenge with N more pieces placed.")
@@ -43,6 +46,7 @@ class Generate(Request):
         return [
             (self.level and others, "{level} does not go with {any}, {challenge}, {placed} or {count}"),
             (self.holes is not None and not self.level, "{holes} goes with {level}"),
+            (self.turns and not self.level, "{turns} goes with {level}"),
         ]
 
 
@@ -111,6 +115,7 @@ def _design(puzzle: Puzzle, request: Generate, seed: int, run: Run) -> Made:
         request.holes,
         request.unique,
         lambda better: run.improve(made(better)),
+        request.turns,
     )
     if not best.reached:
         run.note(

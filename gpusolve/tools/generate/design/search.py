@@ -35,6 +35,7 @@ from gpusolve.model.wording import many
 from gpusolve.motion.axes import as_rows, axes_of, can_take_apart, require_sliding
 from gpusolve.motion.search import easiest_level
 from gpusolve.motion.tensors import LONGEST_LINE, MOST_DESIGNED, Chains, Target
+from gpusolve.rules.opening import Opening, in_space, lifted, walls
 from gpusolve.solver import Solver
 from gpusolve.tools.generate import cutting
 from gpusolve.tools.generate.design.launcher import anneal
@@ -46,6 +47,8 @@ FEWEST_CHAINS = 4  # there is one for each thread, if that is more
 FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes 10 to 20 ms
 PATIENCE = 30  # rounds with no gain after which a chain ends, beyond as many as its last gain took
 FROM_BEST = 0.3  # the share of new chains that start from the best design
+BOX_BUDGET = 1 << 19  # in a box most designs have an easier assembly, so more of them are checked
+HOLES_IN_A_BOX, HOLES_TO_TURN = 0.15, 0.06  # as shares of the cells, unless the user says how many
 CHECKS = 2  # designs whose other assemblies are tried, in a round
 
 
@@ -58,19 +61,22 @@ def design(
     holes: int | None = None,
     unique: bool = False,
     on_better: Callable[[Design], None] | None = None,
+    turns: bool = False,
 ) -> Design:
     """Pieces for the puzzle's board whose easiest assembly has at least this level, or else the best found.
 
-    With no level, the search takes all the solver's time. `holes` cells stay empty: one, unless the level
-    is 1. With `unique` the pieces have only one distinct assembly. `on_better` is given each design that is
-    better than the last. Raises SearchTimeout only if nothing was found.
+    With no level, the search takes all the solver's time. `holes` cells stay empty: see `_usual_holes`.
+    With `unique` the pieces have only one distinct assembly, and with `turns` none slides apart.
+    `on_better` is given each design that is better than the last. Raises SearchTimeout only if there is none.
     """
     if holes is None:
-        holes = 0 if level == 1 else 1
+        holes = _usual_holes(puzzle, level, turns)
     empty, best = _empty_puzzle(puzzle, pieces, level, holes), None
+    if turns and in_space(empty).grid != "cube":
+        raise InputError(f"{empty.name}: only pieces of cubes, or of squares in a tray, can turn")
     try:
-        for made, found in _improvements(empty, pieces, level, holes, unique, Random(seed), solver):
-            about = _description(made, pieces, holes, found, seed, unique)
+        for made, found in _improvements(empty, pieces, level, holes, unique, turns, Random(seed), solver):
+            about = _description(made, pieces, holes, found, seed, unique, turns)
             best = Design(replace(made, description=about), found, level is None or found >= level, seed)
             if on_better:
                 on_better(best)
@@ -89,19 +95,43 @@ def design(
 
 
 def _improvements(
-    empty: Puzzle, pieces: int, level: int | None, holes: int, unique: bool, random: Random, solver: Solver
+    empty: Puzzle,
+    pieces: int,
+    level: int | None,
+    holes: int,
+    unique: bool,
+    turns: bool,
+    random: Random,
+    solver: Solver,
 ) -> Iterator[tuple[Puzzle, int]]:
     """Without end: each puzzle whose easiest assembly is harder than that of the last, and its level."""
-    cells, best, tried = empty.board.shape.cells, 0, set()
+    best, tried, solid, box = 0, set(), in_space(empty), walls(empty)
     with solver.limits():
-        target = make_target(empty.grid, cells, _may_be_holes(empty, holes), pieces, holes, level or HIGHEST)
+        may_be_holes = lifted(_may_be_holes(empty, holes))
+        target = make_target(
+            solid.grid, solid.board.shape.cells, set(may_be_holes), pieces, holes, level or HIGHEST, box
+        )
+
+    def with_pieces(shapes: list[Shape]) -> Puzzle:
+        return replace(empty, pieces=cutting.piece_set(empty.grid, shapes, GRIDS[empty.grid].usual_mobility))
+
     for chains in _rounds(empty, target, holes, random, solver):
-        for at in np.argsort(-chains.best_scores, kind="stable")[:CHECKS]:
+        for at in np.argsort(-chains.best_scores, kind="stable")[: FEWEST_CHAINS if box else CHECKS]:
             if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
                 continue
             tried.add(key)
             shapes = _shapes(empty, chains.best_owners[at], pieces)
-            made = replace(empty, pieces=cutting.piece_set(empty.grid, shapes, "rotate"))
+            if turns:
+                from gpusolve.tools.generate.design.turning import stuck_neighbours, turning_level
+
+                for made in map(
+                    with_pieces, stuck_neighbours(empty, shapes, target.least, random, solver.quiet())
+                ):
+                    if (found := turning_level(made, solver.quiet(), unique)) > best:
+                        best = found
+                        yield made, found
+                continue
+            made = with_pieces(shapes)
             # Nothing is easier than level 1, and many small pieces have too many assemblies to try.
             alone = chains.best_scores[at] == 1 and not unique
             checked = _held_in_place(empty, shapes) if alone else made
@@ -113,6 +143,16 @@ def _improvements(
         solver.report(stage, None if level or left is None else solver.seconds / (solver.seconds + left))
 
 
+def _usual_holes(puzzle: Puzzle | Cover, level: int | None, turns: bool) -> int:
+    """Pieces need room to move in a box, and to turn. A full solid cannot pass level 1."""
+    if isinstance(puzzle, Puzzle) and (turns or Opening.applies(puzzle)):
+        share = HOLES_IN_A_BOX if Opening.applies(puzzle) else HOLES_TO_TURN
+        return min(
+            max(1, round(share * len(puzzle.board.shape.cells))), len(puzzle.board.optional) or MOST_CELLS
+        )
+    return 0 if level == 1 else 1
+
+
 def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes: int) -> Puzzle:
     """The plain solid with no pieces, or an error if they cannot be designed."""
     if not can_take_apart(puzzle):
@@ -122,8 +162,13 @@ def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes:
     cells = tuple(sorted(set(board.shape.cells) - {board.labels[label] for label in board.opened}))
     if level is not None and not 1 <= level <= HIGHEST:
         raise InputError(f"the level must be from 1 to {HIGHEST:,}, not {level}")
-    if not 2 <= pieces <= MOST_DESIGNED:
-        raise InputError(f"an interlocking puzzle is designed with 2 to {MOST_DESIGNED} pieces, not {pieces}")
+    most = MOST_DESIGNED if board.opening is None else MOST_DESIGNED - 1
+    if not 2 <= pieces <= most:
+        raise InputError(f"an interlocking puzzle is designed with 2 to {most} pieces, not {pieces}")
+    if board.opening is not None and not any(
+        set(cells) & set(GRIDS[puzzle.grid].neighbours(c)) for c in board.opening
+    ):
+        raise InputError(f"{where}: nothing can be put in, as the opening shares no side with the board")
     if holes < 0 or pieces + holes > len(cells):
         raise InputError(
             f"{where}: {many(len(cells), 'cell')} cannot hold {pieces} pieces and {many(holes, 'hole')}"
@@ -139,15 +184,19 @@ def _empty_puzzle(puzzle: Puzzle | Cover, pieces: int, level: int | None, holes:
     if 0 < len(optional) < holes:
         raise InputError(f"{where}: holes lie in the optional cells, and there are only {len(optional):,}")
     return Puzzle(
-        where, puzzle.grid, Board(Shape(cells), optional=optional), (), gaps=bool(holes and not optional)
+        where,
+        puzzle.grid,
+        Board(Shape(cells), optional=optional, opening=board.opening),
+        (),
+        gaps=bool(holes and not optional),
     )
 
 
 def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
-    """The optional cells; or those that cannot be seen from outside; or, if they are too few, any."""
+    """The optional cells; or those that cannot be seen; or, in a box or if they are too few, any."""
     cells = frozenset(empty.board.shape.cells)
     inner = frozenset(cell for cell in cells if cells.issuperset(GRIDS[empty.grid].neighbours(cell)))
-    return empty.board.optional or (inner if len(inner) >= holes else cells)
+    return empty.board.optional or (inner if len(inner) >= holes and not Opening.applies(empty) else cells)
 
 
 def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: Solver) -> Iterator[Chains]:
@@ -159,7 +208,7 @@ def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: S
     best = (-np.inf, 0, owners[0])
     for number in count():
         seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
-        budget = min(FULL_BUDGET, FIRST_BUDGET << min(number, 20))
+        budget = min(BOX_BUDGET if Opening.applies(empty) else FULL_BUDGET, FIRST_BUDGET << min(number, 20))
         chains = anneal(backend, target, owners, seeds, budget, solver.memory)
         yield chains
         owners = chains.owners
@@ -188,9 +237,12 @@ def _first_cut(empty: Puzzle, target: Target, holes: int, random: Random, solver
         solid.remove(hole)
         choices.remove(hole)
     with solver.limits():
-        cut = cutting.lifted_cut(empty.grid, solid, target.pieces, random)
+        if box := walls(empty):
+            cut = [*cutting.cut(empty.grid, sorted(solid), target.pieces - 1, random), list(box)]
+        else:
+            cut = cutting.lifted_cut(empty.grid, solid, target.pieces, random)
     owner = {cell: number for number, piece in enumerate(cut) for cell in piece}
-    return np.array([owner.get(cell, target.pieces) for cell in cells], np.uint8)
+    return np.array([owner.get(cell, target.pieces) for cell in (*cells, *box)], np.uint8)
 
 
 def _shapes(empty: Puzzle, owners: Array, pieces: int) -> list[Shape]:
@@ -204,9 +256,12 @@ def _held_in_place(empty: Puzzle, shapes: list[Shape]) -> Puzzle:
     return replace(empty, pieces=tuple(pieces))
 
 
-def _description(made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool) -> str:
+def _description(
+    made: Puzzle, pieces: int, holes: int, level: int, seed: int, unique: bool, turns: bool
+) -> str:
+    turn = "It needs a turn: no assembly comes apart by straight slides.\n" if turns else ""
     aim = ", to have one distinct assembly" if unique else ""
     return (
         f"An interlocking puzzle of level {level}, with {pieces} pieces and {many(holes, 'empty cell')}.\n"
-        f"Generated from {printable(made.name)} with seed {seed}{aim}."
+        f"{turn}Generated from {printable(made.name)} with seed {seed}{aim}."
     )

@@ -22,9 +22,16 @@ SMOOTHED_FROM, SMOOTHING, SMOOTHEST = 32, 0.5, 0.5
 
 
 def make_target(
-    grid_name: str, cells: Sequence[Cell], may_be_hole: Collection[Cell], pieces: int, holes: int, goal: int
+    grid_name: str,
+    cells: Sequence[Cell],
+    may_be_hole: Collection[Cell],
+    pieces: int,
+    holes: int,
+    goal: int,
+    box: Sequence[Cell] = (),
 ) -> Target:
-    grid, rows = GRIDS[grid_name], as_rows(cells)
+    """The cells of a `box` come last, and are one more piece. With no neighbours, they never change."""
+    grid, rows = GRIDS[grid_name], as_rows([*cells, *box])
     # The centres of prisms lie at thirds of a step: tile 0 at (1, 2), and tile 1 at (2, 1).
     scale = np.array([3, 3, 1] if grid.tiles > 1 else [1, 1, 1])
 
@@ -41,18 +48,18 @@ def make_target(
         passed = set(grid.neighbours(home)) & set(grid.neighbours(grid.shift(home, step.tolist())))
         slides.append([step * scale @ strides, centres(np.array(min(passed))) @ strides if passed else 0])
     index = {cell: at for at, cell in enumerate(cells)}
-    neighbours = np.full((len(cells), 6), len(cells), np.int32)
+    neighbours = np.full((len(rows), 6), len(rows), np.int32)
     for at, cell in enumerate(cells):
-        near = [index.get(each, len(cells)) for each in grid.neighbours(cell)]
+        near = [index.get(each, len(rows)) for each in grid.neighbours(cell)]
         neighbours[at, : len(near)] = near
     chances = np.exp(-1 / (COLDEST + WARMING / len(cells) * np.arange(goal + 1)))
     rough = min(1, max(SMOOTHEST, (SMOOTHED_FROM * pieces / len(cells)) ** SMOOTHING))
     return Target(
-        pieces=pieces,
+        pieces=pieces + 1 if box else pieces,
         least=max(1, (len(cells) - holes) // (2 * pieces)),
         spot=(centres(rows) @ strides).astype(np.int32),
         neighbours=neighbours,
-        may_be_hole=np.array([cell in may_be_hole for cell in cells], np.uint8),
+        may_be_hole=np.array([cell in may_be_hole for cell in (*cells, *box)], np.uint8),
         border=border.ravel(),
         slides=np.array(slides, np.int32),
         rough=int(rough * 2**16) << 16,
