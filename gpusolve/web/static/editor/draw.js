@@ -1,11 +1,22 @@
 // The mode in which the board and the pieces are drawn.
 
 import { $, number, press } from "../common/dom.js";
-import { block, bounds, cellsWithin, depth, inside, padded, scattered, union } from "../common/grids.js";
+import {
+  block,
+  bounds,
+  cellsWithin,
+  depth,
+  depths,
+  inside,
+  padded,
+  scattered,
+  union,
+} from "../common/grids.js";
 import { notify } from "../common/notice.js";
 import { facts } from "../common/server.js";
 import { gridOf, plainBoard, size } from "../store/puzzle.js";
 import { edit, state, subscribe, update } from "../store/store.js";
+import { CONTAINERS, hasWalls, touching, wallTiles } from "../store/walls.js";
 import { boardTiles, remark } from "./board.js";
 import { fillOf } from "./looks.js";
 import { inLayer, shapeTiles } from "./tiles.js";
@@ -17,7 +28,10 @@ let brush = { adds: true }; // of the latest stroke, whose edits are one series
 const target = (puzzle) =>
   state.piece < 0 ? puzzle.board.cells : puzzle.pieces[state.piece].shapes[state.shape];
 
-const pen = () => (state.pen === "optional" && state.piece >= 0 ? "cell" : state.pen);
+const offered = (name) =>
+  ({ optional: state.piece < 0, opening: state.piece < 0 && hasWalls(state.puzzle) })[name] ?? true;
+
+const pen = () => (offered(state.pen) ? state.pen : "cell");
 
 const markLetter = () => $("mark-field").value.trim() || "o";
 
@@ -29,14 +43,17 @@ function scene() {
   const drawn = bounds(grid, Object.keys(shape));
   if (scattered(drawn)) return remark("This shape is too spread out to draw here.");
   const [width, height] = piece < 0 ? [8, 6] : [5, 4];
-  const own = piece < 0 ? boardTiles(puzzle, []) : shapeTiles(shape, fillOf(puzzle, piece));
+  const own =
+    piece < 0 ? [...wallTiles(puzzle), ...boardTiles(puzzle, [])] : shapeTiles(shape, fillOf(puzzle, piece));
   const tiles = (z, view) => {
     const near = own.filter(({ cell }) => inside(bounds(grid, [cell]), padded(view, 8)));
     const many = ((view[2] - view[0]) * (view[3] - view[1]) * grid.outlines.length) / grid.step ** 2;
     const blanks = many > MOST_BLANKS ? [] : cellsWithin(grid, view, z).filter((cell) => !(cell in shape));
     return [
       ...blanks.map((cell) => ({ cell, look: "blank" })),
-      ...inLayer(grid, near, z - 1).map(({ cell }) => ({ cell, look: "below" })),
+      ...inLayer(grid, near, z - 1)
+        .filter(({ cell }) => cell in shape)
+        .map(({ cell }) => ({ cell, look: "below" })),
       ...inLayer(grid, near, z),
     ];
   };
@@ -50,20 +67,42 @@ function scene() {
     drawn[0] + width,
     drawn[1] + height,
   ]);
-  return { box, layers: [layer], tiles, guide, endless: true };
+  const walls = `Click the cells of the walls that are missing.${grid.solid ? " The lid is the layer above the board." : ""}`;
+  return { box, layers: [layer], tiles, guide: pen() === "opening" ? walls : guide, endless: true };
 }
 
 function painted(cell) {
   const shape = target(state.puzzle);
   if (pen() === "mark") return shape[cell] === markLetter();
+  if (pen() === "opening") return state.puzzle.board.opening.includes(cell);
   return pen() === "optional" ? state.puzzle.board.optional.includes(cell) : cell in shape;
 }
 
 const tooMany = () => notify(`A shape may have at most ${number(facts.mostCells)} cells.`, "bad");
 
+function cutWall(cell, adds) {
+  if (!touching(Object.keys(state.puzzle.board.cells)).has(cell)) return;
+  const cut = ({ board }) => {
+    board.opening = adds ? [...board.opening, cell] : board.opening.filter((each) => each !== cell);
+  };
+  edit(cut, { series: brush });
+}
+
+function setWalls({ target: { checked } }) {
+  const change = ({ board }) => {
+    if (checked) board.opening = [];
+    else delete board.opening;
+  };
+  const { puzzle } = state;
+  const top = depths(gridOf(puzzle), Object.keys(puzzle.board.cells)).at(-1) ?? 0;
+  const layer = gridOf(puzzle).solid ? top + 1 : 0;
+  edit(change, checked ? { mode: "draw", piece: -1, pen: "opening", layer, camera: null } : {});
+}
+
 function drag(cell) {
   const { adds } = brush;
   if (painted(cell) === adds) return;
+  if (pen() === "opening") return cutWall(cell, adds);
   if (!(cell in target(state.puzzle)) && size(target(state.puzzle)) >= facts.mostCells) return tooMany();
   const paint = (puzzle) => {
     const [shape, { board }] = [target(puzzle), puzzle];
@@ -109,6 +148,7 @@ function fillBoard(event) {
 }
 
 $("size").onsubmit = fillBoard;
+$("walls").onchange = setWalls;
 $("clear").onclick = clearLayer;
 $("layer-up").onclick = () => key("PageUp");
 $("layer-down").onclick = () => key("PageDown");
@@ -124,7 +164,11 @@ subscribe(() => {
   $("clear").textContent = solid ? "Clear layer" : "Clear";
   $("layer").textContent = `Layer ${state.layer}`;
   $("mark-field").hidden = pen() !== "mark";
-  $("pens").lastElementChild.hidden = state.piece >= 0;
+  for (const button of $("pens").children) button.hidden = !offered(button.dataset.pen);
+  const container = CONTAINERS[state.puzzle.grid];
+  $("walls-field").hidden = !container || Boolean(state.puzzle.board.wrap);
+  $("walls-text").textContent = `In a ${container} with an opening`;
+  $("walls").checked = hasWalls(state.puzzle);
   press($("pens"), "pen", pen());
 });
 
