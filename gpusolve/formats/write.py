@@ -2,11 +2,14 @@
 
 import importlib.util
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
+from typing import Any
 
 from gpusolve.formats import load_bytes, parse
 from gpusolve.formats.files import write_atomic
+from gpusolve.formats.meshes.printing import Printing
 from gpusolve.model import Cover, InputError, Puzzle
 from gpusolve.model.messages import Message, prefixed
 
@@ -20,8 +23,6 @@ TARGETS = {
 }
 SEVERAL_BOARDS = ("toml", "burrtools")
 PRINTED = ("stl", "3mf")
-CELL = 10.0  # millimetres
-CLEARANCE = 0.2
 
 
 def target_format(path: str | Path) -> str:
@@ -31,34 +32,50 @@ def target_format(path: str | Path) -> str:
     return TARGETS[suffix]
 
 
-def write(
-    puzzles: Sequence[Puzzle | Cover],
-    path: str | Path,
-    cell: float = CELL,
-    clearance: float = CLEARANCE,
-    thickness: float | None = None,
-) -> None:
+def write(puzzles: Sequence[Puzzle | Cover], path: str | Path) -> None:
     """Write all of the puzzles, or leave the file as it was and say what the format cannot express."""
-    write_atomic(path, encode(puzzles, path, cell, clearance, thickness))
+    write_atomic(path, encode(puzzles, path))
 
 
-def encode(
-    puzzles: Sequence[Puzzle | Cover],
-    path: str | Path,
-    cell: float = CELL,
-    clearance: float = CLEARANCE,
-    thickness: float | None = None,
-) -> bytes:
-    """The content for a file of this name, which is not touched. The sizes are for STL and 3MF."""
+def encode(puzzles: Sequence[Puzzle | Cover], path: str | Path, **printing: Any) -> bytes:
+    """The content for a file of this name, which is not touched. The keywords are those of `Printing`."""
     form = target_format(path)
-    try:
-        if form in PRINTED:
-            return _printed(_packings(puzzles), form, cell, clearance, thickness)
+    if form in PRINTED:
+        return printed(puzzles, path, Printing(**printing), one_file=True)[0][0]
+    with _blaming(path):
         data = _described(puzzles, form)
-    except InputError as error:
-        raise type(error)(prefixed(f"{path}: ", error)) from None
     parse(data, str(path), form)  # a format may be wordier than its source, and so pass a limit
     return data
+
+
+def printed(
+    puzzles: Sequence[Puzzle | Cover], path: str | Path, printing: Printing, one_file: bool
+) -> tuple[list[bytes], list[str]]:
+    """The content of a file for each plate, or of one that has the plates side by side; and notes."""
+    form = target_format(path)
+    with _blaming(path):
+        first, *others = packings = _packings(puzzles)
+        if any((other.grid, other.pieces) != (first.grid, first.pieces) for other in others):
+            raise InputError(Message("these boards have different pieces", "board"))
+        if not importlib.util.find_spec("manifold3d"):
+            raise InputError("printing needs manifold3d; install it with: pip install 'gpusolve[print]'")
+        from gpusolve.formats.meshes import layout, plate, stl_write, threemf_write
+
+        plates, notes = plate.plates(max(packings, key=lambda each: len(each.board.shape.cells)), printing)
+    if one_file and plates[1:]:
+        notes.append(f"The file has {len(plates)} plates, side by side.")
+        plates = [layout.side_by_side(plates)]
+    return [
+        stl_write.dumps(each) if form == "stl" else threemf_write.dumps(each, first.name) for each in plates
+    ], notes
+
+
+@contextmanager
+def _blaming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(prefixed(f"{path}: ", error)) from None
 
 
 def may_replace(path: str | Path) -> bool:
@@ -117,18 +134,3 @@ def _check_opened(puzzle: Puzzle) -> None:
                 labels=",".join([*board.opened, *unchosen]),
             )
         )
-
-
-def _printed(
-    puzzles: Sequence[Puzzle], form: str, cell: float, clearance: float, thickness: float | None
-) -> bytes:
-    first, *others = puzzles
-    if any((other.grid, other.pieces) != (first.grid, first.pieces) for other in others):
-        raise InputError(Message("these boards have different pieces", "board"))
-    if not importlib.util.find_spec("manifold3d"):
-        raise InputError("printing needs manifold3d; install it with: pip install 'gpusolve[print]'")
-    from gpusolve.formats.meshes import plate, stl_write, threemf_write
-
-    largest = max(puzzles, key=lambda puzzle: len(puzzle.board.shape.cells))
-    bodies = plate.plate(largest, cell, clearance, thickness)
-    return stl_write.dumps(bodies) if form == "stl" else threemf_write.dumps(bodies, first.name)

@@ -17,7 +17,8 @@ from gpusolve.geometry.grids.base import Corner
 from gpusolve.model import Array, Cell
 from gpusolve.model.allowance import tick
 
-BEVEL = 0.08  # as a share of the depth
+USUAL_BEVEL = 0.04
+LEAST_BEVEL = 0.002  # which draws apart cells that meet along an edge, even with no clearance
 NECK = 0.5  # the radius of the rod between two spheres, as a share of theirs. Other rods are 1.41 radii away.
 SEGMENTS = 48  # round a sphere
 THINNEST = 1e-5  # thinner slivers, which rounding leaves between faces in one plane, are removed
@@ -41,14 +42,19 @@ def directions(grid: Grid) -> list[Corner]:
     return list(dict.fromkeys([*normals, *((-x, -y, -z) for x, y, z in normals)]))
 
 
-def solid(grid: Grid, cells: Sequence[Cell], clearance: float, height: float = 1) -> Manifold:
-    """The cells, with every outer face moved in by the clearance. Flat tiles may have another height."""
-    body = _balls(grid, cells, clearance) if grid.round else _blocks(grid, cells, clearance, height)
+def solid(
+    grid: Grid, cells: Sequence[Cell], clearance: float, height: float = 1, bevel: float = USUAL_BEVEL
+) -> Manifold:
+    """The cells, with every outer face moved in by the clearance. Flat tiles may have another height.
+
+    The bevel is a share of a cube's side, or of twice the depth of a smaller tile.
+    """
+    body = _balls(grid, cells, clearance) if grid.round else _blocks(grid, cells, clearance, height, bevel)
     return body.simplify(THINNEST)
 
 
-def _blocks(grid: Grid, cells: Sequence[Cell], clearance: float, height: float) -> Manifold:
-    bevel = BEVEL * min(depth(grid), height / 2)
+def _blocks(grid: Grid, cells: Sequence[Cell], clearance: float, height: float, share: float) -> Manifold:
+    bevel = max(share, LEAST_BEVEL) * min(2 * depth(grid), height)
     probe, stretch, members = _probe(grid) * (clearance + bevel), (1, 1, height), set(cells)
     blocks, skin = [], []
     for cell in cells:
@@ -59,7 +65,7 @@ def _blocks(grid: Grid, cells: Sequence[Cell], clearance: float, height: float) 
         for face in faces(grid)[tile]:
             if not (face.step and grid.shift(face.step, point) in members):
                 skin.append(_swept(np.add(face.corners, grid.place(point)) * stretch, probe))
-    core = (_union(blocks) - _union(skin)).as_original().simplify(THINNEST)
+    core = (union(blocks) - union(skin)).as_original().simplify(THINNEST)
     tick()
     return core.minkowski_sum(Manifold.hull_points(np.array(directions(grid)) * bevel)).as_original()
 
@@ -86,8 +92,8 @@ def _balls(grid: Grid, cells: Sequence[Cell], clearance: float) -> Manifold:
         tick()
         for near in (near for near in grid.neighbours(cell) if near > cell and near in members):
             parts.append(Manifold.batch_hull([knob.translate(grid.centre(end)) for end in (cell, near)]))
-    return _union(parts)
+    return union(parts)
 
 
-def _union(parts: Iterable[Manifold]) -> Manifold:
+def union(parts: Iterable[Manifold]) -> Manifold:
     return Manifold.batch_boolean(list(parts), OpType.Add)

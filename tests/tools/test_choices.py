@@ -57,7 +57,7 @@ def test_both_ways_to_count_the_classes_agree(cpu, stock, monkeypatch):
 
 
 def test_the_best_unique_choice_is_saved(cpu, cli, tmp_path):
-    (stock := tmp_path / "stock.toml").write_text(STOCKS["its own mirror image"])
+    (stock := tmp_path / "stock.toml").write_text('board = "3x2x2"' + PIECES + RIGHT)
     answer = cli("apart", stock, "--by", "pieces", "--unique", "-o", tmp_path / "best.toml", "--json")
     groups = json.loads(answer.stdout)["groups"]
     assert {group["separable"] for group in groups} == {1}

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape, quoteattr
 
-from gpusolve.formats.meshes.plate import Body
+from gpusolve.formats.meshes.layout import Body
 from gpusolve.model import printable
 
 HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
