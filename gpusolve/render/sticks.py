@@ -10,7 +10,7 @@ from gpusolve.render.figure import OPENED, Figure, squeeze, text_width
 from gpusolve.render.flat import mark_items, middle
 from gpusolve.render.palette import INK, PAPER, QUIET, RULE, ink_on, mix
 from gpusolve.render.scene import Circle, Lines, Point, Primitive, Scene, Text, fitted
-from gpusolve.render.stencils import DOWN, JOINTS, LEFT, MOST_CHARACTERS, RIGHT, UP
+from gpusolve.render.stencils import DOWN, JOINTS, LEFT, MOST_CHARACTERS, RIGHT, UP, Spot
 
 THICKNESS = 0.24  # in units of `size`
 SHORT = 0.27  # the share of its length by which a stick stops short of a point that it does not pass through
@@ -60,29 +60,27 @@ def sticks_text(
     stretch = 1 + max(map(text_width, texts)) // 3
     across, lean, down = SPACING[figure.grid.name]
 
-    def spot(end: End) -> tuple[int, int]:
+    def spot(end: End) -> Spot:
         # Rounding puts the corners of hexagons on every second row.
         return (end[0] * across + end[1] * lean) // 3 * stretch, round(end[1] * down / 3)
 
-    canvas: dict[tuple[int, int], tuple[str, int]] = {}
+    canvas: dict[Spot, tuple[str, int]] = {}
     for (a, b), text, owner in zip(ends, texts, figure.owners):
-        line = _line(spot(a), spot(b))
+        line = _line(spot(a), spot(b)) if owner >= 0 else _empty_line(spot(a), spot(b))
         if a[1] == b[1]:  # a character is narrow, so a level stick needs a wider gap
             line = line[0 if owner in passes[a] else 1 : None if owner in passes[b] else -1]
-        glyph = _glyph(spot(a), spot(b))
-        if owner < 0:  # one dot would show no direction
-            glyph = "·" if line[1:] else glyph.translate(THIN)
-        canvas.update(dict.fromkeys(line, (glyph, owner)))
+        canvas.update({at: (glyph, owner) for at, glyph in line})
         if text not in ("", "·"):
             (x, y), width = middle([spot(a), spot(b)]), text_width(text)
-            x += 1 if len(line) == 1 else -(width // 2)  # beside a stroke that it would hide
-            canvas.update({(int(x) + k, int(y)): ("" if k else text, owner) for k in range(width)})
+            canvas.update(
+                {(int(x) - width // 2 + k, int(y)): ("" if k else text, owner) for k in range(width)}
+            )
     for end, pieces in passes.items():
-        if pieces:
-            joint = _joint(spot(end), [list(map(spot, arms)) for arms in pieces.values()], figure.grid.skewed)
-            if joint in "─│╱╲" and not any(texts):  # with no letters, nothing else tells one stick from two
-                joint = JOINT
-            canvas[spot(end)] = joint, min(pieces) if len(pieces) == 1 else -1
+        arms = [list(map(spot, far)) for far in pieces.values()]
+        for at, glyph in _joint(spot(end), arms) if arms else ():
+            # With no letters, nothing else tells one stick from two in line.
+            glyph = JOINT if glyph in "─│╱╲" and not any(texts) else glyph
+            canvas[at] = glyph, min(pieces) if len(pieces) == 1 else -1
     columns, rows = (range(min(axis), max(axis) + 1) for axis in zip(*canvas))
     if len(columns) * len(rows) > MOST_CHARACTERS:
         return None
@@ -127,23 +125,44 @@ def _writing(figure: Figure, centres: list[Point], fills: Sequence[str], size: f
     return items
 
 
-def _line(a: tuple[int, int], b: tuple[int, int]) -> list[tuple[int, int]]:
-    """The characters between two points, from the first on."""
-    steps = abs(b[1] - a[1]) or abs(b[0] - a[0])
-    return [(a[0] + (b[0] - a[0]) * k // steps, a[1] + (b[1] - a[1]) * k // steps) for k in range(1, steps)]
+def _line(a: Spot, b: Spot) -> list[tuple[Spot, str]]:
+    """The characters between two points, from the first on. A slope too shallow for strokes is a step."""
+    if _is_shallow(a, b):
+        (left, first), (right, last) = sorted([a, b])
+        glyphs = ("╭{}╯" if first > last else "╰{}╮").format("─" * (right - left - 3))
+        return [((left + k, (first + last) // 2), glyph) for k, glyph in enumerate(glyphs, 1)]
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    steps = abs(dy) or abs(dx)
+    return [((a[0] + dx * k // steps, a[1] + dy * k // steps), _glyph(a, b)) for k in range(1, steps)]
 
 
-def _glyph(a: tuple[int, int], b: tuple[int, int]) -> str:
+def _empty_line(a: Spot, b: Spot) -> list[tuple[Spot, str]]:
+    """Dots; or, where a single one would show no direction, a thin stroke."""
+    if abs(a[1] - b[1]) == 2:
+        return [(((a[0] + b[0]) // 2, (a[1] + b[1]) // 2), _glyph(a, b).translate(THIN))]
+    return [(at, "·") for at, _ in _line(a, b)]
+
+
+def _is_shallow(a: Spot, b: Spot) -> bool:
+    """Whether this is a sloping side of a hexagon, which has only one row between its ends."""
+    return a[0] != b[0] and abs(a[1] - b[1]) == 2
+
+
+def _glyph(a: Spot, b: Spot) -> str:
     dx, dy = b[0] - a[0], b[1] - a[1]
     return "─" if not dy else "│" if not dx else "╲" if dx * dy > 0 else "╱"
 
 
-def _joint(at: tuple[int, int], pieces: list[list[tuple[int, int]]], skewed: bool) -> str:
-    arms = pieces[0]
-    if skewed:
-        glyphs = {_glyph(at, far) for arms in pieces for far in arms}
-        return glyphs.pop() if len(glyphs) == 1 else JOINT
-    ways = sum(LEFT if x < at[0] else RIGHT if x > at[0] else UP if y < at[1] else DOWN for x, y in arms)
+def _joint(at: Spot, pieces: list[list[Spot]]) -> list[tuple[Spot, str]]:
+    """The characters that join the arms of the pieces that pass through a point."""
+    (column, row), arms = at, [far for own in pieces for far in own]
+    glyphs = {_glyph(at, far) for far in arms}
+    steps = [far for far in arms if _is_shallow(at, far)]
+    if glyphs & {"╱", "╲"} and not steps:
+        return [(at, glyphs.pop() if len(glyphs) == 1 else JOINT)]
+    ways = sum(LEFT if x < column else RIGHT if x > column else UP if y < row else DOWN for x, y in pieces[0])
     if len(pieces) > 1:  # two bends, back to back
-        return "╱" if ways in (LEFT | UP, RIGHT | DOWN) else "╲"
-    return JOINTS[ways]
+        return [(at, "╱" if ways in (LEFT | UP, RIGHT | DOWN) else "╲")]
+    left = [((column - 1, row), "╭" if y > row else "╰") for x, y in steps if x < column]
+    right = [((column + 1, row), "╮" if y > row else "╯") for x, y in steps if x > column]
+    return [(at, JOINTS[ways]), *left, *right]

@@ -31,8 +31,15 @@ export function bar(grid, cell) {
   const heart = middle([a, b]);
   const share = grid.sticks.thickness / Math.hypot(left[0] - right[0], left[1] - right[1]);
   const beside = (end, side) =>
-    towards(end, heart, 0.3).map((value, axis) => value + (side[axis] - heart[axis]) * share * 1.3);
+    towards(end, heart, 0.3).map((value, axis) => value + (side[axis] - heart[axis]) * share * 1.9);
   return [beside(a, left), beside(b, left), beside(b, right), beside(a, right)];
+}
+
+/** Where a pointer hits a stick: its rhombus less the tips, so that a stroke along a line paints no other. */
+export function reach(grid, cell) {
+  const [a, left, b, right] = polygon(grid, cell);
+  const side = (from, corner, to) => [towards(from, corner, 0.4), corner, towards(to, corner, 0.4)];
+  return [...side(a, left, b), ...side(b, right, a)];
 }
 
 /** The points along each tile's stick. It stops short of a point, unless its piece passes through there. */

@@ -14,7 +14,7 @@ import {
   polygon,
   scattered,
 } from "../common/grids.js";
-import { bar, courses } from "../common/sticks.js";
+import { bar, courses, reach } from "../common/sticks.js";
 import { sketch } from "../viewer/solids.js";
 
 const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
@@ -94,7 +94,7 @@ const tileParts = (grid, tiles) => [
   walls(grid, tiles),
 ];
 
-/** Each stick is a wide line with a narrower one on it, and is hit anywhere in its unseen rhombus. */
+/** Each stick is a wide line with a narrower one on it, and has an unseen polygon that a pointer hits. */
 function stickParts(grid, tiles) {
   const paths = courses(grid, tiles).map((points) => `M${points.map(spot).join("L")}`);
   const lines = (part, width) =>
@@ -103,7 +103,7 @@ function stickParts(grid, tiles) {
     );
   return [
     ...tiles.map(({ cell, look }) =>
-      filled(polygon(grid, cell), { class: `reach ${look}`, "data-cell": cell }),
+      filled(reach(grid, cell), { class: `reach ${look}`, "data-cell": cell }),
     ),
     ...lines("rim", grid.sticks.thickness),
     ...lines("core", grid.sticks.thickness - 0.07),
