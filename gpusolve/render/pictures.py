@@ -16,6 +16,7 @@ from gpusolve.render.figure import (
     squeeze,
 )
 from gpusolve.render.flat import flat_scene
+from gpusolve.render.glass import walled
 from gpusolve.render.images.files import encode
 from gpusolve.render.labels.styles import key_to_tags, undrawn
 from gpusolve.render.scene import Scene, caption, column, flow, framed, paragraph
@@ -68,9 +69,9 @@ def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:
     cells = max(len(puzzle.board.shape.cells), 1)
     figures = [solution_figure(puzzle, s) for s in solutions[: min(MOST_SOLUTIONS, MOST_CELLS // cells)]]
     if len(solutions) == 1:
-        body = _views(figures[0], 44 if cells <= 400 else 22)
+        body = _views(puzzle, figures[0], 44 if cells <= 400 else 22)
     else:
-        views = [_views(figure, 22) for figure in figures]
+        views = [_views(puzzle, figure, 22) for figure in figures]
         scenes = [column([_remark(str(number)), view], 2) for number, view in enumerate(views, 1)]
         area = sum((scene.width + 24) * (scene.height + 24) for scene in scenes)
         body = flow(scenes, max(PAGE, 1.2 * math.sqrt(area)), 24)
@@ -82,7 +83,9 @@ def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:
 
 def _box_contents(puzzle: Puzzle) -> Scene:
     figure = solution_figure(puzzle, puzzle.placed, unsolved=True)
-    board = _with_remarks(_views(figure, 44 if len(figure.cells) <= 400 else 22), figure, legend(figure))
+    board = _with_remarks(
+        _views(puzzle, figure, 44 if len(figure.cells) <= 400 else 22), figure, legend(figure)
+    )
     pieces, room = [], MOST_CELLS
     for kind, piece in enumerate(puzzle.pieces):
         room -= sum(len(shape.cells) for shape in piece.shapes)
@@ -109,12 +112,13 @@ def _plain_view(figure: Figure, fills: Sequence[str], size: float) -> Scene:
     return draw(figure, fills, size)
 
 
-def _views(figure: Figure, size: float) -> Scene:
-    fills = palette.colours(figure)
+def _views(puzzle: Puzzle, figure: Figure, size: float) -> Scene:
+    layers = walled(figure, puzzle.board.opening)
+    fills = palette.colours(layers)
     if not figure.grid.solid or not figure.cells:
-        return _plain_view(figure, fills, size) if figure.cells else flat_scene(figure, fills, size)
-    solid = solid_scene(figure, fills, size)
-    return flow([solid, flat_scene(figure, fills, size * 0.8, PAGE)], PAGE + solid.width + size, size * 0.7)
+        return _plain_view(layers, fills, size) if figure.cells else flat_scene(layers, fills, size)
+    solid = solid_scene(figure, fills, size, puzzle.board.opening)
+    return flow([solid, flat_scene(layers, fills, size * 0.8, PAGE)], PAGE + solid.width + size, size * 0.7)
 
 
 def _with_remarks(body: Scene, figure: Figure, entries: list[str]) -> Scene:
