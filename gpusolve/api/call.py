@@ -38,6 +38,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "explain": "{fact}; gpusolve.explain says more",
     "apart": "{fact}; gpusolve.apart tells which do",
     "moves": "{fact}; gpusolve.apart gives the moves, to be read backwards",
+    "turns": "{fact}; gpusolve.apart(..., turns=True) looks for a way",
     "example": "{fact}\n{lines}",
 }
 

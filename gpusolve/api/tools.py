@@ -147,10 +147,16 @@ def hint(puzzle: Source, *, count: int = 1, **settings: Unpack[Keywords]) -> Hin
 
 
 def apart(
-    puzzle: Source | Solution, *, limit: int = Apart.limit, **settings: Unpack[Keywords]
+    puzzle: Source | Solution,
+    *,
+    limit: int = Apart.limit,
+    turns: bool = False,
+    bevel: float | None = None,
+    **settings: Unpack[Keywords],
 ) -> Separability:
     """Which distinct assemblies of a solid puzzle come apart, with plans for the best; or whether one does.
 
+    With `turns` pieces may also turn, as they can with this `bevel`; finding no way then proves nothing.
     Out of time, the SearchTimeout has the result for the assemblies decided so far as `partial`.
     """
 
@@ -160,12 +166,13 @@ def apart(
         )
         return replace(found, plans=tuple(plans))
 
+    request = Apart(limit=limit, turns=turns, bevel=bevel)
     with Call(settings) as call:
         loaded = puzzle.puzzle if isinstance(puzzle, Solution) else call.read(puzzle)
         try:
             if isinstance(puzzle, Solution):
-                return drawn(taking_apart.assembly_apart(puzzle.puzzle, puzzle, call.run))
-            return drawn(taking_apart.apart(loaded, Apart(limit=limit), call.run))
+                return drawn(taking_apart.assembly_apart(puzzle.puzzle, puzzle, request, call.run))
+            return drawn(taking_apart.apart(loaded, request, call.run))
         except SeparabilityTimeout as error:
             error.partial = drawn(error.partial)
             raise

@@ -20,6 +20,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "explain": "{fact}; `gpusolve explain` says more",
     "apart": "{fact}; `gpusolve apart` tells which do",
     "moves": "{fact}; `gpusolve apart` gives the moves, to be read backwards",
+    "turns": "{fact}; `gpusolve apart --turns` looks for a way",
     "force": "{fact}; choose another name, or replace it with --force",
     "example": "{fact}\n{lines}",
 }

@@ -9,7 +9,7 @@ from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.remedies import REMEDIES
 from gpusolve.model.messages import worded
 
-IMPOSSIBLE, FAILED, TIMEOUT, INTERRUPTED = 1, 2, 3, 130  # exit statuses
+IMPOSSIBLE, FAILED, TIMEOUT, NOT_FOUND, INTERRUPTED = 1, 2, 3, 4, 130  # exit statuses
 
 
 def words(message: str | Exception) -> str:

@@ -22,6 +22,10 @@ UNTURNED: Rotation = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
 CLEARANCE = 0.02  # by which every face is moved in when turns are judged, as a share of a cell's side
 DEFAULT_BEVEL, MOST_BEVEL = 0.15, 0.4
+MOVES_TRIED = (
+    "The moves tried were slides by whole cells, and any turn, tilt or shift of one piece, "
+    "or of several as one, while the others stay still."
+)
 
 
 def carried(rotation: Rotation, by: Sequence[int], cell: Sequence[int]) -> Offset:
@@ -107,6 +111,7 @@ class Separability:
     assemblies: int
     levels: Mapping[int, int]  # how many assemblies come apart at each level, the highest level first
     plans: tuple[Disassembly, ...]  # for the assemblies of the highest levels, in the same order
+    bevel: float | None = None  # with which turns were tried. Then other assemblies may yet come apart
 
     @property
     def separable(self) -> int:

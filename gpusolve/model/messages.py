@@ -27,6 +27,7 @@ Kind = Literal[
     "explain",  # ask why there is no solution
     "apart",  # ask which assemblies come apart
     "moves",  # ask for the moves that take an assembly apart
+    "turns",  # let the pieces turn as they are taken apart
     "force",  # replace the file anyway
     "example",  # look at the sample in `lines`
 ]

@@ -34,6 +34,10 @@ def can_take_apart(puzzle: Puzzle | Cover) -> bool:
     return puzzle.grid != "square" or Opening.applies(puzzle)
 
 
+def can_turn(puzzle: Puzzle | Cover) -> bool:
+    return isinstance(puzzle, Puzzle) and can_take_apart(puzzle) and puzzle.grid in ("cube", "square")
+
+
 def require_sliding(puzzle: Puzzle | Cover) -> Puzzle:
     """The puzzle, or an InputError that says why it cannot be taken apart."""
     if isinstance(puzzle, Cover):

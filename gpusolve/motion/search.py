@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -101,26 +102,46 @@ def take_apart(
     solver: Solver,
     limit: int = 1,
     on_progress: Callable[[Separability], None] | None = None,
+    bevel: float | None = None,
 ) -> Separability:
     """Decide every distinct assembly. Plans are made, and checked, for the `limit` of the highest levels.
 
     `on_progress` is given the result so far a few times a second, and again if the search is cut short. If
-    the time runs out, the SeparabilityTimeout holds that result too.
+    the time runs out, the SeparabilityTimeout holds that result too. With a `bevel`, pieces may also turn.
     """
     if limit < 0:
         raise InputError(f"the limit on plans must be 0 or more, not {limit}")
-    puzzle, tally, due = require_sliding(puzzle), None, time.monotonic() + REPORT_SECONDS
+    puzzle, tally, turns, due = require_sliding(puzzle), None, None, time.monotonic() + REPORT_SECONDS
+    if bevel is not None:
+        from gpusolve.motion.turning.tally import TurnTally
+
+        turns = TurnTally(puzzle, solver, limit, bevel)
+
+    def with_turns(slid: Separability) -> Separability:
+        return turns.added_to(slid) if turns else slid
+
+    def steps(tally: Tally, batches: Iterable[Array]) -> Iterator[None]:
+        for batch in batches:
+            is_locked = np.ones(len(batch), bool)
+            for rows, _ in tally.decide(batch):
+                is_locked[rows] = False
+                yield
+            if turns:
+                turns.locked.append(batch[is_locked])
+        if turns:
+            yield from turns.decide(tally.placements)
+
     try:
         placements, batches = _listed(puzzle, solver.listing(puzzle, distinct=True), solver)
         tally = Tally(placements, solver, limit)
-        for _ in chain.from_iterable(map(tally.decide, batches)):
+        for _ in steps(tally, batches):
             if on_progress and time.monotonic() > due:
-                on_progress(tally.so_far())
+                on_progress(with_turns(tally.so_far()))
                 due = time.monotonic() + REPORT_SECONDS
         with solver.limits():
-            return tally.result()
+            return with_turns(tally.result())
     except (SearchTimeout, LimitError, KeyboardInterrupt) as error:
-        partial = tally.so_far() if tally else Separability(0, {}, ())
+        partial = with_turns(tally.so_far() if tally else Separability(0, {}, ()))
         if on_progress:
             on_progress(partial)
         if not isinstance(error, SearchTimeout):
@@ -130,14 +151,21 @@ def take_apart(
         raise timeout from None
 
 
-def disassemble(puzzle: Puzzle | Cover, solution: Solution, solver: Solver) -> Disassembly | None:
-    """A checked plan for one solution of the puzzle, or None if it does not come apart by straight slides."""
+def disassemble(
+    puzzle: Puzzle | Cover, solution: Solution, solver: Solver, bevel: float | None = None
+) -> Disassembly | None:
+    """A checked plan for one solution of the puzzle, or None. With a `bevel`, pieces may also turn."""
     puzzle = require_sliding(puzzle)
     try:
         verify(puzzle, solution)
     except AssertionError as error:
         raise InputError(f"{puzzle.name}: this is no assembly of the puzzle: {error}") from None
-    return plan_for(puzzle, solution, solver)
+    plan = plan_for(puzzle, solution, solver)
+    if bevel is None:
+        return plan
+    from gpusolve.motion.turning.search import plan_with_turns
+
+    return replace(plan, bevel=0.0) if plan else plan_with_turns(puzzle, solution, solver, bevel)
 
 
 def plan_for(

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, islice
 
+from gpusolve.geometry.bevels import poses
 from gpusolve.geometry.grids.base import dot
-from gpusolve.model import Puzzle
+from gpusolve.model import Cell, Puzzle
 from gpusolve.model.allowance import tick
-from gpusolve.model.disassembly import Disassembly, Move, Offset, Stage
+from gpusolve.model.disassembly import UNTURNED, Disassembly, Move, Rotation, Stage, carried
 from gpusolve.model.wording import many
 from gpusolve.render import blocks, palette
 from gpusolve.render.blocks import Paint
-from gpusolve.render.directions import WAYS, kept_together, plan_in_words
+from gpusolve.render.directions import WAYS, bevel_in_words, kept_together, plan_in_words
 from gpusolve.render.figure import legend, shorten, solution_figure
 from gpusolve.render.flat import middle
 from gpusolve.render.glass import Glass, glass, in_three_dimensions
@@ -36,16 +37,19 @@ from gpusolve.render.scene import (
     framed,
 )
 from gpusolve.render.solid import Facet, scaled, view
+from gpusolve.render.turning.facets import arrow_between, posed_faces
 
 PAGE = 1100
 MOST_STEPS = 400  # in one picture
 WHOLE = 170  # the width of the assembled puzzle, unless its cells would then be too large or too small
+FRAMES = 4  # pictures of one turn
 ARROW = "#c1121f"
 GUIDE = (
     "Each picture shows the pieces after its move.",
     "Those that moved are in full colour, with thin lines where they are hidden.",
     "To put the puzzle together, read backwards and reverse each move.",
 )
+TURN_GUIDE = (f"A turn has {FRAMES} pictures, one after each part of its way.",)
 
 
 def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
@@ -57,7 +61,7 @@ def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
     drawing = _Drawing(*in_three_dimensions(puzzle, plan))
     stages = islice(zip(plan.stages(), plan_in_words(puzzle, plan)), MOST_STEPS)
     panels = [drawing.assembled(), *(drawing.step(number, *each) for number, each in enumerate(stages, 1))]
-    remarks = kept_together(puzzle, plan)
+    remarks = [*kept_together(puzzle, plan), *bevel_in_words(plan)]
     if len(plan.moves) > MOST_STEPS:
         remarks.insert(0, f"These are the first {MOST_STEPS} moves.")
     area = sum((panel.width + 20) * (panel.height + 20) for panel in panels)
@@ -65,7 +69,7 @@ def plan_picture(suffix: str, puzzle: Puzzle, plan: Disassembly) -> bytes:
         title,
         flow([drawing.exploded(), drawing.compass()], math.inf, 30),
         flow([caption(entry, 12, QUIET) for entry in drawing.legend], PAGE, 8),
-        column([caption(line, 13, QUIET) for line in GUIDE], 0),
+        column([caption(line, 13, QUIET) for line in GUIDE + (TURN_GUIDE if plan.turns else ())], 0),
         flow(panels, max(PAGE, 0.8 * math.sqrt(area)), 20),
         *map(caption, remarks),
     ]
@@ -76,7 +80,7 @@ class _Drawing:
     def __init__(self, puzzle: Puzzle, plan: Disassembly) -> None:
         figure = solution_figure(puzzle, plan.solution)
         self.plan, self.grid, self.legend = plan, figure.grid, legend(figure)
-        home = [-at for at in self.grid.split(plan.solution[0].cells[0])[1]]
+        self.home = home = [-at for at in self.grid.split(plan.solution[0].cells[0])[1]]
         self.cells = [[self.grid.shift(cell, home) for cell in placed.cells] for placed in plan.solution]
         self.faces = dict(enumerate(blocks.faces_of(self.grid, cells) for cells in self.cells))
         fills = palette.colours(figure)
@@ -105,40 +109,69 @@ class _Drawing:
         return _panel("Assembled.", fitted(*self.whole()))
 
     def step(self, number: int, stage: Stage, words: str) -> Scene:
-        move, size = stage.move, self.size
+        move = stage.move
+        box = self.box if self.in_box.issuperset(move.pieces) else Glass()
+        self.in_box.difference_update(move.pieces if move.removes else ())
+        if not move.turn:
+            return _panel(f"{number}. {words}", self.slide(stage, box))
+        frames = [self.part_of_turn(stage, box, frame) for frame in range(FRAMES)]
+        points = [point for _, own in frames for point in own]  # so that what stays does not seem to move
+        return _panel(f"{number}. {words}", flow([fitted(items, points, 6) for items, _ in frames], PAGE, 8))
+
+    def slide(self, stage: Stage, box: Glass) -> Scene:
+        move = stage.move
         step = [by // math.gcd(*move.by) for by in move.by]
         offsets = dict(stage.offsets)
         further = step if move.removes else (0, 0, 0)  # to leave a gap
         for piece in move.pieces:
             x, y, z = map(sum, zip(offsets[piece], move.by, further))
             offsets[piece] = x, y, z
-        faces = {piece: blocks.moved(self.grid, self.faces[piece], at) for piece, at in offsets.items()}
+        lying = {piece: self.turned(piece, rotation) for piece, rotation in stage.rotations.items()}
+        faces = {piece: blocks.moved(self.grid, lying[piece][1], at) for piece, at in offsets.items()}
+        largest = max(move.pieces, key=lambda piece: len(self.cells[piece]))
+        tail = self.leading_point(
+            [self.grid.shift(cell, offsets[largest]) for cell in lying[largest][0]], step
+        )
+        dx, dy = blocks.project(self.grid, self.grid.place(step))
+        return fitted(*self.moment(faces, move, box, [tail, (tail[0] + 40 * dx, tail[1] + 40 * dy)]), 6)
+
+    def turned(self, piece: int, rotation: Rotation) -> tuple[list[Cell], list[Facet]]:
+        """The cells and the facets of a piece after its turns so far, before its offset is added."""
+        if rotation == UNTURNED:
+            return self.cells[piece], self.faces[piece]
+        cells: list[Cell] = [carried(rotation, self.home, cell) for cell in self.plan.solution[piece].cells]
+        return cells, blocks.faces_of(self.grid, cells)
+
+    def part_of_turn(self, stage: Stage, box: Glass, frame: int) -> tuple[list[Primitive], list[Point]]:
+        """The pieces after one more part of a turn, with an arrow for what they mostly did in that part."""
+        before, after = (poses(stage, each / FRAMES) for each in (frame, frame + 1))
+        for pose in (*before.values(), *after.values()):
+            pose[:, 3] += self.grid.centre(tuple(self.home))
+        faces = {piece: posed_faces(self.plan.solution[piece].cells, pose) for piece, pose in after.items()}
+        cells = self.plan.solution[stage.move.pieces[0]].cells
+        first, last = (each[stage.move.pieces[0]] for each in (before, after))
+        return self.moment(faces, stage.move, box, scaled(arrow_between(cells, first, last), self.size))
+
+    def moment(
+        self, faces: Mapping[int, Sequence[Facet]], move: Move, box: Glass, arrow: Sequence[Point]
+    ) -> tuple[list[Primitive], list[Point]]:
+        """The pieces in hand with those that move picked out, and points that span the picture."""
         items = self.figure(faces, self.pale | {piece: self.strong[piece] for piece in move.pieces})
         hidden = blocks.visible({piece: faces[piece] for piece in move.pieces})
         for piece in move.pieces:
             edges = [
-                scaled(edge, size)
+                scaled(edge, self.size)
                 for own, face, area in hidden
                 if own == piece and area > 0.2
                 for edge in face.edges
             ]
-            items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), size / 28))
-        box = self.box if self.in_box.issuperset(move.pieces) else Glass()
-        self.in_box.difference_update(move.pieces if move.removes else ())
-        items = [*box.behind, *items, *box.before]
-        tail = self.leading_point(move, offsets, step)
-        dx, dy = blocks.project(self.grid, self.grid.place(step))
-        tip = tail[0] + 40 * dx, tail[1] + 40 * dy
-        items += _arrow(tail, tip, PAPER, 6) + _arrow(tail, tip, ARROW, 3)
+            items.append(Lines(edges, mix(self.strong[piece].fill, INK, 0.45), self.size / 28))
+        items = [*box.behind, *items, *box.before, *_arrow(arrow, PAPER, 6), *_arrow(arrow, ARROW, 3)]
         items.sort(key=lambda item: isinstance(item, Text))
-        return _panel(
-            f"{number}. {words}", fitted(items, [*scaled(_points(faces), size), *box.points, tail, tip], 6)
-        )
+        return items, [*scaled(_points(faces), self.size), *box.points, *arrow]
 
-    def leading_point(self, move: Move, offsets: Mapping[int, Offset], step: Sequence[int]) -> Point:
-        """The middle of the end that goes first, of the largest piece that moves."""
-        piece = max(move.pieces, key=lambda piece: len(self.cells[piece]))
-        cells = [self.grid.shift(cell, offsets[piece]) for cell in self.cells[piece]]
+    def leading_point(self, cells: Sequence[Cell], step: Sequence[int]) -> Point:
+        """The middle of the end of a piece that goes first."""
         centres = list(map(self.grid.centre, cells))
         along = self.grid.place(step)
         leads = [dot(centre, along) for centre in centres]
@@ -178,7 +211,7 @@ class _Drawing:
         for step, name in WAYS[self.grid.name].items():
             dx, dy = blocks.project(self.grid, self.grid.place(step))
             length = math.hypot(dx, dy)
-            items += _arrow((0, 0), (55 * dx, 55 * dy), QUIET, 1.5)
+            items += _arrow([(0, 0), (55 * dx, 55 * dy)], QUIET, 1.5)
             at = (55 * dx + 8 * dx / length, 55 * dy + 12 * dy / length)
             items.append(
                 Text(at, name, 12, QUIET, "middle" if abs(dx) < 0.2 else "start" if dx > 0 else "end")
@@ -195,13 +228,16 @@ def _panel(words: str, scene: Scene) -> Scene:
     return Scene(width, top + scene.height, [rule, *text, Inset(((width - scene.width) / 2, top), scene)])
 
 
-def _arrow(tail: Point, tip: Point, colour: str, width: float) -> list[Primitive]:
+def _arrow(path: Sequence[Point], colour: str, width: float) -> list[Primitive]:
+    tip = path[-1]
+    shaft = [path[0], *(point for point in path[1:] if math.dist(point, tip) > 10)]
+    tail = shaft[-1]
     angle = math.atan2(tip[1] - tail[1], tip[0] - tail[0])
     barbs = [
         (tip[0] - 10 * math.cos(angle + turn), tip[1] - 10 * math.sin(angle + turn)) for turn in (-0.45, 0.45)
     ]
     return [
-        Lines([[tail, middle(barbs)]], colour, width),
+        Lines([[*shaft, middle(barbs)]], colour, width),
         Polygons([[tip, *barbs]], colour, colour, width / 2),
     ]
 

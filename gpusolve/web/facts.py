@@ -1,11 +1,11 @@
 """Cells and plans as the scripts know them. The offline file uses this, so it imports no web library."""
 
-from dataclasses import asdict
 from typing import Any
 
 from gpusolve.model import Cell, Placed, Puzzle
-from gpusolve.model.disassembly import Disassembly
-from gpusolve.render.directions import kept_together
+from gpusolve.model.disassembly import Disassembly, Move
+from gpusolve.render.directions import bevel_in_words, kept_together
+from gpusolve.render.turning.words import turn_in_words
 
 
 def key(cell: Cell) -> str:
@@ -22,6 +22,16 @@ def plan_facts(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:
     return {
         "level": plan.level,
         "notation": plan.notation,
-        "moves": list(map(asdict, plan.moves)),
+        "moves": list(map(_move_facts, plan.moves)),
+        "bevel": plan.bevel if plan.turns else None,
+        "needs": " ".join(bevel_in_words(plan)),
         "ending": "The pieces of a group stay together." if grouped else "It is all apart.",
     }
+
+
+def _move_facts(move: Move) -> dict[str, Any]:
+    facts: dict[str, Any] = {"pieces": move.pieces, "by": move.by, "removes": move.removes}
+    if move.turn:
+        words = {"forwards": turn_in_words(move.turn), "backwards": turn_in_words(move.turn, backwards=True)}
+        facts["turn"] = vars(move.turn) | words
+    return facts

@@ -13,6 +13,7 @@ REMEDIES: dict[Kind, str] = {
     "explain": "{fact}; Solve says more",
     "apart": "{fact}; Take apart says which do",
     "moves": "{fact}; Take apart shows the moves",
+    "turns": "{fact}; Take apart offers to look for a way",
     "example": "{fact}\n{lines}",
 }
 

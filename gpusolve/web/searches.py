@@ -9,7 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from gpusolve.model import Cover, Level, Puzzle, SearchTimeout, Solution
-from gpusolve.model.disassembly import Separability, SeparabilityTimeout
+from gpusolve.model.disassembly import (
+    DEFAULT_BEVEL,
+    MOST_BEVEL,
+    MOVES_TRIED,
+    Separability,
+    SeparabilityTimeout,
+)
 from gpusolve.model.fullest import Fullest
 from gpusolve.model.wording import listed
 from gpusolve.operations import editor
@@ -122,6 +128,7 @@ def give_hint(posted: Posted, reply: Reply) -> None:
 def take_apart(posted: Posted, reply: Reply) -> None:
     """The solution that is sent, or else every assembly."""
     puzzle = packing(posted.finished(), "pieces to take apart")
+    request = apart.Apart(**posted.options("limit", "turns", "bevel"))
 
     def report(found: Separability, event: str = "partial") -> None:
         plans = [
@@ -129,14 +136,21 @@ def take_apart(posted: Posted, reply: Reply) -> None:
             for plan in found.plans
         ]
         levels = list(found.levels.items())
-        reply.timed(event, assemblies=found.assemblies, separable=found.separable, levels=levels, plans=plans)
+        totals = {"assemblies": found.assemblies, "separable": found.separable, "levels": levels}
+        # The page offers turns, with this bevel at first.
+        turns = {
+            "bevel": DEFAULT_BEVEL if found.bevel is None else found.bevel,
+            "most": MOST_BEVEL,
+            "tried": MOVES_TRIED,
+        }
+        reply.timed(event, **totals, plans=plans, turns=turns if apart.can_turn(puzzle) else None)
 
     reply.on_event = report
     try:
         if posted.solution is None:
-            report(apart.apart(puzzle, apart.Apart(**posted.options("limit")), reply.run), "answer")
+            report(apart.apart(puzzle, request, reply.run), "answer")
         else:
-            report(apart.assembly_apart(puzzle, posted.shown(), reply.run), "answer")
+            report(apart.assembly_apart(puzzle, posted.shown(), request, reply.run), "answer")
     except SeparabilityTimeout as timeout:
         report(timeout.partial)
         raise

@@ -102,25 +102,42 @@ STEP Height height(Vec point, Vec half, float bevel) {
     const Vec out = sizes(point) - half;
     const float top = larger(out.x, larger(out.y, out.z)), low = smaller(out.x, smaller(out.y, out.z));
     const float cut = (out.x + out.y + out.z - low + 2 * CLEARANCE + bevel) * SLANT;
-    Vec normal = {0, 0, 0};
-    if (top + CLEARANCE >= cut) normal[out.x == top ? 0 : out.y == top ? 1 : 2] = 1;
-    else normal = {SLANT, SLANT, SLANT}, normal[out.x == low ? 0 : out.y == low ? 1 : 2] = 0;
-    for (int axis = 0; axis < 3; axis++) normal[axis] = __builtin_copysignf(normal[axis], point[axis]);
-    return {larger(top + CLEARANCE, cut), normal};
+    // A flat face is across the axis that is farthest out, and a bevel along that which is least far.
+    const bool is_flat = top + CLEARANCE >= cut;
+    const float limit = is_flat ? top : low;
+    const bool x = out.x == limit, y = !x & (out.y == limit), z = !x & !y;
+    const float parts[2] = {is_flat ? 0 : SLANT, is_flat ? 1.0f : 0};
+    const auto part = [&](bool flag, float sign) { return __builtin_copysignf(parts[flag], sign); };
+    return {larger(top + CLEARANCE, cut), {part(x, point.x), part(y, point.y), part(z, point.z)}};
 }
 
-// Corner 4 * octant + k lies on the face across axis k, or for k = 3 where three bevels meet.
-STEP Vec corner(int at, Vec half, float bevel) {
-    Vec place;
-    for (int axis = 0, k = at & 3; axis < 3; axis++) {
-        const float out = half[axis] - CLEARANCE - (k == 3 ? bevel / 2 : k == axis ? 0 : bevel);
-        place[axis] = at >> (2 + axis) & 1 ? out : -out;
+// Corner 4 * octant + k of a block lies on the face across axis k, or for k = 3 where three bevels meet.
+struct Corners {
+    float x[CORNERS], y[CORNERS], z[CORNERS];
+
+    Vec operator[](int at) const { return {x[at], y[at], z[at]}; }
+    void put(int at, Vec place) { x[at] = place.x, y[at] = place.y, z[at] = place.z; }
+    void set(Block block, float bevel) {
+        for (int at = 0; at < CORNERS; at++) {
+            Vec place = block.centre;
+            for (int axis = 0, k = at & 3; axis < 3; axis++) {
+                const float out = block.half[axis] - CLEARANCE - (k == 3 ? bevel / 2 : k == axis ? 0 : bevel);
+                place[axis] += at >> (2 + axis) & 1 ? out : -out;
+            }
+            put(at, place);
+        }
     }
-    return place;
-}
+    // A bit for each that lies below a level, with `up` as the upright.
+    u32 below(Vec up, float level) const {
+        u32 bits = 0;
+        for (int at = 0; at < CORNERS; at++) bits |= (u32)(x[at] * up.x + y[at] * up.y + z[at] * up.z < level) << at;
+        return bits;
+    }
+};
 
 struct Edges {
     int from[EDGES] = {}, to[EDGES] = {};
+    u64 at_corner[CORNERS] = {};  // a bit for each edge that ends there
     constexpr Edges() {
         for (int at = 0, count = 0; at < CORNERS; at++) {
             if (at % 4 == 3) continue;
@@ -128,6 +145,7 @@ struct Edges {
             for (int axis = 0; axis < 3; axis++)
                 if (axis != at % 4 && !(at >> (2 + axis) & 1)) from[count] = at, to[count++] = at | 4 << axis;
         }
+        for (int edge = 0; edge < EDGES; edge++) at_corner[from[edge]] |= 1ull << edge, at_corner[to[edge]] |= 1ull << edge;
     }
 };
 constexpr Edges EDGE;
@@ -217,6 +235,7 @@ struct Scene {
     int movers, stayers;
     float bevel, radius, lever;  // no point of the moving side is farther than `radius` from the pivot
     Shadow* shadows;  // [stayers]
+    Corners* corners;  // [movers + stayers], before the move
     i64 looks;  // the measure of work
     Contacts near;
 
@@ -252,7 +271,7 @@ struct Scene {
         for (int a = 0; a < movers; a++) {
             Shadow own;
             turned.cast(moving[a].centre, moving[a].half, own);
-            Vec corners[CORNERS];
+            Corners moved;
             bool has_corners = false;
             for (int b = 0; b < stayers; b++) {
                 float gaps[AXES];
@@ -263,14 +282,19 @@ struct Scene {
                 }
                 if (apart) continue;
                 for (int k = 1; k < 2 * NORMALS; k++) best = gaps[k] > gaps[best] ? k : best;
-                for (int at = 0; at < CORNERS && !has_corners; at++)
-                    corners[at] = turn(moving[a].centre + corner(at, moving[a].half, bevel));
+                if (!has_corners)
+                    for (int at = 0; at < CORNERS; at++) moved.put(at, turn(corners[a][at]));
                 has_corners = true;
                 const float sign = own.middle[best] < shadows[b].middle[best] ? -1 : 1;
                 const Vec away = Vec{fixed.x[best], fixed.y[best], fixed.z[best]} * sign;
                 const Block other = {staying[b].centre - pose.shift, staying[b].half};
-                meet_edges(corners, other, away, sign * shadows[b].middle[best] + shadows[b].half[best], reach);
-                meet_faces(moving[a], turn, other, away, sign * own.middle[best] - own.half[best], reach);
+                meet_edges(moved, other, away, sign * shadows[b].middle[best] + shadows[b].half[best], reach);
+                const float bottom = sign * own.middle[best] - own.half[best] + dot(pose.shift, away);
+                for (u32 left = corners[movers + b].below(away * -1, reach - bottom); left; left &= left - 1) {
+                    const Vec point = corners[movers + b][lowest(left)] - pose.shift;
+                    const Height found = height(turn.undo(point) - moving[a].centre, moving[a].half, bevel);
+                    if (found.gap < reach) touch(found.gap, point, turn(found.normal) * -1);
+                }
                 // One block can lie deep in another and yet be clear of its edges.
                 near.least = smaller(near.least, gaps[best] < -0.3f ? gaps[best] : reach);
             }
@@ -278,25 +302,24 @@ struct Scene {
     }
 
     // The corners and edges of a moving block, against one that stays. That reaches to `top` along `away`.
-    void meet_edges(const Vec* corners, Block other, Vec away, float top, float reach) {
+    void meet_edges(const Corners& own, Block other, Vec away, float top, float reach) {
         Height heights[CORNERS];
-        u32 low = 0;
-        for (int at = 0; at < CORNERS; at++) low |= (u32)(dot(corners[at], away) < top + reach) << at;
+        const u32 low = own.below(away, top + reach);
+        u64 edges = 0;
         auto height_at = [&](Vec point) { return height(point - other.centre, other.half, bevel); };
         for (u32 left = low; left; left &= left - 1) {
             const int at = lowest(left);
-            heights[at] = height_at(corners[at]);
-            if (heights[at].gap < reach) touch(heights[at].gap, corners[at], heights[at].normal);
+            heights[at] = height_at(own[at]), edges |= EDGE.at_corner[at];
+            if (heights[at].gap < reach) touch(heights[at].gap, own[at], heights[at].normal);
         }
-        for (int edge = 0; edge < EDGES; edge++) {
-            const int from = EDGE.from[edge], to = EDGE.to[edge];
-            if (!((low >> from | low >> to) & 1)) continue;
-            const Vec start = corners[from], along = corners[to] - start;
+        for (; edges; edges &= edges - 1) {
+            const int from = EDGE.from[lowest(edges)], to = EDGE.to[lowest(edges)];
+            const Vec start = own[from], along = own[to] - start;
             // The height is convex along the edge. It is least where a face that falls meets one that rises.
             Height falls = low >> from & 1 ? heights[from] : height_at(start);
             float down = dot(falls.normal, along);
             if (down >= 0) continue;
-            Height rises = low >> to & 1 ? heights[to] : height_at(corners[to]);
+            Height rises = low >> to & 1 ? heights[to] : height_at(own[to]);
             float up = dot(rises.normal, along);
             if (up <= 0) continue;
             rises.gap -= up;  // both are now heights at the start
@@ -314,16 +337,6 @@ struct Scene {
                 if (slope < 0) falls = here, down = slope;
                 else rises = here, up = slope;
             }
-        }
-    }
-
-    // The corners of a block that stays, against a moving one. That begins at `bottom` along `away`.
-    void meet_faces(Block own, const Matrix& turn, Block other, Vec away, float bottom, float reach) {
-        for (int at = 0; at < CORNERS; at++) {
-            const Vec point = other.centre + corner(at, other.half, bevel);
-            if (dot(point, away) <= bottom - reach) continue;
-            const Height found = height(turn.undo(point) - own.centre, own.half, bevel);
-            if (found.gap < reach) touch(found.gap, point, turn(found.normal) * -1);
         }
     }
 

@@ -68,9 +68,11 @@ static void set_scene(Scene& scene, const TurnJobs& jobs, i64 job, Arena& arena)
     scene.staying = (const Block*)jobs.blocks + span[1], scene.stayers = span[2] - span[1];
     scene.bevel = jobs.bevel * 1e-6f, scene.looks = 0, scene.radius = 0;
     scene.shadows = arena.take<Shadow>(scene.stayers);
+    scene.corners = arena.take<Corners>(span[2] - span[0]);
+    for (int at = 0; at < span[2] - span[0]; at++) scene.corners[at].set(scene.moving[at], scene.bevel);
     for (int a = 0; a < scene.movers; a++) {
-        const Vec far = sizes(scene.moving[a].centre) + scene.moving[a].half;
-        scene.radius = larger(scene.radius, root(dot(far, far)));
+        const Vec tip = sizes(scene.moving[a].centre) + scene.moving[a].half;
+        scene.radius = larger(scene.radius, root(dot(tip, tip)));
     }
     scene.lever = 0.6f * scene.radius;
 }
@@ -154,7 +156,7 @@ struct Explorer {
             return false;
         }
         bins[bin_count] = {key, node, node, 0};
-        open[open_count++] = bin_count, slot = ++bin_count;
+        slot = ++bin_count;
         return true;
     }
 
@@ -189,18 +191,20 @@ struct Explorer {
     bool is_known(Pose end) const {
         for (int at = 0, last = -1; at < ends; at++)
             if (scene.distance(waypoints[last += lengths[at]], end) < 0.1f) return true;
-        return scene.distance(nodes[0].pose, end) < 0.1f;
+        return false;
     }
 
-    // Returns whether the scene has looked elsewhere.
-    bool try_to_end(int node) {
+    // Whether the newest node can be steered to another pose on the grid. If not, it is the last to be looked at.
+    bool reaches_end() {
         constexpr int MOST_STRIDES = 30, ALL_WAYS = 63;
+        const int node = node_count - 1, before = nodes[node].depth + 1;
         const Pose from = nodes[node].pose, end = nearest_on_grid(from);
-        const int ways = is_known(end) ? -1 : blocked_ways(end), before = nodes[node].depth + 1;
+        const int ways = scene.distance(nodes[0].pose, end) < 0.1f ? -1 : blocked_ways(end);
         if (ways < 0) return false;
         Pose* path = waypoints + written;
         const int after = steer(scene, from, end, path + before, MOST_STRIDES);
-        if (!after) return true;
+        if (!after) return scene.look(from, REACH), false;
+        if (is_known(end)) return true;
         for (int at = node; at >= 0; at = nodes[at].parent) path[nodes[at].depth] = nodes[at].pose;
         written += lengths[ends++] = before + after;
         done = ways != ALL_WAYS || ends == args.most_ends || written + LONGEST > args.jobs.room;
@@ -227,14 +231,15 @@ struct Explorer {
             if (nodes[node].depth > LONGEST / 2 || !stride(scene, pose, push, STRIDE / 8)) return;
             const bool is_new = add(pose, node);
             node = node_count - 1;
-            if (is_new) idle = -1;
-            if (is_new && try_to_end(node)) scene.look(pose, REACH);
+            if (!is_new) continue;
+            if (reaches_end()) return;  // what lies beyond is left to the jobs of that end
+            open[open_count++] = bin_count - 1, idle = -1;
         }
     }
 
     void run() {
         for (int at = 0; at < slots; at++) table[at] = 0;
-        add({1, {}, {}}, -1);
+        add({1, {}, {}}, -1), open[open_count++] = 0;
         while (open_count && !done && scene.looks < args.budget) {
             int at = draw(open_count);
             for (int rival = 0; rival < 2; rival++)

@@ -6,11 +6,12 @@ from typing import Any
 
 from gpusolve.cli.console import PICTURES, Console, say_solution, solution_json, status_of
 from gpusolve.cli.options import as_command
-from gpusolve.cli.terminal import IMPOSSIBLE, say
+from gpusolve.cli.terminal import IMPOSSIBLE, NOT_FOUND, say
 from gpusolve.model import Cover, Puzzle
-from gpusolve.model.disassembly import Disassembly, Separability
+from gpusolve.model.disassembly import MOVES_TRIED, Disassembly, Separability
 from gpusolve.model.wording import many
 from gpusolve.operations.reading import Read
+from gpusolve.operations.requests import refuse
 from gpusolve.operations.searches.apart import Apart, apart
 from gpusolve.operations.searches.choosing import Choose
 
@@ -27,8 +28,10 @@ def command(
     """Tell which assemblies of a solid come apart, and how.
 
     A move slides some pieces together along one axis. The level is the fewest moves up to and including the
-    first that takes something out.
+    first that takes something out. With --turns a move may also be a turn, and status 4 says that no way was
+    found.
     """
+    refuse([(choose.by and request.turns, "{by} ranks by slides alone, and does not go with {turns}")])
     if choose.by:
         from gpusolve.cli.tools.choices import rank
 
@@ -43,8 +46,13 @@ def command(
             found = apart(puzzle, request, console.run)
         report(found, finished=True)
         if not found.separable:
-            status = IMPOSSIBLE
+            status = max(status, NOT_FOUND if _is_open(found) else IMPOSSIBLE)
     return status
+
+
+def _is_open(found: Separability) -> bool:
+    """Whether no way was found, though there may be one. A search of turns is never complete."""
+    return found.bevel is not None and found.assemblies > 0 and not found.separable
 
 
 def _report(
@@ -78,18 +86,19 @@ def _answer(console: Console, puzzle: Puzzle, found: Separability, shown: int, f
         {
             "solution": solution_json(puzzle, plan.solution),
             "level": plan.level,
+            **({} if plan.bevel is None else {"bevel": plan.bevel}),
             "moves": [{key: at for key, at in asdict(move).items() if at is not None} for move in plan.moves],
         }
         for plan in found.plans[:shown]
     ]
     if finished:
-        console.answer(status_of(found.separable), **totals, plans=plans)
+        console.answer("not-found" if _is_open(found) else status_of(found.separable), **totals, plans=plans)
     else:
         console.answer("timeout", so_far=totals, plans=plans)
 
 
 def _say_plan(puzzle: Puzzle, title: str, plan: Disassembly) -> None:
-    from gpusolve.render.directions import kept_together, plan_in_words
+    from gpusolve.render.directions import bevel_in_words, kept_together, plan_in_words
 
     later = f" ({plan.notation})" if "." in plan.notation else ""
     say(f"{title}Level {plan.level}{later}, {many(len(plan.moves), 'move')} in all.")
@@ -99,7 +108,7 @@ def _say_plan(puzzle: Puzzle, title: str, plan: Disassembly) -> None:
     width = len(str(len(plan.moves)))
     for number, sentence in enumerate(plan_in_words(puzzle, plan), 1):
         say(f"{number:{width}}. {sentence}")
-    for sentence in (*kept_together(puzzle, plan), ""):
+    for sentence in (*kept_together(puzzle, plan), *bevel_in_words(plan), ""):
         say(sentence)
 
 
@@ -107,10 +116,16 @@ def _summary(found: Separability) -> str:
     if not found.assemblies:
         return "No assembly: the pieces do not fit."
     total = f"{found.assemblies:,} distinct assembl{'y' if found.assemblies == 1 else 'ies'}"
+    if _is_open(found):
+        return (
+            f"{total}, and no way found to take {'it' if found.assemblies == 1 else 'any'} apart "
+            f"with a bevel of {found.bevel:g}. {MOVES_TRIED} That does not prove that there is none."
+        )
     if not found.separable:
         verb = "it does not come" if found.assemblies == 1 else "none comes"
         return f"{total}, and {verb} apart by straight slides."
-    return f"{total}; {_come_apart(found)}."
+    others = found.bevel is not None and found.separable < found.assemblies
+    return f"{total}; {_come_apart(found)}." + (" No way was found for the rest." if others else "")
 
 
 def _summary_so_far(found: Separability) -> str:

@@ -18,7 +18,7 @@ from gpusolve.model.allowance import reserve
 
 ROOM = 4096  # for the waypoints of one job
 MOST_ENDS = 24  # that one job finds
-SHADOW_WORDS = 24  # for each block that stays
+BLOCK_WORDS = 72  # of a shadow and corners
 LOOK_WORDS = 12  # of nodes, bins and their tables, for each look that a job may take
 
 
@@ -109,7 +109,7 @@ def _launch(
     backend.tick()
     sizes = np.array([[0, len(job.moving), len(job.staying)] for job in jobs])
     boxes = [np.concatenate(job) - [job.pivot, (0, 0, 0)] for job in jobs]
-    teams, words = min(backend.teams, len(jobs)), words + SHADOW_WORDS * int(sizes.max())
+    teams, words = min(backend.teams, len(jobs)), words + BLOCK_WORDS * int(sizes.sum(axis=1).max())
     reserve(8 * teams * words + waypoints.nbytes, "the search for turns")
     shared: dict[str, Any] = {
         "count": len(jobs),

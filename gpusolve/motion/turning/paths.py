@@ -51,6 +51,11 @@ def ending(job: Job, path: Array) -> tuple[Rotation, Offset]:
     return tuple(map(tuple, np.rint(matrix).astype(int).tolist())), (x, y, z)
 
 
+def is_simple(path: Array) -> bool:
+    """Whether it ends at most a quarter turn and two cells each way from its start."""
+    return bool(abs(path[-1, 0]) > 0.7 and np.abs(path[-1, 4:]).max() < 2.5)
+
+
 def _tidied(backend: CompiledBackend, drafts: Sequence[Draft], bevel: float, **how: bool) -> list[Draft]:
     paths = tidy_turns(backend, [each.job for each in drafts], [each.path for each in drafts], bevel, **how)
     return [draft._replace(path=path) for draft, path in zip(drafts, paths)]

@@ -17,7 +17,7 @@ from gpusolve.model import Array, Puzzle, Solution
 from gpusolve.model.disassembly import Disassembly, Move
 from gpusolve.motion.assemblies import fit_in_groups
 from gpusolve.motion.turning.launcher import Ends, Job, compiled, find_turns
-from gpusolve.motion.turning.paths import Draft, cleared, ending, with_least_bevel
+from gpusolve.motion.turning.paths import Draft, cleared, ending, is_simple, with_least_bevel
 from gpusolve.motion.turning.positions import Position, Shapes, Slide, members, other_side
 from gpusolve.rules.opening import bodies
 from gpusolve.solver import Solver
@@ -30,15 +30,19 @@ class Effort(NamedTuple):
 
 
 EFFORTS = (
-    Effort(False, 16, 1_500),
+    Effort(False, 12, 400),
+    Effort(False, 24, 2_500),
     Effort(True, 16, 1_500),
-    Effort(False, 64, 8_000),
+    Effort(False, 64, 10_000),
     Effort(True, 48, 6_000),
     Effort(False, 256, 40_000),
 )
+HEAD_START = 100_000  # of work, that each effort has over the next
 MOST_WORK = 2_000_000  # for one assembly, in poses that the kernel looks at
+FIRST_SHARE = 0.04  # of that, for a first search with half the bevel
 POSITION_WORK = 10  # what a position costs in the same unit, for each of its pieces
 JOB_WORK = 10
+PATIENCE = 20_000  # of work, for which an intricate turn waits in case simple ones will do
 JOBS_TO_A_THREAD = 4  # in one launch, if there are several threads
 FEW = 7  # in a set of up to this many pieces any may turn together, and in a larger one any two
 
@@ -63,13 +67,17 @@ def plan_with_turns(
 
     The plan's bevel is lowered as far as its paths allow, if the `least` is wanted.
     """
-    search = _Search(puzzle, pieces, solver, bevel, MOST_WORK if work is None else work)
+    work = MOST_WORK if work is None else work
     with solver.limits():
+        # A large bevel lets pieces squeeze out by odd ways. Those that a small one allows are the plain ones.
+        search = _Search(puzzle, pieces, solver, math.floor(50 * bevel) / 100, int(FIRST_SHARE * work))
         if (moves := search.take_apart()) is None:
-            return None
+            search = _Search(puzzle, pieces, solver, bevel, work - int(FIRST_SHARE * work))
+            if (moves := search.take_apart()) is None:
+                return None
         level = next((number for number, move in enumerate(moves, 1) if move.removes), 0)
         plan = Disassembly(
-            tuple(pieces), level, tuple(moves), bevel if any(move.turn for move in moves) else 0.0
+            tuple(pieces), level, tuple(moves), search.bevel if any(move.turn for move in moves) else 0.0
         )
         if least:
             return with_least_bevel(puzzle, plan, search.backend)
@@ -150,7 +158,9 @@ class _Search:
         reached: dict[Position, Step | None] = {start: None}
         keys, fresh = {self.shapes.key(start, start[0][0])}, deque([start])
         queues: list[deque[tuple[Position, int]]] = [deque() for _ in efforts]
+        intricate: deque[tuple[int, Position, Step]] = deque()  # each with the work left when it is due
         positions, queued = [], [0] * len(efforts)
+        spent = [HEAD_START * level for level in range(len(efforts))]
 
         def reach(position: Position, step: Step) -> None:
             if (key := self.shapes.key(position, start[0][0])) not in keys:
@@ -174,22 +184,31 @@ class _Search:
                         self.shapes.moved(position, slide.side, (x, y, z)), Step(position, slide.side, slide)
                     )
                 continue
-            for level, queue in enumerate(queues):
+            for level in sorted(range(len(efforts)), key=spent.__getitem__):
+                queue = queues[level]
                 while len(queue) < JOBS_TO_A_THREAD * self.backend.teams and queued[level] < len(positions):
                     position = positions[queued[level]]
                     queue.extend((position, side) for side in self.sides(position, efforts[level].several))
                     queued[level] += 1
                 if queue:
                     break
-            else:
+            if intricate and (self.work < intricate[0][0] or (not queues[0] and queued[0] == len(positions))):
+                reach(*intricate.popleft()[1:])
+                continue
+            if not any(queues):
                 break
             self.solver.report(f"looking for turns: {len(positions):,} positions of {len(start)} pieces")
             ends = self.ends(queue, level)
             position, side = queue.popleft()
             self.work -= ends.work + JOB_WORK
+            spent[level] += ends.work + JOB_WORK
             for path in ends.paths:
                 rotation, by = ending(self.job(position, side), path)
-                reach(self.shapes.moved(position, side, by, rotation), Step(position, side, path))
+                after, step = self.shapes.moved(position, side, by, rotation), Step(position, side, path)
+                if is_simple(path):
+                    reach(after, step)
+                else:
+                    intricate.append((self.work - PATIENCE, after, step))
         return []
 
     def mover(self, position: Position, side: int) -> int:

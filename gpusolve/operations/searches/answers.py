@@ -61,3 +61,11 @@ def may_lock(puzzle: Puzzle) -> bool:
     if Opening.applies(puzzle):
         return True
     return GRIDS[puzzle.grid].solid and len({cell[-1] for cell in puzzle.board.shape.cells}) > 1
+
+
+def note_turns(puzzle: Puzzle | Cover, run: Run) -> None:
+    """For when no assembly comes apart by slides."""
+    from gpusolve.motion.axes import can_turn
+
+    if can_turn(puzzle):
+        run.note(Message("Real pieces may still come apart by turning", "turns"))

@@ -14,6 +14,7 @@ from gpusolve.operations.searches.answers import (
     note_assemblies,
     note_classes,
     note_reasons,
+    note_turns,
     packing,
     require_challenge,
 )
@@ -121,6 +122,8 @@ class Solutions:
         self.separable, first = assembly.separable, assembly.solution
         if assembly.remark:
             run.note(assembly.remark)
+        if assembly.separable is False:
+            note_turns(self.puzzle, run)
         yield Batch([None, *first], np.arange(1, len(first) + 1)[None])
         most = self._request.most or ENDLESS
         for batch in self._listed() if most > 1 else ():

@@ -136,22 +136,43 @@ const fullest = whenReady(() =>
   }),
 );
 
+/** A form that searches again with turns. `asked` has the options of the search that `event` answers. */
+function offerTurns({ turns, assemblies, separable }, asked, again) {
+  if (!turns || separable === assemblies) return null;
+  const size = { type: "number", min: 0, max: turns.most, step: "any", value: turns.bevel, required: "" };
+  const bevel = element("input", { ...size, title: "How far edges are cut back, as a share of a cell" });
+  const onsubmit = (submitted) => {
+    submitted.preventDefault();
+    again({ turns: true, bevel: bevel.valueAsNumber });
+  };
+  const why = asked.turns
+    ? `${turns.tried} That does not prove that there is no other way.`
+    : "Real pieces, with bevelled edges, may still come apart by turning.";
+  const controls = [element("button", {}, "Try turns"), element("label", {}, "with a bevel of ", bevel)];
+  return element("form", { onsubmit }, quiet(why), element("div", { class: "row" }, controls));
+}
+
 /** Take apart the solution that a gallery shows. */
-const takeApart = whenReady(({ items, shown }) =>
+const takeApart = whenReady((gallery, asked = {}) =>
   start("apart", { title: "Taking apart…", doing: "the taking apart of this solution" }, (job) => {
     const answer = (event) => {
       const [plan] = event.plans;
-      const title = plan
-        ? `It comes apart, at level ${plan.notation}`
-        : "It does not come apart by straight slides";
-      job.answer(plan ? "good" : "bad", title, timing(event), button("Try all the assemblies", takeAllApart));
+      const [mood, title] = plan
+        ? ["good", `It comes apart, at level ${plan.notation}`]
+        : asked.turns
+          ? ["warn", "No way was found to take it apart"]
+          : ["bad", "It does not come apart by straight slides"];
+      const offer = offerTurns(event, asked, (turning) => takeApart(gallery, turning));
+      const all = button("Try all the assemblies", () => takeAllApart(asked));
+      job.answer(mood, title, offer, timing(event), all);
       if (plan) showGallery({ ...newGallery("apart"), items: [plan], complete: true });
     };
-    return job.run("apart", { puzzle: state.puzzle, solution: bare(items[shown].pieces) }, { answer });
+    const solution = bare(gallery.items[gallery.shown].pieces);
+    return job.run("apart", { puzzle: state.puzzle, solution, ...asked }, { answer });
   }),
 );
 
-const takeAllApart = whenReady(() =>
+const takeAllApart = whenReady((asked = {}) =>
   start("apart", { title: "Taking apart…", doing: "the taking apart" }, (job) => {
     const show = (event, title, why) => {
       const { assemblies, separable, levels, plans } = event;
@@ -160,23 +181,31 @@ const takeAllApart = whenReady(() =>
         button(`Plan ${at + 1}: level ${plan.notation}`, () => showGallery(gallery, at));
       const choices = element("div", { class: "row" }, plans.map(choice));
       const among = `${number(assemblies)} ${assemblies === 1 ? "assembly" : "assemblies"}`;
-      const share = `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart${separable ? "" : " by straight slides"}`;
+      const isOpen = asked.turns && !separable;
+      const share = isOpen
+        ? `No way was found to take apart ${assemblies === 1 ? "the" : "any of"} ${among}`
+        : `${separable ? number(separable) : "None"} of ${among} ${separable > 1 ? "come" : "comes"} apart${separable ? "" : " by straight slides"}`;
       const more =
         plans.length < separable &&
         quiet(
           `These are the hardest. In all: ${levels.map(([level, count]) => `${number(count)} at level ${level}`).join(", ")}.`,
         );
-      const rest = [...conditions(), plans.length && choices, more, timing(event)];
+      const offer = offerTurns(event, asked, takeAllApart);
+      const rest = [...conditions(), plans.length && choices, more, offer, timing(event)];
       if (why)
         job.answer("warn", title, `${why} ${share} so far. That says nothing about the rest.`, ...rest);
-      else if (assemblies) job.answer(separable ? "good" : "bad", share, ...rest);
+      else if (assemblies) job.answer(separable ? "good" : isOpen ? "warn" : "bad", share, ...rest);
       else job.answer("bad", "There is no assembly", ...rest, button("Find out why", solve));
       if (plans.length) showGallery(gallery);
     };
     const partial = (event) => {
       job.soFar = (title, why) => show(event, title, why);
     };
-    return job.run("apart", { puzzle: state.puzzle, limit: facts.mostPlans }, { answer: show, partial });
+    return job.run(
+      "apart",
+      { puzzle: state.puzzle, limit: facts.mostPlans, ...asked },
+      { answer: show, partial },
+    );
   }),
 );
 
@@ -206,7 +235,13 @@ const giveHint = (more) =>
     return job.run("hint", showing(), { answer });
   });
 
-for (const [id, action] of Object.entries({ solve, hint, "draw-one": drawOne, fullest, apart: takeAllApart }))
+for (const [id, action] of Object.entries({
+  solve,
+  hint,
+  "draw-one": drawOne,
+  fullest,
+  apart: () => takeAllApart(),
+}))
   $(id).onclick = action;
 $("more").onclick = () => $("more-dialog").showModal();
 $("more-dialog").addEventListener("click", ({ target }) => target.closest("button") && closeDialogs());

@@ -1,7 +1,6 @@
 // The mode that shows a solution: as layers on the canvas and, if it is a solid, in 3D beside them.
 
 import { $, element, press, several } from "../common/dom.js";
-import { shift } from "../common/grids.js";
 import { facts } from "../common/server.js";
 import { boardScene, remark } from "../editor/board.js";
 import { dressed } from "../editor/looks.js";
@@ -10,6 +9,7 @@ import { gridOf, labelAt } from "../store/puzzle.js";
 import { state, subscribe, update } from "../store/store.js";
 import { hasWalls, lifted, wallsPart, wallTiles } from "../store/walls.js";
 import { createPlayer } from "../viewer/player.js";
+import { cellAt } from "../viewer/turns.js";
 import { createViewer } from "../viewer/viewer.js";
 import { hasWebGL } from "../viewer/webgl.js";
 import { current } from "./gallery.js";
@@ -17,7 +17,7 @@ import { solve } from "./search.js";
 
 let viewer = null; // made when first needed, and then kept, since a page may have only a few of them
 let player = null;
-let offsets = null; // by piece, of those in hand, at the plan's present move
+let stances = null; // by piece, of those in hand, at the plan's present move
 
 // As an image, an SVG can run no script and load nothing.
 const image = (svg) =>
@@ -35,11 +35,11 @@ function scene() {
   }
   const grid = gridOf(puzzle);
   const pieces = dressed(puzzle, solution.pieces);
-  if (offsets) {
-    const walls = offsets.has(pieces.length) ? wallTiles(puzzle) : [];
+  if (stances) {
+    const walls = stances.has(pieces.length) ? wallTiles(puzzle) : [];
     const slid = (piece, at) => ({
       ...piece,
-      cells: offsets.has(at) ? piece.cells.map((cell) => shift(grid, cell, offsets.get(at))) : [],
+      cells: stances.has(at) ? piece.cells.map((cell) => cellAt(grid, cell, stances.get(at))) : [],
     });
     return boardScene({ ...puzzle, board: { ...puzzle.board, cells: {} } }, pieces.map(slid), walls);
   }
@@ -74,7 +74,7 @@ function showSolid() {
   const [parts, solution] = [solidParts(), current()];
   const grid = hasWalls(state.puzzle) ? facts.grids.cube : gridOf(state.puzzle);
   player?.stop();
-  [player, offsets] = [null, null];
+  [player, stances] = [null, null];
   const turnable = parts && hasWebGL() && !solution?.picture; // with WebGL, only far-apart cells have one
   if (turnable) {
     viewer ??= createViewer();
@@ -83,7 +83,7 @@ function showSolid() {
   const picture = solution ? solution.picture : state.sketch;
   const content = turnable ? viewer.element : parts && picture && image(picture);
   const onStep = (now) => {
-    offsets = now;
+    stances = now;
     solution.movesMade = player.time;
     update();
   };
@@ -130,7 +130,7 @@ function chooseLabel(cell) {
 export const solution = {
   scene,
   key,
-  showing: () => offsets ?? current(),
+  showing: () => stances ?? current(),
   get act() {
     return state.puzzle.board.groups.length ? chooseLabel : undefined;
   },

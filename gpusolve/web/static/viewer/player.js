@@ -3,10 +3,11 @@
 
 import { tinted } from "../common/colour.js";
 import { button, clamp, element, number, several } from "../common/dom.js";
-import { shift } from "../common/grids.js";
 import { centreOf, enclosing, inSpace, plus, times } from "./solids.js";
+import { cellAt, courseOf, stanceAfter, UNTURNED } from "./turns.js";
 
-const SLIDE = 600; // ms for one move
+const SLIDE = 600; // ms for one slide
+const TURN = 3000; // and for one turn
 const REST = 700; // ms between moves, when playing
 
 const distanceOf = ({ by }) => Math.max(...by.map(Math.abs));
@@ -17,9 +18,18 @@ const wellClear = (move) => ({
   by: move.by.map((value) => value + (move.removes ? (2 * value) / distanceOf(move) : 0)),
 });
 
-/** For each move: the lattice offsets of the pieces in hand before it, and the frames that show it begin and end. */
+/** The stance of each piece in hand, after a share of a stage's move. */
+const stancesIn = ({ move, stances }, share) =>
+  new Map(
+    [...stances].map(([piece, stance]) => [
+      piece,
+      move.pieces.includes(piece) ? stanceAfter(stance, move, share) : stance,
+    ]),
+  );
+
+/** For each move: the stances of the pieces in hand before it, and the frames that show it begin and end. */
 function stagesOf(grid, parts, moves) {
-  const offsets = parts.map(() => [0, 0, 0]);
+  const stances = parts.map(() => ({ rotation: UNTURNED, offset: [0, 0, 0] }));
   const setOf = parts.map(() => 0);
   let run = null; // the moves up to a removal share a frame, so that what does not move stands still
   const stages = moves.map(wellClear).map((move, at) => {
@@ -28,11 +38,11 @@ function stagesOf(grid, parts, moves) {
     const stage = {
       move,
       run,
-      offsets: new Map([...offsets.entries()].filter(([piece]) => setOf[piece] === inHand)),
+      stances: new Map([...stances.entries()].filter(([piece]) => setOf[piece] === inHand)),
     };
-    for (const place of stage.offsets) run.places.set(String(place), place);
+    for (const place of stage.stances) run.places.set(JSON.stringify(place), place);
     for (const piece of move.pieces) {
-      offsets[piece] = plus(offsets[piece], move.by);
+      stances[piece] = stanceAfter(stances[piece], move);
       if (move.removes) setOf[piece] = at + 1;
     }
     if (move.removes) run = null;
@@ -40,9 +50,9 @@ function stagesOf(grid, parts, moves) {
   });
   const frameOf = (places) =>
     enclosing(
-      places.flatMap(([piece, offset]) =>
+      places.flatMap(([piece, stance]) =>
         parts[piece].cells.map((cell) => ({
-          centre: centreOf(grid, shift(grid, cell, offset)),
+          centre: centreOf(grid, cellAt(grid, cell, stance)),
           radius: grid.reach,
         })),
       ),
@@ -50,8 +60,7 @@ function stagesOf(grid, parts, moves) {
   for (const stage of stages) {
     const { move, run } = stage;
     run.frame ??= frameOf([...run.places.values()]);
-    const after = ([piece, offset]) => [piece, move.pieces.includes(piece) ? plus(offset, move.by) : offset];
-    stage.frames = [run.frame, move.removes ? frameOf([...stage.offsets].map(after)) : run.frame];
+    stage.frames = [run.frame, move.removes ? frameOf([...stancesIn(stage, 1)]) : run.frame];
   }
   return stages;
 }
@@ -93,10 +102,12 @@ class Player {
     element("div", { class: "buttons" }, Object.values(this.buttons)),
   );
 
-  /** Without WebGL there is no `viewer`. `onStep` gets the lattice offsets in hand after each whole move. */
+  /** Without WebGL there is no `viewer`. `onStep` gets the stances in hand, at the nearest whole move. */
   constructor(grid, plan, parts, viewer, onStep) {
     Object.assign(this, { grid, plan, parts, viewer, onStep, stages: stagesOf(grid, parts, plan.moves) });
     this.slider.max = plan.moves.length;
+    if (plan.moves.some(({ turn }) => turn)) this.slider.step = 0.05; // a turn must be seen part of the way
+    if (viewer && plan.bevel) viewer.cutEdges(plan.bevel);
     this.show();
     this.showControls();
   }
@@ -117,13 +128,14 @@ class Player {
   /** Presses add up, and the pieces hurry to keep up with them. */
   step(direction, playing = false) {
     this.stop();
-    const target = clamp(this.target + direction, 0, this.stages.length);
+    const target = clamp(direction * Math.floor(direction * this.target + 1), 0, this.stages.length);
     if (target !== this.time)
       Object.assign(this, { target, playing, direction: Math.sign(target - this.time) });
     const instant = !this.viewer || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const [from, began] = [this.time, performance.now()];
+    const turns = Math.abs(target - from) <= 1 && this.stages[Math.floor((from + target) / 2)]?.move.turn;
     const slide = () => {
-      const share = instant ? 1 : Math.min(1, (performance.now() - began) / SLIDE);
+      const share = instant ? 1 : Math.min(1, (performance.now() - began) / (turns ? TURN : SLIDE));
       this.time = share < 1 ? from + (target - from) * share : target;
       if (share === 1) return this.arrive();
       this.show();
@@ -150,7 +162,7 @@ class Player {
     if (this.playing) this.rest = setTimeout(() => this.step(this.direction, true), REST);
     this.show();
     this.showControls();
-    this.onStep?.(this.offsets());
+    this.onStep?.(this.stancesAt(Math.round(this.time)));
   }
 
   /** The move that is being made or was made last, by its index; -1 before the first. */
@@ -158,55 +170,57 @@ class Player {
     return this.direction > 0 ? Math.ceil(time) - 1 : Math.min(Math.floor(time), this.stages.length - 1);
   }
 
-  offsets() {
-    const at = Math.max(this.indexAt(this.time), 0);
-    const { move, offsets } = this.stages[at];
-    const slid = (piece, offset) =>
-      move.pieces.includes(piece) ? plus(offset, times(move.by, this.time - at)) : offset;
-    return new Map([...offsets].map(([piece, offset]) => [piece, slid(piece, offset)]));
+  stancesAt(time) {
+    const at = Math.max(this.indexAt(time), 0);
+    return stancesIn(this.stages[at], time - at);
   }
 
   show() {
     if (!this.viewer || !this.stages.length) return;
     const at = this.indexAt(this.time);
     const { move, frames } = this.stages[Math.max(at, 0)];
-    const offsets = new Map(
-      [...this.offsets()].map(([piece, offset]) => [piece, inSpace(this.grid, offset)]),
-    );
-    const frame = between(...frames, this.time - Math.max(at, 0));
-    const way = inSpace(this.grid, times(move.by, this.direction));
-    this.viewer.setPose({ offsets, frame, way, moving: at < 0 ? [] : move.pieces });
+    const share = this.time - Math.max(at, 0);
+    const course = move.turn
+      ? courseOf(move.turn, share, this.direction)
+      : { way: inSpace(this.grid, times(move.by, this.direction)) };
+    const [stances, frame] = [this.stancesAt(this.time), between(...frames, share)];
+    this.viewer.setPose({ stances, frame, ...course, moving: at < 0 ? [] : move.pieces });
   }
 
-  sentence() {
-    const [at, total] = [this.indexAt(this.target), this.stages.length];
-    if (at < 0) return [`Assembled. Level ${this.plan.notation}: ${several(total, "move")} in all.`];
-    const { pieces, by, removes } = this.stages[at].move;
+  /** What comes before the names of a move's pieces, and what comes after. */
+  wordsFor({ by, removes, turn }) {
+    if (turn) return this.direction > 0 ? turn.forwards : turn.backwards;
     const distance = distanceOf({ by });
-    const before = this.stages[at - 1];
-    const stayed = (piece) =>
-      before.offsets.has(piece) && !(before.move.removes && before.move.pieces.includes(piece));
-    const turnsAside = this.direction > 0 && before && !pieces.every(stayed);
     const { name } = this.grid.ways.find((way) =>
       way.by.every((value, axis) => value * distance === by[axis] * this.direction),
     );
     const towards = ["up", "down"].includes(name) ? `${name}wards` : `to the ${name}`;
+    if (!removes) return ["slide", `${towards} by ${distance}`];
+    return this.direction > 0 ? ["take", `out ${towards}`] : ["put", `in, moving ${towards}`];
+  }
+
+  sentence() {
+    const [at, total] = [this.indexAt(this.target), this.stages.length];
+    const { notation, needs } = this.plan;
+    if (at < 0)
+      return [`Assembled. Level ${notation}: ${several(total, "move")} in all.`, needs ? ` ${needs}` : ""];
+    const { pieces } = this.stages[at].move;
+    const before = this.stages[at - 1];
+    const stayed = (piece) =>
+      before.stances.has(piece) && !(before.move.removes && before.move.pieces.includes(piece));
+    const turnsAside = this.direction > 0 && before && !pieces.every(stayed);
     const chip = (piece) => tinted(element("b", {}, this.parts[piece].tag), this.parts[piece].fill);
     const chips = (some) => some.flatMap((piece) => [chip(piece), " "]);
     const set = turnsAside
-      ? ["In the set of ", ...chips([...this.stages[at].offsets.keys()]), "laid aside, "]
+      ? ["In the set of ", ...chips([...this.stages[at].stances.keys()]), "laid aside, "]
       : [];
-    const [verb, how] = !removes
-      ? ["Slide", `${towards} by ${distance}`]
-      : this.direction > 0
-        ? ["Take", `out ${towards}`]
-        : ["Put", `in, moving ${towards}`];
+    const [verb, how] = this.wordsFor(this.stages[at].move);
     const count = `${this.direction > 0 ? "Move" : "Undo move"} ${number(at + 1)} of ${number(total)}. `;
     const ends = { 0: " It is assembled.", [total]: ` ${this.plan.ending}` };
     return [
       element("span", { class: "quiet" }, count),
       ...set,
-      `${turnsAside ? verb.toLowerCase() : verb} `,
+      `${turnsAside ? verb : verb[0].toUpperCase() + verb.slice(1)} `,
       ...chips(pieces),
       `${how}.`,
       ends[this.target] ?? "",

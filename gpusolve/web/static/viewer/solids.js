@@ -52,11 +52,46 @@ function outerFaces(grid, cells) {
   });
 }
 
+/** The outer faces of some cubes, with a bevel cut from each edge and corner between two of them. */
+function bevelledFaces(grid, cells, bevel) {
+  const own = new Set(cells);
+  const sides = grid.tiles[0].faces.map(({ normal }) => normal.map(Math.round));
+  return cells.flatMap((cell) => {
+    const open = sides.filter((side) => !own.has(shift(grid, cell, side)));
+    const reach = (side) => times(side, open.includes(side) ? 0.5 - bevel : 0.5);
+    // The corner of the face `a` that lies towards `b` and `c`.
+    const corner = (a, b, c) => [centreOf(grid, cell), times(a, 0.5), reach(b), reach(c)].reduce(plus);
+    const across = (...some) => sides.filter((side) => some.every((each) => !dot(side, each)));
+    const later = (side, than) => open.indexOf(side) > open.indexOf(than);
+    const face = (normals, corners) => ({
+      corners,
+      normal: times(normals.reduce(plus), normals.length ** -0.5),
+    });
+    return open.flatMap((a) => {
+      const [u] = across(a);
+      const [[v, w], t] = [across(a, u), sides.find((side) => dot(side, u) < 0)];
+      const cuts = across(a)
+        .filter((b) => later(b, a))
+        .flatMap((b) => {
+          const [c, d] = across(a, b);
+          const tips = [c, d].filter((end) => later(end, b));
+          return [
+            face([a, b], [corner(a, b, c), corner(a, b, d), corner(b, a, d), corner(b, a, c)]),
+            ...tips.map((end) =>
+              face([a, b, end], [corner(a, b, end), corner(b, a, end), corner(end, a, b)]),
+            ),
+          ];
+        });
+      return [face([a], [corner(a, u, v), corner(a, u, w), corner(a, t, w), corner(a, t, v)]), ...cuts];
+    });
+  });
+}
+
 const spelt = (point) => point.map((value) => Math.round(value * 1000)).join();
 
 /** Each face as a fan from its middle, so that every triangle has one edge of the face to darken. */
-function facets(grid, cells) {
-  const edges = outerFaces(grid, cells).flatMap(({ corners, normal }) => {
+function facets(outer) {
+  const edges = outer.flatMap(({ corners, normal }) => {
     const middle = mean(corners);
     return corners.map((a, at) => {
       const b = corners.at(at - 1);
@@ -115,8 +150,13 @@ function balls(grid, cells, rings) {
  */
 export const meshOf = (grid, cells, sceneCells) =>
   new Float32Array(
-    grid.radius ? balls(grid, cells, sceneCells > 2000 ? 3 : sceneCells > 200 ? 7 : 14) : facets(grid, cells),
+    grid.radius
+      ? balls(grid, cells, sceneCells > 2000 ? 3 : sceneCells > 200 ? 7 : 14)
+      : facets(outerFaces(grid, cells)),
   );
+
+export const bevelledMesh = (grid, cells, bevel) =>
+  new Float32Array(facets(bevelledFaces(grid, cells, bevel)));
 
 /** A small SVG of a shape, for grids whose layers cannot be drawn. Far faces are painted first. */
 export function sketch(grid, cells, fill) {

@@ -1,8 +1,8 @@
 // Solid pieces in 3D, to turn, zoom, explode and hide. The page and the offline file of a plan both use it.
 //
 // A part is { piece, tag, fill, cells }, and a box is also `glass`. A pose says how the parts stand at a moment of a plan:
-//   offsets   a map from each part in hand to how far it has been slid; the others are not shown
-//   moving    the parts that the move slides, and `way`, the direction of it
+//   stances   a map from each part in hand to its stance, as in turns.js; the others are not shown
+//   moving    the parts that move; and `way`, their direction, or `spin`, the axis that they turn about
 //   frame     { centre, radius } of the space to show
 
 import { channels, tinted } from "../common/colour.js";
@@ -10,6 +10,7 @@ import { button, clamp, element, graphic } from "../common/dom.js";
 import { listenForGestures } from "../common/gestures.js";
 import {
   axesOf,
+  bevelledMesh,
   centreOf,
   dot,
   enclosing,
@@ -21,6 +22,7 @@ import {
   plus,
   times,
 } from "./solids.js";
+import { arcRound, rotated, UNTURNED } from "./turns.js";
 import { createPainter, webGLCanvas } from "./webgl.js";
 
 const MOST_CHIPS = 200;
@@ -109,6 +111,12 @@ class Viewer {
     this.upload();
   }
 
+  /** Show cubes with this bevel, without which they would seem to cut through each other as they turn. */
+  cutEdges(bevel) {
+    this.meshes = this.parts.map(({ cells }) => bevelledMesh(this.grid, cells, bevel));
+    this.upload();
+  }
+
   upload() {
     this.painter?.release();
     this.painter = createPainter(this.meshes);
@@ -175,13 +183,18 @@ class Viewer {
   scene() {
     const { pose, balls, hearts } = this;
     const { centre, radius } = pose?.frame ?? this.frame;
-    const inHand = [...(pose?.offsets ?? this.parts.map((_, at) => [at, [0, 0, 0]]))];
-    const heart = mean(inHand.map(([at, slid]) => plus(hearts[at], slid)));
+    const middle = this.grid.tiles[0].centre; // of the cell that stances rotate about
+    const inHand = [...(pose?.stances ?? this.parts.entries())].map(([mesh, stance]) => {
+      const { rotation, offset } = pose ? stance : { rotation: UNTURNED, offset: [0, 0, 0] };
+      const slid = plus(inSpace(this.grid, offset), minus(middle, rotated(rotation, middle)));
+      return { mesh, rotation, slid, own: plus(rotated(rotation, hearts[mesh]), slid) };
+    });
+    const heart = mean(inHand.map(({ own }) => own));
     const blast = this.explosion.valueAsNumber;
     const faint = this.seeThrough.getAttribute("aria-pressed") === "true" && pose?.moving.length;
     let furthest = 0;
-    const items = inHand.map(([mesh, slid]) => {
-      const away = minus(plus(hearts[mesh], slid), heart);
+    const items = inHand.map(({ mesh, rotation, slid, own }) => {
+      const away = minus(own, heart);
       // Pieces that lie near the middle must still come clear of a cage, which stays.
       const thrown = times(
         away,
@@ -191,14 +204,18 @@ class Viewer {
       const alpha = this.parts[mesh].glass || (faint && !pose.moving.includes(mesh)) ? 0.12 : 1;
       return {
         mesh,
+        rotation,
         offset: minus(plus(slid, thrown), centre),
         colour: [...channels(this.parts[mesh].fill), alpha],
       };
     });
     const shown = items.filter(({ mesh }) => !this.hidden.has(this.parts[mesh].tag));
     const depth = shown.reduce(
-      (most, { mesh, offset }) =>
-        Math.max(most, Math.hypot(...plus(balls[mesh].centre, offset)) + balls[mesh].radius),
+      (most, { mesh, rotation, offset }) =>
+        Math.max(
+          most,
+          Math.hypot(...plus(rotated(rotation, balls[mesh].centre), offset)) + balls[mesh].radius,
+        ),
       1,
     );
     const room = Math.min(this.canvas.clientWidth, this.canvas.clientHeight) / 2;
@@ -249,22 +266,35 @@ class Viewer {
   arrow({ axes, pixels }, items) {
     const movers = items.filter(({ mesh }) => this.pose.moving.includes(mesh));
     if (!movers.length) return "";
-    const [x, y] = times(
-      onScreen(axes, mean(movers.map(({ mesh, offset }) => plus(this.hearts[mesh], offset)))),
-      pixels,
-    );
-    const [dx, dy] = onScreen(axes, this.pose.way);
+    const heartOf = ({ mesh, rotation, offset }) => plus(rotated(rotation, this.hearts[mesh]), offset);
+    const [x, y] = times(onScreen(axes, mean(movers.map(heartOf))), pixels);
+    const { way, spin } = this.pose;
+    const line = spin
+      ? arcRound(spin, axes[2]).map((point) => times(onScreen(axes, point), 44))
+      : [[0, 0], onScreen(axes, way)].map((point) => times(point, 30 / (Math.hypot(...point) || 1)));
     const middle = [x + this.canvas.clientWidth / 2, y + this.canvas.clientHeight / 2];
-    const transform = `translate(${middle}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
+    const transform = `translate(${middle})`;
     return graphic("path", {
       class: "arrow",
       fill: this.parts[movers[0].mesh].fill,
       transform,
-      d: "M0,-3H30V-10L48,0L30,10V3H0Z",
+      d: arrowAlong(line),
     });
   }
 }
 
 const onScreen = ([across, up], vector) => [dot(vector, across), -dot(vector, up)];
+
+/** The outline of an arrow whose shaft follows some points. */
+function arrowAlong(line) {
+  const beside = (at, out, on = 0) => {
+    const [dx, dy] = minus(line[Math.max(at, 1)], line[Math.max(at, 1) - 1]);
+    return plus(line[at], times([on * dx - out * dy, on * dy + out * dx], 1 / (Math.hypot(dx, dy) || 1)));
+  };
+  const side = (out) => line.map((_, at) => beside(at, out));
+  const last = line.length - 1;
+  const head = [beside(last, -10), beside(last, 0, 18), beside(last, 10)];
+  return `M${[...side(-3), ...head, ...side(3).reverse()].join("L")}Z`;
+}
 
 export const createViewer = () => new Viewer();

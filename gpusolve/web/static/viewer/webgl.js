@@ -3,14 +3,14 @@
 const VERTEX = `
 attribute vec3 place, normal;
 attribute vec2 edge;
-uniform mat3 turn;
+uniform mat3 turn, rotation;
 uniform vec3 offset, scale;
 varying vec3 facing;
 varying vec2 border;
 void main() {
-  facing = normal * turn;
+  facing = normal * rotation * turn;
   border = edge;
-  gl_Position = vec4((place + offset) * turn * scale, 1.0);
+  gl_Position = vec4((place * rotation + offset) * turn * scale, 1.0);
 }`;
 
 const FRAGMENT = `
@@ -66,7 +66,10 @@ export function createPainter(meshes) {
   const gl = contextOf(canvas);
   const program = link(gl);
   const uniform = Object.fromEntries(
-    ["turn", "offset", "scale", "colour", "line"].map((name) => [name, gl.getUniformLocation(program, name)]),
+    ["turn", "rotation", "offset", "scale", "colour", "line"].map((name) => [
+      name,
+      gl.getUniformLocation(program, name),
+    ]),
   );
   const buffer = gl.createBuffer();
   const starts = [0];
@@ -87,7 +90,7 @@ export function createPainter(meshes) {
   gl.enable(gl.BLEND);
   gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
 
-  /** `items` are { mesh, offset, colour }, with the see-through ones last. `view` has `pixels` to a unit. */
+  /** `items` are { mesh, rotation, offset, colour }, with the see-through ones last. `view` has `pixels` to a unit. */
   function paint({ axes, pixels, depth }, items, line = Math.min(0.06, Math.max(0.022, 1.1 / pixels))) {
     gl.viewport(0, 0, canvas.width, canvas.height);
     gl.depthMask(true);
@@ -100,8 +103,9 @@ export function createPainter(meshes) {
       -1 / depth,
     );
     gl.uniform1f(uniform.line, line);
-    for (const { mesh, offset, colour } of items) {
+    for (const { mesh, rotation, offset, colour } of items) {
       gl.depthMask(colour[3] === 1);
+      gl.uniformMatrix3fv(uniform.rotation, false, rotation.flat());
       gl.uniform3fv(uniform.offset, offset);
       gl.uniform4fv(uniform.colour, colour);
       gl.drawArrays(gl.TRIANGLES, starts[mesh], starts[mesh + 1] - starts[mesh]);

@@ -1,0 +1,1 @@
+"""Showing the turns of a plan."""
