@@ -32,6 +32,6 @@ def plan_facts(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:
 def _move_facts(move: Move) -> dict[str, Any]:
     facts: dict[str, Any] = {"pieces": move.pieces, "by": move.by, "removes": move.removes}
     if move.turn:
-        words = {"forwards": turn_in_words(move.turn), "backwards": turn_in_words(move.turn, backwards=True)}
-        facts["turn"] = vars(move.turn) | words
+        facts["turn"] = vars(move.turn)
+        facts["words"] = [turn_in_words(move.turn, backwards) for backwards in (False, True)]
     return facts

@@ -3,7 +3,7 @@
 import base64
 
 from gpusolve.model import InputError, Puzzle
-from gpusolve.model.disassembly import Disassembly, Move
+from gpusolve.model.disassembly import Disassembly, Move, Turn
 from gpusolve.operations import editor, export, reading, writing
 from gpusolve.operations.searches.answers import packing
 from gpusolve.render import pictures
@@ -61,8 +61,13 @@ def _plan_file(posted: Posted) -> bytes:
     if not posted.plan:
         raise InputError("There is no plan yet. Take the puzzle apart first.")
     puzzle = packing(posted.finished(), "pieces to take apart")
-    moves = tuple(Move(move.pieces, move.by, move.removes) for move in posted.plan.moves)
-    export.check_plan(puzzle, plan := Disassembly(posted.shown(), posted.plan.level, moves))
+    moves = tuple(
+        Move(move.pieces, move.by, move.removes, Turn(**dict(move.turn)) if move.turn else None)
+        for move in posted.plan.moves
+    )
+    export.check_plan(
+        puzzle, plan := Disassembly(posted.shown(), posted.plan.level, moves, posted.plan.bevel)
+    )
     return (
         plan_page(puzzle, [plan]) if posted.suffix == ".html" else plan_picture(posted.suffix, puzzle, plan)
     )

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Base64Bytes, Field
 
 from gpusolve.model import Cover, InputError, Progress, Puzzle, Solution
+from gpusolve.model.disassembly import MOST_BEVEL, Offset
 from gpusolve.model.messages import worded
 from gpusolve.operations import editor
 from gpusolve.operations.run import Note, Reason, Run, Settings
@@ -35,15 +36,25 @@ class Chosen(PlacedRecord):
     look: tuple[Annotated[str, Field(min_length=1, max_length=20)], Colour] | None = None  # its tag and fill
 
 
+class TurnRecord(StrictModel):
+    rotation: tuple[Offset, Offset, Offset]
+    pivot: tuple[float, float, float]
+    path: Annotated[
+        tuple[tuple[float, float, float, float, float, float, float], ...], Field(max_length=4096)
+    ]
+
+
 class MoveRecord(StrictModel):
     pieces: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1)]
     by: tuple[int, int, int]
     removes: bool
+    turn: TurnRecord | None = None
 
 
 class PlanRecord(StrictModel):
     level: int
     moves: list[MoveRecord]
+    bevel: Annotated[float, Field(ge=0, le=MOST_BEVEL)] | None = None
 
 
 class Posted(StrictModel):
@@ -59,6 +70,8 @@ class Posted(StrictModel):
     holes: bool = True
     # The options of operations, which have the defaults and the checks.
     limit: Annotated[int, Field(le=bounds.SOLUTIONS)] | None = None
+    turns: bool | None = None
+    bevel: float | None = None
     buildable_first: bool | None = None
     distinct: bool | None = None
     seed: int | None = None

@@ -56,8 +56,7 @@ def fault_in_turn(
     if angles.max() > np.pi / 2:
         return "has no proper path"
     strays = np.linalg.norm(own, axis=2).max() * angles**2 / 8
-    placed = own @ rotations[:, None].transpose(0, 1, 3, 2) + shifts[:, None, None]
-    stretch, mover, stayer = _near(placed, others, strays)
+    stretch, mover, stayer = _near(own, others, rotations, shifts, strays)
     start = stretch.astype(float)
     for halvings in range(MOST_HALVINGS):
         length, doubtful = 0.5**halvings, np.zeros(len(start), bool)
@@ -76,16 +75,18 @@ def fault_in_turn(
     return f"is not clear after waypoint {int(start.min())}"
 
 
-def _near(placed: Array, others: Array, strays: Array) -> tuple[Array, ...]:
-    """Each stretch between waypoints, moving block and other block that no plane of the grid parts."""
-    low, high = placed.min(axis=2), placed.max(axis=2)
-    slack = strays[:, None, None] + ROUNDING
-    low, high = np.minimum(low[:-1], low[1:]) - slack, np.maximum(high[:-1], high[1:]) + slack
-    near = np.ones((*low.shape[:2], len(others)), bool)
-    for axis in range(3):
-        near &= low[..., axis, None] <= others[..., axis].max(axis=1)
-        near &= high[..., axis, None] >= others[..., axis].min(axis=1)
-    return np.nonzero(near)
+def _near(own: Array, others: Array, rotations: Array, shifts: Array, strays: Array) -> Array:
+    """int[3, pairs]: each stretch, moving block and other block that no plane of the grid parts."""
+    lows, highs, found = others.min(axis=1).T[:, None], others.max(axis=1).T[:, None], []
+    corners = own.transpose(1, 0, 2).reshape(-1, 3).T
+    for stretch, stray in enumerate(strays):
+        tick()
+        ends = slice(stretch, stretch + 2)
+        placed = (rotations[ends] @ corners + shifts[ends, :, None]).reshape(2, 3, -1, len(own), 1)
+        low, high = placed.min(axis=(0, 2)) - stray - ROUNDING, placed.max(axis=(0, 2)) + stray + ROUNDING
+        movers, stayers = np.nonzero(~((low > highs) | (high < lows)).any(axis=0))
+        found.append([np.full(len(movers), stretch), movers, stayers])
+    return np.concatenate(found, axis=1)
 
 
 def _gaps(path: Array, start: Array, length: float, own: Array, others: Array, needed: Array) -> Array:

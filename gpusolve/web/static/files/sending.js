@@ -38,12 +38,16 @@ function download(suffix) {
   const printing = [".stl", ".3mf"].includes(suffix);
   if (printing && !$("printing").reportValidity()) return;
   const { puzzle } = state;
-  const { pieces, moves, level } = current() ?? {};
+  const { pieces, moves, level, bevel } = current() ?? {};
   const request = {
     puzzle,
     suffix,
     solution: pieces && withLooks(puzzle, pieces),
-    plan: moves && { level, moves: moves.map(({ pieces, by, removes }) => ({ pieces, by, removes })) },
+    plan: moves && {
+      level,
+      bevel,
+      moves: moves.map(({ pieces, by, removes, turn }) => ({ pieces, by, removes, turn })),
+    },
     fullest: Boolean(pieces) && state.gallery.task === "fullest",
     ...(printing && { cell: $("cell-size").valueAsNumber, clearance: $("clearance").valueAsNumber }),
   };

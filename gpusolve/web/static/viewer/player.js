@@ -188,8 +188,8 @@ class Player {
   }
 
   /** What comes before the names of a move's pieces, and what comes after. */
-  wordsFor({ by, removes, turn }) {
-    if (turn) return this.direction > 0 ? turn.forwards : turn.backwards;
+  wordsFor({ by, removes, words }) {
+    if (words) return words[this.direction > 0 ? 0 : 1];
     const distance = distanceOf({ by });
     const { name } = this.grid.ways.find((way) =>
       way.by.every((value, axis) => value * distance === by[axis] * this.direction),
