@@ -1,7 +1,10 @@
 """Code that the site compiles gives for 32-bit integers what it gives for 64-bit ones."""
 
+import re
+
 import numpy as np
 import pytest
+from conftest import ROOT
 
 from gpusolve.web.site import integers
 from gpusolve.web.site.widening import compiled
@@ -69,6 +72,17 @@ def test_chosen_types_stay(expression):
 
 def test_unsigned_totals():
     assert run("y = x[2:].astype(np.uint32).repeat(4).sum()", np.int32) == 2**33
+
+
+def test_equal_arrays_have_equal_bytes():
+    """Otherwise the identity was two symmetries, and the pentominoes had 4,678 solutions."""
+    assert run("y = x.tobytes() == x.astype(np.int64).tobytes()", np.int32)
+
+
+def test_no_code_reads_bytes_as_int32():
+    """In the site, `tobytes` gives eight bytes for each int32."""
+    for path in (ROOT / "gpusolve").rglob("*.py"):
+        assert not re.search(r"frombuffer\(.*\bint32", path.read_text("utf-8")), path
 
 
 def test_small_results_keep_their_type():

@@ -18,7 +18,7 @@ def _is_narrow(value: Any) -> bool:
     return type(value) in NUMPY and value.dtype == NARROW
 
 
-def _wide(value: Any) -> Any:
+def wide(value: Any) -> Any:
     return value.astype(np.int64) if _is_narrow(value) else value
 
 
@@ -35,7 +35,7 @@ def _is_plain(value: Any) -> bool:
 
 def indexing(function: Function, /, *args: Any, **keywords: Any) -> Any:
     result = function(*args, **keywords)
-    return tuple(map(_wide, result)) if type(result) is tuple else _wide(result)
+    return tuple(map(wide, result)) if type(result) is tuple else wide(result)
 
 
 def totalling(function: Function, /, *args: Any, **keywords: Any) -> Any:
@@ -46,7 +46,7 @@ def totalling(function: Function, /, *args: Any, **keywords: Any) -> Any:
 
 def converting(function: Function, /, *args: Any, **keywords: Any) -> Any:
     result = function(*args, **keywords)
-    return _wide(result) if _is_plain(args[0]) else result
+    return wide(result) if _is_plain(args[0]) else result
 
 
 def filling(function: Function, /, *args: Any, **keywords: Any) -> Any:
@@ -60,8 +60,8 @@ def filling(function: Function, /, *args: Any, **keywords: Any) -> Any:
 def unique(function: Function, /, *args: Any, **keywords: Any) -> Any:
     result = function(*args, **keywords)
     values, *indices = result if type(result) is tuple else (result,)
-    values = _wide(values) if _is_plain(args[0]) else values
-    return (values, *map(_wide, indices)) if indices else values
+    values = wide(values) if _is_plain(args[0]) else values
+    return (values, *map(wide, indices)) if indices else values
 
 
 def apply(name: str, left: Any, right: Any) -> Any:
@@ -73,16 +73,16 @@ def apply(name: str, left: Any, right: Any) -> Any:
         with np.errstate(over="ignore"):
             result = function(left, right)
     except OverflowError:  # one of them is a large integer of Python's
-        return function(_wide(left), _wide(right))
+        return function(wide(left), wide(right))
     if not _is_narrow(result):
         return result
-    wide = function(np.asarray(left, np.int64), np.asarray(right, np.int64))
-    return wide if _reaches(wide, LARGE) else result
+    exact = function(np.asarray(left, np.int64), np.asarray(right, np.int64))
+    return exact if _reaches(exact, LARGE) else result
 
 
 def fitting(name: str, target: Any, value: Any) -> Any:
     """The value, if `target` can hold what it makes of it. An array cannot grow wider in place."""
-    if _is_narrow(target) and _reaches(getattr(operator, name)(_wide(target), _wide(value)), 2**31):
+    if _is_narrow(target) and _reaches(getattr(operator, name)(wide(target), wide(value)), 2**31):
         raise OverflowError("a number outgrew the 32 bits of its array")
     return value
 

@@ -1,8 +1,10 @@
 """Compiles gpusolve for a NumPy whose default integer has 32 bits, as it has in WebAssembly.
 
-There `arange`, `bincount`, `sum` and the like give int32, which wraps with no error: `index << 32` is 0. So
-their calls are sent through integers.py, which makes their results int64, as on any other machine.
-In case a default integer comes some other way, products, powers and shifts go through it too.
+There `arange`, `bincount`, `sum` and the like give int32, which can make a count wrong in two ways.
+It wraps, so that `index << 32` is 0. And its bytes differ from those of the same numbers in int64, so that a
+symmetry which is known by its bytes is found twice. So their calls are sent through integers.py, which makes
+the results int64, as on any other machine. In case a default integer comes some other way, products, powers,
+shifts and `tobytes` go through it too.
 """
 
 import ast
@@ -74,6 +76,8 @@ class Widening(ast.NodeTransformer):
         if not isinstance(node.func, ast.Attribute):
             return node
         name, typed = node.func.attr, False
+        if name == "tobytes":
+            node.func.value = _call("wide", node.func.value)
         if name in DTYPE_ARGUMENT and len(node.args) > (at := DTYPE_ARGUMENT[name]):
             node.args[at], typed = _as_dtype(node.args[at]), True
         for keyword in node.keywords:
