@@ -16,7 +16,7 @@ TOOLS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygment
 SUITES = {
     "brute force": ["tests/oracle/test_brute_force.py", "-m", "not slow"],
     "catalogue": ["tests/formats/test_catalogue.py", "-k", "(quick_answers or calendar) and not cuda"],
-    "integers": ["tests/site/test_widening.py"],
+    "jobs": ["tests/site/test_widening.py", "tests/site/test_site_jobs.py"],
 }
 
 

@@ -1,6 +1,7 @@
 """One job in a browser's worker, which has a single thread and cannot be interrupted from outside."""
 
 import json
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from gpusolve.operations.run import Settings
 from gpusolve.web.tasks import OUT_OF_MEMORY, failure, perform
 
+TOO_LARGE = re.compile("array is too big|Maximum allowed")  # NumPy's words, there for an array of 2 GB
 ELSEWHERE = (
     "Download the puzzle, install the Python package gpusolve on a computer, and run `gpusolve serve`."
 )
@@ -38,6 +40,10 @@ def work(
         last = failure(f"This needs {error.name}, which does not run in a browser. {ELSEWHERE}")
     except OverflowError:
         last = failure(f"This needs larger numbers than the solver has in a browser. {ELSEWHERE}")
+    except ValueError as error:
+        if not TOO_LARGE.match(str(error)):
+            raise
+        last = failure(OUT_OF_MEMORY)
     if last == failure(OUT_OF_MEMORY):
         last = failure(f"The browser ran out of memory. Your puzzle is safe. {ELSEWHERE}")
     return json.dumps(last)

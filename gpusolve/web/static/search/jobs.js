@@ -12,6 +12,8 @@ import { addToCard, cellsIn, duration, removeCards, sentence, showCard, timing }
 const SECONDS = "gpusolve.seconds.v1";
 const ESTIMATE_AFTER = 2; // seconds in one stage
 const TOO_SHORT_TO_RAISE = 1; // seconds; the server keeps such a limit, since its clock leaves out its own start
+const FASTER =
+  "The Python package gpusolve, on a computer, uses all cores and has two provers that a browser lacks: linear programming and clause learning.";
 
 const lanes = new Map(); // the running jobs, in the order in which they began
 
@@ -145,6 +147,7 @@ function report(job, error) {
     explanation,
     `The time ran out during ${job.doing}.`,
     advice,
+    facts.site && quiet(FASTER),
     timing(error.event),
   );
 }
