@@ -12,7 +12,9 @@ Owner = TypeVar("Owner", bound=Hashable)
 
 def crossed(grid: Grid, owners: Mapping[Cell, Owner], cell: Cell, owner: Owner) -> Owner | None:
     """A piece that `owner` would cross at an end of this cell, if it had the cell. Tiles cross none."""
-    for end in grid.ends(cell) if isinstance(grid, Sticks) else ():
+    if not isinstance(grid, Sticks):
+        return None
+    for end in grid.ends(cell):
         ring = [owner if near == cell else owners.get(near) for near in grid.meeting(end)]
         for a, b, c, d in combinations([each for each in ring if each is not None], 4):
             if a == c != b == d and owner in (a, b):

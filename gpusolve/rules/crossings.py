@@ -56,13 +56,16 @@ def _alternate(first: Angles, second: Angles) -> bool:
 
 
 class Crossings(Rule):
-    name = "sticks"
+    name = "sticks that may not cross"
     check = CrossingsCheck
     local = False
 
     @staticmethod
     def applies(puzzle: Puzzle) -> bool:
         return GRIDS[puzzle.grid].sticks
+
+    def facts(self) -> list[str]:
+        return ["pieces may not cross"]
 
     def validate(self, where: str) -> None:
         board, placed = set(self.puzzle.board.shape.cells), self.puzzle.placed

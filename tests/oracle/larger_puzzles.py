@@ -136,7 +136,17 @@ def magnified(rng, grid):
 
 
 def sticks(rng, grid):
-    """Sticks with every feature mixed in; or, more often, many pieces that would cross if they could."""
+    """Most would have more solutions if pieces could cross."""
+    any_will_do = rng.random() < 0.25 or grid.name not in brute.ROUND_A_POINT
+    while True:
+        table = brute.kinds(puzzle := some_sticks(rng, grid))
+        crossing = replace(puzzle, grid="hexagon-sticks")  # where brute force bars nothing
+        if any_will_do or brute.total(puzzle, table, 3_000) < brute.total(crossing, table, 3_000) < 600:
+            return puzzle
+
+
+def some_sticks(rng, grid):
+    """With every feature mixed in, or on the edges of a few tiles."""
     if rng.random() < 0.3:
         puzzle = draw_puzzle(rng, grid, "", rng.random() < 0.3)
         return replace(puzzle, placed=puzzle.placed[:1])  # two may cross
