@@ -256,6 +256,22 @@ class Apart:
         return found["assemblies"], found["separable"], [plan["level"] for plan in found["plans"]]
 
 
+class ApartWithTurns:
+    files = ("either.toml", "sealed.toml", "uux.toml")
+
+    def command(self, run):
+        found = run("apart", "--turns", "--bevel=0.3")
+        return found["assemblies"], found["separable"], [len(plan["moves"]) for plan in found["plans"]]
+
+    def python(self, path):
+        found = gpusolve.apart(path, turns=True, bevel=0.3)
+        return found.assemblies, found.separable, [len(plan.moves) for plan in found.plans]
+
+    def page(self, ask):
+        [found] = ask("apart", turns=True, bevel=0.3)["answer"]
+        return found["assemblies"], found["separable"], [len(plan["moves"]) for plan in found["plans"]]
+
+
 class Generate:
     """The answer is the new puzzle's file."""
 
@@ -305,8 +321,9 @@ class Convert:
 
 
 REQUESTS = [Count, CountWithSet, Distinct, Trace, Solve, SolveAll, Draw, Fullest, Explain, Hint, Apart]
-REQUESTS += [NewPieces, Challenge, Design, Convert]
+REQUESTS += [NewPieces, Challenge, Design, Convert, ApartWithTurns]
 REFUSED = {(Fullest, "cover.dlx"), (Apart, "uux.toml"), (Challenge, "chessboard.toml")}
+REFUSED |= {(ApartWithTurns, "uux.toml")}
 
 
 @pytest.fixture(scope="module")
