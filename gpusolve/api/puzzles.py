@@ -21,6 +21,7 @@ class Changes(TypedDict, total=False):
 
     flip: bool | None
     gaps: bool
+    rule: Iterable[str] | str
     open: Iterable[str | int] | str | int
     size: str | None
     set: str | None

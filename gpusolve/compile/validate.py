@@ -11,7 +11,7 @@ from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.orientations import normalise, orientations
 from gpusolve.model import Board, Cell, InputError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import tick
-from gpusolve.rules import rules_of
+from gpusolve.rules import NAMED, rules_of
 from gpusolve.rules.edges import check_edges, placed_ways
 from gpusolve.rules.marks import may_lie
 
@@ -29,6 +29,8 @@ def validate(puzzle: Puzzle, where: str = "") -> None:
     limits.check("kinds of piece", len(puzzle.pieces), where)
     check_shape(grid, puzzle.board.shape, f"{where}: board")
     check_board(puzzle.board, f"{where}: board")
+    if unknown := [name for name in puzzle.rules if name not in NAMED]:
+        raise InputError(f"{where}: unknown rule {str(unknown[0])[:40]!r}; the rules are {', '.join(NAMED)}")
     for rule in rules_of(puzzle):
         rule.validate(where)
     for name, times in Counter(piece.name for piece in puzzle.pieces).items():

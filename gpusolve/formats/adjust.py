@@ -1,4 +1,4 @@
-"""What the command line can change about a file's puzzles: the board, the pieces, flips, gaps, open cells."""
+"""What the command line can change about a file's puzzles: the board, the pieces, and the rules."""
 
 import re
 from collections import Counter
@@ -11,6 +11,7 @@ from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Cover, InputError, Mobility, Piece, Puzzle
 from gpusolve.model.messages import Message
+from gpusolve.rules import NAMED
 from gpusolve.rules.gaps import with_gaps
 
 P = TypeVar("P", bound=Puzzle | Cover)
@@ -56,13 +57,14 @@ def adjust(
     opened: Sequence[str] = (),
     size: str | None = None,
     only: Sequence[str] = (),
+    rules: Sequence[str] = (),
 ) -> P:
-    """Apply the options --flip, --gaps, --open, --size and --only."""
-    if flip is None and not gaps and not opened and size is None and not only:
+    """Apply the options --flip, --gaps, --open, --size, --only and --rule."""
+    if flip is None and not gaps and not opened and size is None and not only and not rules:
         return puzzle
     if not isinstance(puzzle, Puzzle):
         raise InputError(
-            f"{puzzle.name}: an exact cover has no board, so flips, gaps, sizes and labels do not apply"
+            f"{puzzle.name}: an exact cover has no board, so flips, gaps, sizes, labels and rules do not apply"
         )
     turning: Mobility = "mirror" if flip else "rotate"
     pieces = tuple(
@@ -78,7 +80,24 @@ def adjust(
         from gpusolve.formats.own.labels import with_opened
 
         changed = with_opened(changed, opened)
+    changed = with_rules(changed, rules, puzzle.name)
     return cast(P, with_gaps(changed) if gaps else changed)
+
+
+def with_rules(puzzle: Puzzle, words: Sequence[str], where: str) -> Puzzle:
+    """With these rules too, and the gaps that they imply. A word may list several, with commas between."""
+    names = set(puzzle.rules)
+    for word in (part.strip() for word in words for part in word.strip(", ").split(",")):
+        if (name := re.sub(r"[\s_]+", "-", word.lower())) not in NAMED:
+            raise InputError(f"{where}: unknown rule {quoted(word)}; {suggest(name, NAMED)}")
+        names.add(name)
+    rules = [rule for name, rule in NAMED.items() if name in names]
+    gaps = puzzle.gaps or any(rule.implies_gaps for rule in rules)
+    if words:
+        puzzle = replace(puzzle, rules=tuple(rule.key for rule in rules), gaps=gaps)
+    for rule in rules:
+        rule(puzzle).validate(where)
+    return puzzle
 
 
 def resize(puzzle: Puzzle, size: str) -> Puzzle:

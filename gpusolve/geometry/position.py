@@ -13,7 +13,8 @@ from gpusolve.model import Board, Cell, Piece, Placed, Puzzle, Shape
 def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
     """The free cells and the unused pieces as a puzzle of their own, once `more` are placed too.
 
-    It forgets the labels of the placed pieces, and the `border`, which does not run along them.
+    It forgets the named rules, the labels of the placed pieces, and the `border`, which does not run along
+    them. So it has a solution if the position does, but may have others.
     """
     board, placed = puzzle.board, (*puzzle.placed, *more)
     if not placed and not board.opened:
@@ -30,7 +31,7 @@ def remainder(puzzle: Puzzle, more: Iterable[Placed] = ()) -> Puzzle:
     )
     whole = extent(GRIDS[puzzle.grid], board)
     left = Board(shape, board.name, board.optional - taken, wrap=board.wrap, extent=whole)
-    return replace(puzzle, board=left, pieces=pieces, border=None, placed=())
+    return replace(puzzle, board=left, pieces=pieces, border=None, rules=(), placed=())
 
 
 def parts(grid: str, cells: Iterable[Cell]) -> Iterator[list[Cell]]:

@@ -99,6 +99,7 @@ class Puzzle:
     # The pairs of labels that may meet, either way round. None: equal ones. An edge with none goes with any.
     matches: frozenset[tuple[str, str]] | None = None
     border: str | None = None  # the label that each labelled edge on the board's outline must have
+    rules: tuple[str, ...] = ()  # side conditions, by their names in `rules.named.NAMED`
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from gpusolve.formats.adjust import adjust, select
 from gpusolve.model import Cover, InputError, Message, Puzzle, SearchTimeout, limits
 from gpusolve.operations.requests import Request, Words, option, request
 from gpusolve.operations.run import Run
+from gpusolve.rules import NAMED
 
 Source = str | Path | IO[Any] | Puzzle | Cover  # a string is a file, "-" or a name in the catalogue
 P = TypeVar("P", bound=Puzzle | Cover)
@@ -28,6 +29,7 @@ class Read(Request):
     only: Words = option((), "Use only these pieces, such as L,Y*2,T*any.", "PIECES")
     flip: bool | None = option(None, "Let the pieces become their mirror images, or forbid it.")
     gaps: bool = option(False, "Let any cell stay empty.")
+    rule: Words = option((), f"Add a rule, or several: {', '.join(NAMED)}.", "NAME")
     open: Words = option((), "Leave cells empty: A1,B4 or Dec,25 or today.", "LABELS")
     format: str | None = option(None, "The file's format, if the guess is wrong.", "NAME")
     keep_placed: bool = option(False, "Honour the placed pieces of a polysolve JSON file.")
@@ -55,7 +57,7 @@ def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tupl
     """
     size = None if need == "pieces" else request.size
     change = partial(
-        adjust, size=size, flip=request.flip, gaps=request.gaps, opened=request.open, only=request.only
+        adjust, size=size, flip=request.flip, gaps=request.gaps, opened=request.open, only=request.only, rules=request.rule
     )
     try:
         with run.limits():

@@ -8,11 +8,13 @@ from gpusolve.rules.crossings import Crossings
 from gpusolve.rules.edges import Edges
 from gpusolve.rules.gaps import Gaps
 from gpusolve.rules.marks import Marks
+from gpusolve.rules.named import NAMED
 from gpusolve.rules.opened import Opened
 from gpusolve.rules.opening import Opening
 from gpusolve.rules.wrapping import Wrapping
 
 __all__ = [
+    "NAMED",
     "RULES",
     "Crossings",
     "Edges",
@@ -28,7 +30,7 @@ __all__ = [
 ]
 
 # Edges is last, since it adds to the problem's symmetries.
-RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings, Edges)
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings, *NAMED.values(), Edges)
 
 
 def rules_of(puzzle: Puzzle) -> list[Rule]:

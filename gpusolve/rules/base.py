@@ -74,6 +74,7 @@ class Rule:
     name: str  # completes "this format cannot express ..."
     check: type[Check]
     tells_marks_apart = False  # placements on the same cells differ if a piece's marks lie differently
+    local = True  # whether `geometry.position.remainder` keeps all that the rule asks of the other pieces
     turning: Mobility = "mirror"  # the compiler makes it "rotate" if reflections are not to be symmetries
 
     def __init__(self, puzzle: Puzzle) -> None:

@@ -12,13 +12,8 @@ from gpusolve.model import Cell, Mobility, Piece, Shape, limits
 from gpusolve.model.allowance import reserve, tick
 
 VERSION = 1
-LATER_KEYS = (
-    "wrap",
-    "unreal",
-    "matches",
-    "border",
-    "opening",
-)  # older files may have pieces or boards of these names
+# Older files may have pieces or boards of these names.
+LATER_KEYS = ("wrap", "unreal", "matches", "border", "opening", "rules")
 PER_BOARD = (
     *("pieces", "gaps", "optional", "max_gaps", "placed", "labels", "groups", "open", "fits"),
     *LATER_KEYS,

@@ -95,6 +95,7 @@ def _board(puzzle: Puzzle) -> Table:
         "unreal": board.unreal,
         "open": board.opened,
         "wrap": board.wrap,
+        "rules": puzzle.rules,
     }
     return table | {key: value for key, value in more.items() if value}
 
