@@ -60,6 +60,9 @@ class Problem:
     # int64[n, 3]: secondary items that placements share, each with the least and the most that may take it.
     # A wanted item has 1 and ANY. A capped one has 0 and a small number.
     quotas: Array | None = None
+    # int64[items], at the start of a strip: each secondary item as it is seen from one column further on, or
+    # -1 if no placement takes it from there. A wanted item that none takes lies before the first column.
+    earlier: Array | None = None
 
     @property
     def cells(self) -> int:

@@ -57,7 +57,13 @@ def load(source: Source, request: Read, run: Run, need: Need = "puzzle") -> tupl
     """
     size = None if need == "pieces" else request.size
     change = partial(
-        adjust, size=size, flip=request.flip, gaps=request.gaps, opened=request.open, only=request.only, rules=request.rule
+        adjust,
+        size=size,
+        flip=request.flip,
+        gaps=request.gaps,
+        opened=request.open,
+        only=request.only,
+        rules=request.rule,
     )
     try:
         with run.limits():

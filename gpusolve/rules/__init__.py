@@ -24,6 +24,7 @@ __all__ = [
     "Opening",
     "Rule",
     "Wrapping",
+    "are_local",
     "facts",
     "other_than",
     "rules_of",
@@ -36,6 +37,11 @@ RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossin
 def rules_of(puzzle: Puzzle) -> list[Rule]:
     """The rules that this puzzle has."""
     return [rule(puzzle) for rule in RULES if rule.applies(puzzle)]
+
+
+def are_local(puzzle: Puzzle) -> bool:
+    """Whether each of the puzzle's rules is `local`."""
+    return all(rule.local for rule in rules_of(puzzle))
 
 
 def facts(puzzle: Puzzle) -> list[str]:

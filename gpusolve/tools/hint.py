@@ -4,13 +4,13 @@ import contextlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gpusolve.compile.position import is_solved
 from gpusolve.compile.validate import validate
-from gpusolve.geometry.position import lifted, reading_order, remainder
+from gpusolve.geometry.position import lifted, reading_order
 from gpusolve.model import Cover, Message, Placed, Puzzle, SearchTimeout, Solution, printable
 from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import listed, many
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
-from gpusolve.rules.gaps import finished
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import QUICK_SECONDS, proofs, simple_reasons
 from gpusolve.tools.explain.repairs import placed_name
@@ -50,7 +50,7 @@ def hint(puzzle: Puzzle | Cover, solver: Solver, count: int = 1) -> Hint:
         return _options(puzzle, solver, count)
     validate(puzzle)
     position, assembly, reasons = _Position(puzzle, solver), None, []
-    if finished(remainder(puzzle)):
+    if is_solved(puzzle):
         assembly = judge(puzzle, puzzle.placed, solver)
         if assembly.locked:  # it is the only assembly of this position
             assembly = Assembly(puzzle.placed, False, locked=True)

@@ -19,6 +19,15 @@ def verify(puzzle: Puzzle | Cover, solution: Solution) -> None:
     Verifier(puzzle)(solution)
 
 
+def passes(puzzle: Puzzle, pieces: Solution) -> bool:
+    """Whether pieces that no search has found are a solution."""
+    try:
+        verify(puzzle, pieces)
+    except AssertionError:
+        return False
+    return True
+
+
 def failure(fault: str) -> AssertionError:
     return AssertionError(f"a solution failed its check, which is a bug in gpusolve: {fault}")
 

@@ -31,7 +31,13 @@ class NoCrossroadsCheck(NamedCheck):
         joined = first = second = third = fourth = 0
         for placed in solution:
             joins, a, b, c, d = self.measured(placed.cells)
-            joined, first, second, third, fourth = joined | joins, first | a, second | b, third | c, fourth | d
+            joined, first, second, third, fourth = (
+                joined | joins,
+                first | a,
+                second | b,
+                third | c,
+                fourth | d,
+            )
         if not (points := first & second & third & fourth & ~joined):
             return None
         cell = self.puzzle.board.shape.cells[points.bit_length() - 1]

@@ -21,7 +21,9 @@ class NoTouchingCheck(NamedCheck):
         for placed in solution:
             own, around = self.measured(placed.cells)
             if own & barred:
-                other = next(each for each in solution if each != placed and self.measured(each.cells)[1] & own)
+                other = next(
+                    each for each in solution if each != placed and self.measured(each.cells)[1] & own
+                )
                 return f"{named(other)} touches {named(placed)}"
             barred |= around
         return None

@@ -12,7 +12,7 @@ from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, LimitError, Puzzle, SearchTimeout, Solution
 from gpusolve.solver import Solver
-from gpusolve.tools.explain.reasons import FLIPPING, QUICK_SECONDS, handedness, proofs
+from gpusolve.tools.explain.reasons import FLIPPING, QUICK_SECONDS, forbidding, handedness, proofs
 from gpusolve.tools.explain.repairs import (
     KINDS,
     Repair,
@@ -202,7 +202,8 @@ def _verdict(case: _Case, ranked: dict[object, Repair]) -> Verdict:
         for identity, repair in ranked.items()
         if identity in case.repairs
     )
-    reasons = list(case.reasons)
+    dropped = [str(repair.change.piece) for repair in repairs if repair.change.kind == "drop-rule"]
+    reasons = list(case.reasons or map(forbidding, dropped))
     if any(repair.change.kind == "allow-flips" for repair in repairs):
         reasons.append(FLIPPING)
     if case.status == "impossible" and not reasons:

@@ -8,6 +8,7 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ from gpusolve.geometry.orientations import signature
 from gpusolve.geometry.position import parts, reading_order, remainder
 from gpusolve.model import Array, Cover, LimitError, Message, Puzzle, SearchTimeout, printable
 from gpusolve.model.wording import at, listed, many
+from gpusolve.rules import NAMED
 from gpusolve.search.presolve.proofs.colourings import Colouring
 from gpusolve.search.presolve.proofs.prover import Bare, Crowded, Holed, Proof, Prover, Scarce, Unbalanced
 from gpusolve.solver import Solver
@@ -42,17 +44,41 @@ def simple_reasons(puzzle: Puzzle | Cover, solver: Solver) -> list[str]:
     It does about as much work as the solver has done already, so it adds little to an easy search.
     """
     work, solver = max(solver.seconds, LEAST_WORK), solver.limited(QUICK_SECONDS)
-    return proofs(puzzle, solver, work=work) + handedness(puzzle, solver, work)
+    found = proofs(puzzle, solver, work=work)
+    return (found or _forbidding_rules(puzzle, solver, work)) + handedness(puzzle, solver, work)
+
+
+def without_rule(puzzle: Puzzle, name: str) -> Puzzle:
+    return replace(puzzle, rules=tuple(rule for rule in puzzle.rules if rule != name))
+
+
+def forbidding(name: str) -> str:
+    """The reason, for a puzzle that has a solution without this rule."""
+    return f"the pieces fit, but never so that {NAMED[name].meaning}, as the rule {name} asks"
+
+
+def _forbidding_rules(puzzle: Puzzle | Cover, solver: Solver, work: float) -> list[str]:
+    if isinstance(puzzle, Cover):
+        return []
+    return [
+        forbidding(name) for name in puzzle.rules if _soon_solved(without_rule(puzzle, name), solver, work)
+    ]
+
+
+def _soon_solved(puzzle: Puzzle, solver: Solver, work: float) -> bool:
+    with contextlib.suppress(SearchTimeout, LimitError):
+        if not counting.miscounted(puzzle):
+            listing = solver.listing(puzzle)
+            listing.max_work = work
+            return next(iter(listing), None) is not None
+    return False
 
 
 def handedness(puzzle: Puzzle | Cover, solver: Solver, work: float = math.inf) -> list[str]:
     """The reason, if a puzzle that has no solution is soon found to have one with its pieces reflected."""
     with contextlib.suppress(SearchTimeout, LimitError):
-        if (free := flipped(puzzle)) and not counting.miscounted(free):
-            listing = solver.listing(free)
-            listing.max_work = work
-            if next(iter(listing), None) is not None:
-                return [MIRRORING if GRIDS[free.grid].solid else FLIPPING]
+        if (free := flipped(puzzle)) and _soon_solved(free, solver, work):
+            return [MIRRORING if GRIDS[free.grid].solid else FLIPPING]
     return []
 
 
@@ -80,6 +106,7 @@ def proofs(
 
 def _proofs(puzzle: Puzzle, solver: Solver, work: float) -> Iterator[str]:
     validate(puzzle)
+    yield from _breaches(puzzle)
     counts = [*counting.area(puzzle), *islice(counting.marks(puzzle).values(), MOST_OF_A_KIND)]
     yield from counts
     solver.check()
@@ -110,6 +137,16 @@ def _proofs(puzzle: Puzzle, solver: Solver, work: float) -> Iterator[str]:
                 yield _unbalanced(proof, left)
             else:
                 yield _holed(proof, rest) if isinstance(proof, Holed) else _crowded(proof, rest, compiled)
+
+
+def _breaches(puzzle: Puzzle) -> Iterator[str]:
+    """How the placed pieces break the rules already."""
+    for name in puzzle.rules if puzzle.placed else ():
+        check = NAMED[name].check(puzzle)
+        if (check.lasting or not remainder(puzzle).board.shape.cells) and (
+            how := check.breach(puzzle.placed)
+        ):
+            yield f"{how}, which the rule {name} forbids"
 
 
 def _found(steps: Iterable[Found | float], solver: Solver, work: float) -> Iterator[Found]:

@@ -13,12 +13,12 @@ from gpusolve.model.wording import at
 from gpusolve.rules.gaps import with_gaps
 from gpusolve.solver import Solver
 from gpusolve.tools.explain import counting
-from gpusolve.tools.explain.reasons import flipped, proofs
+from gpusolve.tools.explain.reasons import flipped, proofs, without_rule
 
 # From the smallest change to the largest, which is the order of repairs that mend as many boards.
 KINDS = (
     *("lift-piece", "allow-flips", "move-mark", "change-mark", "replace-piece", "resize-piece"),
-    *("leave-out", "allow-gaps", "relax-item"),
+    *("leave-out", "allow-gaps", "drop-rule", "relax-item"),
 )
 
 
@@ -28,7 +28,7 @@ class Change:
 
     kind: str  # one of KINDS
     text: str  # a command, such as "lift X at (1,0)", safe to print
-    piece: str | None = None  # for relax-item, the item
+    piece: str | None = None  # for drop-rule, the rule; for relax-item, the item
     cells: tuple[Cell, ...] = ()  # of a lifted piece or a changed mark; of a moved mark, from and to
     old: Shape | None = None  # of a replaced or resized piece
     shape: Shape | None = None  # what takes its place, turned to look as much like it as it can
@@ -38,7 +38,7 @@ class Change:
     @property
     def shared(self) -> bool:
         """Whether it changes the pieces or the rules, which the boards of one file have in common."""
-        return self.kind in ("allow-flips", "replace-piece", "resize-piece", "leave-out", "allow-gaps")
+        return self.kind not in ("lift-piece", "move-mark", "change-mark", "relax-item")
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ def changed(puzzle: Puzzle, change: Change) -> Puzzle:
             return flipped(puzzle) or puzzle
         case "allow-gaps":
             return with_gaps(puzzle)
+        case "drop-rule":
+            return without_rule(puzzle, str(change.piece))
         case "lift-piece":
             return lifted(puzzle, Placed(str(change.piece), change.cells))
         case "move-mark" | "change-mark":
@@ -121,6 +123,8 @@ def piece_trials(puzzle: Puzzle) -> Iterator[Trial]:
             yield _trial("leaving a piece out", puzzle, change)
     if counting.too_small(rest):
         yield _trial("allowing gaps", puzzle, Change("allow-gaps", Message("let cells stay empty", "gaps")))
+    for name in puzzle.rules:
+        yield _trial("dropping a rule", puzzle, Change("drop-rule", f"drop the rule {name}", name))
 
 
 def board_trials(puzzle: Puzzle | Cover) -> Iterator[Trial]:

@@ -7,10 +7,11 @@ left out and the holes that the others leave are looked at.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
 
-from gpusolve.compile.verify.solution import Verifier, verify
+from gpusolve.compile.verify.solution import Verifier, passes, verify
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.polyforms import Key
@@ -18,6 +19,7 @@ from gpusolve.geometry.position import outline, remainder
 from gpusolve.geometry.wrapping import surface
 from gpusolve.model import LimitError, Mobility, Piece, Placed, Puzzle, Shape, Solution, printable
 from gpusolve.model.wording import many
+from gpusolve.rules import NAMED
 from gpusolve.rules.gaps import most_gaps, with_gaps
 from gpusolve.rules.marks import may_lie
 from gpusolve.solver import Solver
@@ -182,14 +184,16 @@ class Replacements:
             raise LimitError("with gaps, a hole does not show which shape is missing")
         sizes, marks = counting.sizes(self.piece), rest.board.shape.marks if puzzle.fits is None else {}
         on = surface(puzzle)
-        for solution in solver.solutions(with_gaps(self._with([]), max(sizes))):
+        lasting = tuple(name for name in puzzle.rules if NAMED[name].check.lasting)
+        for solution in solver.solutions(with_gaps(replace(self._with([]), rules=lasting), max(sizes))):
             hole = tuple(sorted(set(rest.board.shape.cells).difference(*(each.cells for each in solution))))
             if len(hole) in sizes and len(flat := on.unrolled(hole)) == len(hole):
                 key = self._canonical(
                     Shape(tuple(flat), {a: marks[b] for a, b in flat.items() if b in marks})
                 )
-                if key not in self.settled:
-                    yield self._repair(key, (*solution, Placed(self.name, hole)))
+                filled = (*solution, Placed(self.name, hole))
+                if key not in self.settled and passes(self._with(self._images(key)[:1]), filled):
+                    yield self._repair(key, filled)
 
     def _repair(self, key: Key, solution: Solution) -> Repair:
         self.settled.add(key)

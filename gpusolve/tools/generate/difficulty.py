@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from gpusolve.geometry.position import remainder
+from gpusolve.compile.position import left_to_do
 from gpusolve.model import Level, Puzzle
 from gpusolve.model.wording import many
 from gpusolve.solver import Solver
@@ -53,7 +53,7 @@ def difficulty(puzzle: Puzzle, solver: Solver) -> Difficulty:
 
     try:  # a depth that no search reaches, so that every level is merged, with no use of symmetry
         result = solver.trace(
-            remainder(puzzle), "tightest", len(puzzle.board.shape.cells) + 1, on_level=watch
+            left_to_do(puzzle), "tightest", len(puzzle.board.shape.cells) + 1, on_level=watch
         )
     except TooLarge:
         return Difficulty(MOST_STATES, None)

@@ -33,6 +33,7 @@ from gpusolve.model.disassembly import Assembly
 from gpusolve.model.wording import many
 from gpusolve.motion.axes import can_take_apart
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
+from gpusolve.rules import NAMED
 from gpusolve.rules.marks import may_lie
 from gpusolve.solver import Solver
 from gpusolve.tools.generate import cutting
@@ -246,6 +247,8 @@ def _piece_sets(
     puzzle: Puzzle, number: int | None, unique: bool, free: bool, random: Random, solver: Solver
 ) -> Candidates:
     """On a calendar, the pieces are cut for one date, which the new puzzle keeps open."""
+    if loose := [name for name in puzzle.rules if NAMED[name].implies_gaps]:
+        raise InputError(f"{puzzle.name}: new pieces fill the whole board, which the rule {loose[0]} forbids")
     grid, bare = puzzle.grid, replace(puzzle, placed=())
     dates = (with_random_labels(bare, random) for _ in range(DATES))
     puzzle = min(dates, key=lambda each: len(list(parts(grid, remainder(each).board.shape.cells))))
@@ -271,7 +274,11 @@ def _piece_sets(
         if assembly.doubt in ("size", "effort"):
             return None
         shapes = [Shape(tuple(cells), {c: marks[c] for c in cells if c in marks}) for cells in cut]
-        return Candidate(with_pieces(shapes), assembly)
+        new = with_pieces(shapes)
+        if not puzzle.rules:
+            return Candidate(new, assembly)
+        obeying = buildable(new, solver)  # the cut itself may break a rule
+        return Candidate(new, obeying) if obeying else None
 
     def first_cut() -> tuple[cutting.Cut, Candidate | None]:
         """Large pieces that are cut freely nearly always lock."""

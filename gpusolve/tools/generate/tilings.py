@@ -11,12 +11,11 @@ from random import Random
 
 import numpy as np
 
-from gpusolve.geometry.position import remainder
+from gpusolve.compile.position import is_solved, left_to_do
 from gpusolve.model import InputError, LimitError, Message, Placed, Puzzle, Solution
 from gpusolve.model.disassembly import Assembly, SeparabilityTimeout
-from gpusolve.motion.building import LEAST_SECONDS, judge
+from gpusolve.motion.building import LEAST_SECONDS, judge, unplaced
 from gpusolve.motion.search import take_apart
-from gpusolve.rules.gaps import finished
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import proofs
 
@@ -83,34 +82,39 @@ def count_up_to(puzzle: Puzzle, most: int, solver: Solver) -> int:
 
 def random_solution(puzzle: Puzzle, random: Random, solver: Solver) -> Solution | None:
     """The pieces that finish the puzzle, without those already placed. Not all are equally likely."""
-    rest, chosen = remainder(puzzle), list[Placed]()
+    rest, chosen = left_to_do(puzzle), list[Placed]()
     found = list(islice(solver.solutions(rest), FEW + 1))
     if not found:
         return None
     while len(found) > FEW:
-        if chosen and finished(rest):
+        if chosen and is_solved(rest):
             return tuple(chosen)
         choices = _choices(rest, solver)
         random.shuffle(choices)
         for placed in choices:
-            if found := list(islice(solver.solutions(smaller := remainder(rest, [placed])), FEW + 1)):
+            if found := list(islice(solver.solutions(smaller := left_to_do(rest, [placed])), FEW + 1)):
                 chosen.append(placed)
                 rest = smaller
                 break
-    endings = sorted(sorted((each.piece, tuple(sorted(each.cells))) for each in ending) for ending in found)
-    return (*chosen, *(Placed(*each) for each in random.choice(endings)))
+    endings = sorted(
+        sorted((each.piece, tuple(sorted(each.cells)), each.edges) for each in unplaced(rest, ending))
+        for ending in found
+    )
+    return (*chosen, *(Placed(piece, cells, edges=edges) for piece, cells, edges in random.choice(endings)))
 
 
 def _choices(rest: Puzzle, solver: Solver) -> list[Placed]:
     """Placements of which every solution has one: those of the tightest required cell, where there is one."""
     compiled = solver.compile(rest)
-    problem = compiled.problem
-    if problem.required.any():
+    problem, pieces = compiled.problem.bare(), len(rest.pieces)
+    required = problem.required.copy()
+    required[problem.covers[problem.kind[problem.owners()] >= pieces]] = False  # under the placed pieces
+    if required.any():
         holders = np.bincount(problem.covers, minlength=problem.cells)
-        cell = np.where(problem.required, holders, problem.placements + 1).argmin()
+        cell = np.where(required, holders, problem.placements + 1).argmin()
         placements = problem.owners()[problem.covers == cell]
-    elif problem.low.any():
+    elif problem.low[:pieces].any():
         placements = np.flatnonzero(problem.kind == problem.low.nonzero()[0][0])
     else:
-        placements = np.arange(problem.placements)
+        placements = np.flatnonzero(problem.kind < pieces)
     return [compiled.solution([placement])[0] for placement in placements]

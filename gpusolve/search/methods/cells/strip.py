@@ -6,6 +6,9 @@ board that ends at a border has the ways of the states with an empty footprint.
 
 The border states met so far are all kept. Once a column adds none, they are all that there will ever be. Its
 edges then serve for every later column, and the number of states bounds the order of a recurrence.
+
+A rule's items move back with the columns. One that is wanted across the strip, such as a line that a piece must
+cross, is *due* once it lies before the first column: a state that lacks it may end a board, but cannot go on.
 """
 
 from collections.abc import Generator, Iterator
@@ -16,12 +19,17 @@ from operator import or_
 import numpy as np
 
 from gpusolve.model import ANY, Array, Problem
+from gpusolve.model.problem import spans
+from gpusolve.model.tensors import key_bits
 from gpusolve.search.levels.encoding.keys import bitset
 from gpusolve.search.levels.space import Space
 from gpusolve.search.method import Method
 from gpusolve.search.methods.cells.sweep import BinEdges, Bins, finished, flow, flow_work, literal_space
 from gpusolve.search.presolve import bounds
+from gpusolve.search.presolve.quotas import wanted_items
 from gpusolve.search.resources import Resources
+
+MOVED_KEYS = 1 << 14  # at a time, as each takes a byte for every bit
 
 
 class StripSweep(Method):
@@ -45,7 +53,8 @@ class StripSweep(Method):
 
     def steps(self) -> Iterator[float]:
         space = self._open()
-        xp, keys = space.backend.xp, space.layout.root
+        self._items = _Items(self._sweep, space)
+        xp, keys = space.backend.xp, space.layout.root | self._items.due
         ways = xp.ones((1, 1), np.uint32)
         while True:
             if not self.closed:
@@ -68,8 +77,8 @@ class StripSweep(Method):
         assert problem.orders is not None
         ahead = 0
         # The look-ahead drops a state that cannot go on, though its board may end there. That does no harm
-        # if no piece can run out, since any finished board can then be followed by a copy of itself.
-        if not len(problem.low):
+        # if no piece can run out and no rule objects, since a board can then be followed by a copy of itself.
+        if not len(problem.low) and not problem.features:
             column = (np.argsort(problem.orders[0]) // width)[problem.covers]
             starts = problem.starts[:-1]
             reach = int((np.maximum.reduceat(column, starts) - np.minimum.reduceat(column, starts)).max()) + 1
@@ -80,7 +89,8 @@ class StripSweep(Method):
         """Find the edges across a column from these border states. Returns them, followed by the new ones."""
         xp, count = space.backend.xp, len(keys)
         bins, self._edge_lists = Bins(space, count), []
-        bins.put(keys, xp.arange(count, dtype=np.int32), xp.zeros(count, np.int32))
+        able = space.backend.flatnonzero(_are_zero(~keys & self._items.due)).astype(np.int32)
+        bins.put(keys.take(able, axis=0), able, xp.zeros(len(able), np.int32))
         while (cell := bins.next_cell) is not None and cell < self.width:
             states, inward = bins.merge(cell)
             self._edge_lists.append(inward)
@@ -89,13 +99,12 @@ class StripSweep(Method):
         cell_bits = xp.asarray(bitset(np.arange(space.layout.cells), space.layout.words))
         none = xp.zeros(0, np.int32)
         across, source, placement = bins.take_all() if bins.waiting else (keys[:0], none, none)
-        across = _shifted(space, across & cell_bits, self.width) | across & ~cell_bits
+        across = _shifted(space, across & cell_bits, self.width) | self._items.moved(across) & ~cell_bits
         keys, target = space.backend.merge(xp.concatenate([keys, across]), 0)
         self._edge_lists.append(BinEdges(bins.numbered, len(keys), source, placement, target[count:].copy()))
-        flush = space.backend.flatnonzero(
-            reduce(or_, ((keys & cell_bits)[:, word] for word in range(keys.shape[1]))) == 0
-        )
-        self._ends = flush.take(space.backend.flatnonzero(finished(space, keys[flush] | cell_bits)))
+        flush = space.backend.flatnonzero(_are_zero(keys & cell_bits))
+        ended = keys[flush] | cell_bits | self._items.passing
+        self._ends = flush.take(space.backend.flatnonzero(finished(space, ended)))
         return keys
 
     def order_bound(self) -> int:
@@ -114,6 +123,43 @@ class StripSweep(Method):
             known, useful = backend.count_nonzero(useful), useful | alive[: last.size]
             if backend.count_nonzero(useful) == known:
                 return known
+
+
+class _Items:
+    """What becomes of the secondary items in a key, from one column to the next."""
+
+    def __init__(self, problem: Problem, space: Space) -> None:
+        self.space, encoding, wanted = space, space.encoding, wanted_items(problem)
+        earlier = np.full(problem.items, -1) if problem.earlier is None else problem.earlier
+        staying, words = np.flatnonzero(earlier >= 0), space.layout.words
+        self.every = encoding.bits(np.arange(problem.cells, problem.items))
+        self.sources, self.targets = encoding.bits(staying), encoding.bits(earlier[staying])
+        # Keys with the wanted items that are due, and with all that do not run along the whole strip.
+        self.due, self.passing = (
+            space.backend.xp.asarray(bitset(encoding.bits(items), words))
+            for items in (np.setdiff1d(wanted, problem.covers), wanted[earlier[wanted] != wanted])
+        )
+        counters = len(problem.low)
+        tallies = spans(encoding.counter_bit[:counters], encoding.counter_width[:counters])
+        space.remember(np.append(tallies, encoding.bits(wanted)))
+
+    def moved(self, keys: Array) -> Array:
+        if not len(self.every):
+            return keys
+        backend, fresh = self.space.backend, key_bits(self.space.encoding.layout.root)[:, self.every]
+        host = backend.to_host(keys).copy()
+        for begin in range(0, len(host), MOVED_KEYS):
+            self.space.resources.tick()
+            bits = key_bits(part := host[begin : begin + MOVED_KEYS])
+            carried = bits[:, self.sources]
+            bits[:, self.every] = fresh
+            bits[:, self.targets] = carried
+            part[:] = np.packbits(bits, axis=1, bitorder="little").view(np.uint64)
+        return backend.xp.asarray(host)
+
+
+def _are_zero(keys: Array) -> Array:
+    return reduce(or_, (keys[:, word] for word in range(keys.shape[1]))) == 0
 
 
 def _shifted(space: Space, keys: Array, bits: int) -> Array:
