@@ -64,7 +64,8 @@ def adjust(
         return puzzle
     if not isinstance(puzzle, Puzzle):
         raise InputError(
-            f"{puzzle.name}: an exact cover has no board, so flips, gaps, sizes, labels and rules do not apply"
+            f"{puzzle.name}: an exact cover has no board, so flips, gaps, sizes "
+            "and labels do not apply, nor do rules"
         )
     turning: Mobility = "mirror" if flip else "rotate"
     pieces = tuple(
@@ -87,7 +88,7 @@ def adjust(
 def with_rules(puzzle: Puzzle, words: Sequence[str], where: str) -> Puzzle:
     """With these rules too, and the gaps that they imply. A word may list several, with commas between."""
     names = set(puzzle.rules)
-    for word in (part.strip() for word in words for part in word.strip(", ").split(",")):
+    for word in (part.strip() for listed in words for part in listed.strip(", ").split(",")):
         if (name := re.sub(r"[\s_]+", "-", word.lower())) not in NAMED:
             raise InputError(f"{where}: unknown rule {quoted(word)}; {suggest(name, NAMED)}")
         names.add(name)

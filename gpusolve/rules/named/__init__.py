@@ -1,4 +1,4 @@
-"""The rules that a puzzle asks for by name, in `Puzzle.rules`. A new one is a module here, listed in `NAMED`."""
+"""The rules that `Puzzle.rules` asks for by name. A new one is a module here, listed in `NAMED`."""
 
 from gpusolve.rules.named.base import NamedRule
 from gpusolve.rules.named.copies_apart import CopiesApart

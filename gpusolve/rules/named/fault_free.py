@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gpusolve.geometry.position import connected
 from gpusolve.model import ANY, Cell, Problem, Solution
 from gpusolve.rules.named.base import NamedCheck, NamedRule, covers_too
 
@@ -59,3 +60,8 @@ class FaultFree(NamedRule):
             line = np.searchsorted(lines, usable[bare.covers[crosses], axis])
             problem = problem.with_items(len(lines), bare.owners()[crosses], line, (1, ANY))
         return problem
+
+    def on_strip(self, problem: Problem, axis: int) -> Problem | None:
+        """The sweep takes the first line that can be crossed to be the one after the first column."""
+        shapes = (shape.cells for piece in self.puzzle.pieces for shape in piece.shapes if shape.cells)
+        return problem if all(connected(self.grid.name, cells) for cells in shapes) else None

@@ -1,8 +1,8 @@
 """On squares, there is no point where four cells are covered and all four sides lie between pieces.
 
 A placement has a *corner* in one of a point's four cells if it covers that cell and neither of the two beside
-it. A crossroads is four corners. Where two opposite cells are sure to be covered, corners in the other two are
-enough to make one, so those compete for an item. Elsewhere the point has an item that only three may take.
+it. A crossroads is four corners. Where two opposite cells are sure to be covered, corners in the other two
+make one, so those compete for an item. Elsewhere the point has an item that only three may take.
 """
 
 from collections.abc import Sequence

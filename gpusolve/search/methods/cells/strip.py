@@ -7,8 +7,8 @@ board that ends at a border has the ways of the states with an empty footprint.
 The border states met so far are all kept. Once a column adds none, they are all that there will ever be. Its
 edges then serve for every later column, and the number of states bounds the order of a recurrence.
 
-A rule's items move back with the columns. One that is wanted across the strip, such as a line that a piece must
-cross, is *due* once it lies before the first column: a state that lacks it may end a board, but cannot go on.
+A rule's items move back with the columns. A wanted one, such as a line that a piece must cross, is *due* once
+it lies before the first column: a state that lacks it may end a board, but cannot go on.
 """
 
 from collections.abc import Generator, Iterator
