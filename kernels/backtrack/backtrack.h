@@ -19,6 +19,8 @@ struct BacktrackArgs {
     i64 size;  // entries in all
     i64 gaps;  // the most cells that may stay empty
     i64 width;  // of a listed solution
+    i64 allowance;  // the most that may be wasted: see prices.py
+    i64 pace;  // an even share of that for each placement of a solution
     const u8* required;
     const i64* starts;
     const i32* covers;
@@ -29,6 +31,8 @@ struct BacktrackArgs {
     const i32* use_amounts;
     const i64* low;
     const i64* high;
+    const i32* prices;  // [items + counters], or null
+    const i32* excess;  // [placements]
     i32* listed;  // [room, width], padded with -1; null when only counting
     i64* controls;
     i32* moves;
@@ -40,7 +44,7 @@ namespace backtrack {
 
 enum Verb { EXCLUDED, TAKEN, OPEN };  // OPEN is taken, with its exclusion still to be searched
 enum Status { IDLE, STARTING, RUNNING };
-enum Style { PLAIN, SHUFFLED, SNUG, WEIGHTED };  // described in searches.py
+enum Style { PLAIN, SHUFFLED, SNUG, WEIGHTED, PACED };  // described in searches.py
 
 struct Move {
     i32 placement, verb, degree;
@@ -55,15 +59,15 @@ struct Totals {
     i32 empty;   // optional cells that are not covered
     i32 gaps;    // those of them that no live placement covers
     i32 taken;   // placements
-    i32 unused;  // pads the record to 32 bytes
+    i32 waste;   // where there are prices
 };
 
 // launcher.py reads and writes the members up to `random`.
 struct Control {
     i64 status, depth, given, budget, room, patience, style, steps, found, random;
-    i64 built, forced, best;
+    i64 built, forced, best, pace;
     Totals now;
-    i64 padding[7];  // whole cache lines, so that threads do not fight over one
+    i64 padding[6];  // whole cache lines, so that threads do not fight over one
 };
 
 struct Set {
@@ -93,6 +97,7 @@ struct Change {
 };
 
 constexpr i32 NONE = -1, NEVER = 0x7fffffff, FAR = 1 << 30;
+constexpr int PACES[] = {40, 110};  // the least and the most for a run, in hundredths of the even share
 constexpr int STEPS_OF_A_MOVE = 12;  // a step is the removal of one entry
 
 struct Search : Control {
@@ -126,6 +131,10 @@ struct Search : Control {
     STEP bool is_open(i32 item) const { return items[item].spot < now.open; }
     STEP bool is_optional(i32 item) const { return item < a.cells && !items[item].low; }
     STEP bool is_live(i32 p) const { return entries[first[p]].at < sets[entries[first[p]].item].end; }
+
+    STEP i64 allowance(i32 placed) const {
+        return style == PACED && pace * (placed + 1) < a.allowance ? pace * (placed + 1) : a.allowance;
+    }
 
     STEP u32 draw(u32 below) {
         random = u64(random) * 6364136223846793005ull + 1442695040888963407ull;
@@ -277,6 +286,7 @@ struct Search : Control {
     }
 
     STEP bool take(i32 p) {
+        if (a.prices && (now.waste += a.excess[p]) > allowance(now.taken + 1)) return false;
         taken[now.taken++] = p;
         for (i32 e = first[p]; e < first[p + 1]; e++) {
             const i32 item = entries[e].item;
@@ -351,8 +361,10 @@ struct Search : Control {
         i64 narrowest = FAR;
         best = NONE;
         for (i32 t = before[depth - 1].trail; t < now.trail; t++) review(trail[t].item, narrowest);
+        for (i32 t = before[depth - 1].trail; a.prices && t < now.trail; t++)
+            if (const i32 item = trail[t].item; !size(item)) now.waste += a.prices[item] * (items[item].high - items[item].used);
         steps += now.trail - before[depth - 1].trail;
-        return now.gaps <= a.gaps;
+        return now.gaps <= a.gaps && (!a.prices || now.waste <= allowance(now.taken));
     }
 
     bool review_root() {
@@ -413,8 +425,37 @@ struct Search : Control {
         return chosen;
     }
 
+    // The item that has fewest placements for its price, since it is soonest lost; or NONE if none has any.
+    // After an exclusion it is one of that placement's.
+    STEP i32 frailest_item() {
+        i32 chosen = NONE;
+        const auto consider = [&](i32 item) {
+            if (!size(item) || !a.prices[item]) return;
+            if (chosen == NONE || i64(size(item)) * a.prices[chosen] < i64(size(chosen)) * a.prices[item]) chosen = item;
+        };
+        if (depth && moves[depth - 1].verb == EXCLUDED) {
+            const i32 p = moves[depth - 1].placement;
+            for (i32 e = first[p]; e < first[p + 1]; e++) consider(entries[e].item);
+            if (chosen != NONE && size(chosen) < moves[depth - 1].degree) return chosen;
+        }
+        for (i32 item = 0; item < count; item++) consider(item);
+        steps += count / 4;
+        return chosen;
+    }
+
+    STEP i32 thriftiest_placement(i32 item) {
+        i32 chosen = NONE, least = NEVER;
+        for (i32 at = sets[item].start; at < sets[item].end; at++) {
+            const i32 p = labels[members[at]].placement, excess = a.excess[p] + (style == PACED ? draw(pace / 2 + 1) : 0);
+            if (excess < least) least = excess, chosen = p;
+        }
+        steps += size(item) / 2;
+        return chosen;
+    }
+
     STEP Move choose() {
         i32 item = NONE;
+        if (a.prices && (item = frailest_item()) != NONE) return {thriftiest_placement(item), OPEN, size(item) + 1};
         while (forced && item == NONE)
             if (is_open(queue[--forced])) item = queue[forced];
         if (item == NONE) item = style == WEIGHTED ? weightiest_item() : narrowest_item();
@@ -474,6 +515,7 @@ struct Search : Control {
         if (status == IDLE || !build()) return;
         if (status == STARTING) {
             if (depth) retreat(0);
+            if (style == PACED) pace = a.pace * (PACES[0] + draw(PACES[1] - PACES[0])) / 100;
             status = review_root() ? RUNNING : IDLE;
         }
         while (status == RUNNING && steps < budget && found < room && patience > 0)

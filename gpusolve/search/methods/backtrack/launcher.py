@@ -4,6 +4,7 @@ import numpy as np
 
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
+from gpusolve.search.methods.backtrack.prices import Prices
 from gpusolve.search.methods.backtrack.searches import TAKEN, Searches, Style
 from gpusolve.search.methods.runs import ENDLESS, LISTED_WORDS, Round
 
@@ -13,17 +14,8 @@ CONTROL_WORDS = 24
 IDLE, STARTING = 0, 1
 
 
-def _with_quotas_last(problem: Problem) -> tuple[Array, Array]:
-    """`covers` and `quotas`, renumbered so that the kernel can take those items for its first counters."""
-    if problem.quotas is None:
-        return problem.covers, np.zeros((0, 3), np.int64)
-    shared = problem.quotas[:, 0]
-    number = np.argsort(np.append(np.delete(np.arange(problem.items), shared), shared))
-    return number[problem.covers], problem.quotas
-
-
 class CompiledSearches(Searches):
-    def __init__(self, host: CompiledBackend, problem: Problem, gaps: int, memory: int, width: int) -> None:
+    def __init__(self, host: CompiledBackend, problem: Problem, gaps: int, memory: int, width: int, prices: Prices | None = None) -> None:
         placements, counters = problem.placements, len(problem.low)
         kinds, use_counters = problem.uses.nonzero()
         use_starts = kinds.searchsorted(np.arange(len(problem.uses) + 1))
@@ -41,7 +33,10 @@ class CompiledSearches(Searches):
         self.controls[:, PATIENCE] = ENDLESS
         self.moves = np.empty((self.count, longest, 3), np.int32)
         self.listed = np.empty((LISTED_WORDS // width + 1, width), np.int32) if width else None
-        tidy, (covers, quotas) = np.ascontiguousarray, _with_quotas_last(problem)
+        # The items that have quotas go last, and the kernel takes them for its first counters.
+        tidy, quotas = np.ascontiguousarray, np.zeros((0, 3), int) if problem.quotas is None else problem.quotas
+        order = np.append(np.delete(np.arange(problem.items), quotas[:, 0]), quotas[:, 0])
+        covers = np.argsort(order)[problem.covers] if len(quotas) else problem.covers
         self.values = {  # kept, since the packed arguments point into these arrays
             "cells": problem.cells,
             "items": int(problem.items) - len(quotas),
@@ -50,6 +45,10 @@ class CompiledSearches(Searches):
             "size": size,
             "gaps": gaps,
             "width": width,
+            "allowance": prices.allowance if prices else 0,
+            "pace": prices.pace if prices else 0,
+            "prices": prices and tidy(np.append(prices.items[order], prices.items[problem.items :]), np.int32),
+            "excess": prices and tidy(prices.excess, np.int32),
             "required": tidy(problem.required).view(np.uint8),
             "starts": tidy(problem.starts, np.int64),
             "covers": tidy(covers, np.int32),

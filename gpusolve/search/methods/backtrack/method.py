@@ -11,6 +11,7 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.backtrack.launcher import CompiledSearches
+from gpusolve.search.methods.backtrack.prices import Prices
 from gpusolve.search.methods.backtrack.searches import EXCLUDED, OPEN, ROOT, TAKEN, Searches
 from gpusolve.search.methods.runs import ENDLESS, RUN_COST, affordable_steps
 from gpusolve.search.presolve.bounds import depth_bound, slack
@@ -26,6 +27,8 @@ ALONE = 0.002  # work before a count starts more threads
 
 class Backtracking(Method):
     """What the complete search and the restarts share: their tables, and the price of their steps."""
+
+    prices: Prices | None = None
 
     def __init__(self, problem: Problem, resources: Resources, seed: int = 0) -> None:
         super().__init__(problem, resources, seed)
@@ -44,10 +47,10 @@ class Backtracking(Method):
             return None
         width = max(1, depth_bound(problem)) if listing else 0
         if isinstance(host := resources.backend.host, CompiledBackend):
-            return CompiledSearches(host, problem, gaps, resources.memory, width)
+            return CompiledSearches(host, problem, gaps, resources.memory, width, self.prices)
         from gpusolve.search.methods.backtrack.reference import NumpySearches
 
-        return NumpySearches(problem, gaps, resources.memory, width)
+        return NumpySearches(problem, gaps, resources.memory, width, self.prices)
 
 
 class Backtrack(Backtracking):

@@ -9,11 +9,13 @@ import random
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.search.methods.backtrack.prices import Prices
 from gpusolve.search.methods.backtrack.searches import EXCLUDED, OPEN, TAKEN, Searches, Style
 from gpusolve.search.methods.runs import ENDLESS, Round
 
 BYTES_OF_AN_ENTRY = 64  # while the tables are being made
 STEPS_OF_A_MOVE = 2_000  # NumPy's fixed costs, next to those of one entry
+PACES = 0.4, 1.1  # the least and the most for a run, in even shares of the waste
 MOST_COMPARED = 64  # placements, in the snug style
 
 
@@ -28,10 +30,11 @@ def _spans(starts: Array, chosen: Array) -> Array:
 class NumpySearches(Searches):
     count = 1
 
-    def __init__(self, problem: Problem, gaps: int, memory: int, width: int) -> None:
+    def __init__(self, problem: Problem, gaps: int, memory: int, width: int, prices: Prices | None = None) -> None:
         if BYTES_OF_AN_ENTRY * (len(problem.covers) + problem.placements) > memory:
             raise MemoryError
         self.gaps, self.width, self.items = gaps, width, problem.items
+        self.prices, self.pace = prices, np.inf
         self._make_entries(problem)
         self.low, self.high = np.hstack([problem.item_bounds(), [problem.low, problem.high]])
         self.most = np.concatenate([np.ones(problem.items, np.int64), problem.uses.max(axis=0, initial=1)])
@@ -134,8 +137,7 @@ class NumpySearches(Searches):
             near = self._tally(removed)[ties]
             ties = ties[near == near.max()]
         item = ties[0 if self.style == Style.PLAIN else self.random.randrange(len(ties))]
-        holders = self.owner[self.holders[self.holder_starts[item] : self.holder_starts[item + 1]]]
-        choices = holders[self.live[holders]].tolist()
+        choices = self._live_holders(item).tolist()
         degree = len(choices) - max(int(needed[item]), 0) + 1
         if self.style != Style.PLAIN:
             choices = self.random.sample(choices, min(len(choices), MOST_COMPARED if self.snug else 1))
@@ -151,6 +153,25 @@ class NumpySearches(Searches):
             choices = [choices[(scores * [self.random.uniform(1, 1.2) for _ in choices]).argmax()]]
         return [choices[0], OPEN if degree > 1 else TAKEN, degree]
 
+    def _wastes_too_much(self, prices: Prices, moves: list[list[int]]) -> bool:
+        taken = [placement for placement, verb, _ in moves if verb != EXCLUDED]
+        waste = prices.excess[taken].sum() + prices.items @ np.where(self.sizes, 0, self.high - self.used)
+        return bool(waste > min(prices.allowance, self.pace * (len(taken) + 1)))
+
+    def _choose_thriftily(self, prices: Prices) -> list[int] | None:
+        """The least wasteful placement of the item that has fewest for its price, if any has some."""
+        if not len(priced := np.flatnonzero((prices.items > 0) & (self.sizes > 0))):
+            return None
+        choices = self._live_holders(priced[(self.sizes[priced] / prices.items[priced]).argmin()])
+        excess = prices.excess[choices]
+        if self.style == Style.PACED:
+            excess = excess + [self.random.uniform(0, self.pace / 2) for _ in choices]
+        return [int(choices[excess.argmin()]), OPEN, len(choices) + 1]
+
+    def _live_holders(self, item: int) -> Array:
+        holders = self.owner[self.holders[self.holder_starts[item] : self.holder_starts[item + 1]]]
+        return holders[self.live[holders]]
+
     def _advance(self, moves: list[list[int]], found: list[list[int]]) -> bool:
         """Make the next move. Returns False if there is nothing more to search beyond it."""
         if len(self.made) == len(moves):
@@ -159,7 +180,9 @@ class NumpySearches(Searches):
             if state[1].min(initial=np.inf) == np.inf:
                 found.append([placement for placement, verb, _ in moves if verb != EXCLUDED])
                 return False
-            moves.append(self._choose(*state))
+            if self.prices and self._wastes_too_much(self.prices, moves):
+                return False
+            moves.append((self.prices and self._choose_thriftily(self.prices)) or self._choose(*state))
         return self._make(*moves[len(self.made)][:2])
 
     def _turn_back(self, moves: list[list[int]]) -> None:
@@ -176,6 +199,8 @@ class NumpySearches(Searches):
     def start(self, search: int, path: Array, style: Style = Style.PLAIN, seed: int = 0) -> None:
         self._retreat(0)
         self.moves, self.style, self.random = path.tolist(), style, random.Random(seed)
+        if self.prices and style == Style.PACED:
+            self.pace = self.prices.pace * self.random.uniform(*PACES)
 
     def path(self, search: int) -> Array | None:
         return None if self.moves is None else np.array(self.moves, np.int32).reshape(-1, 3)

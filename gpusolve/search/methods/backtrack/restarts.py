@@ -11,7 +11,6 @@ from gpusolve.search.methods.backtrack.method import Backtracking
 from gpusolve.search.methods.backtrack.searches import ROOT, Style
 from gpusolve.search.methods.runs import RUN_COST, affordable_steps, luby
 
-STYLES = (Style.SNUG, Style.SHUFFLED, Style.WEIGHTED)
 DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
 ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
 
@@ -21,23 +20,24 @@ class Restarts(Backtracking):
 
     name = "restarts"
     exhaustive = False
+    styles: tuple[Style, ...] = (Style.SNUG, Style.SHUFFLED, Style.WEIGHTED)
 
     def steps(self) -> Iterator[Batch | float]:
         if not (running := self.prepare(listing=True)):
             self.exhaustive = True
             return
         shortest = DEAD_ENDS + len(self.problem.covers) // ENTRIES
-        runs = ((style, shortest * length) for length in luby() for style in STYLES)
+        runs = ((style, shortest * length) for length in luby() for style in self.styles)
         room = 1
         for run, (style, dead_ends) in enumerate(runs):
             running.start(0, ROOT, style, (self.seed * 1_000_003 + run) % 2**63)
             running.patience, none_before = dead_ends, room == 1
-            while running.patience > 0:
+            while running.patience > 0 and running.path(0) is not None:
                 steps, found, listed = running.run(affordable_steps(self.budget, self.step_cost), room)
                 if found:
                     room, running.patience = min(8 * room, 2**30), dead_ends + running.patience
                     yield listed
-                if running.path(0) is None:
+                if running.path(0) is None and style != Style.PACED:
                     self.exhaustive = none_before
                     return
                 yield steps * self.step_cost + RUN_COST

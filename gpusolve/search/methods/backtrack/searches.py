@@ -28,6 +28,7 @@ class Style(IntEnum):
     SHUFFLED = 1  # ties and placements by chance
     SNUG = 2  # first the placement whose items have the fewest others
     WEIGHTED = 3  # shuffled, and an item counts for more each time that it runs out of placements
+    PACED = 4  # with prices: shuffled, and the waste may only grow at a steady pace, so solutions are missed
 
 
 class Searches(ABC):
