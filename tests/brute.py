@@ -6,8 +6,10 @@ Its geometry is its own too: a cell is the point at its centre, and a turn is a 
 import math
 import operator
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, permutations, product
+
+import brute_rules
 
 from gpusolve.model import Cover, Placed
 
@@ -193,6 +195,17 @@ def open_cells(puzzle):
     return {puzzle.board.labels[label] for label in puzzle.board.opened}
 
 
+def may_lie(puzzle, piece, spot):
+    """Whether the rules let a piece lie there, beside its placed copies. Symmetries go by such placements."""
+    own = [Placed(piece.name, tuple(cell for cell, _ in spot))]
+    copies = [placed for placed in puzzle.placed if placed.piece == piece.name]
+    return all(
+        obeys(puzzle, own + others, [rule])
+        for rule, others in [("on-border", []), ("copies-apart", copies)]
+        if rule in puzzle.rules
+    )
+
+
 def kinds(puzzle):
     """(name, placements, low, high) for each piece, and then for each placed copy."""
     free = set(puzzle.board.shape.cells) - open_cells(puzzle)
@@ -204,7 +217,9 @@ def kinds(puzzle):
         spots = placements(puzzle, piece, free) if high else frozenset()
         # Two upper bounds that are both out of reach are the same bound, as far as symmetry goes.
         reach = min(len(spots), len(free) // min(map(len, spots), default=1))
-        found.append((piece.name, spots, low, min(high, reach)))
+        found.append(
+            (piece.name, frozenset(filter(partial(may_lie, puzzle, piece), spots)), low, min(high, reach))
+        )
     marks = puzzle.board.shape.marks if puzzle.fits is None else {}
     for placed in puzzle.placed:
         found.append(
@@ -260,6 +275,11 @@ class Rules:
         return all(copies >= low for copies, low in zip(used, self.low))
 
 
+def obeys(puzzle, solution, rules=None):
+    pieces, wrapped = [(placed.piece, placed.cells) for placed in solution], laps(puzzle)
+    return brute_rules.obeys(puzzle, pieces, lambda cells: home(cells, wrapped), rules)
+
+
 def spend(budget):
     if next(budget, None) is None:
         raise TooManyError
@@ -274,7 +294,7 @@ def packings(puzzle, table, steps):
         if left:
             for laid, state in rules.choices(left, used, *more):
                 extend(chosen + laid, *state)
-        elif rules.enough(used):
+        elif rules.enough(used) and (not puzzle.rules or obeys(puzzle, as_solution(table, chosen))):
             found.append(frozenset(chosen))
 
     extend([], *rules.start)
@@ -283,6 +303,8 @@ def packings(puzzle, table, steps):
 
 def total(puzzle, table, steps):
     """The number of packings, where they are too many to list. The ways to reach one state are added up."""
+    if puzzle.rules:
+        return len(packings(puzzle, table, steps))
     rules, budget = Rules(puzzle, table), iter(range(steps))
     # Copies past the least need no counting if the most is out of reach, nor do gaps that have no bound.
     bounded = {piece.name for piece in puzzle.pieces if piece.high < len(puzzle.board.shape.cells)}

@@ -15,7 +15,15 @@ from gpusolve.operations.run import Run
 from gpusolve.solver import open_groups
 from gpusolve.tools.explain.repairs import placed_name
 
-SHAREABLE = ("name", "description", "pieces", "gaps", "max_gaps", "fits")  # among the boards of a file
+SHAREABLE = (
+    "name",
+    "description",
+    "pieces",
+    "gaps",
+    "max_gaps",
+    "rules",
+    "fits",
+)  # among the boards of a file
 
 
 class OpenBoard(NamedTuple):

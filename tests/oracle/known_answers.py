@@ -10,6 +10,7 @@ from itertools import count
 
 import brute
 import larger_puzzles
+import ruled_puzzles
 from random_puzzles import TILINGS, random_cover, random_puzzle, random_wrapped
 
 from gpusolve.geometry.grids import GRIDS
@@ -99,6 +100,8 @@ def case(family, seed):
             return solved(replace(random_wrapped(seed), name=name))
         case "cover":
             return first_solved(name, lambda rng: random_cover(rng.getrandbits(32), scale=1 + seed % 2))
+        case "ruled":
+            return first_solved(name, lambda rng: ruled_puzzles.ruled(rng, seed))
         case "covers":
             return many_covers(name, seed)
     draw, grids = DRAWN[family]
@@ -118,6 +121,7 @@ SEEDS = {
     "rectangles": (3, 12),
     "magnified": (0, 4),
     "sticks": (5, 30),
+    "ruled": (6, 42),
 }
 
 

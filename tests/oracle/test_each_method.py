@@ -16,7 +16,7 @@ from known_answers import STEPS, case, cases
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Board, Cover, Puzzle
 
-PACKINGS = ("small", "wrapped", "box", "rings", "rectangles", "sticks")
+PACKINGS = ("small", "wrapped", "box", "rings", "rectangles", "sticks", "ruled")
 
 
 @pytest.fixture(
@@ -84,7 +84,7 @@ def test_listings(trials, tier):
 @pytest.mark.parametrize("method", [None])
 def test_traces(trials, tier):
     options = [("auto", None, False), ("sweep", 2, False), ("tightest", 1, False), ("tightest", None, True)]
-    for each in cases(tier, "small", "wrapped", "cover", "sticks"):
+    for each in cases(tier, "small", "wrapped", "cover", "sticks", "ruled"):
         by_pieces = (
             [] if isinstance(each.puzzle, Cover) else [("pieces", None, False), ("pieces", None, True)]
         )
@@ -104,7 +104,7 @@ def is_fair(drawn, kinds):
 
 @each_method("draw")
 def test_draws_are_uniform(trials, tier):
-    for at, each in enumerate(cases(tier, "small", "wrapped", "cover", "box", "sticks")):
+    for at, each in enumerate(cases(tier, "small", "wrapped", "cover", "box", "sticks", "ruled")):
         if each.listed and 2 <= each.total == len(each.solutions) <= 16:
             distinct = at % 2 == 1 and len(each.classes()) > 1
             groups = each.classes() if distinct else [[key] for key in each.solutions]
@@ -132,7 +132,7 @@ def loosened(name):
 @each_method("fullest")
 def test_the_fullest_packing(trials, tier):
     """A method that runs out of time, or can only raise one bound, must still bracket the truth."""
-    for each in cases(tier, "small", "wrapped", "sticks"):
+    for each in cases(tier, "small", "wrapped", "sticks", "ruled"):
         puzzle, fewest = loosened(each.puzzle.name)
         with trials.solver(puzzle.name) as solver:
             found = solver().fullest(puzzle)
@@ -172,7 +172,9 @@ def challenges(name):
 
 @each_method("challenges")
 def test_every_challenge(trials, tier):
-    for each in cases(tier, "small", "sticks"):
+    for each in cases(tier, "small", "sticks", "ruled"):
+        if each.puzzle.board.wrap:  # it cannot gain a cell
+            continue
         puzzle, totals = challenges(each.puzzle.name)
         with trials.solver(puzzle.name) as solver:
             assert solver().count_openings(puzzle) == totals

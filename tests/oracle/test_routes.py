@@ -26,7 +26,7 @@ def every_case(*families):
 @pytest.mark.parametrize("form", ["toml", "dlx", "json", "xmpuzzle"])
 def test_a_file_that_is_written_has_the_same_total(form):
     written = 0
-    for each in every_case("small", "wrapped", "cover", "box", "sticks"):
+    for each in every_case("small", "wrapped", "cover", "box", "sticks", "ruled"):
         try:
             gpusolve.save(each.puzzle, file := io.BytesIO(), format=form)
         except gpusolve.InputError:  # the format cannot express it
@@ -37,7 +37,7 @@ def test_a_file_that_is_written_has_the_same_total(form):
 
 
 def test_hints_and_explanations_know_whether_there_is_a_solution():
-    for each in every_case("box", "rings", "sticks"):
+    for each in every_case("box", "rings", "sticks", "ruled"):
         assert gpusolve.hint(each.puzzle).possible == (each.total > 0), each.puzzle.name
         if each.total:
             found = gpusolve.explain(each.puzzle)

@@ -104,6 +104,7 @@ def _facts(puzzle: Puzzle | Cover) -> dict[str, Any]:
         **_shape_facts(board.shape),
         "gaps": puzzle.gaps,
         "max_gaps": puzzle.max_gaps,
+        "rules": puzzle.rules,
         "wrap": board.wrap or None,
         "opening": None if board.opening is None else sorted(board.opening),
         "optional": sorted(board.optional),

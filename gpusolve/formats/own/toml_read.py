@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from gpusolve.compile.validate import MOBILITIES, check_board, check_placed
+from gpusolve.formats.adjust import with_rules
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import SIZE, read_labels
 from gpusolve.formats.own.sets import SETS, replaced_note, set_name
@@ -137,6 +138,8 @@ def _puzzle(value: Value, name: str, keys: Fields, reading: FileState) -> Puzzle
     if board.opening is not None:
         Opening(puzzle).validate(value.filename)
     puzzle = with_matching(puzzle, keys)
+    if "rules" in keys:
+        puzzle = with_rules(puzzle, keys["rules"].names(), keys["rules"].where)
     if not reading.draft:
         states_mobility = bool(reading.mobility) or reading.versioned
         reading.notes += [f"{value.filename}: {doubt}" for doubt in doubts(puzzle, states_mobility)]

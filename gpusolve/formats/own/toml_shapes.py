@@ -10,6 +10,7 @@ from gpusolve.formats.own.toml_values import Value
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Cell, Mobility, Piece, Shape, limits
 from gpusolve.model.allowance import reserve, tick
+from gpusolve.rules import NAMED
 
 VERSION = 1
 # Older files may have pieces or boards of these names.
@@ -55,6 +56,7 @@ def no_strays(entries: Fields) -> None:
             key in FILE_KEYS and key not in LATER_KEYS
         )
         is_setting |= key in ("matches", "border") and any(map(_has_labels, entries.values()))
+        is_setting |= key == "rules" and any(str(each.raw) in NAMED for each in value.one_or_more())
         is_opening = key == "opening" and type(value.raw) is list and value.layers() is None
         if (is_setting or is_opening) and type(value.raw) is not dict:
             raise value.wrong(

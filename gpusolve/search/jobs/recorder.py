@@ -34,6 +34,7 @@ class Recorder:
         self.forms = {self._keys[id(form)]: (form, repeats) for form, repeats in forms}
         self.key = self._keys[id(study.given)]
         self._branches = checkpoint.known(self.key).branches
+        self._branches_done = 0.0  # of two backtrackers, the one that has got further is stored
         self._seen: list[object] = []  # the state of each ledger that the checkpoint has
 
     def finished(self) -> tuple[int, str] | None:
@@ -59,8 +60,7 @@ class Recorder:
             if isinstance(entrant.method, Counting) and entrant.name in outsets:
                 entrant.method, entrant.delay = entrant.method.resumed(outsets[entrant.name]), 0.0
             elif isinstance(entrant.method, Backtrack) and self._branches:
-                entrant.method = Backtrack(self.study.given, self.study.resources, saved=self._branches[1])
-                entrant.method.total = self._branches[0]
+                entrant.method.resume(*self._branches)
             elif outsets:
                 entrant.delay += RESUMED_START
 
@@ -83,8 +83,9 @@ class Recorder:
         furthest = {outset.plan.rule: outset for outset, _ in sorted(works, key=lambda work: work[1])}
         ledgers = [(each.problem, each.stored) for each in furthest.values() if each.stored]
         seen, self._seen = self._seen, [_state(stored) for _, stored in ledgers]
-        if race.running in race.entrants and isinstance(method := race.running.method, Backtrack):
-            self._branches = method.total, method.save()
+        latest = race.running.method if race.running in race.entrants else None
+        if isinstance(latest, Backtrack) and (latest.done or 0.0) >= self._branches_done:
+            self._branches, self._branches_done = (latest.total, latest.save()), latest.done or 0.0
         elif seen == self._seen:
             return
         records = {

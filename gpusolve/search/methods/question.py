@@ -7,6 +7,8 @@ set each prior from the problem's size alone, and do no work: a method builds it
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from gpusolve.model import Problem
 from gpusolve.search import tuning
 from gpusolve.search.levels.space import slowness
@@ -36,6 +38,7 @@ class Size:
     rectangles: bool = False  # whether the pieces seem to be
     loose: bool = False  # whether every cell may stay empty
     solid: bool = False  # whether the cells have three coordinates
+    required: int = 0  # cells that must be covered
 
     @classmethod
     def of(cls, problem: Problem) -> "Size":
@@ -43,7 +46,8 @@ class Size:
         pieces = min(sum(problem.high.tolist()), problem.cells)
         loose = not problem.limits_gaps and not problem.required.any()
         solid = problem.points is not None and problem.points.shape[1] > 3
-        return cls(*sizes, problem.orders is not None, pieces, seems_rectangular(problem), loose, solid)
+        on_grid, required = problem.orders is not None, int(np.count_nonzero(problem.required))
+        return cls(*sizes, on_grid, pieces, seems_rectangular(problem), loose, solid, required)
 
     @property
     def length(self) -> float:

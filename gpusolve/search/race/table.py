@@ -50,6 +50,7 @@ def _listing(problem: Problem, resources: Resources, seed: int) -> Race:
 METHODS = (
     Row("backtrack", backtrack.counts, backtrack.lists, obeys=EVERY),
     Row("restarts", backtrack.refutes_by_restarts, backtrack.lists_by_restarts, obeys=EVERY),
+    Row("thrifty", backtrack.counts_thriftily, backtrack.lists_thriftily, backtrack.is_sparse, obeys=EVERY),
     Row("corner", None, backtrack.lists_in_a_corner, backtrack.very_loose, obeys=EVERY),
     Row("blocks", None, blocks.lists, blocks.suits),
     Row("proofs", proofs.counts, proofs.lists, obeys=EVERY),  # no feature adds a solution

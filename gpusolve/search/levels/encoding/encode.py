@@ -65,6 +65,10 @@ def encode(
     anchor, furthest = np.full(count, cells), np.zeros(count, np.intp)
     np.minimum.at(anchor, *items.sets)
     np.maximum.at(furthest, *items.sets)
+    last_cell = furthest
+    if problem.items > cells:
+        owner, bit = items.sets
+        np.maximum.at(last_cell := np.zeros(count, np.intp), owner[bit < cells], bit[bit < cells])
     ids = np.argsort(anchor, kind="stable")
     rank = np.empty(count, np.intp)
     rank[ids] = np.arange(count)
@@ -97,7 +101,7 @@ def encode(
         overflows=int(fields.jumps.sum()),
         **vars(tables),
         **_masks(rank.take(items.sets[0]), items.sets[1], anchor[ids], furthest[ids], fields.words, room),
-        **_windows(anchor[ids], furthest[ids], cells, tables.digit_shift, window, ahead),
+        **_windows(anchor[ids], last_cell[ids], cells, tables.digit_shift, window, ahead),
     )
     expiry = _expiry(layout, items, fields, wanted, anchor, room) if forgets else None
     item_bit, item_width = items.first.copy(), np.ones(problem.items, np.intp)

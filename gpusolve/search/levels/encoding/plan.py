@@ -53,7 +53,9 @@ def sweep_plan(problem: Problem, order: Array, weights: Array | None = None) -> 
     window = 4 if density <= 6 else 8 if density <= 48 else 16
     weights = all_usable(problem) if weights is None else weights
     forgets = problem.orders is None or problem.items > problem.cells
-    return Plan("sweep", order, weights, window, ahead=63, forgets=forgets)
+    # Where states are many for their quotas' sake, looking ahead costs dominoes far more than it prunes.
+    ahead = 0 if problem.quotas is not None and bounds.areas(problem).max(initial=0) <= 2 else 63
+    return Plan("sweep", order, weights, window, ahead, forgets=forgets)
 
 
 def tightest_plan(problem: Problem, order: Array, weights: Array | None = None) -> Plan:

@@ -10,6 +10,9 @@ from gpusolve.search.methods.backtrack.restarts import Restarts
 from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
+SPARSE_LENGTH = 3  # items of a mean placement, from which it takes up room
+THRIFTY_PRIOR = 6.0  # in a listing, where it leaves the race at once if its prices are no help
+
 
 def counts(question: Question) -> Iterator[Entrant]:
     yield Entrant(Backtrack(question.problem, question.resources), 1 - question.size.dive_share)
@@ -29,6 +32,32 @@ def refutes_by_restarts(question: Question) -> Iterator[Entrant]:
 def lists_by_restarts(question: Question) -> Iterator[Entrant]:
     method, size = Restarts(question.problem, question.resources, question.seed), question.size
     yield Entrant(method, 1.0 if size.on_grid else 1.5, size.one_descent)
+
+
+def is_sparse(size: Size) -> bool:
+    """Whether pieces compete mostly for items that no solution needs."""
+    needs_little = 2 * size.required < size.items if not size.on_grid else not size.required
+    return needs_little and size.length >= SPARSE_LENGTH and (size.items > size.cells or not size.on_grid)
+
+
+def counts_thriftily(question: Question) -> Iterator[Entrant]:
+    return _thrifty_entrants(question, listing=False)
+
+
+def lists_thriftily(question: Question) -> Iterator[Entrant]:
+    return _thrifty_entrants(question, listing=True)
+
+
+def _thrifty_entrants(question: Question, listing: bool) -> Iterator[Entrant]:
+    from gpusolve.search.methods.backtrack.thrifty import Pricing, Thrifty, ThriftyRestarts
+
+    problem, resources, seed = question.problem, question.resources, question.seed
+    pricing, delay = Pricing(problem), question.size.one_descent + tuning.HEAD_START
+    methods: list[Thrifty | ThriftyRestarts] = [Thrifty(problem, resources, seed, listing)]
+    methods += [ThriftyRestarts(problem, resources, seed)] if listing else []
+    for method in methods:
+        method.pricing = pricing
+        yield Entrant(method, THRIFTY_PRIOR if listing else 1.0, delay)
 
 
 def very_loose(size: Size) -> bool:

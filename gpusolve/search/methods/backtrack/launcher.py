@@ -15,7 +15,15 @@ IDLE, STARTING = 0, 1
 
 
 class CompiledSearches(Searches):
-    def __init__(self, host: CompiledBackend, problem: Problem, gaps: int, memory: int, width: int, prices: Prices | None = None) -> None:
+    def __init__(
+        self,
+        host: CompiledBackend,
+        problem: Problem,
+        gaps: int,
+        memory: int,
+        width: int,
+        prices: Prices | None = None,
+    ) -> None:
         placements, counters = problem.placements, len(problem.low)
         kinds, use_counters = problem.uses.nonzero()
         use_starts = kinds.searchsorted(np.arange(len(problem.uses) + 1))
@@ -34,7 +42,10 @@ class CompiledSearches(Searches):
         self.moves = np.empty((self.count, longest, 3), np.int32)
         self.listed = np.empty((LISTED_WORDS // width + 1, width), np.int32) if width else None
         # The items that have quotas go last, and the kernel takes them for its first counters.
-        tidy, quotas = np.ascontiguousarray, np.zeros((0, 3), int) if problem.quotas is None else problem.quotas
+        tidy, quotas = (
+            np.ascontiguousarray,
+            np.zeros((0, 3), int) if problem.quotas is None else problem.quotas,
+        )
         order = np.append(np.delete(np.arange(problem.items), quotas[:, 0]), quotas[:, 0])
         covers = np.argsort(order)[problem.covers] if len(quotas) else problem.covers
         self.values = {  # kept, since the packed arguments point into these arrays
@@ -47,7 +58,8 @@ class CompiledSearches(Searches):
             "width": width,
             "allowance": prices.allowance if prices else 0,
             "pace": prices.pace if prices else 0,
-            "prices": prices and tidy(np.append(prices.items[order], prices.items[problem.items :]), np.int32),
+            "prices": prices
+            and tidy(np.append(prices.items[order], prices.items[problem.items :]), np.int32),
             "excess": prices and tidy(prices.excess, np.int32),
             "required": tidy(problem.required).view(np.uint8),
             "starts": tidy(problem.starts, np.int64),

@@ -68,7 +68,9 @@ class Backtrack(Backtracking):
     ) -> None:
         super().__init__(problem, resources, seed)
         self.listing = listing
-        self._waiting = [ROOT] if saved is None else [_checked_path(flat, problem) for flat in saved]
+        self._waiting = [ROOT]
+        if saved is not None:
+            self.resume(0, saved)
         self._searches: Searches | None = None
         self._marks = [(0.0, 0.0), (0.0, 0.0)]  # the work and `done` at two earlier times
 
@@ -133,6 +135,10 @@ class Backtrack(Backtracking):
             paths[search], branch = _divide(paths[search])
             running.close(search, len(branch) - 1)
             self._waiting.append(branch)
+
+    def resume(self, total: int, saved: Sequence[Sequence[int]]) -> None:
+        """Before its first turn: go on from what `save` gave, and from the total that went with it."""
+        self.total, self._waiting = total, [_checked_path(flat, self.problem) for flat in saved]
 
     def save(self) -> list[list[int]]:
         """The unfinished work, between turns. The solutions that it leaves out are those in `total`."""

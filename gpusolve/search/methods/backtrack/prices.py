@@ -85,4 +85,9 @@ def find_prices(problem: Problem) -> Generator[float, None, Prices | None]:
     worths = np.floor(np.minimum(values[1] * scale, TOTAL)).astype(np.int64)
     excess, allowance = cost - market.sums(worths), int(prices @ market.supply - worths @ market.demand)
     assert excess.min() >= 0
-    return Prices(prices[:-1], excess, allowance, int(allowance * min(1, worth[worth > 0].mean() / (values[1] @ market.demand))))
+    return Prices(
+        prices[:-1],
+        excess,
+        allowance,
+        int(allowance * min(1, worth[worth > 0].mean() / (values[1] @ market.demand))),
+    )

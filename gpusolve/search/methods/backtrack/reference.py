@@ -30,7 +30,9 @@ def _spans(starts: Array, chosen: Array) -> Array:
 class NumpySearches(Searches):
     count = 1
 
-    def __init__(self, problem: Problem, gaps: int, memory: int, width: int, prices: Prices | None = None) -> None:
+    def __init__(
+        self, problem: Problem, gaps: int, memory: int, width: int, prices: Prices | None = None
+    ) -> None:
         if BYTES_OF_AN_ENTRY * (len(problem.covers) + problem.placements) > memory:
             raise MemoryError
         self.gaps, self.width, self.items = gaps, width, problem.items
