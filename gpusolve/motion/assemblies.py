@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +18,7 @@ class Placements:
     """A puzzle's placements as shapes and corners. Each is worked out when an assembly first uses it.
 
     Placement p is of the piece `names[kind[p]]`, and covers the `cells` at `covers[starts[p]:starts[p + 1]]`.
+    Its record is `placed(p)`.
     Every array here has one more entry, at index -1, which stands for no placement. If the puzzle has a box,
     that is the placement before it, and is in every assembly.
     """
@@ -30,7 +31,9 @@ class Placements:
         kind: Array,
         starts: Array,
         covers: Array,
+        placed: Callable[[int], Placed],
     ) -> None:
+        self.placed = placed
         self.box: int | None = None
         if box := walls(puzzle):
             self.box, kind, starts = len(kind), np.append(kind, -1), np.append(starts, starts[-1] + len(box))
@@ -93,10 +96,6 @@ class Placements:
                 self.shapes.append(rows[begin:end].copy())
         if len(self.shapes) > MOST_SHAPES:
             raise LimitError(f"{self.puzzle.name}: the pieces lie in more than {MOST_SHAPES:,} orientations")
-
-    def placed(self, placement: int) -> Placed:
-        items = self.covers[self.starts[placement] : self.starts[placement + 1]].tolist()
-        return Placed(self.names[self.kind[placement]], tuple(self.cells[item] for item in items))
 
     def in_puzzle_order(self, row: Array) -> list[int]:
         """A row's placements as a solution lists them: piece by piece, and copies by their first cell."""

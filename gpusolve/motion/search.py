@@ -175,7 +175,9 @@ def plan_for(
     cells, order = [cell for placed in pieces for cell in placed.cells], list(range(len(pieces)))
     starts = np.cumsum([0, *(len(placed.cells) for placed in pieces)])
     names = [placed.piece for placed in pieces]
-    placements = Placements(puzzle, cells, names, np.array(order, int), starts, np.arange(len(cells)))
+    placements = Placements(
+        puzzle, cells, names, np.array(order, int), starts, np.arange(len(cells)), pieces.__getitem__
+    )
     tally = Tally(placements, solver, 1, memory)
     list(tally.decide(np.array([order], int)))
     return next((tally.plan(found, order) for found in tally.hardest()), None)
@@ -236,7 +238,13 @@ def _listed(puzzle: Puzzle, listing: Listing, solver: Solver) -> tuple[Placement
     """The puzzle's placements, and the listing's assemblies as rows of them, in batches of a good size."""
     compiled, problem = listing.compiled, listing.compiled.problem.bare()
     placements = Placements(
-        puzzle, compiled.cells, compiled.names, problem.kind, problem.starts, problem.covers
+        puzzle,
+        compiled.cells,
+        compiled.names,
+        problem.kind,
+        problem.starts,
+        problem.covers,
+        lambda p: compiled.describe(p)[2],
     )
     size = BATCH * min(max(solver.resources.backend.teams, 1), MOST_TEAMS)
     return placements, _regrouped((batch for batch, _ in listing.batches()), size)

@@ -10,6 +10,7 @@ partner's is not". Two labels that match then take all the items between them, w
 states that differ only in edges already closed are merged.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -24,9 +25,10 @@ from gpusolve.model import Array, Cell, Edge, InputError, Placed, Problem, Puzzl
 from gpusolve.model.allowance import reserve, tick
 from gpusolve.model.wording import many
 from gpusolve.rules.base import Check, Rule
+from gpusolve.rules.gaps import most_gaps
 from gpusolve.rules.marks import may_lie
 
-OUTLINE, OPEN = -1, -2  # in the place of a twin: the half faces no cell, or one that takes no part
+OUTLINE, OPEN = -1, -2  # in the place of a twin: the half faces no cell, or nothing that takes part
 REMEMBERED = 1 << 14  # placements, by the verifier
 
 
@@ -56,6 +58,22 @@ def settled(puzzle: Puzzle) -> tuple[Placed, ...]:
     return tuple(
         each if len(own) != 1 else replace(each, edges=own[0]) for each, own in zip(puzzle.placed, ways)
     )
+
+
+def label_supply(puzzle: Puzzle) -> Counter[str] | None:
+    """How many edges have each label, if that is fixed, and if each lies on the outline or meets another."""
+    if most_gaps(puzzle) or puzzle.board.opened:
+        return None
+    grid, supply = GRIDS[puzzle.grid], Counter[str]()
+    for piece in (piece for piece in puzzle.pieces if piece.high):
+        if piece.low < piece.high or len(piece.shapes) != 1 or not piece.labelled:
+            return None
+        (shape,), cells = piece.shapes, set(piece.shapes[0].cells)
+        if len(shape.edges) < sum(near not in cells for cell in cells for near in grid.neighbours(cell)):
+            return None
+        for _, _, label in shape.edges:
+            supply[label] += piece.low
+    return supply or None
 
 
 def check_edges(grid: Grid, shape: Shape, where: str) -> None:
@@ -178,7 +196,10 @@ class Edges(Rule):
         half = problem.covers[entry].astype(np.int64) * sides + side
         twin, sound = twins.ravel()[half], np.ones(problem.placements, bool)
         if self.puzzle.border is not None:
-            sound[owner[(twin == OUTLINE) & (label != number.get(self.puzzle.border, 0))]] = False
+            is_border, supply = label == number.get(self.puzzle.border, 0), label_supply(self.puzzle)
+            sound[owner[(twin == OUTLINE) & ~is_border]] = False
+            if supply and supply[self.puzzle.border] <= np.count_nonzero(twins == OUTLINE):  # none to spare
+                sound[owner[(twin != OUTLINE) & is_border]] = False
         meets = twin >= 0
         if self.puzzle.board.wrap:  # a piece may reach round the board, and meet itself
             inner = np.flatnonzero(meets)
@@ -235,12 +256,14 @@ def _twins(puzzle: Puzzle, cells: Sequence[Cell]) -> Array:
     back = [
         [grid.neighbours(step).index(origin) for step in steps] for origin, steps in zip(origins, grid.steps)
     ]
-    twins = np.full((len(cells), sides), OUTLINE, np.int64)
+    twins = np.full((len(cells), sides), OPEN, np.int64)
     for row, cell in zip(twins, cells):
         tick()
         for side, near in enumerate(on.neighbours(cell)):
-            if near in board:
-                row[side] = index[near] * sides + back[grid.split(cell)[0]][side] if near in index else OPEN
+            if near in index:
+                row[side] = index[near] * sides + back[grid.split(cell)[0]][side]
+            elif near not in board:
+                row[side] = OUTLINE
     return twins
 
 
