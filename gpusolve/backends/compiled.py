@@ -14,8 +14,8 @@ from gpusolve.model import Array
 from gpusolve.model.tensors import Children, Expiry, Inflow, Layout, Rows
 
 
-def scratch_words(tallies: int, limbs: int) -> int:
-    return (tallies + 32) * limbs + tallies // 64 + 2
+def scratch_words(tallies: int, limbs: int, lanes: int) -> int:
+    return (tallies + 32) * limbs + tallies // lanes // 2 + 2
 
 
 class CompiledBackend(Backend):
@@ -181,6 +181,7 @@ class CompiledBackend(Backend):
         rows, edges = inflow.rows, inflow.edges
         values = {
             "offsets": edges.offsets,
+            "edges": len(edges.source),
             "source": edges.source,
             "placement": edges.placement,
             "move_of": inflow.move_of,
@@ -226,7 +227,7 @@ class CompiledBackend(Backend):
         xp, tallies, targets = self.xp, inflow.tallies, len(inflow.edges.offsets) - 1
         packed, flow = self._inflow(inflow)
         limbs = inflow.rows.entries.shape[1] - 1
-        words = scratch_words(tallies, limbs)
+        words = scratch_words(tallies, limbs, self.lanes)
         for new_limbs in (limbs, limbs + 1):
             kernel = "accumulate1" if new_limbs == 1 else "accumulate0"
             teams = self._teams(kernel, flow, targets, words, (tallies + 1) * (1 + new_limbs) // 2)
@@ -266,7 +267,9 @@ class CompiledBackend(Backend):
         tallies, targets = forward.tallies, len(forward.edges.offsets) - 1
         (ahead, flow), (behind, back_flow) = self._inflow(forward), self._inflow(backward)
         limbs = [side.rows.entries.shape[1] - 1 for side in (forward, backward)]
-        words = sum(scratch_words(tallies, n) for n in limbs)
+        if back_flow < flow:  # the sides are alike to the kernel, and pouring costs more than looking up
+            ahead, behind, limbs = behind, ahead, limbs[::-1]
+        words = scratch_words(tallies, limbs[0], self.lanes)
         kernel = "join1" if limbs == [1, 1] else "join0"
         teams = self._teams(kernel, flow + back_flow, targets, words)
         # A lane's total fills whole cache lines, so that cores do not fight over one.

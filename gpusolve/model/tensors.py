@@ -106,7 +106,7 @@ class Rows:
 
     starts: Array  # int64[footprints]
     sizes: Array  # int32[footprints]
-    entries: Array  # uint32[states, 1 + limbs]: a tally's index, ascending in each row, and its ways
+    entries: Array  # uint32[states, 1 + limbs]: a tally's index and its ways, in no order within a row
 
 
 @dataclass(frozen=True, eq=False)

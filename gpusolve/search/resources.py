@@ -57,6 +57,7 @@ class Resources:
         self.only: str | None = None  # the name of the one method that may race, to test or time it
         self.in_device_lane = False  # see race/lanes.py
         self.moves_bar = True  # see `without_bar`
+        self.long_chunks = False  # whether chunks may take minutes, since none is stored or shared
         self.widest: int | None = None  # a cap on the children of one step, beyond what memory sets
         self._bar = _Bar()
         self._checks: tuple[Callable[[], None], ...] = ()  # see `watched`

@@ -46,6 +46,7 @@ SLICE = 1 << 16  # children to a step of the tightest rule, whose states seldom 
 MIRROR_LEVELS = 3  # symmetric states meet in the first few levels; later, mirroring costs more than it saves
 MIRROR_WORK = 200_000  # words of keys times symmetries
 PART_WORK = 2 * 10**10  # middle edges times tallies in one chunk of a grouped sweep: a few seconds
+PART_WORK_PER_BYTE = 18  # or so many for each byte of the budget, if chunks are neither stored nor shared
 DIVE_NODES = 4_000_000  # in one chunk, for each core
 
 # --- Listing

@@ -150,7 +150,7 @@ def test_rows_and_their_join(resources, targets, tallies, limbs, largest):
             backend.to_host, vars(backend.accumulate(forward(backend), 2**30)).values()
         )
         for start, size, row in zip(starts, sizes, ahead):
-            got = [(entry[0], number(entry[1:])) for entry in entries[start : start + size]]
+            got = sorted((entry[0], number(entry[1:])) for entry in entries[start : start + size])
             assert got == [(tally, ways) for tally, ways in enumerate(row) if ways]
         assert backend.join(forward(backend), backward(backend)) == (ahead * behind).sum()
         if len(entries):

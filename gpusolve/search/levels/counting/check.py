@@ -38,7 +38,7 @@ def run(resources: Resources) -> object:
         sums = backend.total(rows.entries[:, 1:]), backend.sum(rows.sizes), backend.count_nonzero(rows.sizes)
         starts, sizes, entries = map(backend.to_host, (rows.starts, rows.sizes, rows.entries))
         by_target = [
-            [(int(entry[0]), number(entry[1:])) for entry in entries[start : start + size]]
+            sorted((int(entry[0]), number(entry[1:])) for entry in entries[start : start + size])
             for start, size in zip(starts, sizes)
         ]
         results.append((by_target, sums, backend.join(forward, backward)))

@@ -13,6 +13,9 @@ class Parts:
     def __init__(self, graph: Graph, middle: int) -> None:
         self.graph, self.middle, self.resources = graph, middle, graph.space.resources
         self.most_tallies = 1 << 62  # in one part; lowered when a part runs out of memory
+        # Parts repeat much of each other's work, so they are as large as they may be.
+        roomy = tuning.PART_WORK_PER_BYTE * self.resources.memory if self.resources.long_chunks else 0
+        self.most_flow = max(graph.space.cores * tuning.PART_WORK, roomy)
 
     def first(self) -> list[Chunk]:
         return [] if self.graph.empty else [Part(0, self.graph.tallies.size)]
@@ -36,9 +39,9 @@ class Parts:
         return list(self.graph.halves(chunk, self.middle))
 
     def _too_large(self, chunk: Chunk) -> bool:
-        tallies, cores = self._tallies(chunk), self.graph.space.cores
+        tallies = self._tallies(chunk)
         most = min(self.most_tallies, self.resources.widest or tallies)
-        return tallies > 1 and (tallies > most or self._flow(chunk) > cores * tuning.PART_WORK)
+        return tallies > 1 and (tallies > most or self._flow(chunk) > self.most_flow)
 
     def next_work(self, ledger: Ledger) -> float:
         """That of the next part, or of as much of it as will be counted at once."""

@@ -6,7 +6,7 @@ Every method here gives the same solution for a ticket, so it does not matter wh
 """
 
 from abc import abstractmethod
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -179,8 +179,8 @@ class KeptRows(Ranking):
         """The tickets of the ways to finish from a state."""
         codes, rows = self._graph.tallies.levels[level], self._rows[level]
         tally, row = codes.searchsorted(code), rows.entries[rows.starts[footprint] :][: rows.sizes[footprint]]
-        at = bisect_left(row[:, 0], tally)
-        return number(row[at, 1:]) if at < len(row) and row[at, 0] == tally and codes[tally] == code else 0
+        found = row[row[:, 0] == tally]
+        return number(found[0, 1:]) if len(found) and codes[tally] == code else 0
 
     def solution(self, ticket: int) -> Array:
         encoding, counters = self._space.encoding, self._space.applied.tally_format
