@@ -31,6 +31,8 @@ struct Sieve {
     i64 width;              // vectors in a set of placements
     const Vector* holders;  // [items, width], the placements that use each item
     const i32* neighbours;  // [items, degree], padded with `items`
+    u64* around;            // [items, words], the same as sets
+    u64* linked;            // [words], the needed items whose holders all use a needed neighbour too
     const u64* entries;     // [placements, stride]
     i64 stride;
 };
@@ -49,7 +51,6 @@ template <int W>
 struct Writer {
     const Form form;
     const Sieve sieve;
-    const u64* const around;  // [items, words], the neighbours as sets
     u64 position = 0;
 
     // Add a placement. It uses some counters, and the items that `item_at` gives.
@@ -67,7 +68,7 @@ struct Writer {
         ROLLED for (i64 i = 0; i < length; i++) {
             const u64 item = list[i + 1] = item_at(i);
             column[item * row_words] |= bit, sets[W == 1 ? 0 : item / 64] |= 1ull << item % 64;
-            for (i64 w = 0; w < words; w++) sets[words + w] |= around[item * words + w];
+            for (i64 w = 0; w < words; w++) sets[words + w] |= sieve.around[item * words + w];
         }
         if (W == 1) entry[0] = sets[0], entry[1] = sets[1];
     }
@@ -79,17 +80,17 @@ STEP const Sieve* make_sieve(char*& free, Form form, i64 items, i64 placements, 
     const i64 words = words_for(items), width = width_for(placements), stride = 2 * words + form.longest / 4 + 1;
     Sieve* const sieve = take<Sieve>(free, 1);
     Vector* const holders = take<Vector>(free, items * width);
-    *sieve = {items, placements, words, width, holders, neighbours, take<u64>(free, placements * stride), stride};
-    u64* const around = (u64*)free;  // not needed afterwards
+    u64 *const around = take<u64>(free, (items + 1) * words), *const linked = around + items * words;
+    *sieve = {items, placements, words, width, holders, neighbours, around, linked, take<u64>(free, placements * stride), stride};
     __builtin_memset(holders, 0, items * width * sizeof(Vector));
-    __builtin_memset(around, 0, items * words * sizeof(u64));
+    __builtin_memset(around, 0, (items + 1) * words * sizeof(u64));
     for (i64 item = 0; item < items; item++)
         for (i64 k = 0; k < form.degree; k++)
             if (const u64 other = neighbours[item * form.degree + k]; other < u64(items))
                 around[item * words + other / 64] |= 1ull << other % 64;
-    if (words == 1) write(Writer<1>{form, *sieve, around});
-    else if (words == 2) write(Writer<2>{form, *sieve, around});
-    else write(Writer<0>{form, *sieve, around});
+    if (words == 1) write(Writer<1>{form, *sieve});
+    else if (words == 2) write(Writer<2>{form, *sieve});
+    else write(Writer<0>{form, *sieve});
     return sieve;
 }
 
@@ -104,6 +105,21 @@ inline const Sieve* whole_sieve(char*& free, Form form, i64 items, i64 placement
             writer.add(counters, end - first, [&](i64 i) { return first[i]; });
         }
     });
+}
+
+// Fill in `linked`. It is read from the placements, so the neighbours may be any items at all.
+inline void find_linked(const Sieve& sieve, i64 counters, const u64* needed) {
+    const auto plain = [&](i64 w) { return needed[w] & (w ? ~0ull : -(1ull << counters)); };
+    for (i64 w = 0; w < sieve.words; w++) sieve.linked[w] = plain(w);
+    for (i64 p = 0; p < sieve.placements; p++) {
+        const u64* const entry = sieve.entries + p * sieve.stride;
+        const Item* const list = list_of(entry, sieve.words);
+        for (i64 i = 1; i <= list[0]; i++) {
+            u64 shared = 0;
+            for (i64 w = 0; w < sieve.words; w++) shared |= entry[w] & plain(w) & sieve.around[list[i] * sieve.words + w];
+            if (!shared) sieve.linked[list[i] / 64] &= ~(1ull << list[i] % 64);
+        }
+    }
 }
 
 // Keep the `placements` that are `live`. `moved` has the new number of each item, or DROPPED, and `items` are left.

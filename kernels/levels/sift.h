@@ -6,11 +6,16 @@
 // subtrees have been large, since a poor choice costs most there. At those depths a node may also get a smaller
 // sieve of its own. The clash matrix of kernels/levels/dive.h, which suits a warp, has to count every item for every child.
 //
+// Where even the tightest item has several placements, those that would wall in a cell are dropped first. That spares
+// a third of the nodes. Doing so at every node spares half of them, and costs as much as it saves.
+//
 // These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
 // and screening every live placement, each cost as much as it saved. Counting dark and light cells, checking the size
 // of each walled-off region, and remembering recent nodes, each spared under 3% of the nodes. Preferring pieces to
 // cells was slower. Keeping a node as a list of masks, copied for each child, was slower on most puzzles, by up to
-// 2.4 times; it was quicker on sudokus, and where there are few pieces and all are large.
+// 2.4 times; it was quicker on sudokus, and where there are few pieces and all are large. Searching 256 to 1,024 states
+// at once, with a bit for each, was no quicker. Nor were smaller sieves for smaller subtrees: a node's time goes on
+// branches that are guessed wrong, and hardly depends on the width.
 //
 // As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
 #pragma once
@@ -21,7 +26,7 @@ struct SiftArgs {
     const i32* covers;  // [placements, longest], the items of each in ascending order, padded with `items`
     i64 placements;
     i64 longest;
-    const i32* neighbours;  // [items, degree], padded likewise. They only guide the search
+    const i32* neighbours;  // [items, degree], padded likewise. They change no count
     i64 items;
     i64 degree;
     i64 counters;       // the first items, which allow more than one use
@@ -41,6 +46,7 @@ struct SiftArgs {
 namespace sift {
 
 constexpr u32 TIGHT = 4;    // placements. An item with no more is branched on, without weighing all the others
+constexpr u32 LOOSE = 4;    // placements. A node whose tightest item has so many looks for cells that may be walled in
 constexpr i64 LARGE = 600;  // nodes in a subtree
 constexpr i64 COPY = 3;     // what copying a placement to a new sieve costs, next to one vector of width at one node
 constexpr int MEMORY = 16;  // subtrees, over which their size is averaged
@@ -148,6 +154,31 @@ STEP void place(const SiftArgs& a, const Sieve& sieve, i64 width, i64 words, Nod
     for (i64 v = 0; v < width; v++) live[v] = ~live[v];
 }
 
+// If a linked item has just one or two neighbours left, drop the placements that use them all and not the item.
+STEP void keep_open(const Sieve& sieve, i64 width, i64 words, const u64* needed, u64 item, Vector* live) {
+    u64 exits = 0, first = item, last = item;
+    for (i64 w = 0; w < words; w++) {
+        const u64 open = sieve.around[item * words + w] & needed[w];
+        first = open && !exits ? 64 * w + lowest(open | 1ull << 63) : first;
+        last = open ? 64 * w + highest(open | 1) : last;
+        exits += popcount(open);
+    }
+    // With the item as its own exit nothing is dropped, which is quicker than a branch.
+    const Vector *const own = sieve.holders + item * width, *const one = sieve.holders + (exits > 2 ? item : first) * width;
+    for (i64 v = 0; v < width; v++) live[v] &= ~(one[v] & sieve.holders[last * width + v] & ~own[v]);
+}
+
+// The same for the linked ones among some items. Returns whether there are any.
+STEP bool keep_all_open(const Sieve& sieve, i64 width, i64 words, const u64* needed, const u64* items, Vector* live) {
+    u64 any = 0;
+    _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) {
+        any |= items[w] & sieve.linked[w];
+        ROLLED for (u64 some = items[w] & sieve.linked[w]; some; some &= some - 1)
+            keep_open(sieve, width, words, needed, 64 * w + lowest(some), live);
+    }
+    return any;
+}
+
 STEP void branch(const Sieve& sieve, Node& node, i64 width, Choice chosen) {
     const Vector* const holders = sieve.holders + item_of(chosen) * width;
     u64 occupied = 0;
@@ -225,14 +256,14 @@ inline Node& narrowed(const SiftArgs& a, Node& node, i64 size, Choice& best) {
     Node& copy = *take<Node>(free, 1) = node;
     copy.sieve = &sieve;
     revive_all(copy);
-    for (int set = 0; set < 2; set++) {  // the needed items, and the scarce ones
-        const u64* const before = node.needed(from.width) + set * from.words;
-        u64* const after = copy.needed(sieve.width) + set * sieve.words;
+    for (int set = 0; set < 3; set++) {  // the needed items, the scarce ones, and the linked ones
+        const u64* const before = set < 2 ? node.needed(from.width) + set * from.words : from.linked;
+        u64* const after = set < 2 ? copy.needed(sieve.width) + set * sieve.words : sieve.linked;
         for (i64 w = 0; w < sieve.words; w++) after[w] = 0;
         for (i64 w = 0; w < from.words; w++) {
             for (u64 some = before[w]; some; some &= some - 1) {
                 const Item item = moved[64 * w + lowest(some)];
-                after[item / 64] |= 1ull << item % 64;
+                if (item != DROPPED) after[item / 64] |= 1ull << item % 64;
             }
         }
     }
@@ -244,6 +275,7 @@ inline Node& narrowed(const SiftArgs& a, Node& node, i64 size, Choice& best) {
 __attribute__((noinline)) inline Node* open_with_care(const SiftArgs& a, Thread& thread, Node& node) {
     const Sieve& sieve = *node.sieve;
     const i64 subtree = thread.subtree[thread.depth] / MEMORY;
+    keep_all_open(sieve, sieve.width, sieve.words, node.needed(sieve.width), node.needed(sieve.width), node.live());
     Choice best = survey_all<false>(a, sieve, node, sieve.width, sieve.words);
     if (weight_of(best) > 2 * TIGHT) best = survey_all<true>(a, sieve, node, sieve.width, sieve.words);
     if (!enter(a, thread, sieve, node, sieve.width, best)) return node.parent;
@@ -283,6 +315,11 @@ __attribute__((noinline)) void search(const SiftArgs& args, Thread& thread) {
             if (!weight_of(best)) break;
         }
         if (!weight_of(best)) continue;
+        const u64* const scarce = node.scarce(width, words);
+        if (weight_of(best) >= LOOSE && keep_all_open(sieve, width, words, node.needed(width), scarce, live)) {
+            _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) survey<false>(sieve, live, width, w, scarce[w], 0, best);
+            if (!weight_of(best)) continue;
+        }
         for (i64 v = 0; v < V; v++) node.live()[v] = registers[v];
         if (weight_of(best) > TIGHT && finish_at_once(a, thread, sieve, node, width, words)) continue;
         node.parent = top, node.sieve = shared, node.used = entry[0] & counter_bits(a);
@@ -305,6 +342,7 @@ STEP void search_any_width(const SiftArgs& a, Thread& thread) {
 inline void prepare(const SiftArgs& a, Thread& thread) {
     char* free = (char*)(&thread + 1);
     thread.whole = whole_sieve(free, form_of(a), a.items, a.placements, a.covers, a.neighbours);
+    find_linked(*thread.whole, a.counters, a.needed);
     thread.root = take<Node>(free, 1), thread.clock = 0;
     for (i64 depth = 0; depth <= a.items; depth++) thread.subtree[depth] = 2 * LARGE * MEMORY;
 }
