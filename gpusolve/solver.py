@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gpusolve.compile.puzzle import Compiled, compile_puzzle
 from gpusolve.compile.verify.batch import BatchVerifier
@@ -35,6 +35,9 @@ from gpusolve.search.method import Method
 from gpusolve.search.queries.count import ProblemCounter
 from gpusolve.search.queries.listing import List, streamed
 from gpusolve.search.resources import Resources
+
+if TYPE_CHECKING:
+    from gpusolve.model.estimate import Estimate
 
 ORDERS = ("auto", "pieces", "sweep", "tightest")
 CHALLENGE_BYTES = 200  # that the answer to one takes, with its labels
@@ -227,10 +230,23 @@ class Solver:
             bound, terms = bounded_terms(*start, lengths, self.resources) if start else (None, iter(()))
         return bound, self.resources.within_limits(terms)
 
-    def count(self, puzzle: Puzzle | Cover, distinct: bool = False, reflections: bool = True) -> Result:
+    def estimate(self, puzzle: Puzzle | Cover, seed: int, seconds: float) -> "Estimate":
+        """An unbiased estimate of the total, from runs that are sized for so many seconds."""
+        from gpusolve.search.queries.estimate import estimate
+
+        return estimate(self.compile(puzzle).problem, self.resources, seed, seconds)
+
+    def count(
+        self,
+        puzzle: Puzzle | Cover,
+        distinct: bool = False,
+        reflections: bool = True,
+        on_hours: Callable[[], None] = lambda: None,
+    ) -> Result:
+        """`on_hours` is called once, if the total is forecast to take hours."""
         began, problem = self.seconds, self.compile(puzzle, distinct, reflections).problem
         totals = ProblemCounter(self.resources, self._checkpoint, self._cluster and self._cluster.run)
-        total = totals.total(problem)
+        total = totals.total(problem, on_hours=on_hours)
         classes = totals.distinct(problem, total) if distinct else None
         return Result(total, self.backend, self.seconds - began, totals.plan, classes)
 

@@ -39,6 +39,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "apart": "{fact}; gpusolve.apart tells which do",
     "moves": "{fact}; gpusolve.apart gives the moves, to be read backwards",
     "turns": "{fact}; gpusolve.apart(..., turns=True) looks for a way",
+    "estimate": "{fact}; gpusolve.estimate takes seconds",
     "example": "{fact}\n{lines}",
 }
 

@@ -6,6 +6,7 @@ from typing import Any, Unpack, overload
 from gpusolve import model
 from gpusolve.api.call import Call, FileName, Keywords, Source, Symmetry
 from gpusolve.api.records import Drawn, Levels, Picture, Puzzle, Solution, answer, picture_of
+from gpusolve.model.estimate import Estimate
 from gpusolve.model.fullest import Fullest
 from gpusolve.operations.searches import counting, solving
 from gpusolve.operations.searches.counting import Count, Group, LongCount, Order, Trace
@@ -106,6 +107,13 @@ def count(
     with Call(settings) as call, counting.long_count([loaded := call.read(puzzle)], long, call.run):
         result = counting.count(loaded, request, call.run)
     return result.count if result.distinct is None else result.distinct
+
+
+def estimate(puzzle: Source, *, seed: int | None = None, **settings: Unpack[Keywords]) -> Estimate:
+    """An unbiased estimate of the total, with a 95% interval. It stops at an error of 1%, or after 10 s."""
+    request = counting.Estimating(estimate=True, seed=seed)
+    with Call(settings) as call:
+        return counting.estimate(call.read(puzzle), request, call.run)
 
 
 @overload

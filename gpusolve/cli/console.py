@@ -9,7 +9,7 @@ from gpusolve.cli.progress import ProgressBar
 from gpusolve.cli.terminal import colourful, put, remark, words
 from gpusolve.model import Cover, Placed, Progress, Puzzle, SearchTimeout, Solution
 from gpusolve.operations.reading import Need, Read, load, one_board, source_name
-from gpusolve.operations.run import Note, Reason, Run, Settings
+from gpusolve.operations.run import Advice, Note, Reason, Run, Settings
 
 PICTURES = (".svg", ".png")
 
@@ -45,6 +45,8 @@ class Console:
             self.bar(event)
         elif isinstance(event, Note):
             self._waiting.append(event)
+            if isinstance(event, Advice):
+                self.flush()
         else:
             self.watch(event)
 

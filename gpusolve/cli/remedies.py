@@ -21,6 +21,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "apart": "{fact}; `gpusolve apart` tells which do",
     "moves": "{fact}; `gpusolve apart` gives the moves, to be read backwards",
     "turns": "{fact}; `gpusolve apart --turns` looks for a way",
+    "estimate": "{fact}; `gpusolve count --estimate` takes seconds",
     "force": "{fact}; choose another name, or replace it with --force",
     "example": "{fact}\n{lines}",
 }

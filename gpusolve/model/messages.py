@@ -28,6 +28,7 @@ Kind = Literal[
     "apart",  # ask which assemblies come apart
     "moves",  # ask for the moves that take an assembly apart
     "turns",  # let the pieces turn as they are taken apart
+    "estimate",  # ask for an estimate of the count
     "force",  # replace the file anyway
     "example",  # look at the sample in `lines`
 ]

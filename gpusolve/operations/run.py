@@ -34,6 +34,10 @@ class Reason(Note):
     """A note that says why there is no solution."""
 
 
+class Advice(Note):
+    """A note that is of use only while the search runs."""
+
+
 class Run:
     """One user's request, over all its boards. Its clock starts now.
 

@@ -14,6 +14,7 @@ REMEDIES: dict[Kind, str] = {
     "apart": "{fact}; Take apart says which do",
     "moves": "{fact}; Take apart shows the moves",
     "turns": "{fact}; Take apart offers to look for a way",
+    "estimate": "{fact}; Estimate the count, under More, takes seconds",
     "example": "{fact}\n{lines}",
 }
 

@@ -13,7 +13,7 @@ from gpusolve.model.wording import amounts, many
 from gpusolve.operations.reading import ReadPosition, one_board
 from gpusolve.operations.requests import refuse
 from gpusolve.operations.searches import counting
-from gpusolve.operations.searches.counting import Count, LongCount
+from gpusolve.operations.searches.counting import Count, Estimating, LongCount
 
 NO_RECURRENCE = "These terms bear out no recurrence. One of order k needs at least 2k + 1 of them."
 
@@ -26,6 +26,7 @@ def command(
     console: Console,
     read: ReadPosition,
     request: Count,
+    estimating: Estimating,
     long: LongCount,
     by: str | None,
     recurrence: bool,
@@ -44,6 +45,10 @@ def command(
                 (recurrence or b_file) and not sizes,
                 "--recurrence and --b-file need a range, such as --size 4x1..30",
             ),
+            (
+                estimating.estimate and (sizes or by or request.classed or long.wanted),
+                "--estimate gives one total, with no --distinct, --by, range of sizes, checkpoint or cluster",
+            ),
             (sizes and (by or long.wanted), "--by, --checkpoint and clusters take one size, not a range"),
             (
                 by and long.wanted,
@@ -56,7 +61,9 @@ def command(
         return _count_sizes(console, sizes, request, recurrence, b_file)
     with counting.long_count(console.puzzles, long, console.run):
         for puzzle, title in console.boards():
-            if by:
+            if estimating.estimate:
+                _estimate(console, puzzle, estimating, title)
+            elif by:
                 _count_by_pieces(console, puzzle, title, request)
             elif isinstance(puzzle, Puzzle) and counting.has_challenges(puzzle) and not request.classed:
                 _count_challenges(console, puzzle, title)
@@ -81,6 +88,18 @@ def _answer(console: Console, result: Result, **more: Any) -> None:
     counts = {"count": result.count} | ({} if result.distinct is None else {"distinct": result.distinct})
     keys = {"seconds": round(result.seconds, 6), **counts, "plan": result.plan, **more}
     console.answer(status_of(result.count), **keys)
+
+
+def _estimate(console: Console, puzzle: Puzzle | Cover, request: Estimating, title: str) -> None:
+    found = counting.estimate(puzzle, request, console.run)
+    if console.as_json:
+        keys = {"estimate": found.estimate, "low": found.low, "high": found.high}
+        keys |= {"count": found.estimate} if found.exact else {"runs": found.runs}
+        console.answer(status_of(found.estimate), **keys)
+    elif found.exact:
+        say(f"{title}Exactly {_in_total(found.estimate)}")
+    else:
+        say(f"{title}About {found.value} solutions in total ({found.interval})")
 
 
 def _say_table(rows: Iterable[tuple[str, int, str]]) -> None:

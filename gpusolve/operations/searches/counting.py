@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gpusolve.model import Cover, InputError, Message, Puzzle, Result, Solution
-from gpusolve.operations.requests import Conflicts, Equivalence, Request, Words, file_name, option, request
-from gpusolve.operations.run import Run
+from gpusolve.operations.requests import (
+    Conflicts,
+    Equivalence,
+    Request,
+    Words,
+    file_name,
+    option,
+    request,
+    seed_or_random,
+)
+from gpusolve.operations.run import Advice, Run
 from gpusolve.operations.searches.answers import (
     note_assemblies,
     note_classes,
@@ -17,6 +26,10 @@ from gpusolve.operations.searches.answers import (
 )
 from gpusolve.solver import open_groups
 
+if TYPE_CHECKING:
+    from gpusolve.model.estimate import Estimate
+
+ESTIMATE_SECONDS = 10.0
 Order = Literal["auto", "pieces", "sweep", "tightest"]
 Count = Equivalence  # a count has no other options
 
@@ -34,6 +47,15 @@ class LongCount(Request):
     @property
     def wanted(self) -> bool:
         return any(value is not None for value in vars(self).values())
+
+
+@request
+class Estimating(Request):
+    estimate: bool = option(False, "Estimate the total, to 1% or for as long as {timeout}. [default: 10 s]")
+    seed: int | None = option(None, "Of {estimate}, to make the same runs again.")
+
+    def conflicts(self) -> Conflicts:
+        return [(self.seed is not None and not self.estimate, "{seed} needs {estimate}")]
 
 
 @request
@@ -65,9 +87,21 @@ class ClassedGroup(NamedTuple):
 def count(puzzle: Puzzle | Cover, request: Count, run: Run) -> Result:
     require_challenge(puzzle)
     note_classes(puzzle, request, run)
-    result = run.solver.count(puzzle, request.classed, request.reflections)
+    advice = Message("At its present pace this count will take hours or more", "estimate")
+    result = run.solver.count(puzzle, request.classed, request.reflections, lambda: run.note(advice, Advice))
     note_outcome(puzzle, result.count, run)
     return result
+
+
+def estimate(puzzle: Puzzle | Cover, request: Estimating, run: Run) -> "Estimate":
+    """Raises SearchTimeout if no run reaches a solution in time. It is 0 only if that is exact."""
+    require_challenge(puzzle)
+    seconds = (
+        ESTIMATE_SECONDS if run.settings is None or run.settings.timeout is None else run.settings.timeout
+    )
+    found = run.solver_for(seconds).estimate(puzzle, seed_or_random(request.seed), seconds)
+    note_outcome(puzzle, found.estimate, run)
+    return found
 
 
 @contextmanager

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 
 WORTH_A_CLUSTER = 0.3  # seconds still to go
+SETTLED, HOURS = 3.0, 7200.0  # seconds after which a forecast is told of, if it is at least so long
 CLEAR_LEAD = 0.6  # the share of the work from which the leader's forecast is believed
 
 
@@ -146,9 +147,22 @@ class ProblemCounter:
         self.resources, self.checkpoint, self.cluster = resources, checkpoint, cluster
         self.plan = ""  # in words, of the first problem counted
 
-    def total(self, problem: Problem, stage: str = "counting") -> int:
-        count = Count(problem, self.resources, self.checkpoint, self.cluster)
-        finish(count, stage)
+    def total(
+        self, problem: Problem, stage: str = "counting", on_hours: Callable[[], None] = lambda: None
+    ) -> int:
+        resources = self.resources.part(1.0)
+        resources.long_chunks = not self.checkpoint and not self.cluster
+        count = Count(problem, resources, self.checkpoint, self.cluster)
+        warned = False
+
+        def watch() -> bool:
+            nonlocal warned
+            if not warned and count.work > SETTLED and (count.remaining or 0.0) > HOURS:
+                warned = True
+                on_hours()
+            return False
+
+        finish(count, stage, watch)
         if not self.plan:
             self.plan = count.plan
             self.resources.found_on(count.backends)

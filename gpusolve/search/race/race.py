@@ -63,6 +63,11 @@ class Race(Method):
             raise LimitError(Message(f"{self._short_of_memory}, which is past the memory budget", "memory"))
         if not able:
             raise NoAnswerError("every method has ended without an answer")
+        if self.clocked and self.leader:  # a head start ends early, sooner than be passed by one long step
+            step = self.leader.method.next_step * self.leader.pace
+            for each in able:
+                if 2 * each.delay < self.elapsed + step:
+                    each.delay = 0.0
         ready = [e for e in able if e.delay <= self.elapsed and e.after_solutions <= self.solutions]
         return ready or [min(able, key=lambda each: (each.after_solutions, each.delay))]
 
