@@ -47,8 +47,8 @@ FEWEST_CHAINS = 4  # there is one for each thread, if that is more
 FIRST_BUDGET, FULL_BUDGET = 1 << 13, 3 << 20  # of a chain in a round; the second takes 10 to 20 ms
 PATIENCE = 30  # rounds with no gain after which a chain ends, beyond as many as its last gain took
 FROM_BEST = 0.3  # the share of new chains that start from the best design
-BOX_BUDGET = 1 << 19  # in a box most designs have an easier assembly, so more of them are checked
-HOLES_IN_A_BOX, HOLES_TO_TURN = 0.15, 0.06  # as shares of the cells, unless the user says how many
+SHORT_BUDGET = 1 << 19  # for a box or a turn, where few designs pass their check, and so more are tried
+HOLES_IN_A_BOX, HOLES_TO_TURN = 0.15, 0.08  # as shares of the cells, unless the user says how many
 CHECKS = 2  # designs whose other assemblies are tried, in a round
 
 
@@ -115,7 +115,11 @@ def _improvements(
     def with_pieces(shapes: list[Shape]) -> Puzzle:
         return replace(empty, pieces=cutting.piece_set(empty.grid, shapes, GRIDS[empty.grid].usual_mobility))
 
-    for chains in _rounds(empty, target, holes, random, solver):
+    def aim() -> Target:
+        """Few hard designs are near one that needs a turn, so for that the chains climb a level at a time."""
+        return replace(target, downhill=target.downhill[: best + 2]) if turns else target
+
+    for chains in _rounds(empty, aim, holes, SHORT_BUDGET if box or turns else FULL_BUDGET, random, solver):
         for at in np.argsort(-chains.best_scores, kind="stable")[: FEWEST_CHAINS if box else CHECKS]:
             if chains.best_scores[at] <= best or (key := chains.best_owners[at].tobytes()) in tried:
                 continue
@@ -199,8 +203,10 @@ def _may_be_holes(empty: Puzzle, holes: int) -> frozenset[Cell]:
     return empty.board.optional or (inner if len(inner) >= holes and not Opening.applies(empty) else cells)
 
 
-def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: Solver) -> Iterator[Chains]:
-    backend = solver.resources.backend.host
+def _rounds(
+    empty: Puzzle, aim: Callable[[], Target], holes: int, most_work: int, random: Random, solver: Solver
+) -> Iterator[Chains]:
+    backend, target = solver.resources.backend.host, aim()
     size = max(FEWEST_CHAINS, backend.teams)
     owners = np.array([_first_cut(empty, target, holes, random, solver) for _ in range(size)])
     # For each chain: its best score, the rounds that it took to reach that, and the rounds since.
@@ -208,8 +214,8 @@ def _rounds(empty: Puzzle, target: Target, holes: int, random: Random, solver: S
     best = (-np.inf, 0, owners[0])
     for number in count():
         seeds = np.array([random.getrandbits(64) for _ in owners], np.uint64)
-        budget = min(BOX_BUDGET if Opening.applies(empty) else FULL_BUDGET, FIRST_BUDGET << min(number, 20))
-        chains = anneal(backend, target, owners, seeds, budget, solver.memory)
+        budget = min(most_work, FIRST_BUDGET << min(number, 20))
+        chains = anneal(backend, aim(), owners, seeds, budget, solver.memory)
         yield chains
         owners = chains.owners
         for at, score in enumerate(chains.best_scores):

@@ -49,13 +49,10 @@ def _level(puzzle: Puzzle, pieces: Solution, work: int, solver: Solver) -> int:
 
 
 def _given_away(grid: str, shapes: list[Shape], least: int, random: Random) -> list[Shape]:
-    """The design with one cell given to the piece beside it, if any can be."""
+    """The design with one cell given to the piece beside it, unless no try succeeds."""
     owner = {cell: number for number, shape in enumerate(shapes) for cell in shape.cells}
-    pairs = [
-        (cell, owner.get(near, own)) for cell, own in owner.items() for near in GRIDS[grid].neighbours(cell)
-    ]
-    random.shuffle(pairs)
-    for cell, taker in pairs:
+    for cell in random.sample(sorted(owner), len(owner)):
+        taker = owner.get(random.choice(GRIDS[grid].neighbours(cell)), owner[cell])
         left = tuple(other for other in shapes[owner[cell]].cells if other != cell)
         if taker != owner[cell] and len(left) >= least and connected(grid, left):
             cells = {owner[cell]: left, taker: (*shapes[taker].cells, cell)}
