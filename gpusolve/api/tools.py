@@ -210,6 +210,7 @@ def design(
     pieces: int = making.DESIGN_PIECES,
     level: int | Literal["max"],
     holes: int | None = None,
+    turns: bool = False,
     unique: bool = False,
     seed: int | None = None,
     **settings: Unpack[Keywords],
@@ -217,7 +218,11 @@ def design(
     """Cut a solid board, such as "5x5x5", into interlocking pieces. Its `level` may fall short."""
     if level is None:
         raise wrong("level", 'a whole number or "max"', level)
-    return _make(board, Generate(pieces=pieces, level=level, holes=holes, unique=unique, seed=seed), settings)
+    return _make(
+        board,
+        Generate(pieces=pieces, level=level, holes=holes, turns=turns, unique=unique, seed=seed),
+        settings,
+    )
 
 
 def _make(source: Source, request: Generate, settings: Keywords) -> NewPuzzle:

@@ -93,10 +93,10 @@ def source_name(source: Source) -> str:
 
 
 def _chosen(source: Source, request: Read, need: Need) -> Sequence[Puzzle | Cover]:
-    if need == "board" and isinstance(source, str) and request.set is None:
+    if need == "board" and isinstance(source, str | Path) and request.set is None:
         from gpusolve.formats.empty_board import bare_board
 
-        source = bare_board(source) or source
+        source = bare_board(source if isinstance(source, str) else str(source.absolute())) or source
     puzzles, board = _read(source, request), request.board
     if request.size is None or isinstance(source, Puzzle):
         return select(puzzles, board)

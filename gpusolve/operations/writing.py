@@ -32,7 +32,9 @@ class Convert(Request):
     bevel: float | None = option(
         None, f"Of printed edges, as a share of a cell. [default: {Printing.bevel:g}]", "SHARE", most=0.4
     )
-    turns: bool = option(False)
+    turns: bool = option(
+        False, "Find a plan in which pieces may turn, and take a bevel that suffices for it."
+    )
     plate: str | None = option(None, "The printer's plate, in millimetres. [default: 220x220]", "220x220")
     whole: bool = option(False, "Split no piece, even if it needs supports.")
 

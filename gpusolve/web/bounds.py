@@ -10,3 +10,4 @@ GRACE_SECONDS = 5  # after which a job that has overrun its time is killed
 SOLUTIONS = 2_000  # in one answer
 PLANS = 30
 REPAIRS = 12
+CHOICES = 12

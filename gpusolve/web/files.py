@@ -36,7 +36,7 @@ def piece_set(posted: Posted, reply: Reply) -> None:
 
 def download(posted: Posted, reply: Reply) -> None:
     if posted.suffix not in (".svg", ".png", ".html"):
-        sizes = writing.Convert(**posted.options("cell", "clearance"))
+        sizes = writing.Convert(**posted.options("cell", "clearance", "bevel", "turns", "plate", "whole"))
         data = export.draft_file(posted.draft(), f"puzzle{posted.suffix}", sizes, reply.run)
     else:
         looks = [chosen.look for chosen in posted.solution or () if chosen.look]

@@ -82,6 +82,8 @@ class Posted(StrictModel):
     flip: bool | None = None
     cell: float | None = None
     clearance: float | None = None
+    plate: str | None = None
+    whole: bool | None = None
     # What the page shows.
     overview: bool = False  # whether a solid comes with a picture of the whole
     suffix: Suffix = ".toml"

@@ -17,10 +17,10 @@ from gpusolve.model.disassembly import (
     SeparabilityTimeout,
 )
 from gpusolve.model.fullest import Fullest
-from gpusolve.model.wording import listed
+from gpusolve.model.wording import amounts, listed
 from gpusolve.operations import editor
 from gpusolve.operations.run import Reason
-from gpusolve.operations.searches import apart, counting, explaining, making, solving
+from gpusolve.operations.searches import apart, choosing, counting, explaining, making, solving
 from gpusolve.operations.searches.answers import packing
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import solution_figure, squeeze
@@ -156,8 +156,20 @@ def take_apart(posted: Posted, reply: Reply) -> None:
         raise
 
 
+def rank_choices(posted: Posted, reply: Reply) -> None:
+    puzzle = packing(posted.finished(), "pieces to choose from")
+    request = choosing.Choose(by="pieces", **posted.options("unique"))
+    found = [choice for choice in choosing.apart_by_pieces(puzzle, request, reply.run) if choice.separable]
+    best = [
+        each._asdict()
+        | {"pieces": amounts(each.pieces), "puzzle": puzzle_fields(choosing.as_puzzle(puzzle, each))}
+        for each in found[: bounds.CHOICES]
+    ]
+    reply.timed("answer", found=len(found), best=best)
+
+
 def generate(posted: Posted, reply: Reply) -> None:
-    request = making.Generate(**posted.options("kind", "seed", "unique", "level", "pieces", "flip"))
+    request = making.Generate(**posted.options("kind", "seed", "unique", "level", "pieces", "flip", "turns"))
     puzzle = (editor.with_board if posted.level or posted.kind == "pieces" else editor.with_pieces)(
         posted.draft()
     )

@@ -31,6 +31,7 @@ TASKS: dict[str, Callable[[Posted, Reply], None]] = {
     "explain": searches.explain,
     "hint": searches.give_hint,
     "apart": searches.take_apart,
+    "choices": searches.rank_choices,
     "generate": searches.generate,
 }
 

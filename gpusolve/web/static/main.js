@@ -1,5 +1,6 @@
 // Starts the page, and runs the controls and the keys that every mode has.
 
+import "./search/choices.js";
 import "./search/count.js";
 import "./editor/fields.js";
 import "./files/mine.js";

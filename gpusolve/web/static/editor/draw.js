@@ -48,7 +48,8 @@ function scene() {
   const tiles = (z, view) => {
     const near = own.filter(({ cell }) => inside(bounds(grid, [cell]), padded(view, 8)));
     const many = ((view[2] - view[0]) * (view[3] - view[1]) * grid.outlines.length) / grid.step ** 2;
-    const blanks = many > MOST_BLANKS ? [] : cellsWithin(grid, view, z).filter((cell) => !(cell in shape));
+    const taken = new Set(near.map(({ cell }) => cell));
+    const blanks = many > MOST_BLANKS ? [] : cellsWithin(grid, view, z).filter((cell) => !taken.has(cell));
     return [
       ...blanks.map((cell) => ({ cell, look: "blank" })),
       ...inLayer(grid, near, z - 1)

@@ -34,6 +34,16 @@ function withLooks(puzzle, pieces) {
   return bare(pieces).map((piece, at) => ({ ...piece, look: [shown[at].tag, shown[at].fill] }));
 }
 
+/** A field that is left empty is sent as null, which is the default. */
+const printOptions = () => ({
+  cell: $("cell-size").valueAsNumber,
+  clearance: $("clearance").valueAsNumber,
+  bevel: $("print-bevel").valueAsNumber,
+  plate: $("plate").value || null,
+  turns: $("print-turns").checked,
+  whole: $("whole").checked,
+});
+
 function download(suffix) {
   const printing = [".stl", ".3mf"].includes(suffix);
   if (printing && !$("printing").reportValidity()) return;
@@ -49,7 +59,7 @@ function download(suffix) {
       moves: moves.map(({ pieces, by, removes, turn }) => ({ pieces, by, removes, turn })),
     },
     fullest: Boolean(pieces) && state.gallery.task === "fullest",
-    ...(printing && { cell: $("cell-size").valueAsNumber, clearance: $("clearance").valueAsNumber }),
+    ...(printing && printOptions()),
   };
   const name = puzzle.name + suffix;
   closeDialogs();

@@ -59,8 +59,9 @@ $("random-form").onchange = showChoices;
 $("random-form").onsubmit = (event) => {
   event.preventDefault();
   closeDialogs();
-  const { kind, unique, level, pieces } = elements;
+  const { kind, unique, level, pieces, turns } = elements;
   const seed = elements.seed.value ? elements.seed.valueAsNumber : randomSeed();
-  if (kind.value === "design") generate({ seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber });
+  if (kind.value === "design")
+    generate({ seed, level: level.valueAsNumber, pieces: pieces.valueAsNumber, turns: turns.checked });
   else generate({ seed, kind: kind.value, unique: unique.checked });
 };

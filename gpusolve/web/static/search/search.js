@@ -30,7 +30,7 @@ export function conditions() {
 }
 
 /** A button that takes on a mended puzzle's rules. Its name and description stay as they are now. */
-function mendButton(label, { name, description, ...rules }, text) {
+export function mendButton(label, { name, description, ...rules }, text) {
   const mend = () => {
     const undrawn = state.puzzle.pieces.filter((piece) => !drawn(piece));
     edit((puzzle) => Object.assign(puzzle, rules, { pieces: [...rules.pieces, ...undrawn] }));

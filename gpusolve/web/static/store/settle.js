@@ -6,7 +6,8 @@ import { drawn, equal, gridOf, openedCells, sameRules, size } from "./puzzle.js"
 import { touching } from "./walls.js";
 
 // What the generators write in a description. A level is that of the pieces. The other claims count solutions.
-const LEVEL = /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n/g;
+const LEVEL =
+  /^An interlocking puzzle of level \d+, with \d+ pieces and .* empty cells?\.\n(It needs a turn: .*\n)?|^Chosen from .*: .*, the easiest of level \d+\.$/g;
 const ONE_ASSEMBLY = /(?<=^Generated from .*), to have one distinct assembly/gm;
 const ONE_SOLUTION = /(?<=^Generated from .*), to have one distinct solution/gm;
 const DIFFICULTY =
