@@ -93,7 +93,8 @@ class Problem:
 
     def with_items(self, count: int, owner: Array, item: Array, quota: tuple[int, int] = (0, 1)) -> "Problem":
         """With `count` more secondary items, numbered from 0 in `item`. Each is taken by its `owner`."""
-        pairs = np.unique(owner.astype(np.int64) * count + item)
+        pairs = np.sort(owner.astype(np.int64) * count + item)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique hashes, which is many times slower here
         owner, item = np.divmod(pairs, max(count, 1))
         ends, quotas = self.starts[owner + 1], self.quotas
         if quota != (0, 1) and count:

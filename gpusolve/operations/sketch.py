@@ -13,6 +13,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import orientations
 from gpusolve.model import Cell, InputError, Piece, Puzzle, Shape
 from gpusolve.render.figure import piece_letters
+from gpusolve.rules.edges import settled
 
 MOST_SPOTS = 10_000
 
@@ -100,7 +101,9 @@ def _if_read_back(puzzle: Puzzle, picture: str | None) -> str | None:
         read = with_placed(replace(puzzle, placed=()), picture, "")
     except InputError:
         return None
-    before, after = ({(each.piece, frozenset(each.cells)) for each in p.placed} for p in (puzzle, read))
+    before, after = (
+        {(each.piece, frozenset(each.cells), each.edges) for each in settled(p)} for p in (puzzle, read)
+    )
     return picture if before == after else None
 
 

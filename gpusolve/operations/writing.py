@@ -164,6 +164,8 @@ def _unprinted(puzzle: Puzzle) -> Iterator[str]:
     grid = GRIDS[puzzle.grid]
     if any(shape.marks for piece in puzzle.pieces for shape in piece.shapes):
         yield "The pieces' marks are not printed."
+    if any(piece.labelled for piece in puzzle.pieces):
+        yield "The labels of the pieces' edges are not printed."
     mirrored = [piece for piece in puzzle.pieces if grid.solid and piece.mobility == "mirror"]
     if any(signature(grid, each) != signature(grid, replace(each, mobility="rotate")) for each in mirrored):
         yield Message("The rules let pieces become mirror images, and printed ones cannot", "no-flip")

@@ -86,11 +86,16 @@ def _next_pieces(puzzle: Puzzle, assembly: Assembly, solver: Solver, count: int)
         hidden = building_order(puzzle, hidden, solver)
         remark = "" if slides_in(puzzle, assembly.solution) else INTERLOCKED
     if hidden:
-        text = f"Place {listed(list(map(placed_name, hidden[:count])))}."
+        text = f"Place {listed(list(map(_where_and_how, hidden[:count])))}."
     else:
         text = "No piece is left to place." if assembly.locked else "The puzzle is already solved."
     revealed, left = tuple(hidden[:count]), len(hidden[count:])
     return Hint(True, text, revealed, left, separable=assembly.separable, remark=remark)
+
+
+def _where_and_how(placed: Placed) -> str:
+    sides = ", ".join(printable(label) or "none" for label in placed.sides)
+    return placed_name(placed) + (f" ({sides}, clockwise from the top)" if sides else "")
 
 
 class _Position:
@@ -149,7 +154,9 @@ class _Position:
         kept: list[Placed] = []
         for placed in self.puzzle.placed:
             agrees = any(
-                each.piece == placed.piece and set(each.cells) == set(placed.cells) for each in solution
+                (each.piece, set(each.cells)) == (placed.piece, set(placed.cells))
+                and placed.edges in ((), each.edges)
+                for each in solution
             )
             position = replace(self.puzzle, placed=(*kept, placed))
             if found := solution if agrees else self._ending(position, self.solver):

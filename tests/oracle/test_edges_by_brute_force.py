@@ -1,15 +1,23 @@
 """Matching edges against brute force: the whole race on each backend, and each method alone."""
 
 from collections import Counter
-from itertools import islice
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice
+from random import Random
 
+import brute
 import pytest
-from edge_cases import edge_case, edge_classes, key
+from edge_cases import Brute, edge_case, edge_classes, key
 from forcing import Trials, each_method
+from ruled_puzzles import grids_for, rules_for, with_rules
 
 from gpusolve.formats import parse
 from gpusolve.formats.write import encode
+from gpusolve.model import Placed
 from gpusolve.solver import Solver
+from gpusolve.tools.explain.reasons import proofs
+from gpusolve.tools.hint import hint
 
 QUICK, EVERY = 8, 70
 
@@ -78,3 +86,53 @@ def test_written_files_have_the_same_total(cpu, suffix):
         puzzle, solutions = edge_case(seed)
         (read,) = parse(encode([puzzle], f"out{suffix}"), f"out{suffix}")
         assert Solver(cpu).count(read).count == len(solutions), seed
+
+
+def records(solution):
+    return tuple(
+        Placed(name, tuple(sorted(cells)), edges=tuple(sorted(edges))) for name, cells, edges in solution
+    )
+
+
+@cache
+def ruled_case(seed):
+    """Under one or two named rules, which forbid some of its solutions if that can be had."""
+    rules = rules_for(seed)
+    for attempt, plain in enumerate(edge_case(other % EVERY)[0] for other in count(seed)):
+        if plain.grid in grids_for(rules):
+            puzzle = with_rules(replace(plain, pieces=tuple(replace(p, low=0) for p in plain.pieces)), rules)
+            if (every := Brute(puzzle).solutions()) is not None:
+                kept = [each for each in every if brute.obeys(puzzle, records(each))]
+                if 1 < len(kept) < len(every) or attempt > 8:
+                    return puzzle, kept
+
+
+@pytest.mark.slow
+@each_method("count")
+def test_with_other_rules(any_backend, method):
+    trials = Trials(any_backend, method)
+    for seed in range(21 if any_backend == "cpu" else 3):
+        puzzle, solutions = ruled_case(seed)
+        with trials.solver(f"ruled edges {seed}") as solver:
+            assert solver().count(puzzle).count == len(solutions)
+            if method is None:
+                assert Counter(map(key, solver().solutions(puzzle))) == Counter(solutions)
+    assert method or trials.answered
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_hints_and_proofs(cpu, seed):
+    """Each is put to a position of two pieces from any two solutions."""
+    (puzzle, solutions), dice, solver = edge_case(seed), Random(seed), Solver(cpu)
+    assert not (solutions and proofs(puzzle, solver))
+    parts = sorted({each for solution in solutions for each in records(solution)}, key=str)
+    for _ in range(4 if len(parts) > 1 and not puzzle.placed else 0):
+        a, b = dice.sample(parts, 2)
+        placed = (a,) if a.piece == b.piece or set(a.cells) & set(b.cells) else (a, b)
+        endings = [each for each in solutions if key(placed) <= each]
+        found = hint(replace(puzzle, placed=placed), solver)
+        assert found.possible == bool(endings)
+        assert not endings or any(key(found.pieces) <= each for each in endings)
+        for lifted in found.lifts:
+            assert any(key(set(placed) - set(lifted)) <= each for each in solutions)

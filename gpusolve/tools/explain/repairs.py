@@ -17,8 +17,16 @@ from gpusolve.tools.explain.reasons import flipped, proofs, without_rule
 
 # From the smallest change to the largest, which is the order of repairs that mend as many boards.
 KINDS = (
-    *("lift-piece", "allow-flips", "move-mark", "change-mark", "replace-piece", "resize-piece"),
-    *("leave-out", "allow-gaps", "drop-rule", "relax-item"),
+    *(
+        "lift-piece",
+        "allow-flips",
+        "move-mark",
+        "change-mark",
+        "change-label",
+        "replace-piece",
+        "resize-piece",
+    ),
+    *("leave-out", "allow-gaps", "drop-border", "drop-rule", "relax-item"),
 )
 
 
@@ -30,7 +38,7 @@ class Change:
     text: str  # a command, such as "lift X at (1,0)", safe to print
     piece: str | None = None  # for drop-rule, the rule; for relax-item, the item
     cells: tuple[Cell, ...] = ()  # of a lifted piece or a changed mark; of a moved mark, from and to
-    old: Shape | None = None  # of a replaced or resized piece
+    old: Shape | None = None  # of a replaced, resized or relabelled piece
     shape: Shape | None = None  # what takes its place, turned to look as much like it as it can
     distance: int = 0  # between the two: 3 for each cell that moves, 1 for each mark that differs
     mark: str = ""  # what change-mark puts on its cell
@@ -68,6 +76,8 @@ def changed(puzzle: Puzzle, change: Change) -> Puzzle:
             return flipped(puzzle) or puzzle
         case "allow-gaps":
             return with_gaps(puzzle)
+        case "drop-border":
+            return replace(puzzle, border=None)
         case "drop-rule":
             return without_rule(puzzle, str(change.piece))
         case "lift-piece":
@@ -123,6 +133,8 @@ def piece_trials(puzzle: Puzzle) -> Iterator[Trial]:
             yield _trial("leaving a piece out", puzzle, change)
     if counting.too_small(rest):
         yield _trial("allowing gaps", puzzle, Change("allow-gaps", Message("let cells stay empty", "gaps")))
+    if puzzle.border is not None:
+        yield _trial("dropping the border", puzzle, Change("drop-border", "let any label lie on the border"))
     for name in puzzle.rules:
         yield _trial("dropping a rule", puzzle, Change("drop-rule", f"drop the rule {name}", name))
 

@@ -37,7 +37,10 @@ SOLUTIONS_PER_SEARCH = 100  # after which it is quicker to start again without t
 
 def replacement_trials(puzzle: Puzzle) -> Iterator[Trial]:
     """First the shapes that are near each piece, which are the likeliest slips, and then the rest."""
-    searches = [Replacements(puzzle, piece) for piece in loose_pieces(puzzle) if counting.sizes(piece)]
+    plain = [
+        piece for piece in loose_pieces(puzzle) if not piece.labelled
+    ]  # a new shape would have no labels
+    searches = [Replacements(puzzle, piece) for piece in plain if counting.sizes(piece)]
     resize = any(counting.area(puzzle))
     verb = "resizing" if resize else "replacing"
     for stage in (Replacements.resize,) if resize else (Replacements.near, Replacements.far):

@@ -151,6 +151,8 @@ def _boards(puzzle: Puzzle, unique: bool, random: Random, solver: Solver) -> Can
     """Fill the board with no regard for marks, and then mark it wherever the pieces are."""
     if not has_marks(puzzle):
         raise InputError(f"{puzzle.name}: the pieces have no marks, so every board would be the same")
+    if any(piece.labelled for piece in puzzle.pieces):
+        raise InputError(f"{puzzle.name}: new marks cannot be made for pieces with labelled edges")
     cells = puzzle.board.shape.cells
     plain = replace(
         puzzle,
@@ -249,7 +251,7 @@ def _piece_sets(
     """On a calendar, the pieces are cut for one date, which the new puzzle keeps open."""
     if loose := [name for name in puzzle.rules if NAMED[name].implies_gaps]:
         raise InputError(f"{puzzle.name}: new pieces fill the whole board, which the rule {loose[0]} forbids")
-    grid, bare = puzzle.grid, replace(puzzle, placed=())
+    grid, bare = puzzle.grid, replace(puzzle, placed=(), matches=None, border=None)
     dates = (with_random_labels(bare, random) for _ in range(DATES))
     puzzle = min(dates, key=lambda each: len(list(parts(grid, remainder(each).board.shape.cells))))
     board = remainder(puzzle).board.shape
