@@ -1,6 +1,6 @@
 """Explaining, hinting, taking apart and making puzzles."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, Unpack, overload
 
@@ -46,11 +46,30 @@ class RepairResult(Drawn):
 
 
 @dataclass(frozen=True)
+class WeightsResult(Drawn, explaining.Weights):
+    """The weights that one of the reasons speaks of."""
+
+    _puzzle: model.Puzzle | model.Cover = field(kw_only=True, repr=False)
+
+    def picture(self) -> Picture:
+        from gpusolve.render.pictures import weights_picture
+        from gpusolve.render.terminal import draw_weights
+
+        if isinstance(puzzle := self._puzzle, model.Cover):
+            return picture_of(puzzle, (), self.text)
+        return Picture(
+            lambda suffix: weights_picture(suffix, puzzle, self.cells),
+            lambda: f"{draw_weights(puzzle, self.cells)}\n{self.text}",
+        )
+
+
+@dataclass(frozen=True)
 class ExplainResult:
     status: str  # "solved", "impossible" or "timeout"
     reasons: tuple[str, ...]
     repairs: tuple[RepairResult, ...]
     unfinished: tuple[str, ...]
+    weights: WeightsResult | None = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +134,11 @@ def explain(puzzle: Source, **settings: Unpack[Keywords]) -> ExplainResult | lis
         verdicts = explaining.explain(boards, call.run).verdicts
     found = [
         ExplainResult(
-            each.status, tuple(map(words, each.reasons)), tuple(map(_repair, each.repairs)), each.unfinished
+            each.status,
+            tuple(map(words, each.reasons)),
+            tuple(map(_repair, each.repairs)),
+            each.unfinished,
+            each.weights and WeightsResult(**vars(each.weights), _puzzle=each.puzzle),
         )
         for each in verdicts
     ]

@@ -135,6 +135,12 @@ def shape_figure(
     )
 
 
+def weights_figure(puzzle: Puzzle, weights: Mapping[Cell, int]) -> Figure:
+    """The cells that a proof gives weights, each labelled with its own unless that is 0."""
+    labels = {cell: str(weight) for cell, weight in weights.items() if weight}
+    return Figure(surface(puzzle), tuple(sorted(weights)), [EMPTY] * len(weights), {}, labels)
+
+
 def joined_edges(figure: Figure) -> list[str]:
     """A sentence about a board that wraps."""
     pairs = [

@@ -1,11 +1,13 @@
 """A puzzle, one solution or a sheet of solutions, as an SVG or PNG file."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from gpusolve.model import ANY, Cover, Piece, Puzzle, Solution
+from gpusolve.model import ANY, Cell, Cover, Piece, Puzzle, Solution
 from gpusolve.render import palette
 from gpusolve.render.figure import (
+    EMPTY,
     Figure,
     Labelling,
     joined_edges,
@@ -14,6 +16,7 @@ from gpusolve.render.figure import (
     shorten,
     solution_figure,
     squeeze,
+    weights_figure,
 )
 from gpusolve.render.flat import flat_scene
 from gpusolve.render.glass import walled
@@ -28,6 +31,7 @@ PAGE = 900
 NARROWEST = 400  # that a title is broken to
 MOST_CELLS = 100_000  # on one sheet
 MOST_SOLUTIONS = 1_000
+POSITIVE, NEGATIVE = "#e8873a", "#4f93d6"  # of weights
 MOST_LINES = 400  # of an exact cover's options
 
 
@@ -63,6 +67,19 @@ def bare(figure: Figure) -> str:
     """The figure alone, as SVG."""
     scene = _plain_view(figure, palette.colours(figure), 48)
     return encode(".svg", framed(scene, 12)).decode()
+
+
+def weights_picture(suffix: str, puzzle: Puzzle, weights: Mapping[Cell, int], width: float = PAGE) -> bytes:
+    """Each cell is drawn as a piece of its own, the darker the heavier. A solid's layers fill this width."""
+    figure, heaviest = weights_figure(puzzle, weights), max(map(abs, weights.values()))
+    owner_of = {cell: owner for owner, cell in enumerate(figure.labels)}
+    fills = [
+        palette.mix("#ffffff", POSITIVE if weight > 0 else NEGATIVE, 0.25 + 0.6 * abs(weight) / heaviest)
+        for weight in map(weights.__getitem__, owner_of)
+    ]
+    owners = [owner_of.get(cell, EMPTY) for cell in figure.cells]
+    figure = replace(figure, owners=owners, letters=list(figure.labels.values()), labels={})
+    return encode(suffix, framed(flat_scene(figure, fills, 32, width), 12))
 
 
 def _sheet(puzzle: Puzzle, solutions: Sequence[Solution]) -> Scene:

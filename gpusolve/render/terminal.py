@@ -1,10 +1,10 @@
 """Puzzles and solutions as text: walls between pieces, and a letter in each cell."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from gpusolve.geometry.grids import GRIDS
-from gpusolve.model import Cover, Puzzle, Shape, Solution, printable
+from gpusolve.model import Cell, Cover, Puzzle, Shape, Solution, printable
 from gpusolve.render import palette
 from gpusolve.render.figure import (
     UNLABELLED,
@@ -17,6 +17,7 @@ from gpusolve.render.figure import (
     solution_figure,
     squeeze,
     text_width,
+    weights_figure,
 )
 from gpusolve.render.labels.styles import backdrop, key_to_tags, undrawn
 from gpusolve.render.labels.text import tag_width, write_labels
@@ -56,6 +57,10 @@ def draw_board(puzzle: Puzzle | Cover, colour: bool = False) -> str:
             bounds = "" if item.low == item.high == 1 else f"{item.low}:{item.high}|"
             primary.append(bounds + printable(item.name))
     return "\n".join(_wrap([*primary, *(["|", *secondary] if secondary else [])], " "))
+
+
+def draw_weights(puzzle: Puzzle, weights: Mapping[Cell, int]) -> str:
+    return _with_legend(weights_figure(puzzle, weights), False)
 
 
 def draw_shapes(

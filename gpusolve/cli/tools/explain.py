@@ -12,7 +12,7 @@ from gpusolve.model import Puzzle
 from gpusolve.model.messages import prefixed
 from gpusolve.model.wording import listed, many
 from gpusolve.operations.reading import ReadPosition
-from gpusolve.operations.searches.explaining import Explanation, Repair, Verdict, explain
+from gpusolve.operations.searches.explaining import Explanation, Repair, Verdict, Weights, explain
 from gpusolve.operations.sketch import shape_picture
 
 STATES = {"impossible": "no solution", "solved": "can be solved", "timeout": "not known, as the time ran out"}
@@ -38,14 +38,23 @@ def command(console: Console, read: ReadPosition, limit: int | None) -> int:
             console.answer(
                 verdict.status,
                 reasons=list(map(words, verdict.reasons)),
+                weights=verdict.weights and _weights_json(verdict.weights),
                 repairs=list(map(_repair_json, verdict.repairs[:limit])),
                 unfinished=verdict.unfinished,
             )
     else:
         _say_verdicts(found.verdicts)
+        _draw_weights(found.verdicts[0])
         _say_repairs(found, limit or (5 if console.puzzles[1:] else 10))
         _say_unfinished(found)
     return TIMEOUT if any(verdict.status == "timeout" for verdict in found.verdicts) else 0
+
+
+def _weights_json(weights: Weights) -> dict[str, Any]:
+    if weights.items:
+        return {"items": weights.items}
+    cells = [{"cell": cell, "weight": weight} for cell, weight in weights.cells.items()]
+    return {"cells": cells, "pieces": weights.pieces}
 
 
 def _repair_json(repair: Repair) -> dict[str, Any]:
@@ -83,6 +92,13 @@ def _say_verdicts(verdicts: tuple[Verdict, ...]) -> None:
         say(f"{title}: {STATES[status]}.")
         for reason in reasons:
             say(prefixed("  - ", reason))
+
+
+def _draw_weights(verdict: Verdict) -> None:
+    from gpusolve.render.terminal import draw_weights
+
+    if verdict.weights and isinstance(verdict.puzzle, Puzzle):
+        put(draw_weights(verdict.puzzle, verdict.weights.cells) + "\n")
 
 
 def _say_repairs(found: Explanation, limit: int) -> None:

@@ -12,8 +12,9 @@ from gpusolve.tools import hint as hints
 from gpusolve.tools.explain import explanation
 from gpusolve.tools.explain.explanation import Explanation, Verdict
 from gpusolve.tools.explain.repairs import Repair
+from gpusolve.tools.explain.weighing import Weights
 
-__all__ = ["Explanation", "Hinted", "Repair", "Reveal", "Verdict", "explain", "hint"]
+__all__ = ["Explanation", "Hinted", "Repair", "Reveal", "Verdict", "Weights", "explain", "hint"]
 
 EXPLAIN_SECONDS = 20.0  # where the user gives no timeout
 

@@ -23,6 +23,7 @@ from gpusolve.tools.explain.repairs import (
     piece_trials,
 )
 from gpusolve.tools.explain.replacements import replacement_trials
+from gpusolve.tools.explain.weighing import Weights, weigh
 
 Status = Literal["solved", "impossible", "timeout"]
 
@@ -41,6 +42,7 @@ class Verdict:
     reasons: tuple[str, ...]
     repairs: tuple[Repair, ...]  # of this board, in the order of `Explanation.repairs`
     unfinished: tuple[str, ...]  # what was not tried to the end, such as "moving a mark"
+    weights: Weights | None = None  # of the reason that speaks of them
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class _Case:
     status: Status = "timeout"
     solution: Solution | None = None
     reasons: list[str] = field(default_factory=list)
+    weights: Weights | None = None
     repairs: dict[object, Repair] = field(default_factory=dict)
     unfinished: dict[str, None] = field(default_factory=dict)
 
@@ -68,7 +71,11 @@ def explain(puzzles: Sequence[Puzzle | Cover], solver: Solver) -> Explanation:
     """Look at the boards of one file together. Running out of time is reported, not raised."""
     cases = [_Case(puzzle) for puzzle in puzzles]
     _share_time(
-        [(c, Trial("finding out whether it can be solved", partial(_judge, c))) for c in cases], solver
+        [
+            (c, Trial("finding out whether it can be solved", partial(_judge, c, len(cases) == 1)))
+            for c in cases
+        ],
+        solver,
     )
     broken = [case for case in cases if case.status == "impossible"]
     harm: dict[object, tuple[str, ...]] = {}
@@ -98,8 +105,11 @@ def _portion(solver: Solver, share: float) -> Solver:
     return solver.limited(share * _left(solver))
 
 
-def _judge(case: _Case, solver: Solver) -> Iterator[Repair]:
+def _judge(case: _Case, is_alone: bool, solver: Solver) -> Iterator[Repair]:
+    """Of several boards none gets weights, since a drawing of each would bury what they have in common."""
     case.reasons = proofs(case.puzzle, solver, _left(solver) / 2)
+    if is_alone and not case.reasons and (weights := weigh(case.puzzle, _portion(solver, 0.5))):
+        case.reasons, case.weights = [weights.text], weights
     case.solution = None if case.reasons else solver.solve(case.puzzle)
     case.status = "impossible" if case.solution is None else "solved"
     if case.solution is None and isinstance(case.puzzle, Puzzle) and GRIDS[case.puzzle.grid].solid:
@@ -208,4 +218,6 @@ def _verdict(case: _Case, ranked: dict[object, Repair]) -> Verdict:
         reasons.append(FLIPPING)
     if case.status == "impossible" and not reasons:
         reasons.append(SEARCHED)
-    return Verdict(case.puzzle, case.status, case.solution, tuple(reasons), repairs, tuple(case.unfinished))
+    return Verdict(
+        case.puzzle, case.status, case.solution, tuple(reasons), repairs, tuple(case.unfinished), case.weights
+    )

@@ -30,6 +30,7 @@ from gpusolve.tools.explain import counting
 
 QUICK_SECONDS = 2.0  # the most that is spent on proofs before a search, or on reasons after one
 LEAST_WORK = 0.1  # nominal seconds that the reasons after a search may take, however short it was
+REASONS_SHARE = 0.2  # of the search's time, for each attempt at a reason after it
 CONGRUENCE_WORK = 0.3  # nominal seconds; most covers have no such proof, and a search may settle them sooner
 MOST_OF_A_KIND = 3
 FLIPPING = Message("flipping would solve it: the pieces may not turn over now", "flip")
@@ -41,9 +42,9 @@ Found = TypeVar("Found", bound=Proof)
 def simple_reasons(puzzle: Puzzle | Cover, solver: Solver) -> list[str]:
     """What can be said in a moment about a puzzle that is known to have no solution. It raises no error.
 
-    It does about as much work as the solver has done already, so it adds little to an easy search.
+    Its work is in proportion to what the solver has done already, so it adds little to any search.
     """
-    work, solver = max(solver.seconds, LEAST_WORK), solver.limited(QUICK_SECONDS)
+    work, solver = max(REASONS_SHARE * solver.seconds, LEAST_WORK), solver.limited(QUICK_SECONDS)
     found = proofs(puzzle, solver, work=work)
     return (found or _forbidding_rules(puzzle, solver, work)) + handedness(puzzle, solver, work)
 

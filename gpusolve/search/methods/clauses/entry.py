@@ -20,12 +20,13 @@ def suits(size: Size) -> bool:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
-    size = question.size
+    yield Entrant(_clauses(question), _listing_prior(question.size), DELAY + question.size.one_descent)
+
+
+def _listing_prior(size: Size) -> float:
     if size.tiling:
-        prior = IN_SOLIDS if size.solid else FAVOURITE
-    else:
-        prior = 0.4 if size.on_grid else 1.0
-    yield Entrant(_clauses(question), prior, DELAY + size.one_descent)
+        return IN_SOLIDS if size.solid else FAVOURITE
+    return 0.4 if size.on_grid else 1.0
 
 
 def refutes(question: Question) -> Iterator[Entrant]:

@@ -1,6 +1,7 @@
 """The linear program that looks for a proof's weights: see table.py. Its floats only ever propose them."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -13,6 +14,7 @@ SCALE = 2**30  # of the whole numbers that are made of weights between -1 and 1
 SLICE = 0.02  # the work of one call
 CALL, PIVOT, PIVOT_ENTRY = 3e-4, 1e-5, 1.2e-8  # nominal seconds
 ENTRY_BYTES = 400  # that HiGHS takes for each entry that it is given, its factors included
+TABLE_BYTES = 120  # for each entry of the table, with the arrays that fold it
 Status = highspy.HighsModelStatus
 
 
@@ -29,10 +31,12 @@ class Program:
             self.highs.setOptionValue(option, value)
         self.variables = np.arange(2 * self.width, dtype=np.int32)
         self.total = np.append(table.high, -table.low).astype(float)  # the most that a solution can weigh
-        # A negative weight is of no use on a column that may stay empty.
-        tops = np.append(np.full(self.width, most), np.where(table.low > 0, most, 0))
-        self.highs.addVars(len(tops), np.zeros(len(tops)), tops)
+        self.highs.addVars(2 * self.width, np.zeros(2 * self.width), self.tops(most))
         self.minimise(self.total)
+
+    def tops(self, most: float) -> Array:
+        """The variables' upper bounds. A negative weight is of no use on a column that may stay empty."""
+        return np.append(np.full(self.width, float(most)), np.where(self.table.low > 0, most, 0))
 
     def minimise(self, costs: Array) -> None:
         self.highs.changeColsCost(len(costs), self.variables, costs)
@@ -65,8 +69,21 @@ class Program:
         return count > 0
 
 
-def find_weights(table: Table, memory: int) -> Generator[float, None, Array | None]:
-    """Yields its work, and returns whole weights that refute the table, or None."""
+class Weighting(NamedTuple):
+    folded: Table
+    weights: Array  # of its columns
+    home: Array  # the column of `folded` whose weight each column of the whole table has
+
+
+def refute(table: Table, memory: int) -> Iterator[Weighting | float]:
+    """Yields its work, and then a proof if it has found one. Raises MemoryError."""
+    folded, home = yield from table.folded()
+    weights = yield from _find_weights(folded, memory - TABLE_BYTES * len(table.columns))
+    if weights is not None and table.is_refuted_by(weights[home]):
+        yield Weighting(folded, weights, home)
+
+
+def _find_weights(table: Table, memory: int) -> Generator[float, None, Array | None]:
     program = Program(table)
     while ENTRY_BYTES * (program.entries + program.width) <= memory:
         pivot = PIVOT + PIVOT_ENTRY * (program.entries + program.width)
@@ -80,6 +97,5 @@ def find_weights(table: Table, memory: int) -> Generator[float, None, Array | No
         if not program.add_light_rows():
             # Rounding up, by a little more than any row falls short, leaves none below 0.
             shortfall = max(0.0, -table.weigh(program.weights).min())
-            weights = np.ceil((program.weights + shortfall) * SCALE + 1).astype(np.int64)
-            return weights if table.is_refuted_by(weights) else None
+            return np.ceil((program.weights + shortfall) * SCALE + 1).astype(np.int64)
     raise MemoryError

@@ -22,6 +22,10 @@ export const button = (label, onclick, attributes = {}) =>
 
 export const quiet = (text) => element("p", { class: "quiet" }, text);
 
+/** As an image, an SVG can run no script and load nothing. */
+export const image = (svg, alt = "The solution as a whole") =>
+  element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
+
 /** Give a parent these buttons, by changing those that it has: one may have the focus, or be half clicked. */
 export function refill(parent, buttons) {
   buttons.forEach((fresh, at) => {

@@ -1,6 +1,6 @@
 // The mode that shows a solution: as layers on the canvas and, if it is a solid, in 3D beside them.
 
-import { $, element, press, several } from "../common/dom.js";
+import { $, element, image, press, several } from "../common/dom.js";
 import { facts } from "../common/server.js";
 import { boardScene, remark } from "../editor/board.js";
 import { dressed } from "../editor/looks.js";
@@ -18,10 +18,6 @@ import { solve } from "./search.js";
 let viewer = null; // made when first needed, and then kept, since a page may have only a few of them
 let player = null;
 let stances = null; // by piece, of those in hand, at the plan's present move
-
-// As an image, an SVG can run no script and load nothing.
-const image = (svg) =>
-  element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "The solution as a whole" });
 
 function scene() {
   const { puzzle } = state;
