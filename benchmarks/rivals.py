@@ -1,5 +1,7 @@
 """Time gpusolve beside those of polysolve, polycube and BurrTools' burrTxt that are on the PATH.
 
+For first solutions the rivals are CaDiCaL and CP-SAT, if python-sat and ortools are installed.
+
     python benchmarks/rivals.py [--timeout 40] [--budget 240] [CASE | FILE.xmpuzzle ...]
 
 Every time is of a whole command on one thread, start-up included, and the best of three if it is under a
@@ -16,7 +18,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import gpusolve
@@ -27,8 +30,15 @@ from gpusolve.model import Puzzle
 @dataclass(frozen=True)
 class Case:
     puzzle: str
-    question: str  # total, distinct or apart
+    question: str  # total, distinct, apart or first
     flags: dict[str, str]  # the rivals that can answer it, the likely fastest first, with their best flags
+    text: str = ""  # the puzzle as TOML, if it is not in the catalogue
+
+
+def tiling(name: str, shape: str) -> Case:
+    """The name ends with the board's size."""
+    text = f'board = "{name.split("-")[-1]}"\npieces.A = {{ shape = "{shape}", amount = "any" }}'
+    return Case(name, "first", {"CaDiCaL": "", "CP-SAT": ""}, text)
 
 
 # polysolve knows no symmetry, and burrTxt always uses it. Polycube's -r removes the rotations of the box,
@@ -41,6 +51,9 @@ CASES = {
     "kanoodle": Case("kanoodle-5x11", "total", {"polycube": "-V -b12", "polysolve": ""}),
     "n-5x5x5": Case("n-5x5x5", "total", {"polysolve": ""}),
     "bedlam-distinct": Case("bedlam", "distinct", {"polycube": "-r -V -F -m12 -e6 -b4", "burrTxt": "-r"}),
+    **{name: tiling(name, "###/.#.") for name in ["t-30x32"]},
+    **{name: tiling(name, "####/.#..") for name in ["y-22x15", "y-35x13"]},
+    **{name: tiling(name, "#####/.##..") for name in ["heptomino-28x19", "heptomino-26x21"]},
 }
 
 
@@ -60,6 +73,19 @@ class Rival:
     write: Callable[[Puzzle], bytes]
     always: str  # flags that only make it quiet
     counts: dict[str, str]  # for each question, where its counts are in its output
+    command: tuple[str, ...] = ()  # if it is not the rival's name
+    module: str = ""  # that this command needs
+
+
+def general_solver(name: str, module: str) -> Rival:
+    command = sys.executable, str(Path(__file__).with_name("general_solvers.py")), name
+    return Rival(
+        ".dlx", lambda puzzle: encode([puzzle], "p.dlx"), "", {"first": r"solutions: (\d)"}, command, module
+    )
+
+
+def is_installed(name: str) -> bool:
+    return bool(find_spec(RIVALS[name].module) if RIVALS[name].module else shutil.which(name))
 
 
 RIVALS = {
@@ -78,11 +104,14 @@ RIVALS = {
         "-q",
         {"distinct": r"(\d+) assemblies", "apart": r"(\d+) assemblies and (\d+) solutions"},
     ),
+    "CaDiCaL": general_solver("cadical", "pysat"),
+    "CP-SAT": general_solver("cp-sat", "ortools"),
 }
 OURS = {  # for each question: the arguments, and the keys of the answer
     "total": (["count"], ["count"]),
     "distinct": (["count", "--distinct"], ["distinct"]),
     "apart": (["apart"], ["assemblies", "separable"]),
+    "first": (["solve"], ["solutions"]),
 }
 
 
@@ -104,9 +133,13 @@ def timed(command: list[str], limit: float) -> tuple[float, str] | None:
 def row(case: Case, rivals: list[str], limits: Iterator[float], folder: Path) -> list[str]:
     """The cells of one row of the table. `limits` gives the most seconds that the next run may take."""
     arguments, keys = OURS[case.question]
+    if case.text:
+        case = replace(case, puzzle=str(folder / f"{case.puzzle}.toml"))
+        Path(case.puzzle).write_text(case.text)
     command = [sys.executable, "-m", "gpusolve", *arguments, case.puzzle, "--threads", "1", "--json"]
     ours = timed(command, limit := next(limits))
     answer = ours and [json.loads(ours[1])[key] for key in keys]
+    answer = answer and [len(each) if isinstance(each, list) else each for each in answer]
     cells, best = {"gpusolve": f"{ours[0]:.3g}" if ours else f"over {limit:.3g}"}, float("inf")
     for name in (name for name in case.flags if name in rivals):
         rival, path = RIVALS[name], Path(case.puzzle)
@@ -115,7 +148,9 @@ def row(case: Case, rivals: list[str], limits: Iterator[float], folder: Path) ->
             assert isinstance(puzzle, Puzzle)
             path.write_bytes(rival.write(puzzle))
         limit = min(next(limits), max(2 * best, 5))
-        theirs = timed([name, *rival.always.split(), *case.flags[name].split(), str(path)], limit)
+        theirs = timed(
+            [*(rival.command or [name]), *rival.always.split(), *case.flags[name].split(), str(path)], limit
+        )
         flags = f" `{case.flags[name]}`" if case.flags[name] else ""
         cells[name] = (f"{theirs[0]:.3g}" if theirs else f"over {limit:.3g}") + flags
         if theirs:
@@ -150,8 +185,8 @@ def main() -> None:
         parser.error(f"no case is named {min(unknown)}; the cases are {', '.join(CASES)}")
     cases = [Case(name, "apart", {"burrTxt": "-d -r"}) for name in files]
     cases += [CASES[name] for name in [name for name in args.cases if name in CASES] or CASES]
-    if not (rivals := [name for name in RIVALS if shutil.which(name)]):
-        parser.error(f"none of {', '.join(RIVALS)} is on the PATH")
+    if not (rivals := list(filter(is_installed, RIVALS))):
+        parser.error(f"none of {', '.join(RIVALS)} is installed")
     end = time.monotonic() + args.budget
     limits = iter(lambda: max(0.1, min(args.timeout, end - time.monotonic())), None)
     print(f"| case | count | gpusolve | {' | '.join(rivals)} | fastest rival / gpusolve |")
