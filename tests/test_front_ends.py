@@ -29,6 +29,8 @@ FILES = {
     "either.toml": f"gaps = true\nboard = {WITH_NICHE}\n[pieces]\n{SHELL}",
     "crowded.toml": 'board = "3x2x2"\n[pieces]\nD = { shape = "##", amount = 7 }\n',
     "loose.toml": 'board = "3x3"\n[pieces]\nT = { shape = "###/.#.", amount = [0, 3] }\n',
+    "stock.toml": 'board = "3x2"\nopening = [[0, -1], [1, -1]]\n[pieces]\n'
+    'O = { shape = "##/##", amount = [0, 1] }\nI = { shape = "##", amount = [0, 3] }\n',
     "plain.txt": "3x2\n\n**\n\n**\n\n**\n",
     "cover.dlx": "p q | s\np s\nq s\np\nq\n",
     "figure.txt": "*****\n*****\n*****\n*****\n\n**.**\n.***.\n.....\n.....\n",
@@ -305,6 +307,20 @@ class Design(Generate):
     files, options = ["sealed.toml"], {"pieces": 3, "level": 1, "seed": 5}
 
 
+class Choose:
+    files = ("stock.toml", "crowded.toml")
+
+    def command(self, run):
+        groups = run("apart", "--by", "pieces")["groups"]
+        return [(group["level"], group["separable"]) for group in groups if group["separable"]]
+
+    def python(self, path):
+        return [(each.level, each.separable) for each in gpusolve.apart_by_pieces(path) if each.separable]
+
+    def page(self, ask):
+        return [(each["level"], each["separable"]) for each in ask("choices")["answer"][0]["best"]]
+
+
 class Convert:
     files = ("uux.toml", "either.toml", "labelled.toml")
 
@@ -321,7 +337,7 @@ class Convert:
 
 
 REQUESTS = [Count, CountWithSet, Distinct, Trace, Solve, SolveAll, Draw, Fullest, Explain, Hint, Apart]
-REQUESTS += [NewPieces, Challenge, Design, Convert, ApartWithTurns]
+REQUESTS += [NewPieces, Challenge, Design, Choose, Convert, ApartWithTurns]
 REFUSED = {(Fullest, "cover.dlx"), (Apart, "uux.toml"), (Challenge, "chessboard.toml")}
 REFUSED |= {(ApartWithTurns, "uux.toml")}
 

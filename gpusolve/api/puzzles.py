@@ -6,7 +6,7 @@ from itertools import islice
 from typing import IO, Any, Literal, TypedDict, Unpack
 
 from gpusolve import model
-from gpusolve.api.call import Call, FileName, check_keywords, named
+from gpusolve.api.call import Call, FileName, Keywords, check_keywords, named
 from gpusolve.api.records import Drawn, ExactCover, Picture, Puzzle, Solution, picture_of, public, values
 from gpusolve.model import InputError
 from gpusolve.operations import reading
@@ -112,9 +112,14 @@ def save(
     cell: float | None = None,
     clearance: float | None = None,
     thickness: float | None = None,
+    bevel: float | None = None,
+    turns: bool = False,
+    plate: str | None = None,
+    whole: bool = False,
+    **settings: Unpack[Keywords],
 ) -> None:
     """Write a puzzle, or several as the boards of one file. `format` is an extension, such as "toml"."""
-    from gpusolve.operations.writing import Convert, encode, write_file
+    from gpusolve.operations import writing
 
     puzzles: list[Any] = list(puzzle) if isinstance(puzzle, list | tuple) else [puzzle]
     if not puzzles or not all(isinstance(each, model.Puzzle | model.Cover) for each in puzzles):
@@ -122,10 +127,12 @@ def save(
     name = str(getattr(file, "name", "output")) if hasattr(file, "write") else file_name("file", file)
     if format is not None:
         name = f"{name}.{str(format).lstrip('.')}"
-    with Call() as call:
-        data = encode(puzzles, name, Convert(cell=cell, clearance=clearance, thickness=thickness), call.run)
-    if not hasattr(file, "write"):
-        return write_file(os.fspath(file), data)
+    sizes = {"cell": cell, "clearance": clearance, "thickness": thickness, "bevel": bevel}
+    request = writing.Convert(**sizes, turns=turns, plate=plate, whole=whole)
+    with Call(settings if turns or settings else None) as call:
+        if not hasattr(file, "write"):
+            return writing.save(puzzles, os.fspath(file), call.run, request, name)
+        data = writing.encode(puzzles, name, request, call.run)
     try:
         file.write(data)
     except TypeError:

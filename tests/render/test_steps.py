@@ -41,7 +41,7 @@ def test_words_say_when_another_set_is_picked_up():
     assert PLAN.notation == "2"
 
 
-@pytest.mark.parametrize("grid", WAYS)
+@pytest.mark.parametrize("grid", ["cube", "prism"])
 def test_directions_point_on_the_page_as_they_are_named(grid):
     for step, name in WAYS[grid].items():
         x, y = blocks.project(GRIDS[grid], GRIDS[grid].place(step))

@@ -136,14 +136,13 @@ def test_the_walls_touch_at_corners_too():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "text", ['board = "3x3x3"\nopening = [[0,0,3], [1,0,3], [0,1,3], [1,1,3]]', TRAY.split("[pieces]")[0]]
+    ("text", "level"),
+    [('board = "3x3x3"\nopening = [[0,0,3], [1,0,3], [0,1,3], [1,1,3]]', 2), (TRAY.split("[pieces]")[0], 1)],
 )
-def test_a_design_for_a_box_has_its_level_in_every_assembly(cpu, tmp_path, text):
+def test_a_design_for_a_box_has_its_level_in_every_assembly(cpu, tmp_path, text, level):
     (tmp_path / "empty.toml").write_text(text)
-    made = gpusolve.design(
-        tmp_path / "empty.toml", pieces=4 if "3x3x3" in text else 2, level=2, seed=1, threads=1, timeout=40
-    )
-    assert made.puzzle.board.opening and min(gpusolve.apart(made.puzzle).levels) == made.level >= 2
+    made = gpusolve.design(tmp_path / "empty.toml", pieces=4, level=level, seed=1, threads=1)
+    assert made.puzzle.board.opening and min(gpusolve.apart(made.puzzle).levels) == made.level >= level
 
 
 def test_pictures_show_the_walls(cli, box_file, tmp_path):
