@@ -1,8 +1,10 @@
 """The start of the `gpusolve` program."""
 
+import atexit
 import gc
 import os
 import signal
+import sys
 
 
 def run() -> None:
@@ -23,6 +25,16 @@ def run() -> None:
         if interruptible:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
+    status: list[int] = []
+
+    @atexit.register  # first, and so it runs last
+    def leave() -> None:
+        """Skip freeing the modules one by one, which takes longer than a small search."""
+        if status:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status[0])
+
     from gpusolve.cli import main
 
     try:
@@ -32,6 +44,8 @@ def run() -> None:
 
         if any(thread.name == "gpusolve device lane" for thread in threading.enumerate()):
             os._exit(int(end.code or 0))  # all is written and flushed, and nobody waits for a GPU to start
+        if isinstance(end.code, int):
+            status.append(end.code)
         raise
 
 

@@ -1,6 +1,5 @@
 """What every command does in the same way: reading its puzzles, and printing notes and JSON lines."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -99,6 +98,8 @@ class Console:
 
     def line(self, keys: dict[str, Any], opening: str = "{") -> None:
         """Print a JSON line, or the rest of one."""
+        import json
+
         notes = [*self._printed, *(words(note.text) for note in self._waiting)]
         put(opening + json.dumps(keys | {"notes": notes})[1:] + "\n")
         self.flush()

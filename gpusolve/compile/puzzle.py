@@ -8,7 +8,6 @@ copy of it is left.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import compress
 
@@ -23,6 +22,7 @@ from gpusolve.geometry.placements import Allowed, Fit, board_order, listed
 from gpusolve.geometry.sweeps import sweeps
 from gpusolve.model import Array, Cell, Cover, Mobility, Placed, Problem, Puzzle, Shape, Solution, limits
 from gpusolve.model.allowance import reserve, tick
+from gpusolve.model.record import record
 from gpusolve.rules import rules_of
 from gpusolve.rules.base import Ground, Rule
 from gpusolve.rules.edges import placed_ways
@@ -33,7 +33,7 @@ REMEMBERED = 1 << 14  # placements whose records are kept, since a listing meets
 SYMMETRY_CHECKS = 1 << 22
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Compiled:
     problem: Problem
     cells: tuple[Cell, ...]  # of each item; a Cover has none

@@ -3,10 +3,10 @@
 A module is imported only when its format is met, so the signs by which a format is known stand in its row.
 """
 
-from dataclasses import dataclass
+from gpusolve.model.record import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class Format:
     module: str
     suffixes: tuple[str, ...] = ()  # these decide, unless the content starts as another format does

@@ -6,7 +6,6 @@ Cells are numbered in the order of (x, y, z, t), which a translation keeps, so e
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -14,13 +13,14 @@ import numpy as np
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Array
 from gpusolve.model.allowance import tick
+from gpusolve.model.record import value_record
 
 BLOCK = 1 << 16  # cells looked up at a time; their indices then stay in the processor's cache
 
 Allowed = Callable[[int], Array]  # from the number of a mark to bool[cells], where that mark may lie
 
 
-@dataclass(frozen=True)
+@value_record
 class Fit:
     """Some placements of one size, usually those of one image."""
 

@@ -1,13 +1,13 @@
 """Boards whose opposite edges are joined: cylinders and tori."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
 from gpusolve.model import Board, Cell, Puzzle
+from gpusolve.model.record import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class Surface:
     """A grid, on which each wrapped axis repeats. With no period it is the plain grid."""
 

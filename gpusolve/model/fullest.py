@@ -1,11 +1,10 @@
 """What the search for the fullest packing reports."""
 
-from dataclasses import dataclass
-
 from gpusolve.model.puzzle import Solution
+from gpusolve.model.record import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class Fullest:
     """The best packing found. With none, `proved` says that the pieces which must be used do not fit."""
 

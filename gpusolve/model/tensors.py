@@ -1,11 +1,11 @@
 """The tensors that the search hands to a backend, and those that it gets back."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from gpusolve.model.problem import Array
+from gpusolve.model.record import record, value_record
 
 Rule = Literal["sweep", "tightest", "pieces"]
 
@@ -15,7 +15,7 @@ def key_bits(keys: Array) -> Array:
     return np.unpackbits(keys.view(np.uint8), axis=-1, bitorder="little")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Layout:
     """A problem as bits.
 
@@ -64,7 +64,7 @@ class Layout:
     ahead: Array  # uint64[cells + 1], those of the 64 cells from each that the look-ahead may test
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Expiry:
     """What a sweep may forget. Once it has passed every placement that uses a secondary item or a counter,
     states that differ only there have the same completions, and can merge."""
@@ -76,7 +76,7 @@ class Expiry:
     dead: Array  # uint64[words], a key with no children that is no solution, for a state that fell short
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Children:
     """The expansion of the first `taken` of some states, ordered by source and then by placement."""
 
@@ -90,7 +90,7 @@ class Children:
         return len(self.source)
 
 
-@dataclass(frozen=True)
+@value_record
 class Totals:
     """Sums over one step of the level loop."""
 
@@ -100,7 +100,7 @@ class Totals:
     ways: int  # of the states that were made
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Rows:
     """A footprints x tallies tensor of ways, stored by rows with its zeros left out."""
 
@@ -109,7 +109,7 @@ class Rows:
     entries: Array  # uint32[states, 1 + limbs]: a tally's index and its ways, in no order within a row
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Edges:
     """The edges between two levels of footprints, grouped by the one that they lead to."""
 
@@ -118,7 +118,7 @@ class Edges:
     placement: Array  # int32[edges]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Inflow:
     """Everything that flows into a level of the grouped frontier."""
 

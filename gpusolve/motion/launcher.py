@@ -1,7 +1,7 @@
 """The launcher of kernels/motion/apart.h."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from gpusolve.backends.base import Backend
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, LimitError
+from gpusolve.model.record import record
 from gpusolve.motion import reference
 from gpusolve.motion.tensors import FARTHEST, LOCKED, NO_ROOM, TOO_FAR, UNDECIDED, Assemblies, Verdicts
 
@@ -22,7 +23,7 @@ STATES_TO_A_MOVE = 16  # the room for a plan grows with the room for states
 STEP_COST = 64  # of one step of a worker, in the words that `backend.batch` counts
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class _Work:
     backend: CompiledBackend
     assemblies: Assemblies

@@ -4,11 +4,10 @@ A cell is a row (tile, x, y, z), where the tile is 0 on a grid that has only one
 bitmask. Direction 2 * axis runs along an axis, and 2 * axis + 1 against it.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model.problem import Array
+from gpusolve.model.record import record
 
 MOST_PIECES = 64  # in one assembly; also the most groups
 MOST_SHAPES = 1 << 17  # different orientations, over all pieces
@@ -21,7 +20,7 @@ KEPT_TOGETHER = 8  # in place of a direction: these pieces stay as one group
 LOCKED, NO_ROOM, TOO_FAR, UNDECIDED = -1, -2, -3, -4  # in place of a level
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Axes:
     """The axes along which pieces slide. Seen along one, a cell lies on a line (u, v) at a position p."""
 
@@ -34,7 +33,7 @@ class Axes:
         return (self.views[:, 2, 1:] * self.steps).sum(axis=1)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Assemblies:
     """A row for each assembly and a column for each piece. The first piece of a set is held still."""
 
@@ -46,7 +45,7 @@ class Assemblies:
     belongs: Array  # uint64[assemblies, pieces], those to which all its copies do
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Verdicts:
     """Some assemblies that have been decided: how many are locked, and the others.
 
@@ -66,7 +65,7 @@ class Verdicts:
         return cls(count, none, none, none, np.zeros((0, 0, 2), np.uint64))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Target:
     """A solid to be cut into pieces. A design is a uint8 owner for each cell, where `pieces` means a hole.
 
@@ -90,7 +89,7 @@ class Target:
         return len(self.downhill) - 1
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Chains:
     """Designs and their scores. A score is a level, up to the goal, or else minus the number of faults.
 

@@ -3,13 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from typing import TypeVar
 
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
+from gpusolve.model.record import value_record
 from gpusolve.render.figure import OPENED, Figure, cut_titles, in_rows, shorten, squeeze
 from gpusolve.render.labels.styles import backdrop
 from gpusolve.render.labels.wedges import label_items
@@ -34,7 +34,7 @@ Side = tuple[Point, Point]
 LABELLED = 1.6  # how much larger tiles are drawn if their edges have labels
 
 
-@dataclass(frozen=True)
+@value_record
 class Layer:
     """One cut through the board. Cells are given by their indices in the figure."""
 
@@ -46,7 +46,7 @@ class Layer:
     beyond: dict[Side, int]  # for a side on a joined edge of the board, the cell across it
 
 
-@dataclass(frozen=True)
+@value_record
 class Tiling:
     corners: list[Point]  # of the box that holds every layer
     layers: list[Layer]

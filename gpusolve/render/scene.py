@@ -6,9 +6,9 @@ Lengths are pixels, x runs right and y down, and later items are drawn over earl
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from gpusolve.model.record import value_record
 from gpusolve.render.figure import shorten, text_width
 from gpusolve.render.palette import INK
 
@@ -16,7 +16,7 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
-@dataclass(frozen=True)
+@value_record
 class Polygons:
     outlines: Sequence[Sequence[Point]]
     fill: str
@@ -25,7 +25,7 @@ class Polygons:
     opacity: float = 1  # of the fill
 
 
-@dataclass(frozen=True)
+@value_record
 class Lines:
     """Open paths, with round ends."""
 
@@ -34,7 +34,7 @@ class Lines:
     width: float = 1
 
 
-@dataclass(frozen=True)
+@value_record
 class Circle:
     centre: Point
     radius: float
@@ -43,7 +43,7 @@ class Circle:
     width: float = 1
 
 
-@dataclass(frozen=True)
+@value_record
 class Text:
     """One line, whose middle is at the height of `at`."""
 
@@ -55,7 +55,7 @@ class Text:
     room: float | None = None  # the width kept for it; a PNG, whose font is known, shrinks it to fit
 
 
-@dataclass(frozen=True)
+@value_record
 class Inset:
     """Another scene, with its top left corner at `at`."""
 
@@ -66,7 +66,7 @@ class Inset:
 Primitive = Polygons | Lines | Circle | Text
 
 
-@dataclass(frozen=True)
+@value_record
 class Scene:
     width: float
     height: float

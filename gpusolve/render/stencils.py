@@ -4,13 +4,13 @@ Each grid has a `Stencil`. Positions are (column, row). Columns are multiplied b
 longer text.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from gpusolve.geometry.grids.base import Stencil
 from gpusolve.geometry.wrapping import Surface
 from gpusolve.model import Cell
+from gpusolve.model.record import record, value_record
 from gpusolve.render.figure import cut_titles, in_rows, squeeze
 
 Spot = tuple[int, int]
@@ -20,7 +20,7 @@ MOST_CHARACTERS = 3_000_000  # a drawing that needs more is nearly all blank
 LEFT, RIGHT, UP, DOWN, FALLING_IN, FALLING_OUT, RISING_IN, RISING_OUT = (1 << bit for bit in range(8))
 
 
-@dataclass(frozen=True)
+@value_record
 class Wall:
     """The line between two cells, given by their indices; `other` is -1 at the edge of the figure."""
 
@@ -40,7 +40,7 @@ class Wedge(NamedTuple):
     inside: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@value_record
 class TextPlan:
     """Layers of `height` rows of `width` characters, laid end to end and addressed by one index."""
 
@@ -149,7 +149,7 @@ def _wedges(tile: "_Tile", width: int) -> tuple[Wedge, ...]:
     return tuple(wedges)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class _Tile:
     text: Spot
     lines: list[tuple[str, list[Spot], list[tuple[Spot, int]]]]

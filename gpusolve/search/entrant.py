@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from gpusolve.model.record import value_record
 from gpusolve.search.method import Method
 
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 
 
-@dataclass(frozen=True)
+@value_record
 class Standing:
     """What the race knows of one entrant when it shares out the work."""
 

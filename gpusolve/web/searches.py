@@ -79,6 +79,13 @@ def total(posted: Posted, reply: Reply) -> None:
     reply.timed("count", count=str(result.count), distinct=distinct)
 
 
+def estimate(posted: Posted, reply: Reply) -> None:
+    request = counting.Estimating(estimate=True, **posted.options("seed"))
+    found = counting.estimate(posted.finished(), request, reply.run)
+    exact = str(found.estimate) if found.exact else None
+    reply.timed("estimate", count=exact, value=found.value, interval=found.interval)
+
+
 def count_by_levels(posted: Posted, reply: Reply) -> None:
     def report(event: object) -> None:
         if isinstance(event, Level) and not event.depth_first:  # the rest of such a search has no levels

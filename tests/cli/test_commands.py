@@ -140,6 +140,33 @@ def test_solving_imports_nothing_that_it_does_not_need():
     assert not {"rich", "cupy", "PIL", "distributed", "fastapi", "numpy.ma", "numpy.random"} & set(modules)
 
 
+# Each module costs every command about a third of a millisecond. Import a new one on the path that needs it.
+MOST_MODULES = 200
+NOT_FOR_A_COUNT = (
+    *("gpusolve.api", "gpusolve.motion", "gpusolve.render", "gpusolve.tools", "gpusolve.web"),
+    *("gpusolve.search.jobs", "gpusolve.search.levels.listing", "gpusolve.search.levels.thinning"),
+    *("json", "decimal", "fractions", "random", "hashlib", "subprocess", "numpy.ma", "numpy.random"),
+)
+
+
+def test_a_small_count_imports_little(cpu):
+    """What NumPy and click import is left out. Each turn of the race takes 1 ms, as on a quick machine."""
+    code = (
+        "import sys, numpy, click, itertools, time; before = set(sys.modules); import gpusolve.cli as c;"
+        "time.thread_time = itertools.count(0, 1e-3).__next__;"
+        "c.main(['count', 'soma', '--backend', 'cpu'], standalone_mode=False); print();"
+        "print(*set(sys.modules) - before)"
+    )
+    modules = (
+        subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split("\n")[-2].split()
+    )
+    assert not [
+        name for name in modules for unwanted in NOT_FOR_A_COUNT if f"{name}.".startswith(f"{unwanted}.")
+    ]
+    assert {name.partition(".")[0] for name in modules} <= {"gpusolve", *sys.stdlib_module_names}
+    assert sum(name.startswith("gpusolve") for name in modules) <= MOST_MODULES
+
+
 def test_without_the_host_library_numpy_serves(cli, monkeypatch, tmp_path):
     from gpusolve.backends import cpu
 

@@ -1,7 +1,7 @@
 """Named sets of pieces, drawn here or generated, which a puzzle file can use in place of pictures."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import read_picture
@@ -9,9 +9,10 @@ from gpusolve.formats.spelling import nearest
 from gpusolve.geometry.families import Cells, family, has_hole, mirror_image
 from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.model import Cover, InputError, LimitError, Mobility, Piece, Puzzle, Shape
+from gpusolve.model.record import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class PieceSet:
     grids: tuple[str, ...]  # it is drawn on the first
     pictures: dict[str, str]  # on a solid grid `|` separates layers; a generated set has none
@@ -21,7 +22,7 @@ class PieceSet:
     add_mirrors: bool = False  # the mirror image of each piece that has one follows, named with a prime
 
 
-@dataclass(frozen=True)
+@value_record
 class SetFamily:
     grids: tuple[str, ...]
     letter: str

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -12,6 +11,7 @@ from gpusolve.formats.spelling import nearest, suggest
 from gpusolve.formats.waiting import wait_for
 from gpusolve.model import Cell, InputError, LimitError, limits
 from gpusolve.model.allowance import reserve
+from gpusolve.model.record import value_record
 
 DEPTH = 100
 LONG = 100_000  # characters that tomllib reads in about 0.05 s
@@ -21,7 +21,7 @@ class Misshapen(InputError):
     """A key or a kind of value that our format does not have. In JSON it shows that the file is another's."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Value:
     raw: Any
     filename: str

@@ -1,7 +1,8 @@
 """Turns and reflections of a grid, and the ways in which the grids build their lists of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from gpusolve.model.record import value_record
 
 Vector = tuple[int, ...]
 
@@ -10,7 +11,7 @@ SIXTH_TURN = ((1, -1), (1, 0))  # where x and y are 120 degrees apart
 NEGATE_X = ((-1, 0), (0, 1))
 
 
-@dataclass(frozen=True)
+@value_record
 class Transform:
     """Tile t at point p goes to tile `tiles[t]` at point `matrix @ p / divisor + offsets[t]`."""
 

@@ -1,13 +1,12 @@
 """The launcher of kernels/levels/whole.h. Its reference is the level loop's step, made piece by piece."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.backends.signatures import length, pack
 from gpusolve.model import Array
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Children, Totals
 from gpusolve.search.levels.space import Space
 
@@ -15,7 +14,7 @@ TOTALS = 5  # where the report's sums of ways start
 LEAST_CAPACITY, MARGIN = 1 << 16, 8  # room for so many children, or so many times those that are expected
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class WholeLevel:
     children: Children
     target: Array  # None if there are ways

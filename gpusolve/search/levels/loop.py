@@ -1,19 +1,20 @@
 """The level loop. Counting, tracing, listing, sampling and planning all drive this one loop."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Children, Totals, key_bits
 from gpusolve.search import tuning
 from gpusolve.search.levels.launcher import whole_level
 from gpusolve.search.levels.space import Space, slowness
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Frontier:
     """Some states of one level."""
 
@@ -44,7 +45,7 @@ class Frontier:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Step:
     before: Frontier  # the states that were expanded
     whole: bool  # whether they were all of their frontier

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import record
 from gpusolve.search.lazy import lazy
 
 
@@ -28,7 +29,7 @@ class Trail:
         return offsets, self.to_host(self.source).take(order), self.to_host(self.placement).take(order)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class _Suffixes:
     """The ends of some paths: each is a placement, followed by the suffix at `index` in `rest`."""
 

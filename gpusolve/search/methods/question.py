@@ -5,11 +5,11 @@ set each prior from the problem's size alone, and do no work: a method builds it
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Problem
+from gpusolve.model.record import value_record
 from gpusolve.search import tuning
 from gpusolve.search.levels.space import slowness
 from gpusolve.search.levels.study import Study
@@ -26,7 +26,7 @@ COPIES = 4  # of a mean piece, from which a packing is taken for a tiling by a f
 PACKING_LENGTH = 4  # cells in a mean placement of an exact cover, from which it is taken for a packing
 
 
-@dataclass(frozen=True)
+@value_record
 class Size:
     cells: int
     items: int
@@ -89,7 +89,7 @@ class Size:
         return min(max(share, tuning.LEAST_PRIOR), 1 - tuning.LEAST_PRIOR)
 
 
-@dataclass(frozen=True)
+@value_record
 class Question:
     study: Study
     size: Size

@@ -3,11 +3,10 @@
 This needs no grid, so it serves every grid, boards that wrap, and exact covers alike.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model import Array, allowance
+from gpusolve.model.record import record
 
 CELL_COST, PAIR_COST = 3e-5, 1.5e-8  # seconds for each cell, and for each pair in the sample
 NEAREST = 18  # cells kept for each; a cube has as many that share a face or an edge with it
@@ -19,7 +18,7 @@ MOST_PARTS = 8  # of a board in separate parts, so many get an order of their ow
 FAR = 1e6  # the distance between cells that no chain of placements joins
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Nearness:
     """In lists of cells, the number of cells is padding."""
 

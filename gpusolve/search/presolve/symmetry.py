@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
+from gpusolve.model.record import record
 from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
 
@@ -15,7 +15,7 @@ BATCH_ENTRIES = 1 << 17
 MATCHED_ENTRIES = 1 << 23  # symmetries times uses of secondary items, past which no more are matched
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Symmetry:
     """The image of each cell and each kind. Placements are many, so their images are found on demand."""
 
@@ -187,7 +187,7 @@ def item_images(problem: Problem, group: list[Symmetry]) -> Iterator[tuple[Symme
             yield symmetry, np.append(symmetry.cells, problem.cells + images)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Hold:
     """Placements of which every solution has exactly one, and symmetries that permute them."""
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
 
 from gpusolve.model.problem import Feature, Problem
+from gpusolve.model.record import value_record
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.listers import Lister, OnePerClass
@@ -32,7 +32,7 @@ Entry = Callable[[Question], Iterator[Entrant]]  # gives a method's entrants, ea
 EVERY: frozenset[Feature] = frozenset(get_args(Feature))
 
 
-@dataclass(frozen=True)
+@value_record
 class Row:
     name: str  # by which `Resources.only` picks it
     counts: Entry | None = None

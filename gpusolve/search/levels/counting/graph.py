@@ -6,11 +6,11 @@ its own, and needs only the tallies that lead to it: that is how a count is spli
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import value_record
 from gpusolve.model.tensors import Edges, Inflow, Rows
 from gpusolve.search.levels.counting.tally import Tallies, padded, tally_work
 from gpusolve.search.levels.loop import Step, advance, finished_states, room_for, root
@@ -20,7 +20,7 @@ EDGE_BYTES = 20
 Report = Callable[[float, float], None]  # the fraction of a part that is done, and that the next level adds
 
 
-@dataclass(frozen=True)
+@value_record
 class Part:
     """The middle tallies whose codes are from `low` up to `high`. The width is a power of two, so a part
     is a choice of which of some pieces lie in the first half."""

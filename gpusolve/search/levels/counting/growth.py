@@ -1,11 +1,10 @@
 """A forecast of a sweep from the growth of its levels. No sample can tell how well its states will merge."""
 
-from dataclasses import dataclass
-
+from gpusolve.model.record import value_record
 from gpusolve.search import tuning
 
 
-@dataclass(frozen=True)
+@value_record
 class Growth:
     level: int = 0
     children: int = 1  # that made this level

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from gpusolve.backends.base import Backend
 from gpusolve.model import Problem
+from gpusolve.model.record import record, value_record
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.graph import Graph
 from gpusolve.search.levels.counting.growth import Growth
@@ -23,7 +24,7 @@ from gpusolve.search.resources import Resources
 Runner = Callable[[Problem, Job, Ledger], Iterator[object]]
 
 
-@dataclass(frozen=True)
+@value_record
 class Stored:
     """A ledger as a checkpoint holds it."""
 
@@ -38,7 +39,7 @@ class Stored:
             return Stored(host_copy(self.ledger, self.backend), self.key_format)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Outset:
     """A count that a method has set out on. Another can make the same count without planning it."""
 

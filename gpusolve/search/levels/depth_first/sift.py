@@ -23,7 +23,8 @@ TOP, NODES, CLEARED = 0, 1, 3  # the start of an arena
 def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
     """Enough for one thread. Each sieve on its stack has at most half the placements of the last."""
     words, width, sieves = -(-items // 64), placements // 64 + 4, placements.bit_length() + 1
-    tables = 2 * placements * (2 * words + longest // 4 + 1) + (items + 1) * (2 * width + (16 + words) * sieves)
+    tables = 2 * placements * (2 * words + longest // 4 + 1)
+    tables += (items + 1) * (2 * width + (16 + words) * sieves)
     nodes = (min(depth, items) + sieves + 2) * (32 + 2 * width + 2 * words)
     return 4096 + tables + nodes
 

@@ -1,10 +1,11 @@
 """Apply a plan to a problem. Nothing else decides what its keys and tally codes mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.search.levels.encoding.encode import Encoding, encode
 from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.presolve import bounds
@@ -15,7 +16,7 @@ TALLY_BITS = 22  # tallies are looked up directly by their code
 MOST_MOVES = 64  # different ways in which placements change a tally
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class TallyFormat:
     """The counters that a grouped sweep keeps out of its keys. A tally's code packs them into bit fields."""
 
@@ -38,7 +39,7 @@ class TallyFormat:
         return np.cumsum(self.widths) - self.widths
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Applied:
     encoding: Encoding  # its ids are those of the problem, or -1 for a blank
     depth: int  # no solution has more placements

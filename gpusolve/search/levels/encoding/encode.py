@@ -1,12 +1,12 @@
 """Turn a Problem into the bit tensors of a Layout."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
 from gpusolve.model.problem import spans
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Expiry, Layout
 from gpusolve.search.levels.encoding.keys import ONE, CounterFields, ItemBits, bit_values, bitset, item_bits
 from gpusolve.search.levels.encoding.tables import clash_tables, require_room
@@ -16,7 +16,7 @@ from gpusolve.search.presolve.quotas import capped_items, caps_as_counters, want
 ENTRY_BYTES = 90  # that encoding takes at its peak, for each item of each placement
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Encoding:
     """A layout, and the way back from it to its problem."""
 

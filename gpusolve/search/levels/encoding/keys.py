@@ -4,11 +4,10 @@ From the lowest bit up, a key has the cells in the plan's order, the secondary i
 counter. Checkpoints store keys, so a change here needs a migration.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.quotas import wanted_items
 
@@ -32,7 +31,7 @@ def bitset(places: Array, words: int) -> Array:
     return out
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ItemBits:
     first: Array  # the first bit of each item
     count: int  # of bits

@@ -1,15 +1,14 @@
 """A plan: every choice that decides what the states and chunks of a search mean."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Rule
 from gpusolve.search.presolve import bounds
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Plan:
     rule: Rule
     order: Array  # the cells, in the order of their bits

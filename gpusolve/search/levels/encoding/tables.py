@@ -1,16 +1,15 @@
 """The clash tables: for each bit of a key and each value of a digit, the placements that it rules out."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model import Array, allowance
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Layout
 from gpusolve.search import tuning
 from gpusolve.search.levels.encoding.keys import bit_values
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ClashTables:
     """`Layout` describes these fields."""
 

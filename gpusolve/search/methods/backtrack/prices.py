@@ -11,11 +11,11 @@ scaling: items grow dear where the best bargains crowd.
 """
 
 from collections.abc import Generator
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.search import tuning
 from gpusolve.search.presolve.bounds import areas
 
@@ -25,7 +25,7 @@ MOMENTUM = 0.8
 TOTAL = 1 << 24  # of the prices, which are whole numbers
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Prices:
     items: Array  # int64[items + counters]
     excess: Array  # int64[placements], never negative

@@ -6,7 +6,6 @@ from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.methods.question import Question
 from gpusolve.search.methods.sweep.counter import Sweep
-from gpusolve.search.methods.sweep.lister import SweepLister
 from gpusolve.search.relay import Refutation
 
 FLOWING = 64  # solutions, after which a wide sweep that holds a piece joins a listing
@@ -19,6 +18,8 @@ def counts(question: Question) -> Iterator[Entrant]:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
+    from gpusolve.search.methods.sweep.lister import SweepLister
+
     study, resources = question.study, question.resources.part(0.2)
     yield Entrant(SweepLister(study, resources, question.distinct), 0.4, 10 * tuning.OPENING)
     if not question.distinct:

@@ -7,7 +7,6 @@ from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.study import hopeless_work
 from gpusolve.search.methods.question import Question
 from gpusolve.search.methods.tightest.counter import Tightest
-from gpusolve.search.methods.tightest.lister import TightestLister
 from gpusolve.search.relay import Refutation
 
 FLOWING = 16  # solutions, after which a search that holds a piece joins a listing
@@ -19,6 +18,8 @@ def counts(question: Question) -> Iterator[Entrant]:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
+    from gpusolve.search.methods.tightest.lister import TightestLister
+
     study, resources = question.study, question.resources.part(0.2)
     prior = max(0.5, question.size.dive_share)
     yield Entrant(TightestLister(study, resources, question.distinct), prior, 3 * tuning.OPENING)
