@@ -16,6 +16,15 @@ from gpusolve.backends.cpu import library
 from gpusolve.formats import read
 from gpusolve.solver import Solver
 
+# Playwright's own ways to find and to wait take time in the tab.
+SOLVE_SOMA = """async () => {
+    const find = (selector) => document.querySelector(selector);
+    const until = async (test) => { while (!test()) await new Promise((go) => setTimeout(go, 50)); };
+    await until(() => find("img[src*=soma]"));
+    find("img[src*=soma]").click();
+    find("#solve").click();
+    await until(() => find("#outcome h2")?.textContent === "Solved");
+}"""
 COUNT = """async (catalogue) => {
     const { ask, run } = await import("./common/server.js");
     const { puzzle } = await ask("open", { catalogue });
@@ -42,9 +51,7 @@ def main() -> None:
         page.wait_for_timeout(1000)
         whole, tab = processor_seconds(), processor_seconds("--type=renderer")
         page.goto(f"http://127.0.0.1:{server.server_port}/")
-        page.get_by_role("button", name="Soma cube").click()
-        page.locator("#solve").click()
-        page.get_by_role("heading", name="Solved").wait_for(timeout=120_000)
+        page.evaluate(SOLVE_SOMA)
         whole, tab = processor_seconds() - whole, processor_seconds("--type=renderer") - tab
         print(f"Soma from a cold start: {tab:.1f} s of CPU in the tab, {whole:.1f} s in the whole browser")
         Solver("cpu", threads=1).count(read("soma")[0])  # both sides have now made their imports
