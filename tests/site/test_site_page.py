@@ -6,6 +6,7 @@ import shutil
 import zlib
 
 import pytest
+from conftest import need
 from driving import (
     PHONE,
     U_U_X,
@@ -32,7 +33,7 @@ from driving import (
     upload,
     visit,  # noqa: F401
 )
-from served import ENDLESS, built_site, hosting
+from served import ENDLESS, built_site, eventually, hosting
 
 # Counts the workers that are started, and those that are ended.
 WATCH_WORKERS = """
@@ -141,7 +142,7 @@ def test_it_works_offline_and_takes_a_new_version_whole(visit, tmp_path):  # noq
     new = folder / "gpusolve-000000000000"
     with hosting(folder) as host:
         page = visit(host.url)
-        page.wait_for_function("navigator.serviceWorker.controller")
+        eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"))
         manifest = page.context.new_cdp_session(page).send("Page.getAppManifest")
         assert not manifest["errors"] and json.loads(manifest["data"])["display"] == "standalone"
         old.rename(new)
@@ -151,7 +152,19 @@ def test_it_works_offline_and_takes_a_new_version_whole(visit, tmp_path):  # noq
         click(page, "0,0")
         fetched = page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")
         assert any(new.name in name for name in fetched) and not any(old.name in name for name in fetched)
-    page.reload()  # the server has gone, and the version that was kept is whole
-    pick(page, "soma")
-    total(page, "11,520")
-    expect(notice(page)).to_be_hidden()
+        shutil.rmtree(folder)
+        page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+        page.context.set_offline(True)
+        page.reload()  # the version that was kept is whole
+        pick(page, "soma")
+        total(page, "11,520")
+        expect(notice(page)).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_page_that_is_not_ours_is_not_replaced(cli, tmp_path):
+    need("ziglang"), need("pydantic")
+    (tmp_path / "index.html").write_text("mine")
+    result = cli("site", tmp_path)
+    assert result.exit_code == 2 and "not written by gpusolve" in result.output
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

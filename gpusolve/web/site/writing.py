@@ -22,8 +22,8 @@ ICON_SIZES = (192, 512)
 HEAD = """\
 <meta http-equiv="content-security-policy"
  content="default-src 'self'; img-src 'self' data:; base-uri 'self'; form-action 'none'">
-<link rel="manifest" href="manifest.json">
 <base href="{version}/">
+<link rel="manifest" href="../manifest.json">
 <link rel="apple-touch-icon" href="icon-192.png">
 <title>"""
 

@@ -12,7 +12,7 @@ async function keep() {
   const page = await fetch(home, { cache: "no-cache" });
   if (!(await page.clone().text()).includes(RELEASE.version)) throw new Error("The site is being replaced.");
   const cache = await caches.open(name);
-  await cache.addAll([...RELEASE.files, "manifest.json"]);
+  await cache.addAll(RELEASE.files);
   await cache.put(home, page);
 }
 
