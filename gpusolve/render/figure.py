@@ -39,8 +39,9 @@ class Labelling:
 UNLABELLED = Labelling()
 
 
-def labelling_of(puzzle: Puzzle) -> Labelling:
-    return Labelling(tuple(labels_of(puzzle)), puzzle.matches)
+def labelling_of(puzzle: Puzzle, *others: Shape) -> Labelling:
+    labels = {*labels_of(puzzle), *(label for shape in others for _, _, label in shape.edges)}
+    return Labelling(tuple(sorted(labels)), puzzle.matches)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,7 @@ def _repair_json(repair: Repair) -> dict[str, Any]:
         row["shape"] = shape_picture(repair.puzzle.grid, change.shape)
         row["cells"] = change.shape.cells
         row["marks"] = [{"mark": mark, "cell": cell} for cell, mark in change.shape.marks.items()]
+        row |= {"edges": change.shape.edges} if change.shape.edges else {}
     elif change.kind == "move-mark":
         row["from"], row["to"] = change.cells
     elif change.kind == "change-mark":
@@ -102,6 +103,7 @@ def _draw_weights(verdict: Verdict) -> None:
 
 
 def _say_repairs(found: Explanation, limit: int) -> None:
+    from gpusolve.render.figure import labelling_of
     from gpusolve.render.terminal import draw_shapes
 
     statuses = [verdict.status for verdict in found.verdicts]
@@ -116,7 +118,8 @@ def _say_repairs(found: Explanation, limit: int) -> None:
             say(f"     {change.piece} is the same as {before.piece}, drawn above")
         elif change.old and change.shape and isinstance(repair.puzzle, Puzzle):
             pair = [(f"{change.piece} now", change.old), ("instead", change.shape)]
-            for line in draw_shapes(repair.puzzle.grid, pair, colourful()).split("\n"):
+            labelling = labelling_of(repair.puzzle, change.old)
+            for line in draw_shapes(repair.puzzle.grid, pair, colourful(), None, labelling).split("\n"):
                 put(f"     {line}\n")
     if len(found.repairs) > limit:
         say(f"     and {len(found.repairs) - limit:,} more; --limit {len(found.repairs)} shows them all")

@@ -13,6 +13,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, LimitError, Puzzle, SearchTimeout, Solution
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import FLIPPING, QUICK_SECONDS, forbidding, handedness, proofs
+from gpusolve.tools.explain.relabelling import relabelling_trials
 from gpusolve.tools.explain.repairs import (
     KINDS,
     Repair,
@@ -120,6 +121,7 @@ def _judge(case: _Case, is_alone: bool, solver: Solver) -> Iterator[Repair]:
 def _shared_trials(puzzle: Puzzle | Cover) -> Iterator[Trial]:
     if isinstance(puzzle, Puzzle):
         yield from piece_trials(puzzle)
+        yield from relabelling_trials(puzzle)
         yield from replacement_trials(puzzle)
 
 
@@ -157,7 +159,7 @@ def _identity(case: _Case, repair: Repair) -> object:
     if not change.shared:
         return case, change.text
     old, new = (shape and polyforms.key(shape) for shape in (change.old, change.shape))
-    return change.kind, change.piece, old, new
+    return change.kind, change.piece, old, new, change.shape and change.shape.edges
 
 
 def _rank(cases: list[_Case], harm: dict[object, tuple[str, ...]], solver: Solver) -> dict[object, Repair]:

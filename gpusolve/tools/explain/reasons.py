@@ -26,7 +26,7 @@ from gpusolve.rules import NAMED
 from gpusolve.search.presolve.proofs.colourings import Colouring
 from gpusolve.search.presolve.proofs.prover import Bare, Crowded, Holed, Proof, Prover, Scarce, Unbalanced
 from gpusolve.solver import Solver
-from gpusolve.tools.explain import counting
+from gpusolve.tools.explain import counting, labels
 
 QUICK_SECONDS = 2.0  # the most that is spent on proofs before a search, or on reasons after one
 LEAST_WORK = 0.1  # nominal seconds that the reasons after a search may take, however short it was
@@ -108,7 +108,9 @@ def proofs(
 def _proofs(puzzle: Puzzle, solver: Solver, work: float) -> Iterator[str]:
     validate(puzzle)
     yield from _breaches(puzzle)
+    yield from islice(labels.clashes(puzzle), MOST_OF_A_KIND)
     counts = [*counting.area(puzzle), *islice(counting.marks(puzzle).values(), MOST_OF_A_KIND)]
+    counts = counts or list(labels.counts(puzzle))
     yield from counts
     solver.check()
     rest, left = remainder(puzzle), " left" if puzzle.placed else ""
