@@ -81,13 +81,15 @@ class Refutation(Method):
     name = "refutation"
     exhaustive = False
 
-    def __init__(self, inner: Method) -> None:
+    def __init__(self, inner: Method, doubt: float = 1.0) -> None:
+        """The inner method's forecasts are multiplied by `doubt`."""
         super().__init__(inner.problem, inner.resources)
-        self.inner, self.next_step = inner, inner.next_step
+        self.inner, self.next_step, self.doubt = inner, inner.next_step, doubt
 
     @property
     def remaining(self) -> float | None:
-        return self.inner.remaining
+        remaining = self.inner.remaining
+        return remaining and self.doubt * remaining
 
     def steps(self) -> Iterator[float]:
         for step in relayed(self, self.inner):

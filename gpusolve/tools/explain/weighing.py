@@ -109,8 +109,9 @@ def _of_cover(cover: Cover, solver: Solver) -> Weights | None:
     if (proof := _proof(table, len(bounds), solver)) is None:
         return None
     items = {item.name: weight for item, weight in zip(cover.items, proof.tolist()) if weight}
+    others = ", 0 (the others)" if len(items) < len(bounds) else ""
     text = (
         f"with these weights of the items no option weighs less than 0, but what is to be covered weighs at "
-        f"most {table.heaviest(proof):,}: {_by_weight(items)}{', 0 (the others)' if len(items) < len(bounds) else ''}"
+        f"most {table.heaviest(proof):,}: {_by_weight(items)}{others}"
     )
     return Weights(text, items=items)

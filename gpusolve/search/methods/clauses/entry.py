@@ -11,6 +11,7 @@ from gpusolve.search.relay import Refutation
 FAVOURITE = 10.0  # its prior for flat tilings by a few shapes, which is over half of the work
 IN_SOLIDS = 1.5  # where it does about as well as restarts
 DELAY = 0.12  # most puzzles are settled by then, and need not load the library
+LEAD = 0.1  # its first turn as the favourite, in which it can state a board of some hundred cells
 LOADING = 0.005
 MOST_ENTRIES = 500_000  # with more, a single call of the solver can take too long to stop in time
 
@@ -20,7 +21,8 @@ def suits(size: Size) -> bool:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
-    yield Entrant(_clauses(question), _listing_prior(question.size), DELAY + question.size.one_descent)
+    prior = _listing_prior(question.size)
+    yield Entrant(_clauses(question), prior, DELAY + question.size.one_descent, LEAD * prior / FAVOURITE)
 
 
 def _listing_prior(size: Size) -> float:

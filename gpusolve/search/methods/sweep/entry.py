@@ -9,6 +9,7 @@ from gpusolve.search.methods.sweep.counter import Sweep
 from gpusolve.search.relay import Refutation
 
 FLOWING = 64  # solutions, after which a wide sweep that holds a piece joins a listing
+TILING_DOUBT = 4.0  # a tiling's levels grow longer than forecast, and clause learning can refute it too
 WIDE_LEAD = 0.22  # work in which that sweep can reach its last level
 
 
@@ -27,5 +28,6 @@ def lists(question: Question) -> Iterator[Entrant]:
 
 
 def refutes(question: Question) -> Iterator[Entrant]:
-    method = Refutation(Sweep(question.study, question.resources.part(0.2)))
+    doubt = TILING_DOUBT if question.size.tiling else 1.0
+    method = Refutation(Sweep(question.study, question.resources.part(0.2)), doubt)
     yield Entrant(method, 0.2, tuning.HEAD_START, tuning.SAMPLING / 2, refutes=True)

@@ -16,7 +16,7 @@ SCALES = np.append(np.arange(1, 200), 200 * 1.2 ** np.arange(80)).round()
 
 
 def simplest(table: Table, proof: Array, drawn: Array, seconds: float, tick: Callable[[], None]) -> Array:
-    """The simplest proof that is found in so many seconds. Only the columns marked as `drawn` need be small."""
+    """The simplest proof that is found in so many seconds. Only the `drawn` columns need be small."""
     deadline, program = time.monotonic() + seconds, Program(table, np.inf)
     highs, sizes = program.highs, np.where(drawn, np.maximum(table.high, 1), 0.01)
     highs.addRow(-np.inf, -1, len(program.variables), program.variables, program.total)
