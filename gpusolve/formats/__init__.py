@@ -50,6 +50,11 @@ def read(
         if entry := catalogue.entry_for(source):
             return _with_set(catalogue.load(entry), piece_set)
         if piece_set and BARE_BOARD.fullmatch(source):
+            from gpusolve.formats.own.sets import SETS, set_name
+
+            # Plain text knows only squares and cubes. In TOML a size is on the grid of the set.
+            if source[0].isdigit() and SETS[set_name(piece_set, source)].grids[0] not in ("square", "cube"):
+                return parse(f'board = "{source}"'.encode(), source, "toml", piece_set=piece_set)
             return parse(
                 source.encode(), source if source[0].isdigit() else "board", "text", piece_set=piece_set
             )

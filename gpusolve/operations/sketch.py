@@ -62,10 +62,10 @@ def position_picture(puzzle: Puzzle) -> str | None:
 
 
 def _sticks(grid: str, symbols: Mapping[Cell, str]) -> str | None:
-    """On one line, unless `/` is a stroke on this grid."""
+    """On one line. On two grids `/` is a stroke, and so cannot separate rows."""
     if not symbols or not (rows := draw_sticks(GRIDS[grid], symbols)):
         return None
-    return "\n".join(rows) if GRIDS[grid].skewed else "/".join(rows).replace(" ", ".")
+    return (";" if GRIDS[grid].skewed else "/").join(rows).replace(" ", ".")
 
 
 def _letters(puzzle: Puzzle) -> dict[Cell, str] | None:

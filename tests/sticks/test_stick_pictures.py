@@ -49,6 +49,7 @@ def test_a_size_is_all_the_edges_of_so_many_tiles(grid, sticks):
         ("triangle", "  +---+---+\n / \\ / \\ /\n+---+---+"),
         ("triangle", "    -   -\n / \\ / \\ /\n --- ---"),
         ("hexagon", " / \\ / \\\n|   |   |\n \\ / \\ /"),
+        ("hexagon", "./.\\./.\\;|...|...|;.\\./.\\./"),
         ("hexagon", "# #"),
     ],
 )
@@ -91,8 +92,9 @@ def test_marks_and_optional_sticks():
 
 
 def test_a_set_of_sticks_takes_the_edges_of_a_board_of_tiles():
-    (sized,), (named,) = read("5x5", piece_set="tetrasticks"), read("tetrasticks")
-    assert (sized.grid, sized.board.shape) == (named.grid, named.board.shape)
+    (drawn,), (sized,) = read("###/###", piece_set="tristicks"), read("3x2", piece_set="tritwigs")
+    assert (drawn.grid, drawn.board.shape) == ("square-sticks", puzzle("square", "3x2").board.shape)
+    assert (sized.grid, sized.board.shape) == ("hexagon-sticks", puzzle("hexagon", "3x2").board.shape)
 
 
 def test_a_loop_is_a_hole():
@@ -116,7 +118,8 @@ def test_a_position_is_typed_back_and_drawn(grid):
     empty = puzzle(grid, "2x2", {n: {"set": f"{n}-{FAMILY[grid]}", "amount": "any"} for n in "13"})
     solution = next(Solver("numpy").solutions(empty, seed=1))
     position = replace(empty, placed=tuple(random.Random(0).sample(solution, 3)))
-    typed = with_placed(empty, position_picture(position), "typed")
+    assert "\n" not in (line := position_picture(position))  # a hint prints it as an option
+    typed = with_placed(empty, line, "typed")
     assert {(p.piece, frozenset(p.cells)) for p in typed.placed} == {
         (p.piece, frozenset(p.cells)) for p in position.placed
     }

@@ -69,7 +69,7 @@ def _rows(layers: Sequence[str], grid: Grid, where: str) -> Iterator[tuple[int, 
 
 def stick_rows(layers: Sequence[str], grid: Grid, where: str) -> list[str]:
     """The rows of a picture of sticks, which may be a list of them. On two grids `/` is a stroke."""
-    text = "\n".join(layers)
+    text = "\n".join(layers).replace(";", "\n")
     limits.check("cells in a file", text.count("\n"), f"{where}: rows")
     if grid.skewed:
         return dedent(text.rstrip().lstrip("\n").split("\n"))
