@@ -27,7 +27,7 @@ PILOT_RUNS = 5  # of each rule and width
 FAVOUR = (
     4  # for a rule that finishes states depth-first. It is mostly the better, and a few runs can hide that
 )
-LONGEST_RUN = 1 / 60  # of the time. If no run reaches a solution they grow to ten times that
+LONGEST_RUN = 1 / 25  # of the time. If no run reaches a solution they grow to three times that
 LEAST_RUNS = 4  # for an interval
 SETTLED_RUNS = 8  # in each half, before its spread is believed
 MIRRORED_ITEMS = 1 << 16  # items times symmetries, up to which mirror images are merged
@@ -99,11 +99,11 @@ class Estimator:
                 if costs[thinning] <= min(costs.values()):
                     best, self.runs = thinning, runs
             found = any(self.runs)
-            limit = longest if found else 10 * longest
+            limit = longest if found else 3 * longest
             widest = self.resources.memory // (2000 * best.space.layout.words)
             if found and relative_error(self.runs) < ERROR:
                 return best, width
-            if GROWTH * best.work > limit / 2 or GROWTH * width > widest:
+            if GROWTH * best.work > limit / 4 or GROWTH * width > widest:
                 return best, int(min(max(1.0, limit / best.work) * width, max(widest, width)))
             rules = [each for each in rules if GROWTH * each.work <= limit]
             width *= GROWTH
