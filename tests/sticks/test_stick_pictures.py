@@ -118,7 +118,8 @@ def test_a_position_is_typed_back_and_drawn(grid):
     empty = puzzle(grid, "2x2", {n: {"set": f"{n}-{FAMILY[grid]}", "amount": "any"} for n in "13"})
     solution = next(Solver("numpy").solutions(empty, seed=1))
     position = replace(empty, placed=tuple(random.Random(0).sample(solution, 3)))
-    assert "\n" not in (line := position_picture(position))  # a hint prints it as an option
+    line = position_picture(position)
+    assert "\n" not in line  # a hint prints it as an option
     typed = with_placed(empty, line, "typed")
     assert {(p.piece, frozenset(p.cells)) for p in typed.placed} == {
         (p.piece, frozenset(p.cells)) for p in position.placed
