@@ -64,7 +64,8 @@ def _choices(puzzle: Puzzle, solver: Solver, take_apart: bool, reflections: bool
     problem, names = listing.compiled.problem, listing.compiled.names
     with solver.limits():
         kind_maps = Counter(tuple(symmetry.kinds.tolist()) for symmetry in symmetries(problem))
-        moved = _kind_hashes(problem) if len(problem.symmetries) > kind_maps.total() else None
+        board = problem.symmetries
+        moved = _kind_hashes(problem, board) if board is not None and len(board) > kind_maps.total() else None
     classes: dict[Tally, Counter[int]] = {}
     for tally, levels in _levels(listing, solver, take_apart).items():
         for image in {tuple(sorted(kinds[kind] for kind in tally)) for kinds in kind_maps}:
@@ -97,11 +98,11 @@ def _levels(listing: Listing, solver: Solver, take_apart: bool) -> dict[Tally, C
     return found
 
 
-def _kind_hashes(problem: Problem) -> Array:
+def _kind_hashes(problem: Problem, board: Array) -> Array:
     """uint64[symmetries of the board, kinds]: a hash of the cells of each kind's placements, once moved."""
-    sums = np.zeros((len(problem.symmetries), len(problem.uses)), np.uint64)
-    for row, cells in zip(sums, problem.symmetries if problem.placements else ()):
+    sums = np.zeros((len(board), len(problem.uses)), np.uint64)
+    for row, cells in zip(sums, board if problem.placements else ()):
         tick()
-        of_item = np.pad(scramble(cells), (0, problem.items - problem.cells))
+        of_item = np.pad(scramble(cells[: problem.cells]), (0, problem.items - problem.cells))
         np.add.at(row, problem.kind, scramble(np.add.reduceat(of_item[problem.covers], problem.starts[:-1])))
     return sums

@@ -65,6 +65,7 @@ def test_the_best_unique_choice_is_saved(cpu, cli, tmp_path):
     assert (best.assemblies, best.levels) == (groups[0]["assemblies"], {groups[0]["level"]: 1})
     assert cli("apart", stock, "--by", "pieces", "-o", stock).exit_code == 2
     assert cli("apart", stock, "--unique").exit_code == 2
+    assert cli("apart", stock, "--by", "pieces", "--turns").exit_code == 2
 
 
 @pytest.mark.slow

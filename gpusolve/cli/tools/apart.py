@@ -32,6 +32,7 @@ def command(
     found.
     """
     refuse([(choose.by and request.turns, "{by} ranks by slides alone, and does not go with {turns}")])
+    refuse([(choose.by and request.turns, "{by} ranks by slides alone, and does not go with {turns}")])
     if choose.by:
         from gpusolve.cli.tools.choices import rank
 

@@ -80,7 +80,7 @@ def solids_of(puzzle: Puzzle, plan: Disassembly) -> list[list[Cell]]:
         return solids
     inside, steps = raised(puzzle.board.shape.cells), list(product((-1, 0, 1), repeat=3))
     around = {(x + a, y + b, z + c) for x, y, z in inside for a, b, c in steps}
-    box = sorted(around.difference(inside, raised(puzzle.board.opening)))
+    box: list[Cell] = sorted(around.difference(inside, raised(puzzle.board.opening)))
     return [*solids, box] if box else solids
 
 

@@ -117,7 +117,7 @@ class Shop:
         if not self.can_join:
             return self._joined("box", [cubes], [], [])
         sides, under_lid = splitting.lid_cut(cubes)
-        parts, joints, labels = [], [under_lid], []
+        parts, joints, labels = list[Cubes](), [under_lid], list[str]()
         for side in sides:
             own, within = self._split(side)
             word = "lid" if any(under_lid.way.step(cube) in side for cube in under_lid.cubes) else "base"
@@ -147,7 +147,10 @@ class Shop:
         else:
             solids, pegs = self.joiner.parts(parts, joints, labels)
         return Built(
-            [Solid(*each, np.array(up.step((0, 0, 0)))) for *each, up in zip(labels, solids, ups)],
+            [
+                Solid(label, mesh, np.array(up.step((0, 0, 0))))
+                for label, mesh, up in zip(labels, solids, ups)
+            ],
             pegs,
             hangs,
         )
