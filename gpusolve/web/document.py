@@ -79,6 +79,7 @@ class Document(StrictModel):
     max_gaps: Amount | None = None
     placed: list[PlacedRecord] = []
     fits: list[tuple[str, str]] | None = None
+    rules: list[str] = []
     cover: CoverRecord | None = None  # a plain exact cover, which has no board and no pieces
 
 
@@ -87,6 +88,8 @@ def plain(document: Document) -> dict[str, Any]:
     fields = document.model_dump()
     for piece in fields["pieces"]:
         piece["mobility"] = piece["mobility"] or editor.usual_mobility(document.grid)
+    if not fields["rules"]:
+        del fields["rules"]
     if fields["board"]["opening"] is None:
         del fields["board"]["opening"]
     for record in (fields["board"], *fields["pieces"]):
@@ -149,6 +152,7 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
             for piece in puzzle.pieces
         ],
         gaps=puzzle.gaps,
+        rules=list(puzzle.rules),
         max_gaps=None if puzzle.max_gaps is None else min(puzzle.max_gaps, MOST_COPIES),
         placed=[PlacedRecord(piece=p.piece, cells=list(map(key, p.cells))) for p in puzzle.placed],
         fits=None if puzzle.fits is None else sorted(puzzle.fits),
@@ -194,6 +198,7 @@ def puzzle_of(document: Document) -> Puzzle | Cover:
         tuple(map(placed_of, document.placed)),
         None if document.fits is None else frozenset(document.fits),
         document.description,
+        rules=tuple(dict.fromkeys(document.rules)),
     )
     editor.check_draft(puzzle)
     return puzzle

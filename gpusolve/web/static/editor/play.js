@@ -138,8 +138,9 @@ function guide() {
   const { puzzle } = state;
   if (!gridOf(puzzle).layered) return "Pieces cannot be placed by hand on this grid. Hint places one.";
   const gaps = gapsIfSolved(puzzle);
-  if (gaps === 0) return "The board is full: solved!";
-  const solved = gaps ? `This is solved, with ${several(gaps, "cell")} left empty. ` : "";
+  const unless = puzzle.rules?.length ? " if the rules hold, which Hint checks" : "";
+  if (gaps === 0) return `The board is full: solved${unless ? `${unless}.` : "!"}`;
+  const solved = gaps ? `This is solved${unless}, with ${several(gaps, "cell")} left empty. ` : "";
   if (state.held)
     return `${solved}Click a cell to place ${heldPiece().name}. R turns it, F flips it, Escape puts it down.`;
   if (puzzle.pieces.every((piece) => copiesLeft(puzzle, piece) < 1) && puzzle.placed.length)

@@ -109,6 +109,7 @@ function showSwitches() {
   $("flip").indeterminate = flips.size > 1;
   $("flip-text").textContent = gridOf(puzzle).solid ? "Pieces may be mirrored" : "Pieces may flip";
   $("gaps").checked = puzzle.gaps;
+  showRules(puzzle);
   const { wrap } = puzzle.board;
   const edges = { x: "The left and right", y: "The top and bottom", xy: "Opposite" }[wrap];
   const limit = puzzle.max_gaps !== null && `At most ${several(puzzle.max_gaps, "cell")} may stay empty.`;
