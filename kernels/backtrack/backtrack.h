@@ -97,7 +97,7 @@ struct Change {
 };
 
 constexpr i32 NONE = -1, NEVER = 0x7fffffff, FAR = 1 << 30;
-constexpr int PACES[] = {40, 110};  // the least and the most for a run, in hundredths of the even share
+constexpr int PACES[] = {110, 180};  // of a run, in hundredths of the even share: waste shows before its cause is placed
 constexpr int STEPS_OF_A_MOVE = 12;  // a step is the removal of one entry
 
 struct Search : Control {

@@ -148,8 +148,8 @@ def test_hints_and_explanations_name_the_rule():
 
 
 def test_a_challenge_keeps_the_rules():
-    puzzle = make("6x6", TROMINOES, "no-crossroads", "on-border")
-    made = gpusolve.generate(puzzle, "challenge", seed=1)
+    puzzle = make("6x6", TROMINOES, "no-crossroads")
+    made = gpusolve.generate(puzzle, challenge=True, seed=1).puzzle
     assert made.rules == puzzle.rules and made.placed and gpusolve.count(made) > 0
 
 

@@ -11,7 +11,7 @@ from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
 SPARSE_LENGTH = 3  # items of a mean placement, from which it takes up room
-THRIFTY_PRIOR = 6.0  # in a listing, where it leaves the race at once if its prices are no help
+THRIFTY_PRIORS = 4.0, 16.0  # in a listing, of the complete search and its restarts; both leave if prices fail
 
 
 def counts(question: Question) -> Iterator[Entrant]:
@@ -55,9 +55,9 @@ def _thrifty_entrants(question: Question, listing: bool) -> Iterator[Entrant]:
     pricing, delay = Pricing(problem), question.size.one_descent + tuning.HEAD_START
     methods: list[Thrifty | ThriftyRestarts] = [Thrifty(problem, resources, seed, listing)]
     methods += [ThriftyRestarts(problem, resources, seed)] if listing else []
-    for method in methods:
+    for method, prior in zip(methods, THRIFTY_PRIORS if listing else (1.0,)):
         method.pricing = pricing
-        yield Entrant(method, THRIFTY_PRIOR if listing else 1.0, delay)
+        yield Entrant(method, prior, delay)
 
 
 def very_loose(size: Size) -> bool:

@@ -15,7 +15,7 @@ from gpusolve.search.methods.runs import ENDLESS, Round
 
 BYTES_OF_AN_ENTRY = 64  # while the tables are being made
 STEPS_OF_A_MOVE = 2_000  # NumPy's fixed costs, next to those of one entry
-PACES = 0.4, 1.1  # the least and the most for a run, in even shares of the waste
+PACES = 1.1, 1.8  # the least and the most for a run, in even shares of the waste
 MOST_COMPARED = 64  # placements, in the snug style
 
 

@@ -11,7 +11,6 @@ from gpusolve.search.methods.backtrack.method import Backtracking
 from gpusolve.search.methods.backtrack.searches import ROOT, Style
 from gpusolve.search.methods.runs import RUN_COST, affordable_steps, luby
 
-DEAD_ENDS = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
 ENTRIES = 400  # for each so many entries one more is allowed, since a fresh descent costs more
 
 
@@ -20,13 +19,14 @@ class Restarts(Backtracking):
 
     name = "restarts"
     exhaustive = False
+    dead_ends = 32  # allowed in the shortest run; the others get 2, 4, 8... times as many
     styles: tuple[Style, ...] = (Style.SNUG, Style.SHUFFLED, Style.WEIGHTED)
 
     def steps(self) -> Iterator[Batch | float]:
         if not (running := self.prepare(listing=True)):
             self.exhaustive = True
             return
-        shortest = DEAD_ENDS + len(self.problem.covers) // ENTRIES
+        shortest = self.dead_ends + len(self.problem.covers) // ENTRIES
         runs = ((style, shortest * length) for length in luby() for style in self.styles)
         room = 1
         for run, (style, dead_ends) in enumerate(runs):

@@ -51,3 +51,4 @@ class ThriftyRestarts(_Priced, Restarts):
 
     name = "thrifty restarts"
     styles = (Style.PACED,)
+    dead_ends = 1_000  # each placement that is too wasteful counts as one

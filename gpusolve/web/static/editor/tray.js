@@ -9,6 +9,7 @@ import { edit, state, subscribe, update } from "../store/store.js";
 import { focusCanvas } from "./canvas.js";
 import { looks } from "./looks.js";
 import { holding } from "./play.js";
+import { showRules } from "./rules.js";
 import { chooseSet } from "./sets.js";
 import { thumbnail } from "./tiles.js";
 
