@@ -9,6 +9,7 @@ from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.render.directions import WAYS
 from gpusolve.render.sticks import ASIDE, SHORT, THICKNESS
+from gpusolve.rules import NAMED
 
 GRID_NAMES = tuple(GRIDS)
 FEWEST_IN_A_SET = 3  # cells to a piece; a menu leaves out the sets that are quicker to draw
@@ -30,6 +31,11 @@ def grid_facts(name: str) -> dict[str, Any]:
         "outlines": grid.outlines,
         "rotations": grid.rotations,
         "transforms": list(map(asdict, grid.transforms)),
+        "rules": [
+            {"name": rule.key, "meaning": rule.meaning, "gaps": rule.implies_gaps}
+            for rule in NAMED.values()
+            if name in rule.grids
+        ],
         "sets": [name for name, each in sets if each.pictures or each.order >= FEWEST_IN_A_SET],
         **({"sticks": _stick_facts(grid)} if isinstance(grid, Sticks) else {}),
         **(_solid_facts(grid) if grid.solid else {}),

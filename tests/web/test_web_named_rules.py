@@ -5,6 +5,7 @@ from driving import download, expect, open_file, share, total
 
 import gpusolve
 
+pytest_plugins = ["driving"]
 pytestmark = pytest.mark.slow
 
 DOMINOES = 'board = "6x5"\nrules = ["fault-free"]\npieces = { D = { shape = "##", amount = "any" } }\n'
