@@ -53,4 +53,6 @@ def assembly_apart(puzzle: Puzzle, assembly: Solution, request: Apart, run: Run)
     """The same for one given assembly."""
     bevel = request.bevel_for(puzzle)
     plan = disassemble(puzzle, assembly, run.solver, bevel)
+    if not (plan or request.turns):
+        note_turns(puzzle, run)
     return Separability(1, {plan.level: 1}, (plan,), bevel) if plan else Separability(1, {}, (), bevel)

@@ -145,11 +145,9 @@ function offerTurns({ turns, assemblies, separable }, asked, again) {
     submitted.preventDefault();
     again({ turns: true, bevel: bevel.valueAsNumber });
   };
-  const why = asked.turns
-    ? `${turns.tried} That does not prove that there is no other way.`
-    : "Real pieces, with bevelled edges, may still come apart by turning.";
+  const tried = asked.turns && quiet(`${turns.tried} That does not prove that there is no other way.`);
   const controls = [element("button", {}, "Try turns"), element("label", {}, "with a bevel of ", bevel)];
-  return element("form", { onsubmit }, quiet(why), element("div", { class: "row" }, controls));
+  return element("form", { onsubmit }, tried, element("div", { class: "row" }, controls));
 }
 
 /** Take apart the solution that a gallery shows. */
