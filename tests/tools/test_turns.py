@@ -195,6 +195,13 @@ def test_the_command(cli, hatch, tmp_path):
     assert "a quarter turn" in cli("apart", hatch, "--turns", "--bevel", 0.4).stdout
 
 
+def test_a_piece_turns_out_of_a_tray(cli, tmp_path):
+    flat = HATCH.replace("cube", "square").replace("2x2x1", "2x2").replace("0, 2, 0", "0, 2")
+    (path := tmp_path / "tray.toml").write_text(flat)
+    found = cli("apart", path, "--turns", "--bevel", 0.4, "-o", tmp_path / "plan.svg")
+    assert found.exit_code == 0 and "a quarter turn" in (tmp_path / "plan.svg").read_text()
+
+
 def test_no_way_found_is_not_impossible(cli, hatch):
     failed = cli("apart", hatch, "--turns", "--bevel", 0, "--json")
     assert (failed.exit_code, json.loads(failed.stdout)["status"]) == (4, "not-found")
