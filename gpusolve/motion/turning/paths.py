@@ -108,11 +108,11 @@ def _drafts(puzzle: Puzzle, plan: Disassembly) -> dict[int, Draft]:
             taken_out.update(move.pieces)
         if not move.turn:
             continue
-        cells = {
+        cells: dict[int, list[Cell]] = {
             at: [carried(stage.rotations[at], by, cell) for cell in solids[at].cells]
             for at, by in stage.offsets.items()
         }
-        moving: list[list[Cell]] = [cells.pop(at) for at in move.pieces]
+        moving = [cells.pop(at) for at in move.pieces]
         staying = [*cells.values(), *(box if taken_out.isdisjoint(move.pieces) else ())]
         job = Job(*(shapes.boxes(list(map(shapes.body, side))) for side in (moving, staying)))
         drafts[number] = Draft(move.pieces, job, np.array(move.turn.path, np.float32), moving, staying)

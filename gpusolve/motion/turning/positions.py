@@ -151,7 +151,8 @@ class Shapes:
 
     def _cover_with_boxes(self, shape: int) -> Array:
         """Any box of at most two cells each way lies in one of these, so bevels cut the same solid."""
-        cells, found = self._cells[shape], []
+        cells = self._cells[shape]
+        found: list[list[list[float]]] = []
         holders: dict[Cell, set[int]] = {cell: set() for cell in cells}
         for extra, cell in product(sorted(product((0, 1), repeat=3), key=sum, reverse=True), sorted(cells)):
             spans = [range(at, at + 1 + more) for at, more in zip(cell, extra)]

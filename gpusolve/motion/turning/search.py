@@ -96,7 +96,8 @@ class _Search:
 
     def take_apart(self) -> list[Move] | None:
         whole = tuple(self.shapes.body(placed.cells) for placed in bodies(self.puzzle, self.solution))
-        waiting, kept = [(list(range(len(whole))), whole)], []
+        waiting = [(list(range(len(whole))), whole)]
+        kept: list[Counter[str]] = []
         moves: list[Move] = []
         while waiting:
             self.pieces, position = waiting.pop()
@@ -132,7 +133,7 @@ class _Search:
                     break
                 moves.append(move)
             else:
-                return moves, self.shapes.moved(step.before, step.side, move.by), step.side
+                return moves, self.shapes.moved(step.before, step.side, moves[-1].by), step.side
         return None
 
     def checked(self, step: Step) -> Move | None:
