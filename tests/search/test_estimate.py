@@ -31,6 +31,10 @@ PUZZLES = {
     "copies": lambda: gpusolve.puzzle("5x8", {"set": "tetrominoes", "amount": 2}),
     "ranges and gaps": lambda: sketch("4x5", ("##", [1, 4]), ("##/#.", [2, 5]), top="gaps = true"),
     "secondary items": lambda: cover(colours=[""]),
+    "fault-free": lambda: sketch("8x6", ("##", '"any"'), top='rules = ["fault-free"]'),
+    "no-crossroads": lambda: sketch(
+        "6x6", ("###", '"any"'), ("##/#.", '"any"'), top='rules = ["no-crossroads"]'
+    ),
     "colours": lambda: cover(colours=["", ":a", ":b"]),
 }
 
