@@ -12,10 +12,13 @@ from gpusolve.geometry.position import lifted
 from gpusolve.model import Board, Cover, InputError, Message, Mobility, Placed, Puzzle, Shape
 from gpusolve.model.wording import listed
 from gpusolve.operations.run import Run
+from gpusolve.rules.edges import settled
 from gpusolve.solver import open_groups
 from gpusolve.tools.explain.repairs import placed_name
 
 SHAREABLE = (
+    "matches",
+    "border",
     "name",
     "description",
     "pieces",
@@ -78,6 +81,11 @@ def named_set(name: str, grid: str, flip: bool | None, holes: bool) -> Puzzle:
 
 def check_draft(puzzle: Puzzle) -> None:
     validate(puzzle)
+
+
+def placed_pieces(puzzle: Puzzle) -> tuple[Placed, ...]:
+    """With their labels, where those can lie in only one way."""
+    return settled(puzzle)
 
 
 def with_board(draft: Puzzle | Cover) -> Puzzle | Cover:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gpusolve.formats.own.sets import SETS
+from gpusolve.geometry.edges import clockwise, corners_of_sides
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.render.directions import WAYS
@@ -29,6 +30,7 @@ def grid_facts(name: str) -> dict[str, Any]:
         "slides": bool(grid.slides),
         "step": grid.magnification,
         "outlines": grid.outlines,
+        "sides": _side_facts(grid),
         "rotations": grid.rotations,
         "transforms": list(map(asdict, grid.transforms)),
         "rules": [
@@ -46,6 +48,17 @@ def _stick_facts(grid: Sticks) -> dict[str, Any]:
     """A stick's ends are the first and the third corner of its outline."""
     sides = [side for own in grid.sides for side in own]
     return {"sides": sides, "thickness": THICKNESS, "short": SHORT, "aside": ASIDE}
+
+
+def _side_facts(grid: Grid) -> list[dict[str, Any]]:
+    """For each tile, the ends of each side on which a label can be drawn. A side is the step across it."""
+    found = []
+    for tile, corners in enumerate(corners_of_sides(grid)):
+        ends = dict(zip(grid.steps[tile], corners))
+        found.append(
+            {",".join(map(str, (step[0] - tile, *step[1:]))): ends[step] for step in clockwise(grid, tile)}
+        )
+    return found
 
 
 def _solid_facts(grid: Grid) -> dict[str, Any]:

@@ -102,7 +102,7 @@ def _blocks(figure: Figure, cells: list[Cell], colours: dict[int, str], size: fl
     angles = ANGLES if figure.grid.pictured else TETRAHEDRA_ANGLES
     items: list[Primitive] = []
     points: list[Point] = []
-    grid, labelled = figure.grid, {}
+    grid, labelled = figure.grid, dict[tuple[int, Corner], str]()
     for at, own in by_cell(figure).items():
         tile, _ = grid.split(cells[at])
         normals = {face.step: face.normal for face in faces(grid)[tile]}

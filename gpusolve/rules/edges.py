@@ -130,7 +130,7 @@ class EdgesCheck(Check):
         return None
 
     def _learn(self, placed: Placed) -> tuple[Placed, Halves]:
-        first, second, fault = {}, {}, None
+        first, second, fault = dict[int, str](), dict[int, str](), None
         if self.fixed.get((placed.piece, frozenset(placed.cells)), set(placed.edges)) != set(placed.edges):
             fault = "a piece that was already placed has been turned"
         for cell, near, label in placed.edges:
@@ -185,8 +185,8 @@ class Edges(Rule):
         shown = np.zeros((len(looks.all), sides), np.int32)
         number = {label: at for at, label in enumerate(self.labels)}
         for row, look in zip(shown, looks.all):
-            for side, name in look.sides:
-                row[side] = number[name]
+            for at, name in look.sides:
+                row[at] = number[name]
 
         # From here, a row for each labelled edge of each placement.
         on_cells = np.flatnonzero(problem.covers < problem.cells)

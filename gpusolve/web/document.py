@@ -1,17 +1,33 @@
 """A puzzle as the page holds it, stores it and links to it. Links last, so version 1 must stay readable.
 
 A cell is written as its coordinates, "3,4". A shape maps its cells to their marks, with "" for none.
+A cell with labelled edges has a `FaceRecord` in the place of its mark.
 A field that was added to version 1 later is left out while it has its default, so that a link which does not
 need it opens in earlier releases too.
 """
 
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from gpusolve.model import ANY, Board, Cell, Cover, Item, Mobility, Piece, Placed, Puzzle, Shape, Wrap, limits
+from gpusolve.model import (
+    ANY,
+    Board,
+    Cell,
+    Cover,
+    Edge,
+    Item,
+    Mobility,
+    Piece,
+    Placed,
+    Puzzle,
+    Shape,
+    Wrap,
+    limits,
+)
 from gpusolve.operations import editor
-from gpusolve.web.facts import key
+from gpusolve.web.facts import key, sides_fields
 
 MOST_COPIES = 10**15  # stands for any number, and is still exact in JavaScript
 
@@ -22,6 +38,11 @@ Cells = dict[Key, str]
 
 class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class FaceRecord(StrictModel):
+    mark: str
+    sides: dict[Key, str]  # each label, under the neighbour behind it less the cell
 
 
 class BoardRecord(StrictModel):
@@ -38,7 +59,7 @@ class BoardRecord(StrictModel):
 
 class PieceRecord(StrictModel):
     name: str
-    shapes: list[Cells] = Field(min_length=1)
+    shapes: list[dict[Key, str | FaceRecord]] = Field(min_length=1)
     low: Amount = 1
     high: Amount = 1
     mobility: Mobility | None = None  # the grid's usual; the page always writes it
@@ -49,6 +70,7 @@ class PieceRecord(StrictModel):
 class PlacedRecord(StrictModel):
     piece: str
     cells: list[Key]
+    sides: dict[Key, dict[Key, str]] = {}  # of each cell that has labels
 
 
 class CoverRecord(StrictModel):
@@ -80,6 +102,8 @@ class Document(StrictModel):
     placed: list[PlacedRecord] = []
     fits: list[tuple[str, str]] | None = None
     rules: list[str] = []
+    matches: list[tuple[str, str]] | None = None
+    border: str | None = None
     cover: CoverRecord | None = None  # a plain exact cover, which has no board and no pieces
 
 
@@ -96,6 +120,12 @@ def plain(document: Document) -> dict[str, Any]:
         for name in ("wrap", "unreal", "colour", "together"):
             if not record.get(name):
                 record.pop(name, None)
+    for placed in fields["placed"]:
+        if not placed["sides"]:
+            del placed["sides"]
+    for name in ("matches", "border"):
+        if fields[name] is None:
+            del fields[name]
     return fields
 
 
@@ -107,12 +137,24 @@ def cell_of(text: str) -> Cell:
     return tuple(map(int, text.split(",")))
 
 
-def cells_record(shape: Shape) -> dict[str, str]:
-    return {key(cell): shape.marks.get(cell, "") for cell in shape.cells}
+def cells_record(shape: Shape) -> dict[str, Any]:
+    marks = {key(cell): shape.marks.get(cell, "") for cell in shape.cells}
+    return marks | {
+        cell: {"mark": marks[cell], "sides": own} for cell, own in sides_fields(shape.edges).items()
+    }
+
+
+def _edges(sides: Mapping[str, Mapping[str, str]]) -> Iterator[Edge]:
+    for text, own in sides.items():
+        for side, label in own.items():
+            cell = cell_of(text)
+            yield cell, tuple(a + b for a, b in zip(cell, cell_of(side))), label
 
 
 def placed_of(record: PlacedRecord, option: int | None = None) -> Placed:
-    return Placed(record.piece, tuple(map(cell_of, record.cells)), option)
+    return Placed(
+        record.piece, tuple(map(cell_of, record.cells)), option, tuple(sorted(_edges(record.sides)))
+    )
 
 
 def document_of(puzzle: Puzzle | Cover) -> Document:
@@ -154,7 +196,12 @@ def document_of(puzzle: Puzzle | Cover) -> Document:
         gaps=puzzle.gaps,
         rules=list(puzzle.rules),
         max_gaps=None if puzzle.max_gaps is None else min(puzzle.max_gaps, MOST_COPIES),
-        placed=[PlacedRecord(piece=p.piece, cells=list(map(key, p.cells))) for p in puzzle.placed],
+        placed=[
+            PlacedRecord(piece=p.piece, cells=list(map(key, p.cells)), sides=sides_fields(p.edges))
+            for p in editor.placed_pieces(puzzle)
+        ],
+        matches=None if puzzle.matches is None else sorted(puzzle.matches),
+        border=puzzle.border,
         fits=None if puzzle.fits is None else sorted(puzzle.fits),
     )
 
@@ -198,6 +245,8 @@ def puzzle_of(document: Document) -> Puzzle | Cover:
         tuple(map(placed_of, document.placed)),
         None if document.fits is None else frozenset(document.fits),
         document.description,
+        matches=None if document.matches is None else frozenset(document.matches),
+        border=document.border or None,
         rules=tuple(dict.fromkeys(document.rules)),
     )
     editor.check_draft(puzzle)
@@ -208,6 +257,10 @@ def _unbounded(amount: int) -> int:
     return ANY if amount == MOST_COPIES else amount
 
 
-def _shape(cells: Cells) -> Shape:
-    marks = {cell_of(text): mark for text, mark in cells.items() if mark}
-    return Shape(tuple(map(cell_of, cells)), marks)
+def _shape(cells: Mapping[str, str | FaceRecord]) -> Shape:
+    faces = {text: face for text, face in cells.items() if isinstance(face, FaceRecord)}
+    marks = {text: face if isinstance(face, str) else face.mark for text, face in cells.items()}
+    edges = tuple(sorted(_edges({text: face.sides for text, face in faces.items()})))
+    return Shape(
+        tuple(map(cell_of, cells)), {cell_of(text): mark for text, mark in marks.items() if mark}, edges
+    )

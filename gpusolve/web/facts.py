@@ -1,8 +1,9 @@
 """Cells and plans as the scripts know them. The offline file uses this, so it imports no web library."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from gpusolve.model import Cell, Placed, Puzzle
+from gpusolve.model import Cell, Edge, Placed, Puzzle
 from gpusolve.model.disassembly import Disassembly, Move
 from gpusolve.render.directions import bevel_in_words, kept_together
 from gpusolve.render.turning.words import turn_in_words
@@ -12,9 +13,18 @@ def key(cell: Cell) -> str:
     return ",".join(map(str, cell))
 
 
+def sides_fields(edges: Iterable[Edge]) -> dict[str, dict[str, str]]:
+    """For each cell that has labels, each label under its side: the neighbour there, less the cell."""
+    sides: dict[str, dict[str, str]] = {}
+    for cell, near, label in edges:
+        sides.setdefault(key(cell), {})[key(tuple(b - a for a, b in zip(cell, near)))] = label
+    return sides
+
+
 def placed_fields(placed: Placed) -> dict[str, Any]:
     option = {} if placed.option is None else {"option": placed.option}
-    return {"piece": placed.piece, "cells": list(map(key, sorted(placed.cells))), **option}
+    sides = {"sides": sides_fields(placed.edges)} if placed.edges else {}
+    return {"piece": placed.piece, "cells": list(map(key, sorted(placed.cells))), **option, **sides}
 
 
 def plan_facts(puzzle: Puzzle, plan: Disassembly) -> dict[str, Any]:

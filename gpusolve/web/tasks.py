@@ -12,6 +12,7 @@ from gpusolve.operations.grids import GRID_NAMES, grid_facts
 from gpusolve.operations.run import Settings
 from gpusolve.operations.searches.explaining import EXPLAIN_SECONDS
 from gpusolve.render import palette
+from gpusolve.render.labels import styles
 from gpusolve.web import bounds, files, searches, toys
 from gpusolve.web.document import MOST_COPIES
 from gpusolve.web.remedies import REMEDIES
@@ -27,6 +28,7 @@ TASKS: dict[str, Callable[[Posted, Reply], None]] = {
     "random": searches.draw_solutions,
     "fullest": searches.fullest,
     "total": searches.total,
+    "estimate": searches.estimate,
     "count": searches.count_by_levels,
     "explain": searches.explain,
     "hint": searches.give_hint,
@@ -41,6 +43,7 @@ def starting_facts() -> dict[str, Any]:
     return {
         "grids": {name: grid_facts(name) for name in GRID_NAMES},
         "colours": [[colour, palette.ink_on(colour)] for colour in palette.COLOURS],
+        "labels": {"named": styles.NAMED, "tints": styles.TINTS},
         "seconds": bounds.DEFAULT_SECONDS,
         "explainSeconds": EXPLAIN_SECONDS,
         "mostSeconds": bounds.MOST_SECONDS,

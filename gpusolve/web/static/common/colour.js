@@ -12,7 +12,7 @@ export function inkOn(colour) {
 
 const SHADES = [0.2, 0.4, 0.6, 0.78, -0.2, -0.35]; // towards white or black; darker ones would hide edges
 
-function shaded(colour, share) {
+export function shaded(colour, share) {
   const moved = channels(colour).map((value) => value + share * (share > 0 ? 1 - value : value));
   const digits = moved.map((value) =>
     Math.round(255 * value)

@@ -1,5 +1,7 @@
 // Geometry, from the server's description of each grid. A cell is a string of its coordinates, "3,4".
 
+import { turnedFace } from "./faces.js";
+
 const ROW = Math.sqrt(3) / 2;
 
 /** The tile index, 0 on a grid without one, and the lattice point. */
@@ -88,8 +90,9 @@ export function block(grid, width, height, layers) {
   return [...new Set(cells)];
 }
 
-/** A shape, which maps cells to marks, turned and moved back to the origin. Null if it leaves the grid. */
-export function transformed(grid, shape, { matrix, tiles, offsets, divisor }) {
+/** A shape, which maps cells to faces, turned and moved back to the origin. Null if it leaves the grid. */
+export function transformed(grid, shape, transform) {
+  const { matrix, tiles, offsets, divisor } = transform;
   const cells = Object.keys(shape).map((cell) => split(grid, cell));
   const first = cells[0][1];
   const points = cells.map(([tile, point]) =>
@@ -100,14 +103,14 @@ export function transformed(grid, shape, { matrix, tiles, offsets, divisor }) {
   if (!points.flat().every(Number.isInteger)) return null;
   const low = first.map((_, axis) => least(points, (point) => point[axis])[axis]);
   if (grid.even && (low[0] + low[1] + low[2]) % 2) low[0] -= 1;
-  const marks = Object.values(shape);
+  const faces = Object.values(shape).map((face, i) => turnedFace(grid, cells[i][0], face, transform));
   const moved = points.map((point, i) => [
     join(
       grid,
       tiles[cells[i][0]],
       point.map((v, axis) => v - low[axis]),
     ),
-    marks[i],
+    faces[i],
   ]);
   return Object.fromEntries(moved.sort());
 }

@@ -21,9 +21,18 @@ export function boardTiles({ board }, pieces) {
     const text = mark ? "" : (labels.get(cell) ?? (optional.has(cell) ? "?" : ""));
     tiles.set(cell, { cell, mark, owner, text, look: optional.has(cell) ? `${owner} optional` : owner });
   }
-  pieces.forEach(({ piece, cells, fill, tag }, owner) => {
+  pieces.forEach(({ piece, cells, sides, fill, tag }, owner) => {
     for (const cell of cells)
-      tiles.set(cell, { cell, mark: board.cells[cell], look: "piece", owner, fill, name: tag, piece });
+      tiles.set(cell, {
+        cell,
+        mark: board.cells[cell],
+        sides: sides?.[cell],
+        look: "piece",
+        owner,
+        fill,
+        name: tag,
+        piece,
+      });
   });
   return [...tiles.values()];
 }

@@ -1,7 +1,7 @@
 // The large drawing, with its pointer and keys. What it shows and does is up to the mode, which has:
 //   scene()           -> { box, layers, tiles(z, visible), guide, endless, extra }. An `endless` scene goes on
 //                     past its box. `extra` is an element to show where there are no layers.
-//   act(cell)         optional: a click, a tap, Space or Enter
+//   act(cell, side)   optional: a click, a tap, Space or Enter. `side` is that of a label under the pointer.
 //   drag(cell)        optional: the stroke that `act` began has reached another cell
 //   ghost(cell)       optional: -> { shape, fill, fits }, to show under the pointer
 //   key(name)         optional: -> true if the key was used
@@ -11,13 +11,14 @@
 // else. So no cell ever slips from under the pointer.
 
 import { $, graphic, speak } from "../common/dom.js";
+import { markOf } from "../common/faces.js";
 import { listenForGestures } from "../common/gestures.js";
 import { bounds, centre, depth, distance, padded } from "../common/grids.js";
 import { gridOf } from "../store/puzzle.js";
 import { state, subscribe, update } from "../store/store.js";
 import { arranged, panned, reaching, showingWhole, uncovered, visible, zoomed } from "./camera.js";
 import { ARROWS, nearest, stepped } from "./cursor.js";
-import { layerParts, markOn, outline, writing } from "./tiles.js";
+import { labelsOf, layerParts, markOn, outline, writing } from "./tiles.js";
 
 const canvas = $("canvas");
 const ZOOMS = { "+": 1.4, "=": 1.4, "-": 1 / 1.4 };
@@ -119,9 +120,14 @@ function drawOverlay() {
   if (state.mode !== "draw" || state.piece < 0) drawMarked(grid, add, ring);
   if (!cursor) return;
   const ghost = pointing ? mode().ghost?.(cursor) : null;
-  for (const [cell, mark] of Object.entries(ghost?.shape ?? {})) {
+  for (const [cell, face] of Object.entries(ghost?.shape ?? {})) {
     const look = { class: ghost.fits ? "ghost" : "ghost misfit", fill: ghost.fill };
-    add(cell, outline(grid, cell, look), ...markOn(grid, cell, mark));
+    add(
+      cell,
+      outline(grid, cell, look),
+      ...labelsOf(grid, cell, face.sides),
+      ...markOn(grid, cell, markOf(face)),
+    );
   }
   if (mode().act) add(cursor, ...ring(cursor, "cursor"));
 }
@@ -139,7 +145,8 @@ function drawMarked(grid, add, ring) {
 }
 
 function describe() {
-  const { look, piece, mark, text } = shown.tiles.get(cursor);
+  const { look, piece, mark, sides = {}, text } = shown.tiles.get(cursor);
+  const labels = Object.values(sides).filter(Boolean).join(", ");
   const words = {
     blank: "no cell",
     cell: "empty cell",
@@ -150,7 +157,9 @@ function describe() {
   };
   const [kind, optional] = look.split(" ");
   speak(
-    [cursor, words[kind], optional, mark && `mark ${mark}`, text !== "?" && text].filter(Boolean).join("; "),
+    [cursor, words[kind], optional, mark && `mark ${mark}`, labels && `edges ${labels}`, text !== "?" && text]
+      .filter(Boolean)
+      .join("; "),
   );
 }
 
@@ -212,7 +221,7 @@ function tap(place) {
   const cell = cellAt(place);
   if (!cell) return;
   cursor = cell;
-  mode().act?.(cell);
+  mode().act?.(cell, document.elementFromPoint(...place).dataset.side);
 }
 
 function stroke(start) {
@@ -245,7 +254,7 @@ export function startCanvas(byName) {
   $("zoom-in").onclick = () => zoom(ZOOMS["+"]);
   $("zoom-out").onclick = () => zoom(ZOOMS["-"]);
   $("zoom-whole").onclick = showWhole;
-  const parts = ["puzzle", "slot", "mode", "piece", "shape", "layer", "camera"];
+  const parts = ["puzzle", "slot", "mode", "piece", "shape", "layer", "camera", "pen"];
   subscribe(draw, () => [...parts.map((part) => state[part]), state.held?.kind, mode().showing?.()]);
   subscribe(drawOverlay, () => [state.held, state.marked]);
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(canvas);

@@ -1,6 +1,7 @@
 // The mode in which the board and the pieces are drawn.
 
 import { $, number, press } from "../common/dom.js";
+import { faceWith, markOf, sidesOf } from "../common/faces.js";
 import {
   block,
   bounds,
@@ -18,10 +19,13 @@ import { gridOf, plainBoard, size } from "../store/puzzle.js";
 import { edit, state, subscribe, update } from "../store/store.js";
 import { CONTAINERS, hasWalls, touching, wallTiles } from "../store/walls.js";
 import { boardTiles, remark } from "./board.js";
+import { dropInnerLabels, paintable, paintSide } from "./labels.js";
 import { fillOf } from "./looks.js";
 import { inLayer, shapeTiles } from "./tiles.js";
 
 const MOST_BLANKS = 12_000; // in view at once; more would be too small to hit, and slow to draw
+const EDGE_GUIDE =
+  "Click a side of a cell to give it the label, and again to take it off. Keys: arrows, and Space for the next side.";
 
 let brush = { adds: true }; // of the latest stroke, whose edits are one series
 
@@ -29,7 +33,11 @@ const target = (puzzle) =>
   state.piece < 0 ? puzzle.board.cells : puzzle.pieces[state.piece].shapes[state.shape];
 
 const offered = (name) =>
-  ({ optional: state.piece < 0, opening: state.piece < 0 && hasWalls(state.puzzle) })[name] ?? true;
+  ({
+    edge: state.piece >= 0 && gridOf(state.puzzle).sides.length > 0,
+    optional: state.piece < 0,
+    opening: state.piece < 0 && hasWalls(state.puzzle),
+  })[name] ?? true;
 
 const pen = () => (offered(state.pen) ? state.pen : "cell");
 
@@ -45,6 +53,9 @@ function scene() {
   const [width, height] = piece < 0 ? [8, 6] : [5, 4];
   const own =
     piece < 0 ? [...wallTiles(puzzle), ...boardTiles(puzzle, [])] : shapeTiles(shape, fillOf(puzzle, piece));
+  if (pen() === "edge")
+    for (const tile of own)
+      Object.assign(tile, { sides: paintable(puzzle, shape, tile.cell), painted: true });
   const tiles = (z, view) => {
     const near = own.filter(({ cell }) => inside(bounds(grid, [cell]), padded(view, 8)));
     const many = ((view[2] - view[0]) * (view[3] - view[1]) * grid.outlines.length) / grid.step ** 2;
@@ -69,12 +80,18 @@ function scene() {
     drawn[1] + height,
   ]);
   const walls = `Click the cells of the walls that are missing.${grid.solid ? " The lid is the layer above the board." : ""}`;
-  return { box, layers: [layer], tiles, guide: pen() === "opening" ? walls : guide, endless: true };
+  return {
+    box,
+    layers: [layer],
+    tiles,
+    guide: { opening: walls, edge: EDGE_GUIDE }[pen()] ?? guide,
+    endless: true,
+  };
 }
 
 function painted(cell) {
   const shape = target(state.puzzle);
-  if (pen() === "mark") return shape[cell] === markLetter();
+  if (pen() === "mark") return markOf(shape[cell]) === markLetter();
   if (pen() === "opening") return state.puzzle.board.opening.includes(cell);
   return pen() === "optional" ? state.puzzle.board.optional.includes(cell) : cell in shape;
 }
@@ -102,21 +119,30 @@ function setWalls({ target: { checked } }) {
 
 function drag(cell) {
   const { adds } = brush;
-  if (painted(cell) === adds) return;
+  if (pen() === "edge" || painted(cell) === adds) return;
   if (pen() === "opening") return cutWall(cell, adds);
   if (!(cell in target(state.puzzle)) && size(target(state.puzzle)) >= facts.mostCells) return tooMany();
   const paint = (puzzle) => {
     const [shape, { board }] = [target(puzzle), puzzle];
-    if (pen() === "mark") shape[cell] = adds ? markLetter() : "";
+    if (pen() === "mark") shape[cell] = faceWith(adds ? markLetter() : "", sidesOf(shape[cell]));
     else if (adds) shape[cell] ??= "";
     else if (pen() === "cell") delete shape[cell];
+    dropInnerLabels(shape);
     if (pen() === "optional")
       board.optional = adds ? [...board.optional, cell] : board.optional.filter((each) => each !== cell);
   };
   edit(paint, { series: brush });
 }
 
-function act(cell) {
+function label(cell, side) {
+  const text = $("label-field").value.trim();
+  if (!(cell in target(state.puzzle))) notify("Draw the cell first, with the Cell pen.");
+  else if (!text) notify("Type a label first, such as a or red.");
+  else edit((puzzle) => paintSide(puzzle, target(puzzle), cell, side, text));
+}
+
+function act(cell, side) {
+  if (pen() === "edge") return label(cell, side);
   brush = { adds: !painted(cell) };
   drag(cell);
 }
@@ -165,6 +191,7 @@ subscribe(() => {
   $("clear").textContent = solid ? "Clear layer" : "Clear";
   $("layer").textContent = `Layer ${state.layer}`;
   $("mark-field").hidden = pen() !== "mark";
+  $("label-field").hidden = pen() !== "edge";
   for (const button of $("pens").children) button.hidden = !offered(button.dataset.pen);
   const container = CONTAINERS[state.puzzle.grid];
   $("walls-field").hidden = !container || Boolean(state.puzzle.board.wrap);

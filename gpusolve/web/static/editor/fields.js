@@ -2,6 +2,7 @@
 // committed, and one visit to a field is one step of Undo.
 
 import { $ } from "../common/dom.js";
+import { labelsOn } from "../common/faces.js";
 import { notify } from "../common/notice.js";
 import { facts } from "../common/server.js";
 import { endless } from "../store/puzzle.js";
@@ -84,6 +85,38 @@ bind("piece-low", {
   write: setLeast,
   fault: (text) => !/^\d{1,15}$/.test(text) && "At least is a whole number from 0.",
 });
+
+const pairsIn = (text) =>
+  text
+    .split(",")
+    .filter((pair) => pair.trim())
+    .map((pair) => pair.split("=").map((label) => label.trim()));
+
+/** A field that has its default is left out of the puzzle. */
+function setOrDrop(puzzle, field, value) {
+  if (value.length) puzzle[field] = value;
+  else delete puzzle[field];
+}
+
+bind("matches", {
+  read: (puzzle) => puzzle.matches?.map((pair) => pair.join(" = ")).join(", "),
+  write: (puzzle, text) => setOrDrop(puzzle, "matches", pairsIn(text)),
+  fault: (text) =>
+    pairsIn(text).some((pair) => pair.length !== 2 || !pair.every(Boolean)) &&
+    "Write the pairs of labels that may meet as in: head = tail, a = a.",
+});
+bind("border", {
+  read: (puzzle) => puzzle.border,
+  write: (puzzle, text) => setOrDrop(puzzle, "border", text.trim()),
+});
+subscribe(
+  () => {
+    const labels = [...new Set(state.puzzle.pieces.flatMap(labelsOn))].sort();
+    $("matching").hidden = !labels.length;
+    $("known-labels").replaceChildren(...labels.map((label) => new Option(label)));
+  },
+  () => [state.puzzle],
+);
 
 // Copies takes a word too, so it is no number field, but its arrow keys count as they would in one.
 $("piece-high").onkeydown = (event) => {

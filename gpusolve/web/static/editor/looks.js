@@ -18,7 +18,7 @@ function abbreviations(name) {
 }
 
 /** A different tag for each name. A short name is its own, and those that cannot be shortened are numbered. */
-function tags(names) {
+export function tags(names) {
   const forms = names.map(abbreviations);
   const shared = (way, tag) => forms.filter((others) => others[way] === tag).length > 1;
   const taken = new Set(names);

@@ -1,9 +1,11 @@
 // The mode in which pieces are placed by hand.
 
 import { $, several, speak } from "../common/dom.js";
+import { lying } from "../common/faces.js";
 import { centre, depth, distance, middle, split, transformed } from "../common/grids.js";
 import { notify } from "../common/notice.js";
 import { crosses } from "../common/sticks.js";
+import { edgesAgree, mismatch } from "../store/matching.js";
 import { carrier, liesOnBoard, orientationOn } from "../store/placing.js";
 import { copiesLeft, gapsIfSolved, gridOf, labelAt, openedCells, size, turnable } from "../store/puzzle.js";
 import { edit, state, subscribe, update } from "../store/store.js";
@@ -69,6 +71,7 @@ function ghost(cell) {
     size(shape) === size(held.shape) && // round a joined edge it may meet itself
     liesOnBoard(puzzle, shape) &&
     Object.keys(shape).every((at) => !taken.has(at)) &&
+    !mismatch(puzzle, lying(shape)) &&
     !crosses(grid, Object.keys(shape), puzzle.placed);
   const fill = fillOf(puzzle, held.kind);
   if (heldPiece().mobility === "stationary") return { shape: held.shape, fill, fits: fits(held.shape) };
@@ -89,15 +92,21 @@ function ghost(cell) {
 function place(cell) {
   const { shape, fits } = ghost(cell);
   const piece = heldPiece();
-  if (!fits) return notify(`${piece.name} does not fit there. Turn it, or try another cell.`);
+  const clash = !fits && liesOnBoard(state.puzzle, shape) && mismatch(state.puzzle, lying(shape));
+  if (!fits)
+    return notify(
+      `${piece.name} does not fit there${clash ? `: ${clash}` : ""}. Turn it, or try another cell.`,
+    );
   const held = copiesLeft(state.puzzle, piece) > 1 ? state.held : null;
-  edit((puzzle) => puzzle.placed.push({ piece: piece.name, cells: Object.keys(shape) }), { held });
+  edit((puzzle) => puzzle.placed.push({ piece: piece.name, cells: Object.keys(shape), ...lying(shape) }), {
+    held,
+  });
 }
 
 function lift(placed) {
   const { puzzle } = state;
   const kind = puzzle.pieces.findIndex((piece) => piece.name === placed.piece);
-  const shape = orientationOn(puzzle, puzzle.pieces[kind], placed.cells);
+  const shape = orientationOn(puzzle, puzzle.pieces[kind], placed);
   edit((copy) => copy.placed.splice(puzzle.placed.indexOf(placed), 1), { held: holding(kind, shape) });
   speak(`${placed.piece} lifted`);
 }
@@ -137,7 +146,9 @@ function key(name) {
 function guide() {
   const { puzzle } = state;
   if (!gridOf(puzzle).layered) return "Pieces cannot be placed by hand on this grid. Hint places one.";
-  const gaps = gapsIfSolved(puzzle);
+  if (!edgesAgree(puzzle) && !state.held)
+    return "Some edges are not known to match. Click a placed piece to lift it.";
+  const gaps = edgesAgree(puzzle) ? gapsIfSolved(puzzle) : null;
   const unless = puzzle.rules?.length ? " if the rules hold, which Hint checks" : "";
   if (gaps === 0) return `The board is full: solved${unless ? `${unless}.` : "!"}`;
   const solved = gaps ? `This is solved${unless}, with ${several(gaps, "cell")} left empty. ` : "";

@@ -1,8 +1,9 @@
-// Drawing cells as SVG. A tile is { cell, look, owner, fill, mark, text, name }, and all but the first two
+// Drawing cells as SVG. A tile is { cell, look, owner, fill, mark, sides, text, name }, and all but the first two
 // are optional. `look` holds classes of tiles.css, and a wall runs between tiles whose owners differ.
 
 import { inkOn } from "../common/colour.js";
 import { element, graphic } from "../common/dom.js";
+import { markOf } from "../common/faces.js";
 import {
   bounds,
   centre,
@@ -16,6 +17,7 @@ import {
 } from "../common/grids.js";
 import { bar, courses, reach } from "../common/sticks.js";
 import { sketch } from "../viewer/solids.js";
+import { wedges } from "./labels.js";
 
 const spot = ([x, y]) => `${Math.round(x * 1000) / 1000},${Math.round(y * 1000) / 1000}`;
 
@@ -41,6 +43,21 @@ export function markOn(grid, cell, mark) {
   return mark === "o" ? [hole] : [hole, writing([cx, cy], mark, 0.34, "#1c2430")];
 }
 
+/** The labels of a cell's sides. Those that can be `painted` say which side they are. */
+export function labelsOf(grid, cell, sides = {}, painted = false) {
+  return wedges(grid, cell, sides).flatMap(({ side, points, spot: at, tag, fill }) => [
+    filled(points, {
+      class: fill ? "label" : "label bare",
+      fill,
+      ...(painted && { "data-cell": cell, "data-side": side }),
+    }),
+    ...(tag ? [writing(at, tag, 0.19, fill && inkOn(fill), 2)] : []),
+  ]);
+}
+
+/** The pieces that have labels are pale, so that their own colour does not pass for one. */
+const labelledOwners = (tiles) => new Set(tiles.filter(({ sides }) => sides).map(({ owner }) => owner));
+
 function walls(grid, tiles) {
   const sides = new Map();
   for (const { cell, owner } of tiles.filter((tile) => tile.owner !== undefined)) {
@@ -56,7 +73,7 @@ function walls(grid, tiles) {
 
 /** Give the text of each piece to its most central tile in a layer, or to all where walls cannot show it. */
 function named(grid, tiles) {
-  const pieces = new Map();
+  const [pieces, labelled] = [new Map(), labelledOwners(tiles)];
   for (const tile of tiles.filter((each) => each.name)) {
     pieces.set(tile.owner, pieces.get(tile.owner) ?? []);
     pieces.get(tile.owner).push({ ...tile, at: centre(grid, tile.cell) });
@@ -70,6 +87,11 @@ function named(grid, tiles) {
     const free = part.filter((tile) => !tile.mark);
     const chosen =
       grid.even || loose || !free.length ? free : [least(free, (tile) => distance(tile.at, heart))];
+    if (labelled.has(part[0].owner) && !grid.sticks)
+      return chosen.flatMap(({ at, name, fill }) => [
+        graphic("circle", { cx: at[0], cy: at[1], r: 0.15, fill, class: "tag small" }),
+        writing(at, name, 0.17, inkOn(fill), 2),
+      ]);
     return chosen.flatMap(({ at, name, fill }) =>
       grid.sticks
         ? [
@@ -87,10 +109,15 @@ function frame([left, top, right, bottom], scale, ...parts) {
   return graphic("svg", { class: "tiles", viewBox, width: width * scale, "aria-hidden": true }, ...parts);
 }
 
-const tileParts = (grid, tiles) => [
-  ...tiles.map(({ cell, look, fill }) =>
-    outline(grid, cell, { class: look, fill, "data-cell": look === "below" ? undefined : cell }),
+const tileParts = (grid, tiles, pale = labelledOwners(tiles)) => [
+  ...tiles.map(({ cell, look, fill, owner }) =>
+    outline(grid, cell, {
+      class: pale.has(owner) ? `${look} pale` : look,
+      fill,
+      "data-cell": look === "below" ? undefined : cell,
+    }),
   ),
+  ...tiles.flatMap(({ cell, sides, painted }) => labelsOf(grid, cell, sides, painted)),
   walls(grid, tiles),
 ];
 
@@ -119,9 +146,10 @@ export const layerParts = (grid, tiles) => [
 ];
 
 export const shapeTiles = (shape, fill) =>
-  Object.entries(shape).map(([cell, mark]) => ({
+  Object.entries(shape).map(([cell, face]) => ({
     cell,
-    mark,
+    mark: markOf(face),
+    sides: face.sides,
     owner: 0,
     look: fill ? "piece" : "cell",
     fill,
@@ -155,7 +183,8 @@ export function thumbnail(grid, shape, fill) {
     return element("div", { class: "thumb quiet" }, "large");
   }
   const thick = grid.solid && !grid.even;
-  const picture = frame([...risen(box, height), ...risen(box.slice(2), thick ? -1 : 0)], 13);
+  const scale = Object.values(shape).some(({ sides }) => sides) ? 44 : 13;
+  const picture = frame([...risen(box, height), ...risen(box.slice(2), thick ? -1 : 0)], scale);
   for (const z of layers) {
     const tiles = inLayer(grid, shapeTiles(shape, fill), z);
     const transform = `translate(${risen([0, 0], z - layers[0])})`;

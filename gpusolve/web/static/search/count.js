@@ -12,8 +12,10 @@ import { conditions, solve, stepThrough } from "./search.js";
 
 const QUICK = 2; // seconds
 const UNASKED = 8; // seconds for each search that follows unasked
+const ESTIMATE = 10; // seconds
 const ADVICE =
   "Raise the limit, place a piece or two first, or download the puzzle for gpusolve count, which can resume.";
+const NO_ESTIMATE = "Too few runs reached a solution. gpusolve count --estimate can be given longer.";
 
 const counting = (distinct) => async (job) => {
   const { puzzle } = state;
@@ -63,6 +65,20 @@ const counter = (distinct) =>
     ),
   );
 
+const estimating = (job) => {
+  const estimate = (event) => {
+    const title = event.count
+      ? [wholeNumber(event.count), ` solution${event.count === "1" ? "" : "s"} in total, exactly`]
+      : `About ${event.value} solutions in total`;
+    const interval = !event.count && `${event.interval}.`;
+    job.answer(event.count === "0" ? "bad" : "good", title, interval, ...conditions(), timing(event));
+  };
+  return job.run("estimate", { puzzle: state.puzzle }, { estimate }, ESTIMATE);
+};
+
+$("estimate").onclick = whenReady(() =>
+  start("count", { title: "Estimating…", doing: "the estimate", advice: NO_ESTIMATE }, estimating),
+);
 $("count").onclick = counter(false);
 $("distinct").onclick = counter(true);
 $("trace").onclick = whenReady(() => chart());

@@ -37,7 +37,8 @@ export const current = () =>
   state.mode === "solution" ? state.gallery.items[state.gallery.shown] : undefined;
 
 /** A solution's pieces as a request carries them. */
-export const bare = (pieces) => pieces.map(({ piece, cells, option }) => ({ piece, cells, option }));
+export const bare = (pieces) =>
+  pieces.map(({ piece, cells, sides, option }) => ({ piece, cells, sides, option }));
 
 /** The part of a request that says how the page will show solutions. */
 export const showing = () => ({ puzzle: state.puzzle, overview: gridOf(state.puzzle).solid && !hasWebGL() });

@@ -1,5 +1,6 @@
 // The rules of where a piece may lie.
 
+import { liesAs, markOf } from "../common/faces.js";
 import { shift, split, transformed } from "../common/grids.js";
 import { gridOf, size } from "./puzzle.js";
 
@@ -36,7 +37,9 @@ export function carrier(puzzle) {
 export function liesOnBoard({ board, fits }, shape) {
   const agree = (mark, under) =>
     fits ? !mark || !under || fits.some(([a, b]) => a === mark && b === under) : mark === under;
-  return Object.entries(shape).every(([cell, mark]) => cell in board.cells && agree(mark, board.cells[cell]));
+  return Object.entries(shape).every(
+    ([cell, face]) => cell in board.cells && agree(markOf(face), board.cells[cell]),
+  );
 }
 
 function* orientations(grid, piece) {
@@ -46,11 +49,14 @@ function* orientations(grid, piece) {
     for (const each of transforms) yield transformed(grid, shape, each);
 }
 
-/** The orientation in which a piece may lie on just these cells, or undefined if there is none. */
-export function orientationOn(puzzle, piece, cells, carry = carrier(puzzle)) {
+/** The orientation in which a piece may lie as one that is placed does, or undefined if there is none. */
+export function orientationOn(puzzle, piece, { cells, sides }, carry = carrier(puzzle)) {
   const grid = gridOf(puzzle);
   const covers = (shape) =>
-    size(shape) === cells.length && cells.every((cell) => cell in shape) && liesOnBoard(puzzle, shape);
+    size(shape) === cells.length &&
+    cells.every((cell) => cell in shape) &&
+    liesOnBoard(puzzle, shape) &&
+    (!sides || liesAs(shape, sides));
   if (piece.mobility === "stationary") return piece.shapes.find(covers);
   const first = (list) => list.reduce((a, b) => (comesBefore(b, a) ? b : a));
   // A translation keeps the order of cells, unless it takes some of them round an edge.

@@ -46,9 +46,19 @@ export const equal = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b
 
 /** Whether two puzzles have the same solutions for certain: they differ at most in name and description. */
 export const sameRules = (a, b) =>
-  ["grid", "gaps", "max_gaps", "rules", "placed", "pieces", "board", "fits", "cover"].every((key) =>
-    equal(a[key], b[key]),
-  );
+  [
+    "grid",
+    "gaps",
+    "max_gaps",
+    "rules",
+    "placed",
+    "pieces",
+    "board",
+    "fits",
+    "matches",
+    "border",
+    "cover",
+  ].every((key) => equal(a[key], b[key]));
 
 export const turnable = (piece) => piece.mobility === "mirror" || piece.mobility === "rotate";
 

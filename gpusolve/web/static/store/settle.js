@@ -50,7 +50,7 @@ export function followRenames(puzzle, old) {
   const named = (piece, was) => piece.name === was.name;
   const shaped = (piece, was) => equal(piece.shapes, was.shapes);
   const fitting = (piece, was) =>
-    puzzle.placed.some((each) => each.piece === was.name && orientationOn(puzzle, piece, each.cells));
+    puzzle.placed.some((each) => each.piece === was.name && orientationOn(puzzle, piece, each));
   const heirs = new Map();
   const free = new Set(puzzle.pieces);
   for (const alike of [(...both) => named(...both) && shaped(...both), shaped, named, fitting]) {
@@ -92,12 +92,13 @@ function liftMisfits(puzzle, before, sameBoard) {
   const [opened, carry] = [openedCells(puzzle.board), carrier(puzzle)];
   const copies = new Map();
   const lifted = [];
-  puzzle.placed = puzzle.placed.filter(({ piece: name, cells }) => {
+  puzzle.placed = puzzle.placed.filter((placed) => {
+    const { piece: name, cells } = placed;
     const piece = pieces.get(name);
     const unchanged = sameBoard && equal(piece, old.get(name));
     const stays =
       (copies.get(name) ?? 0) < piece?.high &&
-      (unchanged || (!cells.some((cell) => opened.has(cell)) && orientationOn(puzzle, piece, cells, carry)));
+      (unchanged || (!cells.some((cell) => opened.has(cell)) && orientationOn(puzzle, piece, placed, carry)));
     if (stays) copies.set(name, (copies.get(name) ?? 0) + 1);
     else lifted.push(name);
     return stays;
