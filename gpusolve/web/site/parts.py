@@ -120,8 +120,8 @@ def _kernels(say: Say) -> Path:
             for source in sources:
                 (copy := Path(scratch, source.relative_to(kernels))).parent.mkdir(parents=True, exist_ok=True)
                 copy.write_text(POINTER_MEMBER.sub(r"\1alignas(8) \2", source.read_text("utf-8")), "utf-8")
-            for source, name in (("host.cpp", "portable"), ("features.cpp", "features")):
-                for command in script["webassembly_commands"](source, folder / f"host-{name}.so"):
+            for main, name in (("host.cpp", "portable"), ("features.cpp", "features")):
+                for command in script["webassembly_commands"](main, folder / f"host-{name}.so"):
                     _run(*command, folder=Path(scratch))
 
     return _cached(f"kernels-{fingerprint([*sources, kernels / 'compile.py'])}", make)
