@@ -22,7 +22,10 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 import gpusolve
+from gpusolve.compile.puzzle import compile_puzzle
 from gpusolve.formats.write import encode
 from gpusolve.model import Puzzle
 
@@ -77,11 +80,16 @@ class Rival:
     module: str = ""  # that this command needs
 
 
+def cells_text(puzzle: Puzzle) -> bytes:
+    """A tiling by pieces in any number, as an exact cover of its cells."""
+    problem = compile_puzzle(puzzle).problem
+    rows = [range(problem.cells), *np.split(problem.covers, problem.starts[1:-1])]
+    return "\n".join(" ".join(map(str, row)) for row in rows).encode()
+
+
 def general_solver(name: str, module: str) -> Rival:
     command = sys.executable, str(Path(__file__).with_name("general_solvers.py")), name
-    return Rival(
-        ".dlx", lambda puzzle: encode([puzzle], "p.dlx"), "", {"first": r"solutions: (\d)"}, command, module
-    )
+    return Rival(".dlx", cells_text, "", {"first": r"solutions: (\d)"}, command, module)
 
 
 def is_installed(name: str) -> bool:
