@@ -81,15 +81,13 @@ class Refutation(Method):
     name = "refutation"
     exhaustive = False
 
-    def __init__(self, inner: Method, doubt: float = 1.0) -> None:
-        """The inner method's forecasts are multiplied by `doubt`."""
+    def __init__(self, inner: Method, forecasts: bool = True) -> None:
         super().__init__(inner.problem, inner.resources)
-        self.inner, self.next_step, self.doubt = inner, inner.next_step, doubt
+        self.inner, self.next_step, self.forecasts = inner, inner.next_step, forecasts
 
     @property
     def remaining(self) -> float | None:
-        remaining = self.inner.remaining
-        return remaining and self.doubt * remaining
+        return self.inner.remaining if self.forecasts else None
 
     def steps(self) -> Iterator[float]:
         for step in relayed(self, self.inner):

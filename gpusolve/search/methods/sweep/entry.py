@@ -9,7 +9,7 @@ from gpusolve.search.methods.sweep.counter import Sweep
 from gpusolve.search.relay import Refutation
 
 FLOWING = 64  # solutions, after which a wide sweep that holds a piece joins a listing
-TILING_DOUBT = 4.0  # a tiling's levels grow longer than forecast, and clause learning can refute it too
+IN_TILINGS = 2.5  # the prior of its count in a listing of a flat tiling
 WIDE_LEAD = 0.22  # work in which that sweep can reach its last level
 
 
@@ -28,6 +28,9 @@ def lists(question: Question) -> Iterator[Entrant]:
 
 
 def refutes(question: Question) -> Iterator[Entrant]:
-    doubt = TILING_DOUBT if question.size.tiling else 1.0
-    method = Refutation(Sweep(question.study, question.resources.part(0.2)), doubt)
-    yield Entrant(method, 0.2, tuning.HEAD_START, tuning.SAMPLING / 2, refutes=True)
+    """A flat tiling's count nearly always seems near its end, and would take half of the race. So it gives
+    no forecast, and has a fixed share beside clause learning, which can refute the tiling too."""
+    fixed = question.size.tiling and not question.size.solid
+    method = Refutation(Sweep(question.study, question.resources.part(0.2)), forecasts=not fixed)
+    prior = IN_TILINGS if fixed else 0.2
+    yield Entrant(method, prior, tuning.HEAD_START, tuning.SAMPLING / 2, refutes=True)
