@@ -31,6 +31,7 @@ from gpusolve.web.facts import placed_fields, plan_facts
 from gpusolve.web.remedies import sentence
 from gpusolve.web.request import Posted, Reply
 
+CARD_WIDTH = 520  # pixels, of a drawing beside an answer
 FAR_OUT = 1_000  # a board this far from the origin is past what the page's own drawing can hold
 
 
@@ -100,6 +101,9 @@ def explain(posted: Posted, reply: Reply) -> None:
     [verdict] = explaining.explain([posted.finished()], reply.run).verdicts
     for reason in verdict.reasons:
         reply.run.note(reason, Reason)
+    if verdict.weights and isinstance(verdict.puzzle, Puzzle):
+        svg = pictures.weights_picture(".svg", verdict.puzzle, verdict.weights.cells, CARD_WIDTH)
+        reply.emit("weights", picture=svg.decode())
     repairs = [
         {
             "text": sentence(repair.change.text),

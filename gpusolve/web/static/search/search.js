@@ -1,7 +1,7 @@
 // The searches that put something on the board: Solve, Hint, a random solution, the fullest packing, and
 // taking apart.
 
-import { $, button, closeDialogs, element, listed, number, quiet, several } from "../common/dom.js";
+import { $, button, closeDialogs, element, image, listed, number, quiet, several } from "../common/dom.js";
 import { facts } from "../common/server.js";
 import { fillOf } from "../editor/looks.js";
 import { thumbnail } from "../editor/tiles.js";
@@ -62,7 +62,9 @@ function explain(job) {
       job.add(quiet(`Not tried to the end, for lack of time: ${unfinished.join("; ")}.`));
     else if (!found) job.add(quiet("No single small change was found that makes it solvable."));
   };
-  return job.run("explain", { puzzle: state.puzzle }, { repairs }, facts.explainSeconds);
+  const weights = ({ picture }) =>
+    job.add(element("div", { class: "weights" }, image(picture, "The weight of each cell")));
+  return job.run("explain", { puzzle: state.puzzle }, { weights, repairs }, facts.explainSeconds);
 }
 
 const sayImpossible = (job) => (event) => job.answer("bad", "Impossible", ...conditions(), timing(event));
