@@ -497,3 +497,9 @@ def test_everything_from_the_keyboard(page):
     expect(covered(page)).to_have_count(2)
     choose("Count")
     outcome(page, "1 solution in total")
+
+
+def test_an_estimate_of_a_small_count_is_exact(page):
+    open_file(page, "d.toml", MANY_DOMINOES)
+    press(page, "More", "Estimate the count")
+    outcome(page, "281 solutions in total, exactly")
