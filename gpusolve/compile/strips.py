@@ -58,7 +58,7 @@ def strip(board: Callable[[int], Puzzle], axis: int) -> tuple[Problem, int] | No
     if (moves := _moves(problem.bare(), order, width)) is None:
         return None
     middle = _middle(problem, moves, order[margin * width :][: columns * width]) if margin else problem
-    return middle and (middle, width)
+    return None if middle is None else (middle, width)
 
 
 def _middle(problem: Problem, moves: Array, cells: Array) -> Problem | None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from gpusolve.formats.fields import integer, quoted
+from gpusolve.formats.rule_names import with_rules
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Cover, InputError, Mobility, Piece, Puzzle
 from gpusolve.model.messages import Message
-from gpusolve.rules import NAMED
 from gpusolve.rules.gaps import with_gaps
 
 P = TypeVar("P", bound=Puzzle | Cover)
@@ -83,22 +83,6 @@ def adjust(
         changed = with_opened(changed, opened)
     changed = with_rules(changed, rules, puzzle.name)
     return cast(P, with_gaps(changed) if gaps else changed)
-
-
-def with_rules(puzzle: Puzzle, words: Sequence[str], where: str) -> Puzzle:
-    """With these rules too, and the gaps that they imply. A word may list several, with commas between."""
-    names = set(puzzle.rules)
-    for word in (part.strip() for listed in words for part in listed.strip(", ").split(",")):
-        if (name := re.sub(r"[\s_]+", "-", word.lower())) not in NAMED:
-            raise InputError(f"{where}: unknown rule {quoted(word)}; {suggest(name, NAMED)}")
-        names.add(name)
-    rules = [rule for name, rule in NAMED.items() if name in names]
-    gaps = puzzle.gaps or any(rule.implies_gaps for rule in rules)
-    if words:
-        puzzle = replace(puzzle, rules=tuple(rule.key for rule in rules), gaps=gaps)
-    for rule in rules:
-        rule(puzzle).validate(where)
-    return puzzle
 
 
 def resize(puzzle: Puzzle, size: str) -> Puzzle:

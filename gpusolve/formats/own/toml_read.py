@@ -6,7 +6,6 @@ from pathlib import PurePath
 from typing import Any
 
 from gpusolve.compile.validate import MOBILITIES, check_board, check_placed
-from gpusolve.formats.adjust import with_rules
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import SIZE, read_labels
 from gpusolve.formats.own.sets import SETS, replaced_note, set_name
@@ -25,6 +24,7 @@ from gpusolve.formats.own.toml_shapes import (
     read_shape,
 )
 from gpusolve.formats.own.toml_values import Value, from_python, load
+from gpusolve.formats.rule_names import with_rules
 from gpusolve.formats.spelling import suggest
 from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.model import Board, Cell, Placed, Puzzle, Wrap

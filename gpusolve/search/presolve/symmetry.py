@@ -73,7 +73,7 @@ def symmetries(problem: Problem) -> list[Symmetry]:
     the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
     """
     kinds, count = len(problem.uses), problem.placements
-    board = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
+    board: Array = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
     identity = Symmetry(board[0], np.arange(problem.cells), np.arange(kinds))
     if len(board) < 2 or not count:
         return [identity]
