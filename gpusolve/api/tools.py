@@ -138,7 +138,7 @@ def explain(puzzle: Source, **settings: Unpack[Keywords]) -> ExplainResult | lis
             tuple(map(words, each.reasons)),
             tuple(map(_repair, each.repairs)),
             each.unfinished,
-            each.weights and WeightsResult(**vars(each.weights), _puzzle=each.puzzle),
+            WeightsResult(**vars(each.weights), _puzzle=each.puzzle) if each.weights else None,
         )
         for each in verdicts
     ]

@@ -26,9 +26,10 @@ class Program:
 
     def __init__(self, table: Table, most: float = 1.0) -> None:
         self.table, self.width, self.entries = table, len(table.low), 0
-        self.highs = highspy.Highs()
-        for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
-            self.highs.setOptionValue(option, value)
+        self.highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.highs.setOptionValue("output_flag", False)
+        self.highs.setOptionValue("presolve", "off")
+        self.highs.setOptionValue("threads", 1)
         self.variables = np.arange(2 * self.width, dtype=np.int32)
         self.total = np.append(table.high, -table.low).astype(float)  # the most that a solution can weigh
         self.highs.addVars(2 * self.width, np.zeros(2 * self.width), self.tops(most))

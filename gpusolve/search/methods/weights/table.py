@@ -52,8 +52,8 @@ class Table:
 
     def heaviest(self, weights: Array) -> int:
         """The most that the bounds let a solution weigh."""
-        bounds = np.where(weights > 0, self.high, self.low)
-        return sum(map(int.__mul__, weights.tolist(), bounds.tolist()))
+        bounds: Array = np.where(weights > 0, self.high, self.low)
+        return sum(weight * bound for weight, bound in zip(weights.tolist(), bounds.tolist()))
 
     def is_refuted_by(self, weights: Array) -> bool:
         """The exact check, on which alone an answer rests."""
