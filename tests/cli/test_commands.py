@@ -194,7 +194,7 @@ def test_doctor(cli):
 def test_bench_checks_the_answer_before_it_gives_a_time(cli, monkeypatch):
     record = line(cli("bench", "soma", "--backend", "numpy", "--json"))
     assert (record["count"], record["status"]) == (11520, "solved") and record["seconds"] > 0
-    monkeypatch.setattr("gpusolve.search.queries.count.ProblemCounter.total", lambda *args: 7)
+    monkeypatch.setattr("gpusolve.search.queries.count.ProblemCounter.total", lambda *args, **more: 7)
     result = cli("bench", "soma", "--backend", "numpy")
     assert result.exit_code == 2 and "counted 7" in result.stderr
 

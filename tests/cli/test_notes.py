@@ -109,7 +109,8 @@ def test_one_solution_of_a_solid_says_whether_it_comes_apart(cli):
     line, result = record(cli, "solve", "-", input=CAGED)
     assert (line["separable"], result.exit_code) == (False, 0) and "straight slides" in line["notes"][0]
     solution, notes = warned(gpusolve.solve, loaded(CAGED))
-    assert (solution.separable, notes) == (False, line["notes"])
+    assert (solution.separable, notes[0]) == (False, line["notes"][0])
+    assert "turns=True" in notes[1] and "--turns" in line["notes"][1]
     assert "separable" not in record(cli, "solve", "dominoes")[0]
     assert "does not come apart by straight slides" in cli("apart", "-", input=CAGED).stdout
 

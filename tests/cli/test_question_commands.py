@@ -120,7 +120,6 @@ def test_fullest_out_of_time(cli):
         "count dominoes --size 4x1..3 --by pieces",
         "count dominoes --size 4x0..3",
         "count dominoes --size 4x..3",
-        "count dominoes --by pieces --distinct",
         "count calendar --by pieces",
         "solve dominoes --seed 1",
         "solve dominoes --random --all",

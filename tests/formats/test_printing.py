@@ -78,13 +78,13 @@ def test_each_mesh_is_watertight_and_lies_apart_on_the_plate(name):
     _, cells, parts = assembly(name, 1)
     pieces = tuple(Piece(f"P{k}", (Shape(part),)) for k, part in enumerate([*parts, tuple(cells)]))
     puzzle = Puzzle("test", name, Board(Shape(tuple(cells))), pieces)
-    bodies = objects(encode([puzzle], "x.3mf", cell=20))
+    bodies = objects(encode([puzzle], "x.3mf", cell=20, whole=True))
     assert list(bodies) == [piece.name for piece in pieces]
     for corners in bodies.values():
         assert watertight(corners) and volume(corners) > 0 and bounds(corners)[0][2] == 0
     for (low, high), (other_low, other_high) in combinations(map(bounds, bodies.values()), 2):
         assert max(*(low - other_high)[:2], *(other_low - high)[:2]) > 4.99
-    whole = stl_corners(encode([puzzle], "x.stl", cell=20))
+    whole = stl_corners(encode([puzzle], "x.stl", cell=20, whole=True))
     assert watertight(whole)
     assert volume(whole) == pytest.approx(sum(map(volume, bodies.values())), rel=1e-4)
 
