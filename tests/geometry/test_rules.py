@@ -1,6 +1,7 @@
 """A side condition is one module, and its check shares no code with its compilation."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import brute
@@ -92,13 +93,27 @@ def called_by(action):
     return called
 
 
-def test_the_verifier_shares_only_the_grids_and_the_list_of_rules_with_the_compiler():
-    keys = {"board": "#o#/###", "wrap": "x", "max_gaps": 1, "labels": {"a": [0, 1]}, "open": "a"}
-    (puzzle,) = from_keys({**keys, "pieces": ["#o", "##"]})
-    assert len(rules.rules_of(puzzle)) == len(rules.RULES)
-    solution = Placed("A", ((0, 0), (1, 0))), Placed("B", ((1, 1), (2, 1)))
-    verifying = called_by(lambda: verify(puzzle, solution))
-    assert ("rules/wrapping.py", "WrappingCheck.matches") in verifying
-    for file, name in verifying & called_by(lambda: compile_puzzle(puzzle)):
-        listing = file.startswith("rules/") and name.endswith(("applies", "__init__"))
-        assert listing or file.startswith(("geometry/grids/", "rules/__init__")) or ".applies." in name
+def test_the_verifier_shares_only_records_grids_and_the_list_of_rules_with_the_compiler():
+    marked = {"board": "#o#/###", "wrap": "x", "max_gaps": 1, "labels": {"a": [0, 1]}, "open": "a"}
+    dominoes = {"board": "2x2", "pieces": ["##", "##"]}
+    tiles = {name: {"sides": ["a", "b", "a", "b"]} for name in "AB"}
+    every = [
+        {**marked, "pieces": ["#o", "##"]},
+        {**dominoes, "opening": [[-1, 0]]},
+        {**dominoes, "rules": ["no-crossroads", "on-border", "copies-apart"]},
+        {"board": "3x3", "pieces": ["##", "##"], "rules": ["no-touching", "no-touching-corners"]},
+        {"board": "2x2", "pieces": ["##/#.", "#"], "rules": ["fault-free"]},
+        {"board": "2x1", "pieces": tiles},
+        {"grid": "square-sticks", "board": "2x2", "pieces": "disticks", "gaps": True},
+    ]
+    met = set()
+    for keys in every:
+        (puzzle,) = from_keys(keys)
+        met |= set(map(type, rules.rules_of(puzzle)))
+        verifying = called_by(partial(verify, puzzle, Solver("numpy").solve(puzzle)))
+        assert "wrap" not in keys or ("rules/wrapping.py", "WrappingCheck.matches") in verifying
+        for file, name in verifying & called_by(partial(compile_puzzle, puzzle)):
+            listing = file.startswith("rules/") and name.endswith(("applies", "__init__"))
+            shared = file.startswith(("model/", "geometry/grids/", "rules/__init__")) or ".applies." in name
+            assert listing or shared, (file, name)
+    assert met == set(rules.RULES)
