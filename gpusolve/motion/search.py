@@ -133,9 +133,10 @@ def take_apart(
 
     try:
         placements, batches = _listed(puzzle, solver.listing(puzzle, distinct=True), solver)
-        tally = Tally(placements, solver, limit)
+        tally, has_plan = Tally(placements, solver, limit), False
         for _ in steps(tally, batches):
-            if on_progress and time.monotonic() > due:
+            if on_progress and (time.monotonic() > due or (tally.levels and not has_plan)):
+                has_plan = bool(tally.levels)  # the first is given at once, so that a cancel keeps it
                 on_progress(with_turns(tally.so_far()))
                 due = time.monotonic() + REPORT_SECONDS
         with solver.limits():

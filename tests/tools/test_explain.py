@@ -11,6 +11,7 @@ from conftest import need
 from random_puzzles import random_cover
 from slips import UUX, copies, records, slipped, toml
 
+import gpusolve
 from gpusolve.compile.verify.solution import verify
 from gpusolve.formats import read
 from gpusolve.formats.own.picture import read_picture
@@ -159,6 +160,13 @@ def test_numbers_of_polyforms(grid, mobility, counts):
     assert [len(polyforms.polyforms(grid, n + 1, mobility)) for n in range(len(counts))] == counts
 
 
+RULE_REPAIRS = {  # random slips have no rules or labels, so each of these has a puzzle of its own
+    "drop-rule": {"board": "2x2", "pieces": {"D": {"shape": "##", "amount": 2}}, "rules": ["fault-free"]},
+    "drop-border": {"board": "1x1", "pieces": {"A": {"sides": list("abab")}}, "border": "a"},
+    "change-label": {"board": "2x1", "pieces": {"A": {"sides": list("aaaa")}, "B": {"sides": list("bbbb")}}},
+}
+
+
 @pytest.mark.slow
 def test_every_repair_of_a_random_puzzle_works():
     kinds = Counter()
@@ -175,7 +183,16 @@ def test_every_repair_of_a_random_puzzle_works():
                 assert same(shape(picture, puzzle.grid), new, puzzle.grid, "translate"), seed
         for repair in verdict.repairs[:2]:
             assert brute.count(repair.puzzle), seed
-    assert set(kinds) >= set(KINDS) - {"relax-item", "allow-flips"}, kinds
+    assert set(kinds) >= set(KINDS) - {"relax-item", "allow-flips", *RULE_REPAIRS}, kinds
+
+
+@pytest.mark.parametrize("kind", RULE_REPAIRS)
+def test_a_repair_of_a_rule_or_a_label_works(kind):
+    puzzle = gpusolve.puzzle(**RULE_REPAIRS[kind])
+    (verdict,) = explain([puzzle], Solver(timeout=600)).verdicts
+    assert verdict.status == "impossible" and kind in {repair.change.kind for repair in verdict.repairs}
+    for repair in verdict.repairs:
+        verify(repair.puzzle, repair.solution)
 
 
 @pytest.mark.parametrize("listed", [True, False])

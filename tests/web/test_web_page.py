@@ -54,8 +54,8 @@ def test_draw_count_reload_and_share(page, visit):
     page.reload()
     total(page, 3)
     press(page, "Share")
-    expect(page.get_by_label("Link")).to_be_visible()
-    elsewhere = visit(page.get_by_label("Link").input_value())
+    expect(page.get_by_label("Link", exact=True)).to_be_visible()
+    elsewhere = visit(page.get_by_label("Link", exact=True).input_value())
     expect(elsewhere.locator("#area")).to_contain_text("They match")
     total(elsewhere, 3)
     press(elsewhere, "Draw")
@@ -80,7 +80,7 @@ def test_old_links_open_and_bad_ones_lose_nothing(page, page_server):
 
 def test_a_click_straight_after_typing_loses_neither(page):
     press(page, "Add piece")
-    page.get_by_label("Copies").fill("3")
+    page.get_by_role("textbox", name="Copies").fill("3")
     click(page, "0,0")
     page.get_by_label("Name", exact=True).fill("dot")
     press(page, "Add piece")
@@ -468,7 +468,7 @@ def test_a_piece_named_script_stays_text(page):
     expect(outcome(page, "Hint")).to_contain_text(name)
     page.reload()
     expect(page.locator("#tray")).to_contain_text(name)
-    expect(page.locator("main script, main img")).to_have_count(0)
+    expect(page.locator("main script, main img:not(#toy-choices img)")).to_have_count(0)
 
 
 def test_everything_from_the_keyboard(page):
@@ -487,7 +487,7 @@ def test_everything_from_the_keyboard(page):
     keys(page, "Space", *["Shift+ArrowRight"] * 2, "Shift+ArrowDown", *["Shift+ArrowLeft"] * 2)
     choose("Add piece")
     keys(page, "Space", "ArrowUp", "Space", "ArrowRight", "Space", "Control+z")
-    tab_to(page.get_by_label("Copies"))
+    tab_to(page.get_by_role("textbox", name="Copies"))
     keys(page, "ArrowUp", "ArrowUp")
     choose("Count")
     outcome(page, "3 solutions in total")

@@ -204,10 +204,11 @@ def test_a_repair_keeps_the_name_and_outlasts_the_board(page):
 @pytest.mark.parametrize(("label", "text"), [("Puzzle name", "typed"), ("Copies", "12"), ("Time limit", "7")])
 def test_typing_outlasts_a_reload(page, label, text):
     press(page, "Add piece")
-    page.get_by_label(label).select_text()
+    box = page.get_by_label(re.compile(f"^{label}"))
+    box.select_text()
     page.keyboard.type(text)
     page.reload()
-    expect(page.get_by_label(label)).to_have_value(text)
+    expect(box).to_have_value(text)
 
 
 def test_fingers_move_the_grid_and_erase_nothing(visit):
