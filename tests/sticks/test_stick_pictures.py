@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 
 import pytest
+from conftest import need
 
 from gpusolve.formats import read
 from gpusolve.formats.own.position import with_placed
 from gpusolve.formats.own.toml_read import from_keys, parse
-from gpusolve.formats.own.toml_write import dumps
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import normalise
 from gpusolve.model import InputError
@@ -19,6 +19,13 @@ from gpusolve.render.terminal import draw_board, draw_solution
 from gpusolve.solver import Solver
 
 FAMILY = {"square": "sticks", "triangle": "trigs", "hexagon": "twigs"}
+
+
+def dumps(puzzles):
+    need("tomli_w")
+    from gpusolve.formats.own import toml_write
+
+    return toml_write.dumps(puzzles)
 
 
 def puzzle(grid, board, pieces=("1x1",), **keys):
