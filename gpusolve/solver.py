@@ -386,7 +386,5 @@ class Listing:
 
 
 def open_groups(puzzle: Puzzle | Cover) -> list[tuple[str, ...]]:
-    """The groups of labels from which one is still to be opened."""
-    if isinstance(puzzle, Cover):
-        return []
-    return [group for group in puzzle.board.groups if not set(group) & set(puzzle.board.opened)]
+    """`Board.open_groups`, of which an exact cover has none."""
+    return [] if isinstance(puzzle, Cover) else puzzle.board.open_groups

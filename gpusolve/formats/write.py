@@ -126,7 +126,7 @@ def _check_opened(puzzle: Puzzle) -> None:
     board = puzzle.board
     if board.labels and not board.opened:
         raise InputError(Message("this format cannot express labelled cells, as TOML can", "open"))
-    if unchosen := [group[0] for group in board.groups if not set(group) & set(board.opened)]:
+    if unchosen := [group[0] for group in board.open_groups]:
         raise InputError(
             Message(
                 "this format cannot express a choice of labelled cells; write TOML, or finish the choice",

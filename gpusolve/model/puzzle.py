@@ -78,6 +78,11 @@ class Board:
     # Unless None, the board is the inside of a box or a tray, and these cells of its walls are missing.
     opening: frozenset[Cell] | None = None
 
+    @property
+    def open_groups(self) -> list[tuple[str, ...]]:
+        """The groups of labels from which one is still to be opened."""
+        return [group for group in self.groups if not set(group) & set(self.opened)]
+
 
 @dataclass(frozen=True)
 class Puzzle:

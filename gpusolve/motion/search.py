@@ -19,6 +19,7 @@ from gpusolve.motion import lanes
 from gpusolve.motion.assemblies import Placements
 from gpusolve.motion.axes import require_sliding
 from gpusolve.motion.tensors import LOCKED, Verdicts
+from gpusolve.search.levels.listers import joined
 from gpusolve.solver import Listing, Solver
 
 BATCH = 8192  # assemblies that a backend is given at once, for each of its teams up to MOST_TEAMS
@@ -260,8 +261,6 @@ def _regrouped(batches: Iterable[Array], size: int) -> Iterator[Array]:
             waiting.append(batch)
             count += len(batch)
         if count and (batch is None or count >= min(size, given) or time.monotonic() > due):
-            rows = np.full((count, max(part.shape[1] for part in waiting)), -1, np.int32)
-            for part, end in zip(waiting, np.cumsum([len(part) for part in waiting])):
-                rows[end - len(part) : end, : part.shape[1]] = part
+            rows = joined(waiting)
             yield from (rows[begin : begin + size] for begin in range(0, count, size))
             waiting, count, given, due = [], 0, given + count, time.monotonic() + PATIENCE

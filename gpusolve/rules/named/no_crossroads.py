@@ -71,8 +71,7 @@ class NoCrossroads(NamedRule):
     def _sure(self, problem: Problem, cells: Sequence[Cell]) -> Array:
         """bool[cells]: those that every solution of every challenge covers."""
         board = self.puzzle.board
-        unopened = (group for group in board.groups if not set(group) & set(board.opened))
-        may_open = {board.labels[label] for group in unopened for label in group}
+        may_open = {board.labels[label] for group in board.open_groups for label in group}
         stays = np.array([cell not in may_open for cell in cells], bool)
         return stays & (problem.required | (problem.most_gaps == 0))
 
