@@ -3,17 +3,16 @@
 import copy
 import itertools
 import math
+import os
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gpusolve.compile.puzzle import Compiled, compile_puzzle
-from gpusolve.compile.verify.batch import BatchVerifier
 from gpusolve.compile.verify.solution import Verifier
 from gpusolve.model import (
     Array,
@@ -29,15 +28,15 @@ from gpusolve.model import (
     Solution,
     allowance,
 )
-from gpusolve.model.fullest import Fullest
 from gpusolve.rules.gaps import with_gaps
 from gpusolve.search.method import Method
-from gpusolve.search.queries.count import ProblemCounter
-from gpusolve.search.queries.listing import List, streamed
+from gpusolve.search.queries.totals import ProblemCounter
 from gpusolve.search.resources import Resources
 
 if TYPE_CHECKING:
+    from gpusolve.compile.verify.batch import BatchVerifier
     from gpusolve.model.estimate import Estimate
+    from gpusolve.model.fullest import Fullest
 
 ORDERS = ("auto", "pieces", "sweep", "tightest")
 CHALLENGE_BYTES = 200  # that the answer to one takes, with its labels
@@ -123,6 +122,8 @@ class Solver:
         reflections: bool = True,
     ) -> "Listing":
         """Each solution, or one of each class, checked against the rules. A seed shuffles the search."""
+        from gpusolve.search.queries.listing import List
+
         compiled = self.compile(puzzle, distinct, reflections)
         return Listing(puzzle, compiled, List(compiled.problem, self.resources, distinct, seed))
 
@@ -167,8 +168,9 @@ class Solver:
         compiled = self.compile(puzzle, distinct, reflections)
         return Listing(puzzle, compiled, Draws(compiled.problem, self.resources, seed, distinct))
 
-    def fullest(self, puzzle: Puzzle, on_better: Callable[[Fullest], None] | None = None) -> Fullest:
+    def fullest(self, puzzle: Puzzle, on_better: Callable[["Fullest"], None] | None = None) -> "Fullest":
         """The packing with the fewest gaps, where any cell may be one. Out of time, the best so far."""
+        from gpusolve.model.fullest import Fullest
         from gpusolve.search.queries.fullest import improvements
 
         puzzle, best = with_gaps(puzzle), Fullest()
@@ -251,8 +253,10 @@ class Solver:
         return Result(total, self.backend, self.seconds - began, totals.plan, classes)
 
     @contextmanager
-    def checkpoint(self, path: str | Path, puzzles: Sequence[Puzzle | Cover]) -> Iterator[None]:
+    def checkpoint(self, path: str | os.PathLike[str], puzzles: Sequence[Puzzle | Cover]) -> Iterator[None]:
         """Within this block, counts of these puzzles are recorded in the file, and resumed from it."""
+        from pathlib import Path
+
         from gpusolve.formats.files import write_atomic
         from gpusolve.search.jobs.checkpoint import Checkpoint, fingerprint, locked
 
@@ -363,11 +367,15 @@ class Listing:
         return self.method.ended
 
     @cached_property
-    def verifier(self) -> BatchVerifier:
+    def verifier(self) -> "BatchVerifier":
+        from gpusolve.compile.verify.batch import BatchVerifier
+
         return BatchVerifier(self.puzzle, self.compiled.problem.placements, self.compiled.describe)
 
     def batches(self, most: int | None = None) -> Iterator[tuple[Array, Array]]:
         """Up to `most` solutions. A batch comes as placements, and as numbers of the verifier's records."""
+        from gpusolve.search.queries.listing import streamed
+
         for batch in streamed(self.method, until=lambda: self.work > self.max_work):
             yield batch[:most], self.verifier(batch[:most])
             if most is not None and (most := most - len(batch)) <= 0:

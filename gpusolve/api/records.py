@@ -4,12 +4,13 @@ Jupyter looks for the methods `_repr_svg_` and `_repr_pretty_`, so no package is
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import partial
 from typing import Any, overload
 
 from gpusolve import model
 from gpusolve.model import Level, Placed
+from gpusolve.model.record import public_record
 
 
 class Drawn:
@@ -74,7 +75,7 @@ class Puzzle(Drawn, model.Puzzle):
         return f"<Puzzle {self.name!r}, board {self.board.name!r}; {sizes}>"
 
 
-@dataclass(frozen=True, repr=False)
+@public_record
 class ExactCover(Drawn, model.Cover):
     """Rows of items, from which to choose."""
 

@@ -16,11 +16,15 @@ BUILDS = ("portable", "avx2", "avx512bw", "avx512")
 SUFFIX = ".dll" if os.name == "nt" else ".so"
 
 
+def _file(build: str) -> str:
+    return os.path.join(KERNELS, f"host-{build}{SUFFIX}")
+
+
 @cache
 def runnable_builds() -> tuple[str, ...]:
     """The builds that are installed and that this processor can run, the fastest last."""
-    level = ctypes.CDLL(str(KERNELS / f"host-features{SUFFIX}")).gpusolve_best_build()
-    return tuple(name for name in BUILDS[: level + 1] if (KERNELS / f"host-{name}{SUFFIX}").exists())
+    level = ctypes.CDLL(_file("features")).gpusolve_best_build()
+    return tuple(name for name in BUILDS[: level + 1] if os.path.exists(_file(name)))
 
 
 @cache
@@ -28,7 +32,7 @@ def library(build: str | None = None) -> tuple[ctypes.CDLL, str]:
     """The named build, or the best one that this processor can run."""
     try:
         build = build or runnable_builds()[-1]
-        return ctypes.CDLL(str(KERNELS / f"host-{build}{SUFFIX}")), build
+        return ctypes.CDLL(_file(build)), build
     except (OSError, IndexError) as error:
         raise BackendError(
             "the cpu backend was not built: install a C++ compiler (g++ or clang++), "

@@ -3,7 +3,6 @@
 import os
 import sys
 from functools import cache
-from pathlib import Path
 
 CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
@@ -20,7 +19,8 @@ def host_memory() -> int:
 
         return int(psutil.virtual_memory().total)
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    for limit in map(Path, CONTAINER_LIMITS):
-        if limit.exists() and (text := limit.read_bytes().strip()).isdigit():
-            sizes.append(int(text))
+    for name in filter(os.path.exists, CONTAINER_LIMITS):
+        with open(name, "rb") as file:
+            if (text := file.read().strip()).isdigit():
+                sizes.append(int(text))
     return min(sizes)

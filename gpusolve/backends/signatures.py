@@ -7,16 +7,15 @@ of each kernel's arguments. Every member takes eight bytes.
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
-from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import Any
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.version import shipped
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-KERNELS = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
+KERNELS = shipped("kernels")
 _TYPES = {"u64": "uint64", "i64": "int64", "u32": "uint32", "i32": "int32", "u8": "uint8", "f32": "float32"}
 DTYPES = {f"{name}*": np.dtype(dtype) for name, dtype in _TYPES.items()}  # of what each pointer points to
 
@@ -30,7 +29,8 @@ def source() -> str:
         if path in seen:
             return ""
         seen.add(path)
-        text, folder = (KERNELS / path).read_text(encoding="utf-8").replace("#pragma once", ""), dirname(path)
+        with open(f"{KERNELS}/{path}", encoding="utf-8") as file:
+            text, folder = file.read().replace("#pragma once", ""), dirname(path)
         return re.sub(r'#include "(.+)"', lambda match: paste(normpath(join(folder, match[1]))), text)
 
     return paste("device.cu")

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import sys
-from pathlib import Path
 from typing import BinaryIO
 
 from gpusolve.formats.detect import detect, encoding_of, has_pictures
@@ -16,7 +15,7 @@ from gpusolve.model import Cover, InputError, LimitError, Message, Puzzle, Searc
 from gpusolve.model.allowance import reserve
 from gpusolve.model.messages import prefixed
 
-BARE_BOARD = re.compile(r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*")  # in place of a file's name
+BARE_BOARD = r"\d+[xX×]\d+([xX×]\d+)?|[?./\s]*[#*xo][#*xo?./\s]*"  # in place of a file's name
 SAMPLE = """\
 In plain text, give the board and then each piece, with '|' between layers:
     2x2x2
@@ -32,7 +31,7 @@ In TOML, a shape may also be a list of cells:
 
 
 def read(
-    source: str | Path,
+    source: str | os.PathLike[str],
     format: str | None = None,
     *,
     placed: bool = False,
@@ -49,7 +48,7 @@ def read(
 
         if entry := catalogue.entry_for(source):
             return _with_set(catalogue.load(entry), piece_set)
-        if piece_set and BARE_BOARD.fullmatch(source):
+        if piece_set and re.fullmatch(BARE_BOARD, source):
             from gpusolve.formats.own.sets import SETS, set_name
 
             # Plain text knows only squares and cubes. In TOML a size is on the grid of the set.
@@ -60,13 +59,13 @@ def read(
             )
         if not os.path.isdir(source):
             raise InputError(prefixed(f"{source}: ", catalogue.not_found(source)))
-    filename = "stdin" if source == "-" else str(source)
+    filename = "stdin" if source == "-" else os.fspath(source)
     return parse(
         load_bytes(source), filename, format, placed=placed, draft=draft, size=size, piece_set=piece_set
     )
 
 
-def load_bytes(source: str | Path) -> bytes:
+def load_bytes(source: str | os.PathLike[str]) -> bytes:
     """The content of a file, or of standard input for "-", or as much as shows it to be too long."""
     try:
         if source == "-":
@@ -85,7 +84,7 @@ def load_bytes(source: str | Path) -> bytes:
         raise InputError(f"{source}: cannot read: {error.strerror}") from None
 
 
-def _read_file(path: str | Path) -> bytes:
+def _read_file(path: str | os.PathLike[str]) -> bytes:
     with open(path, "rb", buffering=0) as file:
         return _drain(file)
 

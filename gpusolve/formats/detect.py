@@ -1,19 +1,22 @@
 """Telling the formats apart. Only the start of a file is looked at, so a huge one costs nothing."""
 
 import codecs
+import os
 import re
-from pathlib import PurePath
 
 from gpusolve.formats.registry import FORMATS
 
 HEAD = 2**20
 SHORT_HEAD = 2**14
 BITS = r"[01][ \t,;.\"]*+[01]|\A\d|[eE]\+00"  # a matrix has this, and so do many other files
-TABLE = re.compile(
-    r"\A\W*[^\W\d_]{2,}\"?[,;\t]\"?\w|\b0[ ,;\t]++[2-9]|[2-9][ ,;\t]++0\b"
-)  # headings or numbers
-SIZE = re.compile(r"\d ?[xX×] ?\d")
+TABLE = r"\A\W*[^\W\d_]{2,}\"?[,;\t]\"?\w|\b0[ ,;\t]++[2-9]|[2-9][ ,;\t]++0\b"  # headings or numbers
+SIZE = r"\d ?[xX×] ?\d"
 COVER_SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")  # each is used for several notations
+
+
+def stem(filename: str) -> str:
+    """As `Path.stem`. A small count does without pathlib, which takes 4 ms to import."""
+    return os.path.splitext(os.path.basename(filename))[0]
 
 
 def encoding_of(data: bytes) -> str:
@@ -30,7 +33,7 @@ def detect(data: bytes | str, filename: str = "", *, board_only: bool = False) -
     for name, each in FORMATS.items():
         if each.start and re.match(each.start, head, re.IGNORECASE):
             return name
-    suffix = PurePath(filename).suffix.lower()
+    suffix = os.path.splitext(filename)[1].lower()
     for name, each in FORMATS.items():
         if suffix in each.suffixes:
             return name
@@ -51,13 +54,13 @@ def detect(data: bytes | str, filename: str = "", *, board_only: bool = False) -
 
 def has_pictures(text: str) -> bool:
     """Whether half the lines could be rows of pictures, and the rest do not make it a table."""
-    lines = [line for line in text[:SHORT_HEAD].splitlines() if line.strip() and not SIZE.search(line)]
+    lines = [line for line in text[:SHORT_HEAD].splitlines() if line.strip() and not re.search(SIZE, line)]
     symbols = [set(line) - set(" \t.,;|#") for line in lines]
     rows = [
         len(each & set("123456789")) < 2 and (len(each) < 3 or (line.strip().isalpha() and len(each) < 6))
         for line, each in zip(lines, symbols)
     ]
-    return 2 * rows.count(True) >= len(rows) and not TABLE.search("\n".join(lines))
+    return 2 * rows.count(True) >= len(rows) and not re.search(TABLE, "\n".join(lines))
 
 
 def _uses_its_items(head: str, named_dlx: bool) -> bool:

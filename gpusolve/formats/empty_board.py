@@ -1,6 +1,7 @@
 """A board that has no pieces yet: a size, a picture, or a TOML file that gives only a board."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ def bare_board(source: str) -> Puzzle | None:
 
 
 def _from_text(source: str) -> Puzzle | None:
-    if not BARE_BOARD.fullmatch(source):
+    if not re.fullmatch(BARE_BOARD, source):
         return None
     from gpusolve.formats.own.picture import SIZE, read_picture
     from gpusolve.geometry.grids import GRIDS

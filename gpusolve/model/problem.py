@@ -1,9 +1,11 @@
 """A puzzle with its geometry compiled away: what the search is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+
+from gpusolve.model.record import record
 
 Array = Any  # a NumPy array or, inside the cuda backend, a CuPy one
 # What a problem may have besides cells and counters. Each method declares which of these it obeys.
@@ -20,12 +22,18 @@ def padded_lists(values: Array, lengths: Array, padding: int) -> Array:
     return rows
 
 
+def different(values: Array) -> Array:
+    """The different integers in an array, ascending. `np.unique` is slower, and imports all of `np.ma`."""
+    values = np.sort(values, axis=None)
+    return values[np.append(True, values[1:] != values[:-1])[: len(values)]]
+
+
 def spans(firsts: Array, lengths: Array) -> Array:
     """Runs of consecutive numbers, end to end."""
     return np.repeat(firsts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Problem:
     """Choose placements that share no item, cover each required cell, and keep each counter in bounds.
 
@@ -93,8 +101,7 @@ class Problem:
 
     def with_items(self, count: int, owner: Array, item: Array, quota: tuple[int, int] = (0, 1)) -> "Problem":
         """With `count` more secondary items, numbered from 0 in `item`. Each is taken by its `owner`."""
-        pairs = np.sort(owner.astype(np.int64) * count + item)
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique hashes, which is many times slower here
+        pairs = different(owner.astype(np.int64) * count + item)
         owner, item = np.divmod(pairs, max(count, 1))
         ends, quotas = self.starts[owner + 1], self.quotas
         if quota != (0, 1) and count:

@@ -1,8 +1,10 @@
 """A puzzle as its author describes it, in the coordinates of its file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from gpusolve.model.record import public_record
 
 # (x, y) or (x, y, z), after a tile index t on the grids that have several tiles to a point.
 Cell = tuple[int, ...]
@@ -15,7 +17,7 @@ Wrap = Literal["", "x", "y", "xy"]
 ANY = 10**18  # as a piece's `high`: there is no bound on its copies
 
 
-@dataclass(frozen=True)
+@public_record
 class Shape:
     """Different cells, and the marks of those that have one, and the edges that have a label."""
 
@@ -24,7 +26,7 @@ class Shape:
     edges: tuple[Edge, ...] = ()  # sorted
 
 
-@dataclass(frozen=True)
+@public_record
 class Piece:
     """From `low` to `high` interchangeable copies, each of which takes any one of `shapes`."""
 
@@ -45,7 +47,7 @@ class Piece:
         return any(shape.edges for shape in self.shapes)
 
 
-@dataclass(frozen=True)
+@public_record
 class Placed:
     """One copy of a piece on the board. For a `Cover`, one chosen option: its index, and no cells."""
 
@@ -61,7 +63,7 @@ class Placed:
 Solution = tuple[Placed, ...]
 
 
-@dataclass(frozen=True)
+@public_record
 class Board:
     shape: Shape
     name: str = "1"
@@ -84,7 +86,7 @@ class Board:
         return [group for group in self.groups if not set(group) & set(self.opened)]
 
 
-@dataclass(frozen=True)
+@public_record
 class Puzzle:
     """One board and its pieces. A file with several boards or problems gives several puzzles."""
 
@@ -107,7 +109,7 @@ class Puzzle:
     rules: tuple[str, ...] = ()  # side conditions, by their names in `rules.named.NAMED`
 
 
-@dataclass(frozen=True)
+@public_record
 class Item:
     """A primary item is in `low` to `high` chosen options; a secondary one in at most one, or one colour."""
 
@@ -117,7 +119,7 @@ class Item:
     secondary: bool = False
 
 
-@dataclass(frozen=True)
+@public_record
 class Cover:
     """A plain exact cover. Each option lists indices of `items`; `colours` has the same layout, or is ()."""
 

@@ -1,9 +1,9 @@
 """What a search reports."""
 
-from dataclasses import dataclass
+from gpusolve.model.record import public_record, value_record
 
 
-@dataclass(frozen=True)
+@public_record
 class Level:
     """One row of a trace."""
 
@@ -18,13 +18,13 @@ class Level:
     depth_first: bool = False  # this row stands for all the remaining levels, and has only `ways`
 
 
-@dataclass(frozen=True)
+@value_record
 class Progress:
     stage: str
     fraction: float | None  # of the stage, where it can be estimated
 
 
-@dataclass(frozen=True)
+@value_record
 class Result:
     """A finished count."""
 

@@ -1,6 +1,7 @@
 """Time the backends on catalogue puzzles whose answers are known."""
 
 import csv
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -39,7 +40,7 @@ class Timing:
 
 def known_answer(name: str) -> tuple[Puzzle, int | None, int | None]:
     """The first board of a catalogue entry that has a known count; its total, and its distinct count."""
-    with (catalogue.folder() / "answers.tsv").open(encoding="utf-8") as file:
+    with open(os.path.join(catalogue.FOLDER, "answers.tsv"), encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
         if row["puzzle"] == name:

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, TypeVar
 
 from gpusolve import formats
 from gpusolve.formats.adjust import adjust, select
+from gpusolve.formats.detect import stem
 from gpusolve.model import Cover, InputError, Message, Puzzle, SearchTimeout, limits
 from gpusolve.operations.requests import Request, Words, option, request
 from gpusolve.operations.run import Run
 from gpusolve.rules import NAMED
 
-Source = str | Path | IO[Any] | Puzzle | Cover  # a string is a file, "-" or a name in the catalogue
+# A string is a file, "-" or a name in the catalogue.
+Source = str | os.PathLike[str] | IO[Any] | Puzzle | Cover
 P = TypeVar("P", bound=Puzzle | Cover)
 Need = Literal["puzzle", "pieces", "board"]
 ORCHARD = "Dr Wood's Orchard: four varieties of tree, each in five lines of four"
@@ -88,15 +89,15 @@ def one_board(puzzles: Sequence[P], what: str) -> P:
 
 
 def source_name(source: Source) -> str:
-    name = source if isinstance(source, str | Path) else getattr(source, "name", "input")
-    return "stdin" if name == "-" else Path(str(name)).stem
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "input")
+    return "stdin" if name == "-" else stem(str(name))
 
 
 def _chosen(source: Source, request: Read, need: Need) -> Sequence[Puzzle | Cover]:
-    if need == "board" and isinstance(source, str | Path) and request.set is None:
+    if need == "board" and isinstance(source, str | os.PathLike) and request.set is None:
         from gpusolve.formats.empty_board import bare_board
 
-        source = bare_board(source if isinstance(source, str) else str(source.absolute())) or source
+        source = bare_board(source if isinstance(source, str) else os.path.abspath(source)) or source
     puzzles, board = _read(source, request), request.board
     if request.size is None or isinstance(source, Puzzle):
         return select(puzzles, board)
@@ -123,7 +124,7 @@ def _read(source: Source, request: Read) -> Sequence[Puzzle | Cover]:
     sized = request.size is not None
     options: dict[str, Any] = {"placed": request.keep_placed, "draft": sized, "size": request.size}
     options["piece_set"] = request.set
-    if isinstance(source, str | Path):
+    if isinstance(source, str | os.PathLike):
         from gpusolve.formats.own.catalogue import bare_set
 
         return (bare_set(source) if sized else ()) or formats.read(source, request.format, **options)

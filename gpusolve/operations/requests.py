@@ -7,12 +7,13 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, field, fields
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, dataclass_transform, get_args, get_origin
 
 from gpusolve.model import InputError
+from gpusolve.model.record import record
 from gpusolve.model.wording import listed
 
 T = TypeVar("T")
@@ -46,13 +47,14 @@ def refuse(conflicts: Conflicts) -> None:
 
 def option(default: Any, help: str = "", example: str = "N", least: int = 0, most: float = math.inf) -> Any:
     """A field of a request. One with no help is not offered by the commands."""
-    return field(default=default, metadata={"help": help, "example": example, "least": least, "most": most})
+    about = {"help": help, "example": example, "least": least, "most": most}
+    return field(default=default, kw_only=True, metadata=about)
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 def request(cls: type[T]) -> type[T]:
-    """A dataclass that only mypy holds frozen, since each generated method is compiled at start-up."""
-    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+    """A record whose fields mypy lets be given only by name."""
+    return record(cls)
 
 
 @request

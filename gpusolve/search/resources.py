@@ -4,7 +4,6 @@ import copy
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from numbers import Real
 from typing import TypeVar
 
@@ -16,7 +15,6 @@ T = TypeVar("T")
 LEAST_MEMORY = 16 * 2**20  # half of what Python itself takes; less would only lose merges
 
 
-@dataclass
 class Shared:
     """What all the copies of some resources have in common, on whichever thread they are used."""
 
@@ -25,7 +23,6 @@ class Shared:
     found_on: str = ""  # the backends on which the latest answer was found
 
 
-@dataclass
 class _Bar:
     """What the progress bar shows."""
 
@@ -51,7 +48,8 @@ class Resources:
                 raise InputError(f"{name} must be a number, 0 or more, not {value!r}")
         self.began = time.monotonic()
         self.deadline = None if timeout is None else self.began + timeout
-        self.shared = Shared(may_use_gpu=backend == "auto")
+        self.shared = Shared()
+        self.shared.may_use_gpu = backend == "auto"
         self.requested, self.progress = backend, progress
         self.threads, self.budget = int(threads or 0), int(memory or 0)
         self.only: str | None = None  # the name of the one method that may race, to test or time it

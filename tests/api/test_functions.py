@@ -1,5 +1,6 @@
 """The public functions, used as a script would use them."""
 
+import dataclasses
 import io
 import itertools
 import pickle
@@ -209,3 +210,19 @@ def test_designing_and_taking_apart():
     plan = found.plans[0]
     assert "<svg" in plan._repr_svg_() and str(gpusolve.draw(plan)).count("\n") == len(plan.moves) - 1
     assert gpusolve.apart(plan.solution).level == plan.level
+
+
+def test_records_are_values_that_cannot_be_changed():
+    puzzle = gpusolve.load("soma")
+    placed = gpusolve.solve(puzzle)[0]
+    assert pickle.loads(pickle.dumps((puzzle, placed))) == (
+        gpusolve.load("soma"),
+        dataclasses.replace(placed),
+    )
+    assert len({placed, dataclasses.replace(placed), dataclasses.replace(placed, piece="other")}) == 2
+    assert repr(placed).startswith(f"Placed(piece={placed.piece!r}, cells=")
+    for record, name in ((puzzle, "gaps"), (placed, "cells"), (gpusolve.exact_cover([[1]]), "items")):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(record, name, ())
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            delattr(record, name)

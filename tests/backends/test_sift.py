@@ -10,7 +10,7 @@ from sketches import dominoes, problem_of, sketch
 import gpusolve
 from gpusolve.backends.cpu import BUILDS, CpuBackend, runnable_builds
 from gpusolve.search.levels.counting.job import Job
-from gpusolve.search.levels.depth_first import sift
+from gpusolve.search.levels.depth_first import sieve
 from gpusolve.search.levels.encoding.plan import sweep_plan, tightest_plan
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.presolve.bounds import ruled_out
@@ -72,9 +72,9 @@ def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
 def test_neighbours_only_guide_the_search(resources, seed):
     problem = problem_of(PUZZLES["narrowed, with copies"]())
     space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
-    items = len(space.sift.lists["neighbours"])
+    items = len(space.sift.sieve.neighbours)
     wrong = np.random.default_rng(seed).integers(0, items + 1, (items, 1 + 2 * seed), np.int32)
-    space.sift.lists["neighbours"], found = wrong, np.zeros(1, np.uint64)
+    space.sift.sieve, found = replace(space.sift.sieve, neighbours=wrong), np.zeros(1, np.uint64)
     list(space.finish(space.layout.root[:1], found, lambda: 1.0))
     assert found.tolist() == [3106]
 
@@ -86,8 +86,8 @@ def test_neighbours_only_guide_the_search(resources, seed):
 def test_a_thread_stays_within_its_arena(resources, name, monkeypatch):
     problem, backend = problem_of(PUZZLES[name]()), resources.backend
     space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
-    stated, pack, arenas = sift.arena_words, backend.args, []
-    monkeypatch.setattr(sift, "arena_words", lambda *sizes: 2 * stated(*sizes))
+    stated, pack, arenas = sieve.arena_words, backend.args, []
+    monkeypatch.setattr(sieve, "arena_words", lambda *sizes: 2 * stated(*sizes))
 
     def mark_spare_half(kernel, values):
         if not arenas:

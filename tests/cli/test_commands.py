@@ -140,20 +140,19 @@ def test_solving_imports_nothing_that_it_does_not_need():
     assert not {"rich", "cupy", "PIL", "distributed", "fastapi", "numpy.ma", "numpy.random"} & set(modules)
 
 
-# Each module costs every command about a third of a millisecond. Import a new one on the path that needs it.
-MOST_MODULES = 200
+# Each module costs every command a quarter of a millisecond. Import a new one on the path that needs it.
+MOST_MODULES = 120
 NOT_FOR_A_COUNT = (
     *("gpusolve.api", "gpusolve.motion", "gpusolve.render", "gpusolve.tools", "gpusolve.web"),
-    *("gpusolve.search.jobs", "gpusolve.search.levels.listing", "gpusolve.search.levels.thinning"),
+    *("gpusolve.search.jobs", "gpusolve.search.race", "gpusolve.search.methods", "pathlib"),
     *("json", "decimal", "fractions", "random", "hashlib", "subprocess", "numpy.ma", "numpy.random"),
 )
 
 
 def test_a_small_count_imports_little(cpu):
-    """What NumPy and click import is left out. Each turn of the race takes 1 ms, as on a quick machine."""
+    """What NumPy and click import is left out."""
     code = (
-        "import sys, numpy, click, itertools, time; before = set(sys.modules); import gpusolve.cli as c;"
-        "time.thread_time = itertools.count(0, 1e-3).__next__;"
+        "import sys, numpy, click; before = set(sys.modules); import gpusolve.cli as c;"
         "c.main(['count', 'soma', '--backend', 'cpu'], standalone_mode=False); print();"
         "print(*set(sys.modules) - before)"
     )
@@ -194,7 +193,7 @@ def test_doctor(cli):
 def test_bench_checks_the_answer_before_it_gives_a_time(cli, monkeypatch):
     record = line(cli("bench", "soma", "--backend", "numpy", "--json"))
     assert (record["count"], record["status"]) == (11520, "solved") and record["seconds"] > 0
-    monkeypatch.setattr("gpusolve.search.queries.count.ProblemCounter.total", lambda *args, **more: 7)
+    monkeypatch.setattr("gpusolve.search.queries.totals.ProblemCounter.total", lambda *args, **more: 7)
     result = cli("bench", "soma", "--backend", "numpy")
     assert result.exit_code == 2 and "counted 7" in result.stderr
 

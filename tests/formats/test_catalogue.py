@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.solver import Solver
 
-with (catalogue.folder() / "answers.tsv").open(encoding="utf-8") as file:
+with (Path(catalogue.FOLDER) / "answers.tsv").open(encoding="utf-8") as file:
     ANSWERS = list(csv.DictReader(file, delimiter="\t"))
 
 LABELLED = ("calendar", "calendar-weekdays", "genius-square")  # their answers are for chosen open cells
@@ -111,7 +112,7 @@ def test_list_names_only_puzzles_that_show_can_draw(cli):
 
 
 def test_the_manual_lists_every_entry():
-    manual = (catalogue.folder().parent / "docs" / "catalogue.md").read_text(encoding="utf-8")
+    manual = (Path(catalogue.FOLDER).parent / "docs" / "catalogue.md").read_text(encoding="utf-8")
     assert [name for name in catalogue.names() if f"`{name}`" not in manual] == []
 
 

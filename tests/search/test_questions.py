@@ -16,7 +16,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import ANY, Board, Piece, Puzzle, Shape
 from gpusolve.search.methods.cells import counter as cell_count
 from gpusolve.search.methods.draws import scatter
-from gpusolve.search.queries.count import finish
+from gpusolve.search.queries.totals import finish
 from gpusolve.solver import Solver
 
 pytestmark = pytest.mark.slow

@@ -12,6 +12,7 @@ import numpy as np
 
 from gpusolve.compile.verify.packing import PackingThings
 from gpusolve.model import Array, Cover, Placed, Puzzle, Solution
+from gpusolve.model.problem import different
 from gpusolve.rules.base import Check
 
 
@@ -63,7 +64,7 @@ class Verifier:
     def check(self, number: int, uses: Array, colours: Array | None, solutions: Iterable[Solution]) -> None:
         """Check a `number` of solutions. Thing t, when solution s uses it, is `s * things + t` in `uses`."""
         if colours is not None and colours.any():  # uses that agree on a colour count as one
-            coloured = np.unique(uses[colours > 0] << 32 | colours[colours > 0]) >> 32
+            coloured = different(uses[colours > 0] << 32 | colours[colours > 0]) >> 32
             uses = np.concatenate([uses[colours == 0], coloured])
         counts = np.bincount(uses, minlength=number * self.things).reshape(number, self.things)
         if (counts > self._high).any() or (counts < self._low).any():

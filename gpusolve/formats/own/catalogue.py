@@ -3,32 +3,29 @@
 import os
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from gpusolve.formats.spelling import nearest
 from gpusolve.model import Puzzle
 from gpusolve.model.messages import Message
+from gpusolve.version import shipped
 
-
-def folder() -> Path:
-    """Inside the package once it is installed, and beside it in a checkout."""
-    package = Path(__file__).resolve().parents[2]
-    return package / "puzzles" if (package / "puzzles").is_dir() else package.parent / "puzzles"
+FOLDER = shipped("puzzles")
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in folder().glob("*.toml"))
+    return sorted(name.removesuffix(".toml") for name in os.listdir(FOLDER) if name.endswith(".toml"))
 
 
 def load(name: str) -> tuple[Puzzle, ...]:
     """The boards of one of `names()`."""
     from gpusolve.formats.own.toml_read import parse
 
-    puzzles = parse((folder() / f"{name}.toml").read_text(encoding="utf-8"), f"{name}.toml")
+    with open(os.path.join(FOLDER, f"{name}.toml"), encoding="utf-8") as file:
+        puzzles = parse(file.read(), f"{name}.toml")
     return tuple(replace(puzzle, notes=()) for puzzle in puzzles)  # how our own files are read is no news
 
 
-def bare_set(name: str | Path) -> tuple[Puzzle, ...]:
+def bare_set(name: str | os.PathLike[str]) -> tuple[Puzzle, ...]:
     """The pieces of a named set, with no board; nothing for a file, a catalogue entry or any other name."""
     from gpusolve.formats.own.sets import SETS
     from gpusolve.formats.own.toml_read import from_keys
@@ -45,7 +42,7 @@ def bare_set(name: str | Path) -> tuple[Puzzle, ...]:
 
 def entry_for(word: str) -> str | None:
     """The entry that a word names, whatever its capitals, spaces and hyphens: "IQ Puzzler Pro"."""
-    return next((name for name in names() if _letters(name) == _letters(word)), None)
+    return {_letters(name): name for name in names()}.get(_letters(word))
 
 
 def _letters(name: str) -> str:
@@ -54,6 +51,8 @@ def _letters(name: str) -> str:
 
 def not_found(name: str) -> Message:
     """The end of a message about a name that is neither a file nor an entry: what may have been meant."""
+    from pathlib import Path
+
     from gpusolve.formats.own.sets import SETS
 
     path, entries = Path(name), [*names(), "orchard"]

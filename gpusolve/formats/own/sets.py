@@ -114,7 +114,7 @@ def _every_set() -> dict[str, PieceSet]:
         solid = GRIDS[each.grids[0]].solid
         for order in range(1, each.highest + 1):
             name = _USUAL[ending, order]
-            sets[name] = free = _DRAWN.get(name, PieceSet(each.grids, {}, solid, order, each.letter))
+            sets[name] = free = _DRAWN.get(name) or PieceSet(each.grids, {}, solid, order, each.letter)
             if not solid:
                 sets[_ONE_SIDED + name] = replace(free, grids=each.grids[:1], handed=True, add_mirrors=True)
     return sets | _DRAWN

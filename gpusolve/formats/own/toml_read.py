@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 from gpusolve.compile.validate import MOBILITIES, check_board, check_placed
+from gpusolve.formats.detect import stem
 from gpusolve.formats.fields import quoted
 from gpusolve.formats.own.picture import SIZE, read_labels
 from gpusolve.formats.own.sets import SETS, replaced_note, set_name
@@ -49,7 +49,7 @@ def from_value(
     top = _top(root)
     mobility = top["mobility"].choice(MOBILITIES, "mobility") if "mobility" in top else None
     reading = FileState(grid_of(root, piece_set), mobility, draft, "version" in top, list(notes))
-    name = (top["name"].name() if "name" in top else "") or PurePath(root.filename).stem
+    name = (top["name"].name() if "name" in top else "") or stem(root.filename)
     description = top["description"].text() if "description" in top else ""
     if not (boards := _boards(root, top)):
         if not draft:

@@ -34,7 +34,7 @@ MANY_CELLS = 10_000  # fewer are read in no time
 Fields = dict[str, Value]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class FileState:
     """What holds for a whole file."""
 

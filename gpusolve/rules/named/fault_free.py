@@ -12,6 +12,7 @@ import numpy as np
 
 from gpusolve.geometry.position import connected
 from gpusolve.model import ANY, Cell, Problem, Solution
+from gpusolve.model.problem import different
 from gpusolve.rules.named.base import NamedCheck, NamedRule, covers_too
 
 
@@ -55,7 +56,7 @@ class FaultFree(NamedRule):
         board, bare, axes = self.puzzle.board.shape.cells, problem.bare(), len(self.grid.axes)
         whole, usable = (np.array(each, np.int64).reshape(-1, axes) for each in (board, cells))
         for axis, step in enumerate(np.eye(axes, dtype=int).tolist()):
-            lines = np.unique(whole[self.moved(board, step) >= 0, axis])
+            lines = different(whole[self.moved(board, step) >= 0, axis])
             crosses = covers_too(bare, self.moved(cells, step))
             line = np.searchsorted(lines, usable[bare.covers[crosses], axis])
             problem = problem.with_items(len(lines), bare.owners()[crosses], line, (1, ANY))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gpusolve.model import Cell, Problem, Solution
+from gpusolve.model.problem import different
 from gpusolve.rules.named.base import NamedCheck, NamedRule, named
 
 
@@ -26,7 +27,7 @@ class OnBorder(NamedRule):
     def constrain(self, problem: Problem, cells: Sequence[Cell]) -> Problem:
         board, bare = set(self.puzzle.board.shape.cells), problem.bare()
         outer = np.array([not board.issuperset(self.surface.neighbours(cell)) for cell in cells], bool)
-        return problem.select(np.unique(bare.owners()[outer[bare.covers]]))
+        return problem.select(different(bare.owners()[outer[bare.covers]]))
 
     def on_strip(self, problem: Problem, axis: int) -> None:
         """Each end of a board is a border too."""

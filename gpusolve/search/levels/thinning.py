@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.model.problem import padded_lists
+from gpusolve.model.problem import different, padded_lists
 from gpusolve.model.tensors import key_bits
 from gpusolve.search.levels.encoding.tables import holders
 from gpusolve.search.levels.loop import Frontier, advance, room_for, root, step_work
@@ -118,7 +118,7 @@ class Thinning:
             bitorder="little",
         )
         pairs = self.pairs[ever[self.pairs].all(axis=1) & ~always[self.pairs].all(axis=1)]
-        empty = {bit: is_clear(bit) for bit in np.unique(pairs).tolist()}
+        empty = {bit: is_clear(bit) for bit in different(pairs).tolist()}
         joined = np.zeros(len(keys), np.int16)
         for one, other in pairs.tolist():
             joined += empty[one] & empty[other]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
+from gpusolve.model.problem import different
 from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
 from gpusolve.search.presolve.quotas import capped_items, caps_as_counters
 from gpusolve.search.presolve.symmetry import Symmetry
@@ -26,7 +27,7 @@ def alike_symmetries(group: list[Symmetry]) -> list[tuple[Symmetry, int]]:
     sizes, alike = np.bincount(first_conjugate), []
     for member in range(1, len(sizes)):
         if sizes[member]:
-            classes = np.unique(first_conjugate[_equivalent_powers(members, member)])
+            classes = different(first_conjugate[_equivalent_powers(members, member)])
             alike.append((group[member], int(sizes[classes].sum())))
             sizes[classes] = 0
     return alike
@@ -75,7 +76,7 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     number = np.append(cell_cycle, np.arange(cells, items))
     entries = owner.astype(np.int64) * items + number[problem.covers]
     capped = np.isin(problem.covers, capped_items(problem))  # each use of these counts
-    entries = np.append(np.unique(entries[sound[owner] & ~capped]), entries[sound[owner] & capped])
+    entries = np.append(different(entries[sound[owner] & ~capped]), entries[sound[owner] & capped])
     owner, covers = np.divmod(np.sort(entries), items)
 
     # A cycle of placements goes round its pieces' cycle a whole number of times, and uses each that often.
@@ -83,7 +84,7 @@ def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:
     piece = kind_cycle[problem.kind[leaders]]
     times = np.bincount(cycle)[leaders] // np.bincount(kind_cycle)[piece]
     sorts, kind = np.unique(np.column_stack([piece, times]), axis=0, return_inverse=True)
-    counters = np.unique(kind_cycle)
+    counters = different(kind_cycle)
     orders = problem.orders if problem.orders is not None else np.arange(problem.cells)[None]
     fixed = replace(
         problem,

@@ -14,6 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
+from gpusolve.model.problem import different
 from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.symmetry import Action, Symmetry
 
@@ -61,7 +62,7 @@ def hold_two(problem: Problem, group: list[Symmetry], first: int, second: int) -
         fixing = tuple(at for at in fixing if group[at].kinds[second] == second)
         images = np.stack([group[at].image(seconds) for at in fixing])
         sizes = np.where(images.min(axis=0) == seconds, len(fixing) // (images == seconds).sum(axis=0), 0)
-        for size in np.unique(sizes[sizes > 0]).tolist():
+        for size in different(sizes[sizes > 0]).tolist():
             if len(fixing) > 1:
                 takers = [len(source)]
                 if (fixing, size) not in items:

@@ -22,8 +22,9 @@ from gpusolve.search.levels.space import Space, open_space, table_work
 from gpusolve.search.method import Method
 from gpusolve.search.presolve import bounds
 from gpusolve.search.presolve.orders import best_order
-from gpusolve.search.queries.count import counting, finish
+from gpusolve.search.queries.count import counting
 from gpusolve.search.queries.listing import List
+from gpusolve.search.queries.totals import finish
 from gpusolve.search.race.lanes import first_answer
 from gpusolve.search.race.race import Race
 from gpusolve.search.race.shares import by_forecast

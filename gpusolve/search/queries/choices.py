@@ -17,7 +17,8 @@ from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.cells.sweep import literal_space
 from gpusolve.search.presolve import bounds
-from gpusolve.search.queries.count import counting, finish
+from gpusolve.search.queries.count import counting
+from gpusolve.search.queries.totals import finish
 from gpusolve.search.race.lanes import first_answer
 from gpusolve.search.race.race import Race
 from gpusolve.search.race.shares import by_forecast

@@ -1,4 +1,4 @@
-"""Totals, and counts of distinct solutions."""
+"""The counting race."""
 
 import os
 import time
@@ -11,8 +11,6 @@ from gpusolve.search.levels.counting.method import Counting, Runner
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Method
 from gpusolve.search.presolve import bounds
-from gpusolve.search.presolve.burnside import alike_symmetries, fixed_by
-from gpusolve.search.presolve.symmetry import symmetries
 from gpusolve.search.race.device_count import DeviceCount
 from gpusolve.search.race.lanes import DeviceLane
 from gpusolve.search.race.race import Race
@@ -44,6 +42,7 @@ class Count(Method):
         super().__init__(problem, resources)
         self.checkpoint, self.cluster = checkpoint, cluster
         self.plan = ""  # of the winner, in words
+        self.on_hours: Callable[[], None] | None = None  # called once, if it is forecast to take hours
         self._race: Race | None = None
 
     @property
@@ -87,6 +86,9 @@ class Count(Method):
                 self.done, self.held = max(known_so_far, default=None), race.held
                 if any(each.method.total for each in race.entrants):
                     race.drop_refuters()
+                if self.on_hours and self.work > SETTLED and (self.remaining or 0.0) > HOURS:
+                    self.on_hours()
+                    self.on_hours = None
                 if self.cluster:
                     self._lend(race, self.cluster)
                 yield work
@@ -123,60 +125,3 @@ def _progress(race: Race) -> float | None:
 def counting(problem: Problem, resources: Resources) -> Count:
     """A count that is part of another search."""
     return Count(problem, resources.without_bar())
-
-
-def finish(method: Method, stage: str, until: Callable[[], bool] = lambda: False) -> None:
-    """Run a method that lists nothing to its end, or `until` it is not needed, with a progress bar."""
-    resources = method.resources
-    resources.report("planning")
-    with resources.limits(), closing(method):
-        while not method.ended and not until():
-            list(method.run(0.0))
-            if resources.progress:
-                done = 1.0 if method.ended else method.done
-                if done is not None or resources.shown:
-                    resources.report(stage, max(done or 0.0, resources.shown))
-
-
-class ProblemCounter:
-    """Counts problems, with a checkpoint and on a cluster if it is given them."""
-
-    def __init__(
-        self, resources: Resources, checkpoint: "Checkpoint | None" = None, cluster: Runner | None = None
-    ) -> None:
-        self.resources, self.checkpoint, self.cluster = resources, checkpoint, cluster
-        self.plan = ""  # in words, of the first problem counted
-
-    def total(
-        self, problem: Problem, stage: str = "counting", on_hours: Callable[[], None] = lambda: None
-    ) -> int:
-        resources = self.resources.part(1.0)
-        resources.long_chunks = not self.checkpoint and not self.cluster
-        count = Count(problem, resources, self.checkpoint, self.cluster)
-        warned = False
-
-        def watch() -> bool:
-            nonlocal warned
-            if not warned and count.work > SETTLED and (count.remaining or 0.0) > HOURS:
-                warned = True
-                on_hours()
-            return False
-
-        finish(count, stage, watch)
-        if not self.plan:
-            self.plan = count.plan
-            self.resources.found_on(count.backends)
-        return count.total
-
-    def distinct(self, problem: Problem, total: int) -> int:
-        """By Burnside's lemma: the mean, over the symmetries, of the solutions that each one fixes."""
-        if not total:
-            return 0
-        with self.resources.limits():
-            problem = bounds.with_blanks(problem)
-            group, fixed = symmetries(problem), total
-            for symmetry, size in alike_symmetries(group):
-                fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
-        classes, remainder = divmod(fixed, len(group))
-        assert not remainder, "the solutions fixed by each symmetry do not add up to whole classes"
-        return classes

@@ -17,7 +17,8 @@ from gpusolve.search.levels.encoding.plan import tightest_plan
 from gpusolve.search.levels.space import open_space
 from gpusolve.search.levels.study import Study
 from gpusolve.search.levels.thinning import Thinning
-from gpusolve.search.queries.count import Count, finish
+from gpusolve.search.queries.count import Count
+from gpusolve.search.queries.totals import finish
 from gpusolve.search.resources import Resources
 
 ERROR = 0.01  # the relative standard error that is sought

@@ -13,7 +13,8 @@ from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.space import table_work
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.cells.strip import StripSweep
-from gpusolve.search.queries.count import counting, finish
+from gpusolve.search.queries.count import counting
+from gpusolve.search.queries.totals import finish
 from gpusolve.search.race.lanes import DeviceLane
 from gpusolve.search.race.race import Race
 from gpusolve.search.race.table import admitted

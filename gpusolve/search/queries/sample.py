@@ -16,6 +16,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpusolve.model import Array, Problem, SearchTimeout
+from gpusolve.model.problem import different
 from gpusolve.search import tuning
 from gpusolve.search.entrant import Entrant
 from gpusolve.search.levels.encoding.apply import tallied
@@ -161,7 +162,7 @@ class Descent(Method):
     def _count(self, ids: Array) -> Generator[Batch | float, None, int]:
         """The tickets of the solutions made of these placements. Each weight is counted apart."""
         weights, held, total = self.plan.weights[ids], self._is_held[ids], 0
-        for weight in np.unique(weights[held]).tolist() or [1]:
+        for weight in different(weights[held]).tolist() or [1]:
             part = ids[~held | (weights == weight)]
             count = counting(self.problem.select(part), self.resources)
             yield from inside(self, count)

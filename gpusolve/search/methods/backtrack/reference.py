@@ -9,6 +9,7 @@ import random
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import different
 from gpusolve.search.methods.backtrack.prices import Prices
 from gpusolve.search.methods.backtrack.searches import EXCLUDED, OPEN, TAKEN, Searches, Style
 from gpusolve.search.methods.runs import ENDLESS, Round
@@ -44,7 +45,7 @@ class NumpySearches(Searches):
         self.used, self.weights = np.zeros_like(self.low), np.ones(len(self.low))
         self.live = np.ones(problem.placements, bool)
         self.sizes = np.diff(self.holder_starts)
-        self._remove(np.unique(self.owner[self.amount > self.high[self.item]]))
+        self._remove(different(self.owner[self.amount > self.high[self.item]]))
         self.moves: list[list[int]] | None = None
         self.made: list[tuple[Array, Array]] = []  # for each move made: the placements removed, entries used
         self.style, self.random, self._patience, self.steps = Style.PLAIN, random.Random(0), ENDLESS, 0
@@ -86,7 +87,7 @@ class NumpySearches(Searches):
         clashes = np.where(ours < 0, amount != ours, self.used[item] + np.abs(amount) > self.high[item])
         owners = self.owner[theirs]
         self.steps += len(theirs)
-        return np.unique(owners[clashes & self.live[owners] | (owners == placement)])
+        return different(owners[clashes & self.live[owners] | (owners == placement)])
 
     def _make(self, placement: int, verb: int) -> bool:
         """Make a move. Returns False if it takes a placement that is gone."""

@@ -11,6 +11,7 @@ from itertools import count
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import different
 from gpusolve.search import tuning
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.backtrack.method import Backtrack
@@ -34,7 +35,7 @@ class Blocks(Method):
             return
         self.places = problem.points[:, 1:] - problem.points[:, 1:].min(axis=0)
         board = tuple((self.places.max(axis=0) + 1).tolist())
-        tiles = len(np.unique(problem.points[:, 0]))
+        tiles = len(different(problem.points[:, 0]))
         if tiles * math.prod(board) != problem.cells or not problem.required.all():
             return
         yield tuning.TABLES + 4 * tuning.ARRAY_ENTRY * len(problem.covers)

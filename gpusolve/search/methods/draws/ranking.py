@@ -16,6 +16,7 @@ import numpy as np
 
 from gpusolve.backends.base import number
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import different
 from gpusolve.model.tensors import Rows
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.graph import Graph
@@ -128,7 +129,7 @@ def _reversed(
         alive[kept[-1][0]] = True
         yield flow_work(space, space.layout.root, inward)
     renumbered = xp.cumsum(alive, dtype=np.int32) - alive
-    firsts = np.unique(backend.to_host(renumbered[xp.asarray(firsts)]))
+    firsts = different(backend.to_host(renumbered[xp.asarray(firsts)]))
     states = backend.count_nonzero(alive)
     parts: dict[int, list[tuple[Array, Array, Array]]] = {}
     while kept:

@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import different
 from gpusolve.search import tuning
 from gpusolve.search.levels.space import Space, table_work
 from gpusolve.search.method import Method
@@ -52,7 +53,7 @@ class BestPacking:
 def _possible_gaps(problem: Problem, resources: Resources) -> list[int]:
     """What the areas of the pieces allow. A set of areas is an integer with a bit for each."""
     sizes: list[set[int]] = [set() for _ in problem.low]
-    for code in np.unique(problem.kind.astype(np.int64) << 32 | bounds.areas(problem)).tolist():
+    for code in different(problem.kind.astype(np.int64) << 32 | bounds.areas(problem)).tolist():
         sizes[code >> 32].add(code & 0xFFFFFFFF)
     areas, fitting = 1, (2 << problem.cells) - 1
     for own, low, high in zip(sizes, problem.low.tolist(), problem.high.tolist()):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusolve.model import Array, Problem
-from gpusolve.model.problem import spans
+from gpusolve.model.problem import different, spans
 from gpusolve.search import tuning
 from gpusolve.search.presolve.symmetry import scramble
 
@@ -80,7 +80,7 @@ class Table:
             scramble(self.amounts),
             0,
         )
-        while (found := len(np.unique(looks))) > sets:
+        while (found := len(different(looks))) > sets:
             yield HASHING * self.one_pass
             rows = scramble(np.add.reduceat(looks[self.columns] * (amounts | 1), self.starts[:-1]))
             np.add.at(looks, self.columns, rows[owners] * (amounts | 1))

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.problem import different
 from gpusolve.search import tuning
 from gpusolve.search.presolve import holes
 from gpusolve.search.presolve.nearness import nearness, nearness_work
@@ -203,7 +204,7 @@ class Prover:
         neighbours = nearness(covers, problem.kind, problem.cells).neighbours
         holed = holes.suspects(covers, problem.kind, len(low), neighbours) & (low > 0)
         single = np.diff(problem.starts) == 1
-        copies, room = int(low[holed].sum()), self._gaps + int(high[np.unique(problem.kind[single])].sum())
+        copies, room = int(low[holed].sum()), self._gaps + int(high[different(problem.kind[single])].sum())
         if copies <= room:
             return
         own, lone = covers[holed[problem.kind]], np.zeros(problem.cells, bool)

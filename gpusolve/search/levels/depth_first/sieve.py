@@ -1,0 +1,87 @@
+"""The launcher of kernels/levels/sift.h, which counts depth-first on a CPU.
+
+Its reference is the level loop, which must give the same counts.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from gpusolve.backends.compiled import CompiledBackend
+from gpusolve.model import Array
+from gpusolve.model.record import record
+
+MOST_WORDS, MOST_COUNTERS = 32, 63  # as in the kernel
+TOP, NODES, CLEARED = 0, 1, 3  # the start of an arena
+
+
+def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
+    """Enough for one thread. Each sieve on its stack has at most half the placements of the last."""
+    words, width, sieves = -(-items // 64), placements // 64 + 4, placements.bit_length() + 1
+    tables = 2 * placements * (2 * words + longest // 4 + 1)
+    tables += (items + 1) * (2 * width + (16 + words) * sieves)
+    nodes = (min(depth, items) + sieves + 2) * (32 + 2 * width + 2 * words)
+    return 4096 + tables + nodes
+
+
+def _sets(flags: Array) -> Array:
+    """Rows of a flag for each item, as uint64[rows, words]."""
+    padded = np.zeros((len(flags), -(-flags.shape[1] // 64) * 64), np.uint8)
+    padded[:, : flags.shape[1]] = flags
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
+
+
+@record
+class Sieve:
+    """A problem as lists of items, as the kernel's `SiftArgs` describes them.
+
+    The first items are the counters that allow several uses. Each placement must have a needed item.
+    """
+
+    covers: Array  # int32[placements, longest]
+    neighbours: Array  # int32[items, degree]
+    needed: Array  # bool[items]
+    leeway: Array  # int32[counters]
+    depth: int  # no solution has more placements
+
+    def count(
+        self,
+        backend: CompiledBackend,
+        used: Array,
+        left: Array,
+        found: Array,
+        nodes: Callable[[], int],
+        first: bool = False,
+    ) -> Iterator[int]:
+        """The same as `Dive.count`. A state is a row of `used`, bool[states, items], and one of `left`."""
+        (placements, longest), (items, degree) = self.covers.shape, self.neighbours.shape
+        words = arena_words(items, placements, longest, self.depth)
+        threads = max(1, min(backend.teams, len(used)))
+        arena, queue = np.empty((threads, words), np.uint64), np.zeros(1, np.uint64)
+        arena[:, :CLEARED] = 0
+        longest_launch = max(8, backend.batch // backend.teams // (100 + -(-items // 64) * placements // 64))
+        values = {
+            "covers": self.covers,
+            "placements": placements,
+            "longest": longest,
+            "neighbours": self.neighbours,
+            "items": items,
+            "degree": degree,
+            "counters": len(self.leeway),
+            "leeway": self.leeway,
+            "needed": _sets(self.needed[None]),
+            "keys": _sets(used),
+            "left": np.ascontiguousarray(left, np.int32),
+            "states": len(used),
+            "queue": queue,
+            "found": found,
+            "arena": arena,
+            "arena_words": words,
+            "first": int(first),
+        }
+        while True:
+            budget = min(max(8, nodes()), longest_launch)
+            backend.launch_teams("sift", backend.args("sift", values | {"budget": budget}), threads)
+            yield int(arena[:, NODES].sum())
+            if not arena[:, TOP].any() and int(queue[0]) >= len(used):
+                return
