@@ -73,7 +73,7 @@ def serving(emulated_in=None, **bounds):
 
     Given a folder to build the emulator in, it searches with the cuda backend.
     """
-    need("fastapi"), need("uvicorn")
+    need("fastapi"), need("uvicorn"), need("msgspec")
     script = (
         f"from gpusolve.web import bounds; vars(bounds).update({bounds}); import gpusolve.cli as c; c.main()"
     )

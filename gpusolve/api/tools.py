@@ -1,6 +1,6 @@
 """Explaining, hinting, taking apart and making puzzles."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Literal, Unpack, overload
 
@@ -18,6 +18,7 @@ from gpusolve.api.records import (
     values,
 )
 from gpusolve.model.disassembly import Disassembly, Separability, SeparabilityTimeout
+from gpusolve.model.record import public_record
 from gpusolve.operations.requests import wrong
 from gpusolve.operations.searches import apart as taking_apart
 from gpusolve.operations.searches import choosing, explaining, making
@@ -28,7 +29,7 @@ from gpusolve.operations.searches.orchard import Plant, as_puzzle
 Rows = list[object]  # of an exact cover
 
 
-@dataclass(frozen=True)
+@public_record
 class RepairResult(Drawn):
     """A small change that gives a puzzle a solution."""
 
@@ -45,7 +46,7 @@ class RepairResult(Drawn):
         return f"<Repair: {self.text}>"
 
 
-@dataclass(frozen=True)
+@public_record
 class WeightsResult(Drawn, explaining.Weights):
     """The weights that one of the reasons speaks of."""
 
@@ -63,7 +64,7 @@ class WeightsResult(Drawn, explaining.Weights):
         )
 
 
-@dataclass(frozen=True)
+@public_record
 class ExplainResult:
     status: str  # "solved", "impossible" or "timeout"
     reasons: tuple[str, ...]
@@ -72,7 +73,7 @@ class ExplainResult:
     weights: WeightsResult | None = None
 
 
-@dataclass(frozen=True)
+@public_record
 class HintResult(Drawn):
     possible: bool
     text: str
@@ -88,7 +89,7 @@ class HintResult(Drawn):
         return picture_of(self.puzzle, [placed] if placed else [], self.text)
 
 
-@dataclass(frozen=True)
+@public_record
 class DrawnPlan(Drawn, Disassembly):
     """One assembly, and the moves that take it apart."""
 
@@ -104,7 +105,7 @@ class DrawnPlan(Drawn, Disassembly):
         )
 
 
-@dataclass(frozen=True)
+@public_record
 class NewPuzzle(Drawn):
     """A new puzzle. `generate` grades it, and `design` gives its level."""
 

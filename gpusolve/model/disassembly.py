@@ -10,11 +10,12 @@ disassembly  a plan: the moves that take one assembly apart
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from gpusolve.model.errors import SearchTimeout
 from gpusolve.model.puzzle import Puzzle, Solution
+from gpusolve.model.record import public_record
 
 Offset = tuple[int, int, int]  # added to the x, y and z of a cell
 Rotation = tuple[Offset, ...]  # the three rows of a matrix, by which a cell is multiplied
@@ -34,7 +35,7 @@ def carried(rotation: Rotation, by: Sequence[int], cell: Sequence[int]) -> Offse
     return x, y, z
 
 
-@dataclass(frozen=True)
+@public_record
 class Turn:
     """The way that turning pieces take. The middle of the cell (x, y, z) is the point (x, y, z).
 
@@ -48,7 +49,7 @@ class Turn:
     path: tuple[tuple[float, ...], ...]
 
 
-@dataclass(frozen=True)
+@public_record
 class Move:
     pieces: tuple[int, ...]  # indices into the solution
     by: Offset  # for a removal, just far enough to be past the pieces that stay
@@ -56,7 +57,7 @@ class Move:
     turn: Turn | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True)
+@public_record
 class Stage:
     """The moment before a move."""
 
@@ -65,7 +66,7 @@ class Stage:
     rotations: Mapping[int, Rotation]  # of the same pieces; a cell is rotated before its offset is added
 
 
-@dataclass(frozen=True)
+@public_record
 class Disassembly:
     """One assembly, and moves that take it apart. Read backwards, they put it together."""
 
@@ -104,7 +105,7 @@ class Disassembly:
         return ".".join(map(str, counts)) or "0"
 
 
-@dataclass(frozen=True)
+@public_record
 class Separability:
     """Which of a puzzle's distinct assemblies come apart."""
 
@@ -134,7 +135,7 @@ class SeparabilityTimeout(SearchTimeout):
 Doubt = Literal["grid", "size", "effort"]
 
 
-@dataclass(frozen=True)
+@public_record
 class Assembly:
     """A solution to hand to a person, and whether real pieces can be put together so."""
 
@@ -163,7 +164,7 @@ class Assembly:
         return f"The pieces fit. Whether they can be put together was not decided {why}."
 
 
-@dataclass(frozen=True)
+@public_record
 class Design:
     """A new interlocking puzzle."""
 

@@ -3,7 +3,6 @@
 import csv
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from gpusolve import backends
@@ -11,6 +10,7 @@ from gpusolve.formats.adjust import select
 from gpusolve.formats.own import catalogue
 from gpusolve.formats.spelling import suggest
 from gpusolve.model import BackendError, InputError, Puzzle, SearchTimeout
+from gpusolve.model.record import value_record
 from gpusolve.operations.requests import Request, option, request
 from gpusolve.solver import Solver
 
@@ -28,7 +28,7 @@ class Bench(Request):
     timeout: float = option(60, "For each count. [default: 60]", "SECONDS")
 
 
-@dataclass(frozen=True)
+@value_record
 class Timing:
     puzzle: str
     board: str

@@ -1,7 +1,6 @@
 """Which backends and extras work on this machine."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,12 +8,13 @@ from pathlib import Path
 
 from gpusolve import backends
 from gpusolve.model import BackendError
+from gpusolve.model.record import value_record
 from gpusolve.search.resources import Resources
 
 EXTRAS = {"web": ("fastapi", "uvicorn"), "cluster": ("distributed",), "print": ("manifold3d",)}
 
 
-@dataclass(frozen=True)
+@value_record
 class Finding:
     name: str
     works: bool

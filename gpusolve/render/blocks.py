@@ -5,7 +5,7 @@ and those that end up hidden are left out of the picture.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from gpusolve.geometry.grids import Grid
 from gpusolve.model import Array, Cell
 from gpusolve.model.disassembly import Offset
+from gpusolve.model.record import value_record
 from gpusolve.render.flat import middle, sides
 from gpusolve.render.palette import INK, ink_on
 from gpusolve.render.scene import Point, Primitive, Text
@@ -22,7 +23,7 @@ ANGLES = {"cube": (36, 31), "prism": (8, 31)}  # from here no two directions of 
 SAMPLES = 24  # to the side of a cell, in deciding what is hidden
 
 
-@dataclass(frozen=True)
+@value_record
 class Paint:
     fill: str
     ink: str = INK

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count, pairwise, product
 
@@ -17,6 +17,7 @@ from gpusolve.geometry.grids import GRIDS, Grid
 from gpusolve.geometry.position import connected
 from gpusolve.geometry.wrapping import Surface, surface
 from gpusolve.model import Cell, Edge, Puzzle, Shape, Solution, printable
+from gpusolve.model.record import value_record
 from gpusolve.rules.edges import settled
 
 EMPTY = -1
@@ -28,7 +29,7 @@ _looks: ContextVar[Sequence[tuple[str, str]]] = ContextVar("looks", default=())
 _connected = lru_cache(maxsize=4096)(connected)  # a listing draws the same placements again and again
 
 
-@dataclass(frozen=True)
+@value_record
 class Labelling:
     """The labels on a puzzle's edges, and the pairs that match. Their colours follow from these."""
 
@@ -44,7 +45,7 @@ def labelling_of(puzzle: Puzzle, *others: Shape) -> Labelling:
     return Labelling(tuple(sorted(labels)), puzzle.matches)
 
 
-@dataclass(frozen=True)
+@value_record
 class Figure:
     """`owners` has one entry for each cell; `letters`, `names` and `kinds` have one for each owner."""
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from gpusolve.geometry.faces import faces
@@ -10,6 +10,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.grids.base import Corner
 from gpusolve.model import Cell, Puzzle
 from gpusolve.model.disassembly import Disassembly
+from gpusolve.model.record import value_record
 from gpusolve.render.figure import Figure
 from gpusolve.render.flat import side_key, sides
 from gpusolve.render.palette import GLASS, INK, PAPER, mix
@@ -21,7 +22,7 @@ View = Callable[[Corner], Corner]
 Face = tuple[Corner, list[Corner]]  # its normal, and its corners
 
 
-@dataclass(frozen=True)
+@value_record
 class Glass:
     """What to draw before the pieces and after them, and points that span it."""
 

@@ -4,13 +4,13 @@ import math
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 
 from gpusolve.geometry.faces import faces
 from gpusolve.geometry.grids import Grid
 from gpusolve.geometry.grids.base import Corner, dot, mean
 from gpusolve.model import Cell
+from gpusolve.model.record import value_record
 from gpusolve.render.figure import Figure, squeeze
 from gpusolve.render.flat import mark_items, middle, side_key, sides
 from gpusolve.render.glass import glass
@@ -27,7 +27,7 @@ TETRAHEDRA_ANGLES = (17, 24)
 Angles = tuple[float, float]
 
 
-@dataclass(frozen=True)
+@value_record
 class Facet:
     """A face that is turned to the viewer and that no cell covers, on a page where a step is 1 long."""
 

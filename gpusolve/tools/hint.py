@@ -1,7 +1,7 @@
 """One more piece of a solution that agrees with the pieces already placed, or else which of them to lift."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from gpusolve.compile.position import is_solved
@@ -9,6 +9,7 @@ from gpusolve.compile.validate import validate
 from gpusolve.geometry.position import lifted, reading_order
 from gpusolve.model import Cover, Message, Placed, Puzzle, SearchTimeout, Solution, printable
 from gpusolve.model.disassembly import Assembly
+from gpusolve.model.record import value_record
 from gpusolve.model.wording import listed, many
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
 from gpusolve.solver import Solver
@@ -23,7 +24,7 @@ INTERLOCKED = Message(
 LOCKED = "the other pieces fit around these, but in no way that comes apart by straight slides"
 
 
-@dataclass(frozen=True)
+@value_record
 class Hint:
     possible: bool  # whether the position can be finished
     text: str  # one sentence, safe to print

@@ -7,9 +7,9 @@ need it opens in earlier releases too.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from msgspec import Meta, Struct, field, to_builtins
 
 from gpusolve.model import (
     ANY,
@@ -31,13 +31,14 @@ from gpusolve.web.facts import key, sides_fields
 
 MOST_COPIES = 10**15  # stands for any number, and is still exact in JavaScript
 
-Key = Annotated[str, StringConstraints(pattern=r"^(0|-?[1-9][0-9]{0,15})(,(0|-?[1-9][0-9]{0,15})){1,3}$")]
-Amount = Annotated[int, Field(ge=0, le=MOST_COPIES)]
+Key = Annotated[str, Meta(pattern=r"^(0|-?[1-9][0-9]{0,15})(,(0|-?[1-9][0-9]{0,15})){1,3}\Z")]
+Amount = Annotated[int, Meta(ge=0, le=MOST_COPIES)]
+Colour = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
 Cells = dict[Key, str]
 
 
-class StrictModel(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+class StrictModel(Struct, forbid_unknown_fields=True):
+    """Its fields are checked when it is read from JSON."""
 
 
 class FaceRecord(StrictModel):
@@ -46,8 +47,8 @@ class FaceRecord(StrictModel):
 
 
 class BoardRecord(StrictModel):
-    name: str = "1"
     cells: Cells
+    name: str = "1"
     optional: list[Key] = []
     labels: list[tuple[str, Key]] = []
     opened: list[str] = []
@@ -59,11 +60,11 @@ class BoardRecord(StrictModel):
 
 class PieceRecord(StrictModel):
     name: str
-    shapes: list[dict[Key, str | FaceRecord]] = Field(min_length=1)
+    shapes: Annotated[list[dict[Key, str | FaceRecord]], Meta(min_length=1)]
     low: Amount = 1
     high: Amount = 1
     mobility: Mobility | None = None  # the grid's usual; the page always writes it
-    colour: Annotated[str, StringConstraints(pattern="^#[0-9a-f]{6}$")] | None = None
+    colour: Colour | None = None
     together: list[tuple[Amount, Amount]] = []
 
 
@@ -78,8 +79,7 @@ class CoverRecord(StrictModel):
     options: list[tuple[int, ...]]
     colours: list[tuple[str, ...]] = []
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def __post_init__(self) -> None:
         items = range(len(self.items))
         if any(low > high for _, low, high, _ in self.items):
             raise ValueError("an item's least amount is above its greatest")
@@ -87,7 +87,6 @@ class CoverRecord(StrictModel):
             raise ValueError("an option repeats an item or names one that does not exist")
         if self.colours and list(map(len, self.colours)) != list(map(len, self.options)):
             raise ValueError("the colours do not match the options")
-        return self
 
 
 class Document(StrictModel):
@@ -95,7 +94,7 @@ class Document(StrictModel):
     name: str
     description: str = ""
     grid: str = "square"
-    board: BoardRecord = BoardRecord(cells={})
+    board: BoardRecord = field(default_factory=lambda: BoardRecord({}))
     pieces: list[PieceRecord] = []
     gaps: bool = False
     max_gaps: Amount | None = None
@@ -109,7 +108,7 @@ class Document(StrictModel):
 
 def plain(document: Document) -> dict[str, Any]:
     """As JSON's own types."""
-    fields = document.model_dump()
+    fields: dict[str, Any] = to_builtins(document)
     for piece in fields["pieces"]:
         piece["mobility"] = piece["mobility"] or editor.usual_mobility(document.grid)
     if not fields["rules"]:

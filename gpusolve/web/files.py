@@ -2,6 +2,8 @@
 
 import base64
 
+from msgspec.structs import asdict
+
 from gpusolve.model import InputError, Puzzle
 from gpusolve.model.disassembly import Disassembly, Move, Turn
 from gpusolve.operations import editor, export, reading, writing
@@ -62,7 +64,7 @@ def _plan_file(posted: Posted) -> bytes:
         raise InputError("There is no plan yet. Take the puzzle apart first.")
     puzzle = packing(posted.finished(), "pieces to take apart")
     moves = tuple(
-        Move(move.pieces, move.by, move.removes, Turn(**dict(move.turn)) if move.turn else None)
+        Move(move.pieces, move.by, move.removes, Turn(**asdict(move.turn)) if move.turn else None)
         for move in posted.plan.moves
     )
     export.check_plan(

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, Field
+from msgspec import Meta
 
 from gpusolve.model import Cover, InputError, Progress, Puzzle, Solution
 from gpusolve.model.disassembly import MOST_BEVEL, Offset
@@ -16,36 +16,33 @@ from gpusolve.model.messages import worded
 from gpusolve.operations import editor
 from gpusolve.operations.run import Note, Reason, Run, Settings
 from gpusolve.web import bounds
-from gpusolve.web.document import Document, PlacedRecord, StrictModel, placed_of, puzzle_of
+from gpusolve.web.document import Colour, Document, PlacedRecord, StrictModel, placed_of, puzzle_of
 from gpusolve.web.remedies import REMEDIES, sentence
 
 Suffix = Literal[".toml", ".json", ".dlx", ".xmpuzzle", ".stl", ".3mf", ".svg", ".png", ".html"]
-Colour = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]
 Send = Callable[[dict[str, Any]], None]
 
 PROGRESS_SECONDS = 0.2  # between two reports of it
 
 
 class File(StrictModel):
-    name: Annotated[str, Field(max_length=255)]  # only a hint at the format, and a word for messages
-    data: Base64Bytes
+    name: Annotated[str, Meta(max_length=255)]  # only a hint at the format, and a word for messages
+    data: bytes  # in Base64
 
 
 class Chosen(PlacedRecord):
     option: int | None = None  # of an exact cover
-    look: tuple[Annotated[str, Field(min_length=1, max_length=20)], Colour] | None = None  # its tag and fill
+    look: tuple[Annotated[str, Meta(min_length=1, max_length=20)], Colour] | None = None  # its tag and fill
 
 
 class TurnRecord(StrictModel):
     rotation: tuple[Offset, Offset, Offset]
     pivot: tuple[float, float, float]
-    path: Annotated[
-        tuple[tuple[float, float, float, float, float, float, float], ...], Field(max_length=4096)
-    ]
+    path: Annotated[tuple[tuple[float, float, float, float, float, float, float], ...], Meta(max_length=4096)]
 
 
 class MoveRecord(StrictModel):
-    pieces: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1)]
+    pieces: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=1)]
     by: tuple[int, int, int]
     removes: bool
     turn: TurnRecord | None = None
@@ -54,7 +51,7 @@ class MoveRecord(StrictModel):
 class PlanRecord(StrictModel):
     level: int
     moves: list[MoveRecord]
-    bevel: Annotated[float, Field(ge=0, le=MOST_BEVEL)] | None = None
+    bevel: Annotated[float, Meta(ge=0, le=MOST_BEVEL)] | None = None
 
 
 class Posted(StrictModel):
@@ -64,12 +61,12 @@ class Posted(StrictModel):
     # open and set
     catalogue: str | None = None
     file: File | None = None
-    board: Annotated[int, Field(ge=0)] | None = None
-    set: Annotated[str, Field(max_length=100)] | None = None
+    board: Annotated[int, Meta(ge=0)] | None = None
+    set: Annotated[str, Meta(max_length=100)] | None = None
     grid: str = ""
     holes: bool = True
     # The options of operations, which have the defaults and the checks.
-    limit: Annotated[int, Field(le=bounds.SOLUTIONS)] | None = None
+    limit: Annotated[int, Meta(le=bounds.SOLUTIONS)] | None = None
     turns: bool | None = None
     bevel: float | None = None
     buildable_first: bool | None = None
@@ -92,7 +89,7 @@ class Posted(StrictModel):
     plan: PlanRecord | None = None  # for the solution
 
     def options(self, *names: str) -> dict[str, Any]:
-        return self.model_dump(include={*names}, exclude_none=True)
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
     def draft(self) -> Puzzle | Cover:
         if self.puzzle is None:

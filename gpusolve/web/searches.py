@@ -1,6 +1,7 @@
 """The tasks that search. Each asks for one operation, and turns its results into the page's events.
 
-A "partial" event holds the best so far, which the page shows if the job ends early.
+A "partial" event holds the best so far, which the page shows if the job ends early. A task imports its own
+operation, unless it is a common one, since a browser is slow to do that.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from gpusolve.model.fullest import Fullest
 from gpusolve.model.wording import amounts, listed
 from gpusolve.operations import editor
 from gpusolve.operations.run import Reason
-from gpusolve.operations.searches import apart, choosing, counting, explaining, making, solving
+from gpusolve.operations.searches import counting, solving
 from gpusolve.operations.searches.answers import packing
 from gpusolve.render import palette, pictures
 from gpusolve.render.figure import solution_figure, squeeze
@@ -98,6 +99,8 @@ def count_by_levels(posted: Posted, reply: Reply) -> None:
 
 
 def explain(posted: Posted, reply: Reply) -> None:
+    from gpusolve.operations.searches import explaining
+
     [verdict] = explaining.explain([posted.finished()], reply.run).verdicts
     for reason in verdict.reasons:
         reply.run.note(reason, Reason)
@@ -117,6 +120,8 @@ def explain(posted: Posted, reply: Reply) -> None:
 
 
 def give_hint(posted: Posted, reply: Reply) -> None:
+    from gpusolve.operations.searches import explaining
+
     puzzle = posted.finished()
     found, position = explaining.hint(puzzle, explaining.Reveal(), reply.run)
     lift = None
@@ -138,6 +143,8 @@ def give_hint(posted: Posted, reply: Reply) -> None:
 
 def take_apart(posted: Posted, reply: Reply) -> None:
     """The solution that is sent, or else every assembly."""
+    from gpusolve.operations.searches import apart
+
     puzzle = packing(posted.finished(), "pieces to take apart")
     request = apart.Apart(**posted.options("limit", "turns", "bevel"))
 
@@ -168,6 +175,8 @@ def take_apart(posted: Posted, reply: Reply) -> None:
 
 
 def rank_choices(posted: Posted, reply: Reply) -> None:
+    from gpusolve.operations.searches import choosing
+
     puzzle = packing(posted.finished(), "pieces to choose from")
     request = choosing.Choose(by="pieces", **posted.options("unique"))
     found = [choice for choice in choosing.apart_by_pieces(puzzle, request, reply.run) if choice.separable]
@@ -180,6 +189,8 @@ def rank_choices(posted: Posted, reply: Reply) -> None:
 
 
 def generate(posted: Posted, reply: Reply) -> None:
+    from gpusolve.operations.searches import making
+
     request = making.Generate(**posted.options("kind", "seed", "unique", "level", "pieces", "flip", "turns"))
     puzzle = (editor.with_board if posted.level or posted.kind == "pieces" else editor.with_pieces)(
         posted.draft()

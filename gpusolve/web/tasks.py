@@ -3,18 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import ValidationError
+import msgspec
 
 from gpusolve.model import Error, SearchTimeout
-from gpusolve.model.limits import LIMITS
 from gpusolve.model.messages import worded
-from gpusolve.operations.grids import GRID_NAMES, grid_facts
 from gpusolve.operations.run import Settings
-from gpusolve.operations.searches.explaining import EXPLAIN_SECONDS
-from gpusolve.render import palette
-from gpusolve.render.labels import styles
-from gpusolve.web import bounds, files, searches, toys
-from gpusolve.web.document import MOST_COPIES
+from gpusolve.web import files, searches
 from gpusolve.web.remedies import REMEDIES
 from gpusolve.web.request import Posted, Reply, Send
 
@@ -38,35 +32,16 @@ TASKS: dict[str, Callable[[Posted, Reply], None]] = {
 }
 
 
-def starting_facts() -> dict[str, Any]:
-    """What the page must know before it can draw anything."""
-    return {
-        "grids": {name: grid_facts(name) for name in GRID_NAMES},
-        "colours": [[colour, palette.ink_on(colour)] for colour in palette.COLOURS],
-        "labels": {"named": styles.NAMED, "tints": styles.TINTS},
-        "seconds": bounds.DEFAULT_SECONDS,
-        "explainSeconds": EXPLAIN_SECONDS,
-        "mostSeconds": bounds.MOST_SECONDS,
-        "mostSolutions": bounds.SOLUTIONS,
-        "mostPlans": bounds.PLANS,
-        "mostBytes": bounds.REQUEST_BYTES,
-        "mostCells": LIMITS["cells"],
-        "toys": toys.TOYS,
-        "anyCopies": MOST_COPIES,
-    }
-
-
 def perform(task: str, body: bytes, settings: Settings, send: Send) -> dict[str, Any]:
     """Send a task's events, but for the last, which is returned: "done", "timeout" or "error"."""
     try:
-        request, reply = Posted.model_validate_json(body), Reply(settings, send)
+        request, reply = msgspec.json.decode(body, type=Posted), Reply(settings, send)
         TASKS[task](request, reply)
     except SearchTimeout:
         return {"event": "timeout", "seconds": reply.run.seconds, "backend": reply.run.backend}
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))[:200] or "request"
-        return failure(f"{place}: {first['msg']}")
+    except msgspec.DecodeError as error:
+        fault, _, place = str(error).partition(" - at ")
+        return failure(f"{place.replace('`', '').replace('$.', '')[:200] or 'request'}: {fault[:200]}")
     except Error as error:
         return failure(worded(error, REMEDIES))
     except MemoryError:

@@ -8,14 +8,14 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from gpusolve.model.record import value_record
 from gpusolve.operations.run import Settings
 from gpusolve.web.tasks import failure, perform
 
 
-@dataclass(frozen=True)
+@value_record
 class Errand:
     task: str
     body: bytes

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import need
 
-need("pydantic")
+need("msgspec")
 job, tasks = need("gpusolve.web.site.job"), need("gpusolve.web.tasks")
 pytestmark = pytest.mark.usefixtures("cpu")
 

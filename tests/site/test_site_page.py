@@ -163,7 +163,7 @@ def test_it_works_offline_and_takes_a_new_version_whole(visit, tmp_path):  # noq
 
 @pytest.mark.slow
 def test_a_page_that_is_not_ours_is_not_replaced(cli, tmp_path):
-    need("ziglang"), need("pydantic")
+    need("ziglang"), need("msgspec")
     (tmp_path / "index.html").write_text("mine")
     result = cli("site", tmp_path)
     assert result.exit_code == 2 and "not written by gpusolve" in result.output

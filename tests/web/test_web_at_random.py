@@ -14,7 +14,7 @@ from gpusolve import count
 from gpusolve.compile.verify.solution import verify
 from gpusolve.operations import editor
 
-need("pydantic")
+msgspec = need("msgspec")
 from gpusolve.web.document import Document, PlacedRecord, placed_of, puzzle_of  # noqa: E402
 
 pytest_plugins = ["driving"]
@@ -41,9 +41,13 @@ LOOK = """Promise.all([import("./store/store.js"), import("./store/library.js")]
 }))"""
 
 
+def read(text):
+    return puzzle_of(msgspec.json.decode(text, type=Document))
+
+
 @cache
 def true_total(text):
-    return count(editor.with_pieces(puzzle_of(Document.model_validate_json(text))), threads=1)
+    return count(editor.with_pieces(read(text)), threads=1)
 
 
 def is_blank(puzzle):
@@ -119,7 +123,7 @@ class Tab:
     def check(self):
         now = self.page.evaluate(LOOK)
         text = json.dumps(now["puzzle"])
-        puzzle = puzzle_of(Document.model_validate_json(text))  # so every placed piece may lie where it is
+        puzzle = read(text)  # so every placed piece may lie where it is
         assert now["name"] in (None, puzzle.name)
         assert not re.search(r"--[a-z]|undefined|NaN|\[object", now["text"])
         for title in now["titles"]:

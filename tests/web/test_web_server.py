@@ -41,29 +41,29 @@ def start_endless(server):
 
 
 def test_a_document_holds_every_puzzle():
-    need("pydantic")
+    msgspec = need("msgspec")
     from gpusolve.web.document import Document, document_of, puzzle_of
 
     for puzzle in (make(seed) for make in (random_puzzle, random_cover) for seed in range(40)):
-        text = document_of(puzzle).model_dump_json()
+        text = msgspec.json.encode(document_of(puzzle))
         if hasattr(puzzle, "pieces"):  # a shape without cells is one that has not been drawn yet
             drawn = (replace(p, shapes=tuple(s for s in p.shapes if s.cells)) for p in puzzle.pieces)
             puzzle = replace(puzzle, pieces=tuple(drawn))
-        assert puzzle_of(Document.model_validate_json(text)) == puzzle
+        assert puzzle_of(msgspec.json.decode(text, type=Document)) == puzzle
 
 
 def test_a_document_keeps_the_later_keys_and_leaves_out_their_defaults():
-    need("pydantic")
+    msgspec = need("msgspec")
     from gpusolve.formats import parse
     from gpusolve.web.document import Document, document_of, plain, puzzle_of
 
     piece = '{ shape = "##", amount = "any", colour = "#123456", group = 1 }'
     text = f'wrap = "x"\nboard = "4x2"\n[pieces]\nD = {piece}'
     [puzzle] = parse(text.encode(), "p.toml")
-    assert puzzle_of(Document.model_validate_json(json.dumps(plain(document_of(puzzle))))) == puzzle
+    assert puzzle_of(msgspec.json.decode(json.dumps(plain(document_of(puzzle))), type=Document)) == puzzle
     [puzzle] = parse(b'board = "2x1"\n[pieces]\nD = "##"', "p.toml")
     fields = plain(document_of(puzzle))
-    assert list(fields["board"]) == ["name", "cells", "optional", "labels", "opened", "groups"]
+    assert list(fields["board"]) == ["cells", "name", "optional", "labels", "opened", "groups"]
     assert list(fields["pieces"][0]) == ["name", "shapes", "low", "high", "mobility"]
 
 
@@ -86,7 +86,7 @@ def test_a_link_that_says_nothing_does_not_mirror_a_solid(server):
 
 
 def test_the_tasks_need_no_server():
-    need("pydantic")
+    need("msgspec")
     body = json.dumps({"puzzle": dominoes(3, 2)})
     script = f"""if True:
         import sys
@@ -288,7 +288,7 @@ def test_a_job_that_outgrows_its_memory_is_ended(server):
 
 
 def test_a_port_in_use_is_named(cli):
-    need("fastapi"), need("uvicorn")
+    need("fastapi"), need("uvicorn"), need("msgspec")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = cli("serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 2

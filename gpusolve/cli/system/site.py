@@ -15,7 +15,7 @@ from gpusolve.model import Error
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def command(console: Console, folder: Path) -> None:
     """Write the web page as static files, which solve in the visitor's browser."""
-    for name in ("pydantic", "ziglang", "pip"):
+    for name in ("msgspec", "ziglang", "pip"):
         if not find_spec(name):
             raise Error(f"building the site needs {name}: install gpusolve with the extra `site`")
     from gpusolve.web.site.writing import write_site

@@ -6,7 +6,6 @@ Above the rows there may be a title, a line of sizes, and a line of names for th
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, compress, islice, pairwise
 from pathlib import PurePath
 
@@ -14,6 +13,7 @@ from gpusolve.formats import fields
 from gpusolve.formats.fields import quoted
 from gpusolve.model import Cover, InputError, Item, limits
 from gpusolve.model.allowance import reserve
+from gpusolve.model.record import value_record
 
 SEPARATORS = " \t,;[](){}\"'"
 NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
@@ -30,7 +30,7 @@ MOST_ABOVE = 4  # lines before the first row
 Line = tuple[int, str]
 
 
-@dataclass(frozen=True)
+@value_record
 class Table:
     above: list[Line]
     rows: Iterator[Line]

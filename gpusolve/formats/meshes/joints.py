@@ -7,7 +7,6 @@ clearance at a joint too, which keeps its underside flat, and a pad on one of th
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -18,6 +17,7 @@ from gpusolve.formats.meshes.splitting import WAYS, Cubes, Joint, Way, overhangs
 from gpusolve.geometry import meshes
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Array, Cell
+from gpusolve.model.record import value_record
 
 RADIUS, DEPTH, POINT = 0.2, 0.3, 0.16  # of a socket: to its corners, its straight part, and its end
 DOT = 0.06  # the radius of the dots that show which way round a joint goes
@@ -27,7 +27,7 @@ OVERLAP = 0.01  # by which solids that are joined or cut reach into each other
 DIAMOND = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
-@dataclass(frozen=True)
+@value_record
 class Joiner:
     clearance: float
     bevel: float

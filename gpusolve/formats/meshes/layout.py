@@ -1,17 +1,18 @@
 """Laying solids out on a printer's plates."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import record
 
 GAP = 5.0  # millimetres between solids, and left free along each edge of a plate
 QUARTER_TURN = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Body:
     """One copy of a piece, of a part of one, or of a peg."""
 

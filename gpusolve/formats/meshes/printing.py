@@ -1,10 +1,12 @@
 """How to print a puzzle. This needs no library for meshes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from gpusolve.model.record import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class Printing:
     """Lengths are in millimetres."""
 

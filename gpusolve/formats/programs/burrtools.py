@@ -9,7 +9,7 @@ import math
 import re
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import PurePath
 from typing import Any
 from xml.parsers import expat
@@ -22,6 +22,7 @@ from gpusolve.formats.fields import quoted
 from gpusolve.formats.programs.voxels import GRID_TYPES, Voxels
 from gpusolve.model import Board, InputError, LimitError, Piece, Puzzle, Shape, limits
 from gpusolve.model.allowance import reserve, tick
+from gpusolve.model.record import value_record
 
 DEPTH = 5_000  # a stored disassembly nests once per piece
 ELEMENTS = 200_000  # outside stored solutions
@@ -31,7 +32,7 @@ LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}  # for each byte tha
 ATTRIBUTES = 100_000  # in one tag; the parser would build them all before any callback could object
 
 
-@dataclass(frozen=True)
+@value_record
 class Element:
     tag: str
     where: str

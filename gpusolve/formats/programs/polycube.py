@@ -7,7 +7,7 @@ piece over in space is the mobility `mirror`.
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import product
 from pathlib import PurePath
 
@@ -16,6 +16,7 @@ from gpusolve.formats.fields import quoted
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.orientations import signature
 from gpusolve.model import Board, Cell, InputError, Mobility, Piece, Puzzle, Shape, limits
+from gpusolve.model.record import value_record
 
 SETTINGS = {
     "D": ("xDim", "yDim", "zDim", "oneSide"),
@@ -28,14 +29,14 @@ SETTINGS = {
 Lines = Iterator[tuple[str, str]]  # where each is, and what it holds besides a comment
 
 
-@dataclass(frozen=True)
+@value_record
 class Outline:
     where: str
     cells: tuple[Cell, ...]
     stationary: bool
 
 
-@dataclass(frozen=True)
+@value_record
 class Definition:
     """What lies between D and ~D."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -12,11 +11,12 @@ from gpusolve.formats.text.rows import symbols
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cell, InputError, limits
 from gpusolve.model.allowance import tick
+from gpusolve.model.record import record
 
 Layer = list[str]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Drawing:
     block: Block  # its first, which has its captions
     spots: dict[Cell, str]  # the symbol at each (x, y, z) that is drawn, '.' included

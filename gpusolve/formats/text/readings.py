@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from gpusolve.formats.own.picture import OPTIONAL, PLAIN
 from gpusolve.formats.text.layers import Drawing
 from gpusolve.geometry.position import connected, parts, reading_order
 from gpusolve.model import Cell
+from gpusolve.model.record import value_record
 
 SIDE_BY_SIDE = (
     "pictures side by side are read as separate pieces; for one piece in parts, draw its gaps with '.', "
@@ -19,7 +20,7 @@ LARGEST = ", as it is the largest; to choose another, write Board: above that"
 BY_LETTER = "each letter is read as a piece"
 
 
-@dataclass(frozen=True)
+@value_record
 class Reading:
     board: Drawing
     pieces: list[Drawing]

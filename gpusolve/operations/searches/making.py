@@ -1,10 +1,11 @@
 """Making puzzles from a seed: pieces, boards, challenges and interlocking designs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from gpusolve.model import Cover, Piece, Puzzle
 from gpusolve.model.disassembly import Design
+from gpusolve.model.record import value_record
 from gpusolve.operations.requests import Conflicts, OptionError, Request, option, request, seed_or_random
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import packing
@@ -50,7 +51,7 @@ class Generate(Request):
         ]
 
 
-@dataclass(frozen=True)
+@value_record
 class Made:
     """A new puzzle. A design has a level, and any other a difficulty."""
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 from itertools import islice
 
 from gpusolve.formats.adjust import resize
 from gpusolve.formats.fields import quoted
 from gpusolve.model import Cover, InputError, Puzzle, Result, SearchTimeout
+from gpusolve.model.record import public_record
 from gpusolve.operations.requests import Equivalence
 from gpusolve.operations.run import Run
 from gpusolve.operations.searches.answers import note_assemblies, note_reasons, packing
@@ -18,7 +19,7 @@ from gpusolve.operations.searches.recurrence import formula, holds, shortest
 SIDE = re.compile(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?")
 
 
-@dataclass(frozen=True)
+@public_record
 class Family:
     """The boards of a range of sizes, and what is counted on them."""
 
@@ -44,7 +45,7 @@ class Family:
         return self.growing[0] if len(self.growing) == 1 and not self.classes.classed else None
 
 
-@dataclass(frozen=True)
+@public_record
 class Recurrence:
     """a(n) = c1 a(n-1) + ... + ck a(n-k), for each n from `start` on."""
 

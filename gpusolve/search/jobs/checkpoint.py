@@ -16,7 +16,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ import numpy as np
 
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import Array, InputError, Problem
+from gpusolve.model.record import value_record
 from gpusolve.search.levels.counting.graph import Part
 from gpusolve.search.levels.counting.ledger import Chunk, Ledger
 from gpusolve.search.levels.counting.method import Stored
@@ -77,7 +78,7 @@ def locked(path: Path) -> Iterator[None]:
                 beside.unlink()
 
 
-@dataclass(frozen=True)
+@value_record
 class Saved:
     """What is known of one problem."""
 

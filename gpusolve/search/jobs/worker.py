@@ -11,7 +11,6 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ import distributed
 from gpusolve.backends import cuda, signatures
 from gpusolve.backends.base import DeviceError
 from gpusolve.model import BackendError, Problem
+from gpusolve.model.record import record, value_record
 from gpusolve.search.levels.counting.job import Job
 from gpusolve.search.levels.counting.ledger import Chunk, Ledger, on_host
 from gpusolve.search.levels.encoding.plan import Plan
@@ -33,7 +33,7 @@ CHEAP_BYTES = 2**20  # may be sent for each second of work: a hundredth of what 
 FORGET_AFTER = 120.0  # seconds without a turn
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Assignment:
     """What every chunk of a count has in common. Each worker gets it once."""
 
@@ -46,7 +46,7 @@ class Assignment:
     widest: int | None
 
 
-@dataclass(frozen=True)
+@value_record
 class TurnOrder:
     """What the driver asks of one turn."""
 
@@ -55,7 +55,7 @@ class TurnOrder:
     hand_back: bool  # do no work, and send what is left whatever its size
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Report:
     """The chunk that was lent counts `total` plus `rest`, which is None if it was too dear to send."""
 

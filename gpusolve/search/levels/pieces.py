@@ -1,10 +1,11 @@
 """The pieces rule: level k places the k-th piece anywhere that it fits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from gpusolve.model import Problem
+from gpusolve.model.record import value_record
 from gpusolve.search.levels.encoding.encode import encode
 from gpusolve.search.levels.encoding.keys import REGARDLESS, UNLESS, bitset
 from gpusolve.search.levels.encoding.plan import Plan
@@ -13,7 +14,7 @@ from gpusolve.search.presolve import bounds
 from gpusolve.search.resources import Resources
 
 
-@dataclass(frozen=True)
+@value_record
 class Turn:
     """One level: a copy of a piece."""
 

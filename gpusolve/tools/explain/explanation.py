@@ -11,6 +11,7 @@ from typing import Literal
 from gpusolve.geometry import polyforms
 from gpusolve.geometry.grids import GRIDS
 from gpusolve.model import Cover, LimitError, Puzzle, SearchTimeout, Solution
+from gpusolve.model.record import value_record
 from gpusolve.solver import Solver
 from gpusolve.tools.explain.reasons import FLIPPING, QUICK_SECONDS, forbidding, handedness, proofs
 from gpusolve.tools.explain.relabelling import relabelling_trials
@@ -33,7 +34,7 @@ TESTED_FOR_HARM = 5  # so many of the best repairs are tried on the boards that 
 SEARCHED = "a complete search finds no solution, and none of the simple proofs shows why"
 
 
-@dataclass(frozen=True)
+@value_record
 class Verdict:
     """What was found out about one board."""
 
@@ -46,7 +47,7 @@ class Verdict:
     weights: Weights | None = None  # of the reason that speaks of them
 
 
-@dataclass(frozen=True)
+@value_record
 class Explanation:
     verdicts: tuple[Verdict, ...]
     repairs: tuple[Repair, ...]  # first those that mend most boards, then the smallest

@@ -9,6 +9,7 @@ from gpusolve.geometry.grids import GRIDS
 from gpusolve.geometry.position import lifted, reading_order, remainder
 from gpusolve.geometry.wrapping import surface
 from gpusolve.model import Cell, Cover, Message, Piece, Placed, Puzzle, Shape, Solution, printable
+from gpusolve.model.record import public_record
 from gpusolve.model.wording import at
 from gpusolve.rules.gaps import with_gaps
 from gpusolve.solver import Solver
@@ -30,7 +31,7 @@ KINDS = (
 )
 
 
-@dataclass(frozen=True)
+@public_record
 class Change:
     """One edit. Those of the pieces can be made to any board that has the same pieces."""
 
@@ -49,7 +50,7 @@ class Change:
         return self.kind not in ("lift-piece", "move-mark", "change-mark", "relax-item")
 
 
-@dataclass(frozen=True)
+@public_record
 class Repair:
     """A change that was seen to work."""
 

@@ -2,12 +2,13 @@
 
 import contextlib
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from gpusolve.geometry.position import remainder
 from gpusolve.model import Array, Cell, Cover, LimitError, Puzzle, SearchTimeout, printable
+from gpusolve.model.record import value_record
 from gpusolve.model.wording import listed, many
 from gpusolve.search.methods.weights.entry import MOST_ENTRIES
 from gpusolve.search.methods.weights.table import Table
@@ -18,7 +19,7 @@ FINDING, SIMPLIFYING = 3.0, 3.0  # the most seconds for each
 MOST_NAMES = 100  # of one weight, in a sentence
 
 
-@dataclass(frozen=True)
+@value_record
 class Weights:
     """Whole numbers that prove a puzzle impossible. A packing has `cells`, and an exact cover has `items`."""
 

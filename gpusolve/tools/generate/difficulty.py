@@ -1,10 +1,10 @@
 """How hard a puzzle is, measured by the size of a search."""
 
 import math
-from dataclasses import dataclass
 
 from gpusolve.compile.position import left_to_do
 from gpusolve.model import Level, Puzzle
+from gpusolve.model.record import public_record
 from gpusolve.model.wording import many
 from gpusolve.solver import Solver
 
@@ -12,7 +12,7 @@ MOST_STATES = 1_000_000  # looked at to measure a difficulty
 GRADES = ((30, "easy"), (300, "medium"), (3_000, "hard"), (math.inf, "very hard"))
 
 
-@dataclass(frozen=True)
+@public_record
 class Difficulty:
     """The work of a complete search that always takes the tightest cell or piece."""
 

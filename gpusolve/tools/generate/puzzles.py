@@ -7,7 +7,7 @@ On a solid, each is made from an assembly that comes apart, where there is one.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
@@ -30,6 +30,7 @@ from gpusolve.model import (
     printable,
 )
 from gpusolve.model.disassembly import Assembly
+from gpusolve.model.record import value_record
 from gpusolve.model.wording import many
 from gpusolve.motion.axes import can_take_apart
 from gpusolve.motion.building import buildable, building_order, judge, slides_in, unplaced
@@ -56,7 +57,7 @@ class Candidate(NamedTuple):
 Candidates = Iterator[Candidate | None]
 
 
-@dataclass(frozen=True)
+@value_record
 class Generated:
     puzzle: Puzzle
     difficulty: Difficulty

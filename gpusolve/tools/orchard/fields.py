@@ -6,7 +6,7 @@ whose crossings are different points of the field, and the patterns are the shap
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, reduce
 from itertools import combinations, compress, product
 from operator import or_
@@ -15,6 +15,7 @@ import numpy as np
 
 from gpusolve.model import Board, Cell, Cover, InputError, Item, LimitError, Piece, Puzzle, Shape
 from gpusolve.model.allowance import tick
+from gpusolve.model.record import value_record
 from gpusolve.solver import Solver
 
 Line = tuple[Cell, ...]
@@ -24,7 +25,7 @@ MOST_LINES = 20
 MOST_PLACEMENTS = 50_000
 
 
-@dataclass(frozen=True)
+@value_record
 class Orchard:
     puzzle: Puzzle  # in which varieties may share a pattern
     size: int
@@ -35,7 +36,7 @@ class Orchard:
     placements: int
 
 
-@dataclass(frozen=True)
+@value_record
 class Packings:
     count: int
     distinct: int

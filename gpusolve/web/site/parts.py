@@ -18,24 +18,12 @@ from gpusolve.model import Error
 
 PYODIDE = "pyodide@314.0.8"
 PLATFORM = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
-PACKAGES = (
-    *("numpy==2.6.0", "tomli-w==1.2.0", "defusedxml==0.7.1"),
-    *("pydantic==2.14.4", "pydantic-core==2.50.5"),
-    *("annotated-types==0.9.0", "typing-extensions==4.16.0", "typing-inspection==0.4.5"),
-)
+PACKAGES = "numpy==2.6.0", "tomli-w==1.2.0", "defusedxml==0.7.1", "msgspec==0.23.0"
 UNUSED = (
-    *(
-        "**/tests",
-        "**/*.pyi",
-        "**/*.pxd",
-        "**/*.a",
-        "**/*_tests.*.so",
-        "bin",
-        "*.dist-info/RECORD",
-        "pydantic/v1",
-    ),
+    *("**/tests", "**/*.pyi", "**/*.pxd", "**/*.a", "**/*_tests.*.so", "bin", "*.dist-info/RECORD"),
     *("numpy/f2py", "numpy/_core/include", "numpy/random/_examples", "numpy/typing", "numpy/_pyinstaller"),
 )
+EMPTIED = "numpy/_core/_add_newdocs*.py"  # docstrings, which are slow to attach
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent.parent
@@ -102,10 +90,14 @@ def libraries(say: Say) -> Path:
         _run(sys.executable, "-m", "pip", "install", *options, "--target", packages, *PACKAGES)
         for path in [path for pattern in UNUSED for path in packages.glob(pattern)]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        for path in packages.glob(EMPTIED):
+            path.write_bytes(b"")
         _bundle(folder / "pyodide", "libraries", folder, folder / "libraries.bin")
         shutil.rmtree(packages)
 
-    return _cached(f"libraries-{fingerprint([HERE / 'bundle.py'], PYODIDE, *PACKAGES, *UNUSED)}", make)
+    return _cached(
+        f"libraries-{fingerprint([HERE / 'bundle.py'], PYODIDE, EMPTIED, *PACKAGES, *UNUSED)}", make
+    )
 
 
 def _kernels(say: Say) -> Path:

@@ -15,7 +15,8 @@ from gpusolve.operations.run import Settings
 from gpusolve.web import toys
 from gpusolve.web.offline import STATIC
 from gpusolve.web.site import parts
-from gpusolve.web.tasks import perform, starting_facts
+from gpusolve.web.starting import starting_facts
+from gpusolve.web.tasks import perform
 
 VERSION_FOLDER = re.compile("gpusolve-[0-9a-f]{12}")
 ICON_SIZES = (192, 512)

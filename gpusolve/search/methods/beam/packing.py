@@ -1,16 +1,15 @@
 """A problem as the beam sees it: pieces that have to fill every cell, with a gap as a piece of one cell."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.search.methods.beam.tensors import ENDLESS
 
 LARGEST_PIECE = 128  # cells; the tables list every cell of every placement, padded to the largest
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Packing:
     """The problem's placements, followed by one for each cell that may be a gap. Gaps are the last kind."""
 

@@ -1,11 +1,11 @@
 """The beam's tables for one order of the cells. tensors.py describes them."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import record
 from gpusolve.search.methods.beam import tuning
 from gpusolve.search.methods.beam.packing import Packing
 from gpusolve.search.methods.beam.tensors import BLOCK_SLOTS, BeamTables
@@ -13,7 +13,7 @@ from gpusolve.search.methods.beam.tensors import BLOCK_SLOTS, BeamTables
 BATCH = 8192  # placements handled at once, so that temporary arrays stay in the cache
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Encoded:
     packing: Packing
     tables: BeamTables

@@ -9,9 +9,8 @@ child's hash, and 24 bits of index, which is its parent's number times the brood
 Children whose ranks differ only in the index are taken to be the same state.
 """
 
-from dataclasses import dataclass
-
 from gpusolve.model.problem import Array
+from gpusolve.model.record import record, value_record
 
 BLOCK_SLOTS = 512
 ENDLESS = 255  # in `left`: this kind cannot run out
@@ -20,7 +19,7 @@ INDEX_BITS, LOSS_SHIFT = 24, 48
 NO_RANK = 2**64 - 1
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class BeamTables:
     cells: int
     words: int  # of a footprint, with room for the bit of no cell
@@ -37,7 +36,7 @@ class BeamTables:
     pieces: Array
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class BeamStates:
     footprints: Array  # uint64[states, words], the filled cells
     left: Array  # uint8[states, kinds], the copies in hand
@@ -49,7 +48,7 @@ class BeamStates:
         return len(self.losses)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class BeamScores:
     """A child's loss is its parent's less these rewards."""
 
@@ -60,7 +59,7 @@ class BeamScores:
     salts: Array  # uint64[cells + 1 + kinds], random but for a 0 for no cell
 
 
-@dataclass(frozen=True)
+@value_record
 class Branching:
     """Which children of a state are ranked: the best `brood` of those that cover its tightest cell."""
 
@@ -69,7 +68,7 @@ class Branching:
     lean: int  # the count of the last of them weighs this many sixteenths more than that of the first
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Ranked:
     """The children of some states."""
 

@@ -8,11 +8,12 @@ just once, with all the edges into it at hand. States are numbered in the order 
 
 from collections import defaultdict
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
+from gpusolve.model.record import record
 from gpusolve.model.tensors import Children
 from gpusolve.search import tuning
 from gpusolve.search.levels.encoding.encode import encode
@@ -25,7 +26,7 @@ BIN_CHILDREN = 1 << 18  # children to a step
 LIMB = 2e-9  # seconds to add one limb of ways along one edge
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class BinEdges:
     """The edges into the states of one bin."""
 

@@ -4,15 +4,15 @@ Where gaps are allowed, a valley is left empty only as a whole. That finds packi
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Array
+from gpusolve.model.record import record
 from gpusolve.search.methods.runs import ENDLESS, Round
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Rectangles:
     """A board within a box, and rectangular pieces. A shape is a piece in one orientation."""
 

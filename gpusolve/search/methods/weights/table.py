@@ -6,19 +6,19 @@ row weighs less than 0, then no solution does. But if the bounds allow only tota
 """
 
 from collections.abc import Generator
-from dataclasses import dataclass
 
 import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.model.problem import different, spans
+from gpusolve.model.record import record
 from gpusolve.search import tuning
 from gpusolve.search.presolve.symmetry import scramble
 
 HASHING = 4  # a pass that hashes the entries, next to one that only reads them
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Table:
     starts: Array  # int64[rows + 1]; no row is empty
     columns: Array  # int64[entries], and in the same places

@@ -5,7 +5,6 @@ seconds. Work is yielded before it is done, so a caller with little time need no
 """
 
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem
 from gpusolve.model.problem import different
+from gpusolve.model.record import value_record
 from gpusolve.search import tuning
 from gpusolve.search.presolve import holes
 from gpusolve.search.presolve.nearness import nearness, nearness_work
@@ -38,7 +38,7 @@ SIZES_WITH_HOLES = 6, 32  # of pieces. Six hexagons make the least ring, and lar
 HOLE_BATCH = 1 << 14  # placements
 
 
-@dataclass(frozen=True)
+@value_record
 class Scarce:
     """All the placements together add only `available` to a counter, which is less than its lower bound."""
 
@@ -46,7 +46,7 @@ class Scarce:
     available: int
 
 
-@dataclass(frozen=True)
+@value_record
 class Bare:
     """No placement covers these cells. Either they are `required`, or they are more than may stay empty."""
 
@@ -54,14 +54,14 @@ class Bare:
     required: bool
 
 
-@dataclass(frozen=True)
+@value_record
 class Unfillable:
     """No placement leaves this region, and no choice of those inside it has the right area."""
 
     cells: Array
 
 
-@dataclass(frozen=True)
+@value_record
 class Holed:
     """The `copies` of these kinds each have a hole, and there is `room` for fewer holes than that."""
 
@@ -70,7 +70,7 @@ class Holed:
     room: int  # holes of the board, cells that may stay empty, and pieces that can fill a hole
 
 
-@dataclass(frozen=True)
+@value_record
 class Crowded:
     """Every placement of these kinds covers one of these cells, which are fewer than their `copies`."""
 
@@ -79,7 +79,7 @@ class Crowded:
     cells: list[int]
 
 
-@dataclass(frozen=True)
+@value_record
 class Unbalanced:
     """The pieces cannot cover the board's excess of dark cells over light, even with `gaps` left empty."""
 
@@ -88,7 +88,7 @@ class Unbalanced:
     neutral: bool  # every placement covers as many dark cells as light
 
 
-@dataclass(frozen=True)
+@value_record
 class Indivisible:
     """See congruences.py."""
 

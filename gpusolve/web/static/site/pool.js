@@ -13,6 +13,7 @@ const workers = new Set(); // { thread, ready, job }
 const queue = [];
 let bundles = null; // a promise of their blobs
 let sizes = null;
+let offline = null; // a promise of the service worker
 
 function showLoading(text, fraction) {
   $("loading").hidden = !text;
@@ -39,8 +40,6 @@ async function download() {
   showLoading("Loading the solver…", 0);
   const blobs = await Promise.all(Object.entries(sizes).map(one));
   showLoading("Starting the solver…");
-  // Only now, so that it finds the large files in the browser's cache. Without it the site works online.
-  navigator.serviceWorker?.register("../sw.js").catch(() => {});
   return blobs;
 }
 
@@ -69,6 +68,11 @@ function breakDown(worker, cause) {
   else giveUp(worker, `The solver could not start (${cause}). Close other tabs, or try a newer browser.`);
 }
 
+/** This copies the whole site from the browser's cache, so it waits for a pause. Without it the site works online. */
+function keepForOffline() {
+  offline ??= navigator.serviceWorker?.register("../sw.js").catch(() => {});
+}
+
 function hear(worker, { line, ready, heap, broken }) {
   if (line) worker.job.write(line);
   else if (!ready) breakDown(worker, broken);
@@ -78,6 +82,7 @@ function hear(worker, { line, ready, heap, broken }) {
     Object.assign(worker, { ready, job: null });
     showLoading("");
     dispatch();
+    if (!worker.job) keepForOffline();
   }
 }
 

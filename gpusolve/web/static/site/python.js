@@ -17,8 +17,7 @@ export async function unpack(blobs) {
 
 // Garbage collection would take much of the time of the imports.
 const PREPARE = `
-import builtins, gc, os, sys, time, warnings
-os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+import builtins, gc, sys, time, warnings
 sys.path.insert(0, "/site")
 gc.disable()
 import _integers
