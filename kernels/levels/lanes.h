@@ -11,17 +11,31 @@ constexpr int COUNT = 4;
 constexpr int COUNT = 2;
 #endif
 typedef u64 Vector __attribute__((vector_size(8 * COUNT)));
+typedef u8 Bytes __attribute__((vector_size(8 * COUNT)));
+typedef unsigned short Shorts __attribute__((vector_size(8 * COUNT)));
 
-// `folded` is the OR of the lanes. `occupied` has a bit for each lane that is not zero.
+// `fold` gives the OR of the lanes of each of four vectors. `empty` has a bit for each lane that is zero, and
+// `signs` has the top bit of each byte.
 #ifdef __AVX2__
-STEP u64 folded(Vector v) {
-    const __m128i half = _mm256_castsi256_si128(__m256i(v)) | _mm256_extracti128_si256(__m256i(v), 1);
-    return _mm_cvtsi128_si64(half | _mm_unpackhi_epi64(half, half));
+STEP void fold(const Vector* four, u64* words) {
+    const auto pair = [](__m256i x, __m256i y) { return _mm256_unpacklo_epi64(x, y) | _mm256_unpackhi_epi64(x, y); };
+    const __m256i x = pair(__m256i(four[0]), __m256i(four[1])), y = pair(__m256i(four[2]), __m256i(four[3]));
+    _mm256_storeu_si256((__m256i*)words, _mm256_blend_epi32(x, y, 0xf0) | _mm256_permute2x128_si256(x, y, 0x21));
+    asm("" : "+m"(*(u64(*)[4])words));  // the words are quicker to load than to extract
 }
-STEP u64 occupied(Vector v) { return _mm256_movemask_pd(__m256d(v == 0)) ^ 15; }
+STEP u64 lowest_or_64(u64 word) { return _tzcnt_u64(word); }
+STEP u64 empty(Vector v) { return u32(_mm256_movemask_pd(__m256d(v == 0))); }
+STEP u64 signs(Bytes v) { return u32(_mm256_movemask_epi8(__m256i(v))); }
 #else
-STEP u64 folded(Vector v) { return v[0] | v[1]; }
-STEP u64 occupied(Vector v) { return (v[0] != 0) | (v[1] != 0) << 1; }
+STEP void fold(const Vector* four, u64* words) {
+    for (int k = 0; k < 4; k++) words[k] = four[k][0] | four[k][1];
+}
+STEP u64 lowest_or_64(u64 word) { return word ? lowest(word) : 64; }
+STEP u64 empty(Vector v) { return (v[0] == 0) | (v[1] == 0) << 1; }
+STEP u64 signs(Bytes v) {
+    const auto of_word = [](u64 word) { return (word & 0x8080808080808080) * 0x0002040810204081 >> 56; };
+    return of_word(Vector(v)[0]) | of_word(Vector(v)[1]) << 8;
+}
 #endif
 
 }  // namespace lanes

@@ -1,25 +1,24 @@
 // The depth-first count with the tightest rule on a CPU, a thread per state, states taken from a queue.
 //
-// A node is a set of live placements. An item is weighed by counting the live ones among its holders. For a child,
-// only the neighbours of its placement are weighed, and the items that were scarce in its parent. On O'Beirne's
-// hexagon that costs 5% more nodes. All the items are weighed if none of those few is tight, and at depths where
-// subtrees have been large, since a poor choice costs most there. At those depths a node may also get a smaller
-// sieve of its own. The clash matrix of kernels/levels/dive.h, which suits a warp, has to count every item for every child.
+// A node is a set of live placements. An item is weighed by counting the live ones among its holders. A child weighs
+// only four cornered items, which have few needed neighbours, and that shows most dead ends. If it lives, it drops the
+// placements that would wall in a cell, which spares a third of the nodes. It weighs four more items, and then all,
+// only if those so far were not tight. At depths where subtrees have been large, a poor choice costs most, so all the
+// items are weighed, and a node may get a smaller sieve of its own.
 //
-// Where even the tightest item has several placements, those that would wall in a cell are dropped first. That spares
-// a third of the nodes. Doing so at every node spares half of them, and costs as much as it saves.
+// The search goes down in batches of nodes. Each step is a short loop over a batch, with no branch that depends on the
+// node, so the processor works on several nodes at once. One longer loop, or one node at a time, is a fifth slower.
 //
-// These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing several items before choosing one,
-// and screening every live placement, each cost as much as it saved. Counting dark and light cells, checking the size
-// of each walled-off region, and remembering recent nodes, each spared under 3% of the nodes. Preferring pieces to
-// cells was slower. Keeping a node as a list of masks, copied for each child, was slower on most puzzles, by up to
-// 2.4 times; it was quicker on sudokus, and where there are few pieces and all are large. Searching 256 to 1,024 states
-// at once, with a bit for each, was no quicker. Nor were smaller sieves for smaller subtrees: a node's time goes on
-// branches that are guessed wrong, and hardly depends on the width.
+// These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing items before choosing one, and screening
+// every live placement, each cost as much as they saved. Even the best choice of six items, found by searching each,
+// spares only a fifth of the nodes. Counting dark and light cells, checking the size of each walled-off region, and
+// remembering recent nodes, each spared under 3%. Choosing by shape alone, with no weights, nearly doubles the nodes.
+// Keeping a node as a list of masks, searching 256 to 1,024 states at once with a bit for each, and making smaller sieves
+// for smaller subtrees were no quicker. A table of what the last two pieces can fill would spare 13% of Bedlam's nodes.
 //
-// As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after `budget` nodes.
+// As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after about `budget` nodes.
 #pragma once
-#include "sieve.h"
+#include "node.h"
 #ifndef __CUDACC__
 
 struct SiftArgs {
@@ -45,342 +44,268 @@ struct SiftArgs {
 
 namespace sift {
 
-constexpr u32 TIGHT = 4;    // placements. An item with no more is branched on, without weighing all the others
-constexpr u32 LOOSE = 4;    // placements. A node whose tightest item has so many looks for cells that may be walled in
-constexpr i64 LARGE = 600;  // nodes in a subtree
-constexpr i64 COPY = 3;     // what copying a placement to a new sieve costs, next to one vector of width at one node
-constexpr int MEMORY = 16;  // subtrees, over which their size is averaged
-constexpr i64 BLOCK = 64 / lanes::COUNT;  // vectors, so that each of their words has a bit in one word
+constexpr i64 LARGE = 600;          // nodes in a subtree
+constexpr i64 COPY = 3;             // what copying a placement to a new sieve costs, next to one vector of width at one node
+constexpr int MEMORY = 16;          // batches, over which the size of a subtree is averaged
+constexpr i64 BATCH = 64;           // nodes
+constexpr i64 BATCH_BYTES = 24576;  // which a batch of wide nodes keeps to, so that it stays in the first cache
+constexpr i64 NODE = 4;             // what a node that is spared is worth, next to weighing one item
+constexpr i64 TRUST = 4096;         // for each placement that the best cornered item may have, and still be branched on
 
-// The most weight that a scarce item has, below a node whose tightest item has this one.
-STEP u32 scarce_limit(u32 weight) { return 2 * weight + 3; }
-
-// A weight in the upper half and an item in the lower, so that the least is the tightest.
-using Choice = u32;
-constexpr Choice NO_ITEM = ~0u;
-STEP u32 weight_of(Choice choice) { return choice >> 16; }
-STEP u32 item_of(Choice choice) { return choice & 0xffff; }
-
-// Followed by two sets of placements and two sets of items.
-struct alignas(Vector) Node {
-    Node* parent;
-    const Sieve* sieve;
-    u32 limit;     // for the scarce items of its children
-    u32 block;     // the first vector of the block of `untried` that is being worked on
-    u64 occupied;  // the words of that block that are not zero
-    u64 used;      // the counters of the placement that led here
-    u64 fills;     // the counters that one more use blocks
-    u64 settles;   // the bits of word 0 that one more use leaves no longer needed
-    i64 opened;    // the thread's clock then
-    STEP Vector* live() { return (Vector*)(this + 1); }
-    STEP Vector* untried(i64 width) { return live() + width; }  // the live holders of the item that it branches on
-    STEP u64* needed(i64 width) { return (u64*)(live() + 2 * width); }
-    STEP u64* scarce(i64 width, i64 words) { return needed(width) + words; }
-    STEP char* end(i64 width, i64 words) { return (char*)(needed(width) + (2 * words + 3) / 4 * 4); }
+// What a thread has learnt of the nodes at one depth.
+struct Level {
+    i64 subtree = 2 * LARGE * MEMORY;  // MEMORY times their recent mean size
+    i64 trust = 3 * TRUST;             // it falls when weighing all the items spares more than it costs, and else rises
 };
 
-// The start of an arena. gpusolve/search/levels/depth_first/sift.py reads the first two words, and clears the first three.
+// Nodes of one depth, which follow it. Those that have untried placements take turns, in a ring.
+struct Batch {
+    Batch* parent;
+    Sieve* sieve;
+    char* end;
+    i64 opened, size;  // the thread's clock then, and the nodes that it had
+    u32 head, tail;
+    Node* ring[BATCH];
+};
+
+// The start of an arena. The launcher reads the first two words, and clears the first three.
 struct Thread {
-    Node* top;
+    Batch* top;
     i64 nodes;  // in this launch
-    const Sieve* whole;
-    Node* root;
+    Sieve* whole;
+    char* free;
     u64 state, found;
-    i64 depth, clock;  // the clock counts nodes over all launches
-    i32 left[64];
-    i64 subtree[MOST_ITEMS + 1];  // for each depth, MEMORY times the recent mean size
+    i64 depth, clock, began;  // the clock counts nodes over all launches; and what it read at the start of the state
+    Level levels[MOST_ITEMS + 2];
 };
 
-STEP u64 counter_bits(const SiftArgs& a) { return (1ull << a.counters) - 1; }
-STEP u64 branchable(const SiftArgs& a, i64 w) { return w ? ~0ull : ~counter_bits(a); }
-STEP Form form_of(const SiftArgs& a) { return {a.counters, a.longest, a.degree}; }
+using AnySteps = Steps<0, 0>;
 
-STEP i64 size_of(const Vector* set, const Vector* among, i64 width) {
-    i64 size = 0;
-    for (i64 w = 0; w < width * lanes::COUNT; w++) size += popcount(((const u64*)set)[w] & ((const u64*)among)[w]);
-    return size;
+// Call `use` with a null pointer to the quickest `Steps` for a sieve.
+template <int V = KNOWN_WIDTH, typename Use>
+STEP void with_steps(const Sieve& sieve, Use use) {
+    if constexpr (V == 0) use((AnySteps*)nullptr);
+    else if (sieve.width != V) with_steps<V - 1>(sieve, use);
+    else if (sieve.words == 1) use((Steps<V, 1>*)nullptr);
+    else if (sieve.words == 2) use((Steps<V, 2>*)nullptr);
+    else use((Steps<V, 0>*)nullptr);
 }
 
-// The number of live holders. Unless EXACT, those that have the same place in their words count as one. That is
-// seldom wrong for a tight item, and never turns some into none.
-template <bool EXACT>
-STEP u32 weigh(const Vector* holders, const Vector* live, i64 width) {
-    if (EXACT) {
-        const i64 size = size_of(holders, live, width);
-        return size < 0xffff ? size : 0xfffe;
-    }
-    Vector some = holders[0] & live[0];
-    for (i64 v = 1; v < width; v++) some |= holders[v] & live[v];
-    return popcount(lanes::folded(some));
+inline void tabulate(Sieve& sieve, char*& free) {
+    with_steps(sieve, [&](auto* kind) {
+        const __typeof__(*kind) steps{sieve};
+        steps.tabulate(sieve, free);
+    });
 }
 
-// Weigh some of the items in word w, and return the scarce ones. It stops at one that nothing can cover.
-template <bool EXACT>
-STEP u64 survey(const Sieve& sieve, const Vector* live, i64 width, i64 w, u64 items, u32 limit, Choice& best) {
-    const Vector* const holders = sieve.holders + 64 * w * width;
-    u64 scarce = 0;
-    ROLLED for (; items; items &= items - 1) {
-        const u64 bit = lowest(items);
-        const u32 weight = weigh<EXACT>(holders + bit * width, live, width);
-        const Choice choice = weight << 16 | (64 * w + bit);
-        scarce |= u64(weight <= limit) << bit, best = choice < best ? choice : best;
-        if (!weight) break;
-    }
-    return scarce;
+STEP Batch& new_batch(char* free, Batch* parent, Sieve* sieve) {
+    Batch& batch = *take<Batch>(free, 1);
+    batch.parent = parent, batch.sieve = sieve, batch.end = (char*)take<Node>(free, 0), batch.head = batch.tail = 0;
+    return batch;
 }
 
-// The tightest of all the needed items that a node can branch on.
-template <bool EXACT>
-STEP Choice survey_all(const SiftArgs& a, const Sieve& sieve, Node& node, i64 width, i64 words) {
-    Choice best = NO_ITEM;
-    for (i64 w = 0; w < words && weight_of(best); w++) {
-        const u64 items = node.needed(width)[w] & branchable(a, w);
-        node.scarce(width, words)[w] = survey<EXACT>(sieve, node.live(), width, w, items, scarce_limit(TIGHT), best);
-    }
-    return best;
+STEP void enter(Thread& thread, Batch& batch) {
+    if ((batch.size = batch.tail)) batch.opened = thread.clock, thread.depth++, thread.top = &batch;
 }
 
-// Find the placements that are still live after the one with this entry. `live` first gathers those that are not.
-STEP void place(const SiftArgs& a, const Sieve& sieve, i64 width, i64 words, Node& node, const u64* entry, Vector* live) {
-    const auto use_up = [&](u64 item) __attribute__((always_inline)) {
-        const Vector* const holders = sieve.holders + item * width;
-        for (i64 v = 0; v < width; v++) live[v] |= holders[v];
-    };
-    const Item *item = list_of(entry, words), *const last = item + *item;
-    for (i64 v = 0; v < width; v++) live[v] = ~node.live()[v];
-    ROLLED while (item < last) use_up(*++item);
-    if (a.counters)
-        for (u64 full = entry[0] & node.fills; full; full &= full - 1) use_up(lowest(full));
-    for (i64 v = 0; v < width; v++) live[v] = ~live[v];
+STEP void leave(Thread& thread) {
+    i64& subtree = thread.levels[--thread.depth].subtree;
+    subtree += (thread.clock - thread.top->opened) / thread.top->size - u64(subtree) / MEMORY;
+    thread.top = thread.top->parent;
 }
 
-// If a linked item has just one or two neighbours left, drop the placements that use them all and not the item.
-STEP void keep_open(const Sieve& sieve, i64 width, i64 words, const u64* needed, u64 item, Vector* live) {
-    u64 exits = 0, first = item, last = item;
-    for (i64 w = 0; w < words; w++) {
-        const u64 open = sieve.around[item * words + w] & needed[w];
-        first = open && !exits ? 64 * w + lowest(open | 1ull << 63) : first;
-        last = open ? 64 * w + highest(open | 1) : last;
-        exits += popcount(open);
-    }
-    // With the item as its own exit nothing is dropped, which is quicker than a branch.
-    const Vector *const own = sieve.holders + item * width, *const one = sieve.holders + (exits > 2 ? item : first) * width;
-    for (i64 v = 0; v < width; v++) live[v] &= ~(one[v] & sieve.holders[last * width + v] & ~own[v]);
-}
-
-// The same for the linked ones among some items. Returns whether there are any.
-STEP bool keep_all_open(const Sieve& sieve, i64 width, i64 words, const u64* needed, const u64* items, Vector* live) {
-    u64 any = 0;
-    _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) {
-        any |= items[w] & sieve.linked[w];
-        ROLLED for (u64 some = items[w] & sieve.linked[w]; some; some &= some - 1)
-            keep_open(sieve, width, words, needed, 64 * w + lowest(some), live);
-    }
-    return any;
-}
-
-STEP void branch(const Sieve& sieve, Node& node, i64 width, Choice chosen) {
-    const Vector* const holders = sieve.holders + item_of(chosen) * width;
-    u64 occupied = 0;
-    for (i64 v = 0; v < width; v++) {
-        const Vector some = node.untried(width)[v] = holders[v] & node.live()[v];
-        if (v < BLOCK) occupied |= lanes::occupied(some) << lanes::COUNT * v;
-    }
-    node.occupied = occupied, node.block = 0, node.limit = scarce_limit(weight_of(chosen));
-}
-
-STEP void next_block(Node& node, i64 width) {
-    node.block += BLOCK;
-    for (i64 v = 0; v < BLOCK && node.block + v < width; v++)
-        node.occupied |= lanes::occupied(node.untried(width)[node.block + v]) << lanes::COUNT * v;
-}
-
-// Remove an untried placement of the current block, and return its position.
-STEP u64 next_untried(Node& node, i64 width, i64 block) {
-    const u64 at = block * lanes::COUNT + lowest(node.occupied);
-    u64& word = ((u64*)node.untried(width))[at];
-    const u64 bit = lowest(word), rest = word &= word - 1;
-    node.occupied &= node.occupied - !rest;
-    return 64 * at + bit;
-}
-
-// Count a new node as a solution, or return whether it can lead to any. If it can, its counters are used.
-STEP bool enter(const SiftArgs& a, Thread& thread, const Sieve& sieve, Node& node, i64 width, Choice best) {
-    if (best == NO_ITEM) return thread.found += !node.needed(width)[0], false;
-    if (!weight_of(best)) return false;
-    node.fills = 0, node.settles = ~counter_bits(a);
-    if (a.counters) {
-        for (u64 owed = node.needed(width)[0] & counter_bits(a); owed; owed &= owed - 1)
-            if (!weigh<false>(sieve.holders + lowest(owed) * width, node.live(), width)) return false;
-        for (u64 used = node.used; used; used &= used - 1) thread.left[lowest(used)]--;
-        for (i64 c = 0; c < a.counters; c++) {
-            node.fills |= u64(thread.left[c] == 1) << c;
-            node.settles |= u64(thread.left[c] <= a.leeway[c] + 1) << c;
-        }
-    }
-    node.opened = thread.clock, thread.depth++;
-    return true;
-}
-
-// If just one item is still needed, each of its live holders makes a solution. A loose packing has very many.
-STEP bool finish_at_once(const SiftArgs& a, Thread& thread, const Sieve& sieve, Node& node, i64 width, i64 words) {
-    i64 needed = 0, item = 0;
-    for (i64 w = 0; w < words; w++)
-        if (const u64 items = node.needed(width)[w]) needed += popcount(items), item = 64 * w + lowest(items);
-    if (needed != 1 || item < a.counters) return false;
-    return thread.found += size_of(sieve.holders + item * width, node.live(), width), true;
-}
-
-STEP void leave(Thread& thread, const Node& node) {
-    for (u64 used = node.used; used; used &= used - 1) thread.left[lowest(used)]++;
-    i64& subtree = thread.subtree[--thread.depth];
-    subtree += thread.clock - node.opened - u64(subtree) / MEMORY;
-}
-
-inline void revive_all(Node& node) {
-    const Sieve& sieve = *node.sieve;
-    u64* const live = (u64*)node.live();
+// Make every placement of a node live, and work out its rooms from the items that it needs.
+inline void fill(const AnySteps& steps, Node& node) {
+    const Sieve& sieve = steps.sieve;
+    u64 *const live = (u64*)steps.live(node), *const needed = steps.needed(node);
     for (i64 w = 0; w < sieve.width * lanes::COUNT; w++)
         live[w] = w < sieve.placements / 64 ? ~0ull : w > sieve.placements / 64 ? 0 : (1ull << sieve.placements % 64) - 1;
+    for (i64 item = 0; item < 64 * sieve.words; item++) {
+        const u64* const around = sieve.around + item * sieve.words;
+        u8& room = ((u8*)steps.rooms(node))[item] = item < steps.counters || !has(needed, item) ? CLOSED : 0;
+        for (i64 w = 0; w < sieve.words; w++) room += EXIT * popcount(around[w] & needed[w]);
+        if (!steps.size(around)) room += NO_NEIGHBOURS;
+    }
 }
 
-// A copy of a node, with a sieve of only its `size` live placements and their items. Each needed item must have some.
-inline Node& narrowed(const SiftArgs& a, Node& node, i64 size, Choice& best) {
-    const Sieve& from = *node.sieve;
+// Give a batch a sieve of only its one node's `size` live placements and their items. Each needed item must have some.
+inline Node& narrowed(const SiftArgs& a, Batch& batch, Node& node, i64 size) {
+    const AnySteps from{*batch.sieve, a.counters, a.leeway};
     Item moved[MOST_ITEMS];
     i64 items = 0;
-    for (i64 item = 0; item < from.items; item++)
-        moved[item] = item < a.counters || weigh<false>(from.holders + item * from.width, node.live(), from.width) ? items++ : DROPPED;
-    char* free = node.end(from.width, from.words);
-    const Sieve& sieve = *smaller_sieve(free, form_of(a), from, (const u64*)node.live(), size, moved, items);
-    Node& copy = *take<Node>(free, 1) = node;
-    copy.sieve = &sieve;
-    revive_all(copy);
-    for (int set = 0; set < 3; set++) {  // the needed items, the scarce ones, and the linked ones
-        const u64* const before = set < 2 ? node.needed(from.width) + set * from.words : from.linked;
-        u64* const after = set < 2 ? copy.needed(sieve.width) + set * sieve.words : sieve.linked;
-        for (i64 w = 0; w < sieve.words; w++) after[w] = 0;
-        for (i64 w = 0; w < from.words; w++) {
-            for (u64 some = before[w]; some; some &= some - 1) {
-                const Item item = moved[64 * w + lowest(some)];
-                if (item != DROPPED) after[item / 64] |= 1ull << item % 64;
-            }
-        }
-    }
-    best += moved[item_of(best)] - item_of(best);
+    for (i64 item = 0; item < from.sieve.items; item++)
+        moved[item] = item < a.counters || has(from.needed(node), item) || from.exact_weight(item, node) ? items++ : DROPPED;
+    batch.sieve = &smaller_sieve(batch.end, {a.counters, a.longest}, from.sieve, (u64*)from.live(node), size, moved, items);
+    const AnySteps to{*batch.sieve, a.counters, a.leeway};
+    Node& copy = *(Node*)take<char>(batch.end, to.node_bytes());
+    __builtin_memset(to.needed(copy), 0, 8 * to.words());
+    move_items(from.needed(node), from.words(), moved, to.needed(copy));
+    if (a.counters) __builtin_memcpy(&to.counted(copy), &from.counted(node), 16 + 4 * a.counters);
+    write_rooms(to.sieve, a.counters, to.needed(copy)), fill(to, copy), tabulate(*batch.sieve, batch.end);
+    copy.best = moved[item_of(node.best)];
     return copy;
 }
 
-// Open a node whose subtree may be large, and return the new top of the stack.
-__attribute__((noinline)) inline Node* open_with_care(const SiftArgs& a, Thread& thread, Node& node) {
-    const Sieve& sieve = *node.sieve;
-    const i64 subtree = thread.subtree[thread.depth] / MEMORY;
-    keep_all_open(sieve, sieve.width, sieve.words, node.needed(sieve.width), node.needed(sieve.width), node.live());
-    Choice best = survey_all<false>(a, sieve, node, sieve.width, sieve.words);
-    if (weight_of(best) > 2 * TIGHT) best = survey_all<true>(a, sieve, node, sieve.width, sieve.words);
-    if (!enter(a, thread, sieve, node, sieve.width, best)) return node.parent;
-    const i64 size = size_of(node.live(), node.live(), sieve.width), saved = sieve.width - width_for(size);
-    // Each sieve has at most half the placements of the last, which the size of an arena relies on.
-    const bool pays = 2 * size <= sieve.placements && subtree * saved > COPY * (size + sieve.items * sieve.width / 16);
-    Node& top = pays ? narrowed(a, node, size, best) : node;
-    branch(*top.sieve, top, top.sieve->width, best);
-    return &top;
-}
-
-// Search until the top node has another sieve, or there is none, or the launch is over.
-// V is the sieve's width and W its number of words, or 0 for any.
-template <int V, int W>
-__attribute__((noinline)) void search(const SiftArgs& args, Thread& thread) {
-    const SiftArgs a = args;  // copies, which no write to the arena can change
-    Node* top = thread.top;
-    const Sieve *const shared = top->sieve, sieve = *shared;
-    const i64 width = V ? V : sieve.width, words = W ? W : sieve.words;
-    while (top && top->sieve == shared && thread.nodes < a.budget && !(a.first && thread.found)) {
-        const i64 block = V ? 0 : top->block;
-        if (!top->occupied) {
-            if (block + BLOCK < width) next_block(*top, width);
-            else leave(thread, *top), top = top->parent;
-            continue;
-        }
-        const u64* const entry = sieve.entries + next_untried(*top, width, block) * sieve.stride;
-        thread.nodes++, thread.clock++;
-        Node& node = *(Node*)top->end(width, words);
-        Vector registers[V ? V : 1], *const live = V ? registers : node.live();
-        place(a, sieve, width, words, *top, entry, live);
-        Choice best = NO_ITEM;
-        _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) {
-            const u64 needed = node.needed(width)[w] = top->needed(width)[w] & ~(entry[w] & (w ? ~0ull : top->settles));
-            const u64 items = (entry[words + w] | top->scarce(width, words)[w]) & needed & branchable(a, w);
-            node.scarce(width, words)[w] = survey<false>(sieve, live, width, w, items, top->limit, best);
-            if (!weight_of(best)) break;
-        }
-        if (!weight_of(best)) continue;
-        const u64* const scarce = node.scarce(width, words);
-        if (weight_of(best) >= LOOSE && keep_all_open(sieve, width, words, node.needed(width), scarce, live)) {
-            _Pragma("GCC unroll 2") for (i64 w = 0; w < words; w++) survey<false>(sieve, live, width, w, scarce[w], 0, best);
-            if (!weight_of(best)) continue;
-        }
-        for (i64 v = 0; v < V; v++) node.live()[v] = registers[v];
-        if (weight_of(best) > TIGHT && finish_at_once(a, thread, sieve, node, width, words)) continue;
-        node.parent = top, node.sieve = shared, node.used = entry[0] & counter_bits(a);
-        if (thread.subtree[thread.depth] > LARGE * MEMORY) {
-            top = open_with_care(args, thread, node);
-            continue;
-        }
-        if (weight_of(best) > TIGHT) best = survey_all<false>(a, sieve, node, width, words);
-        if (enter(a, thread, sieve, node, width, best)) branch(sieve, node, width, best), top = &node;
+// Open the only node of a batch, whose subtree may be large.
+__attribute__((noinline)) inline void open_with_care(const SiftArgs& a, Thread& thread, Batch& batch, Node& node) {
+    const AnySteps steps{*batch.sieve, a.counters, a.leeway};
+    const Sieve& sieve = steps.sieve;
+    __builtin_memset(steps.due(node), 0, 8 * sieve.words);
+    each_of(steps.needed(node), sieve.words, [&](u64 item) {
+        if (((u8*)steps.rooms(node))[item] < 3 * EXIT) add(steps.due(node), item);
+    });
+    steps.keep_open(node);
+    node.best = steps.best_of_all(node);
+    if (!can_branch(node.best) || (a.counters && !steps.counters_allow(node))) return;
+    if (weight_of(node.best) > 8) {  // then many holders were counted as one
+        node.best = NO_CHOICE;
+        each_of(steps.needed(node), sieve.words, [&](i64 item) {
+            const Choice choice = lesser(steps.exact_weight(item, node), 0xfffell) << 16 | item;
+            if (item >= a.counters) node.best = lesser(node.best, choice);
+        });
     }
-    thread.top = a.first && thread.found ? nullptr : top;
+    const i64 size = steps.exact_weight(steps.no_item(), node), saved = sieve.width - width_for(size);
+    // Each sieve has at most half the placements of the last, which the size of an arena relies on.
+    const i64 subtree = thread.levels[thread.depth].subtree / MEMORY;
+    const bool pays = 2 * size <= sieve.placements && subtree * saved > COPY * (size + sieve.items * sieve.width / 16);
+    Node& top = pays ? narrowed(a, batch, node, size) : node;
+    AnySteps{*batch.sieve, a.counters, a.leeway}.branch(top);
+    batch.ring[batch.tail++] = &top, enter(thread, batch);
 }
 
-template <int W, int V = 8>
-STEP void search_any_width(const SiftArgs& a, Thread& thread) {
-    if constexpr (V == 0) search<0, W>(a, thread);
-    else thread.top->sieve->width == V ? search<V, W>(a, thread) : search_any_width<W, V - 1>(a, thread);
+// Count a node that needs nothing as a solution. If it needs just one item, each live holder of that makes a
+// solution, and a loose packing has very many. Returns whether either is so.
+template <typename Steps>
+STEP bool finish(const Steps& steps, Thread& thread, Node& node) {
+    if (steps.size(steps.needed(node)) > 1) return false;
+    i64 last = -1;
+    each_of(steps.needed(node), steps.words(), [&](i64 item) { last = item; });
+    return thread.found += last < 0 ? 1 : last < steps.counters ? 0 : steps.exact_weight(last, node), true;
 }
 
-inline void prepare(const SiftArgs& a, Thread& thread) {
-    char* free = (char*)(&thread + 1);
-    thread.whole = whole_sieve(free, form_of(a), a.items, a.placements, a.covers, a.neighbours);
-    find_linked(*thread.whole, a.counters, a.needed);
-    thread.root = take<Node>(free, 1), thread.clock = 0;
-    for (i64 depth = 0; depth <= a.items; depth++) thread.subtree[depth] = 2 * LARGE * MEMORY;
+// Some of the nodes of a batch that is being made.
+struct Nodes {
+    i64 size;
+    Node* at[BATCH];
+};
+
+// Call `step` with each node and its index, and keep those for which it is true. `kept` may be the same list.
+template <typename Step>
+STEP i64 filter(const Nodes& nodes, Node** kept, Step step) {
+    i64 count = 0;
+    for (i64 i = 0, size = nodes.size; i < size; i++) {
+        Node& node = *nodes.at[i];
+        kept[count] = &node, count += step(node, i);
+    }
+    return count;
+}
+
+// Make up to `most` children of the top batch's nodes, at the end of a new batch.
+template <typename Steps>
+STEP void make_children(const Steps& steps, Batch& top, i64 most, Batch& batch, Nodes& children) {
+    Node* parents[BATCH];
+    u32 positions[BATCH], head = top.head, tail = top.tail;
+    i64 size = 0;
+    for (; size < most && head != tail; size++) {
+        Node& parent = *(parents[size] = top.ring[head++ % BATCH]);
+        steps.fetch(positions[size] = steps.next_untried(parent));
+        const bool has_more = parent.occupied;
+        top.ring[tail % BATCH] = &parent, tail += has_more;
+    }
+    top.head = head, top.tail = tail, children.size = size;
+    char* end = batch.end;
+    for (i64 i = 0; i < size; i++, end += steps.node_bytes())
+        steps.place(*parents[i], positions[i], *(children.at[i] = (Node*)end));
+    for (i64 i = 0; steps.counters && i < size; i++) steps.use_counters(*parents[i], positions[i], *children.at[i]);
+    batch.end = end;
+}
+
+// Drop the walls of each node, and weigh more of its items where the best so far is not tight.
+template <typename Steps>
+STEP void look_closer(const Steps& steps, Thread& thread, const Nodes& nodes) {
+    const Vector* walls[BATCH][WALLS];
+    u64 folded[BATCH][4];
+    Nodes unsure;
+    Level& level = thread.levels[thread.depth];
+    const u32 tight = level.trust / TRUST, loose = (tight + 2) / 3;
+    for (i64 i = 0; Steps::NARROW && i < nodes.size; i++) steps.find_walls(*nodes.at[i], walls[i]);
+    unsure.size = filter(nodes, unsure.at, [&](Node& node, i64 i) INLINED {
+        Steps::NARROW ? steps.drop_walls(node, walls[i]) : steps.keep_open(node);
+        return weight_of(node.best) > loose;
+    });
+    for (i64 i = 0; i < unsure.size; i++) steps.gather(unsure.at[i]->picks + 4, *unsure.at[i], folded[i]);
+    unsure.size = filter(unsure, unsure.at, [&](Node& node, i64 i) INLINED {
+        return weight_of(node.best = best_of(node.picks + 4, folded[i], node.best)) > tight;
+    });
+    const i64 child = NODE * lesser(16ll, 1 + level.subtree / MEMORY / 2);
+    i64 trust = level.trust;
+    for (i64 i = 0; i < unsure.size; i++) {
+        Node& node = *unsure.at[i];
+        const i64 before = weight_of(node.best), after = weight_of(node.best = steps.best_of_all(node));
+        trust += (before == tight + 1) * (steps.size(steps.needed(node)) - (before - after) * child);
+    }
+    level.trust = trust < TRUST ? TRUST : lesser(trust, 9 * TRUST);
+}
+
+// Make a batch of the top batch's next children, and enter it unless all are solutions or dead ends.
+template <typename Steps>
+__attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
+    Batch &top = *thread.top, &batch = new_batch(top.end, &top, top.sieve);
+    const Steps steps{*top.sieve, a.counters, a.leeway};
+    const bool careful = thread.levels[thread.depth].subtree > LARGE * MEMORY;
+    i64 most = careful ? 1 : lesser<i64>(BATCH, 1 + u32(BATCH_BYTES) / u32(steps.node_bytes()));
+    if (a.first) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // since the first descent may be enough
+    Nodes nodes;
+    make_children(steps, top, most, batch, nodes);
+    thread.nodes += nodes.size, thread.clock += nodes.size;
+    u64 folded[BATCH][4];
+    for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
+    nodes.size = filter(nodes, nodes.at, [&](Node& node, i64 i) INLINED {
+        return !finish(steps, thread, node) && can_branch(node.best = best_of(node.picks, folded[i], NO_CHOICE));
+    });
+    if (!nodes.size) return;
+    if (careful) return open_with_care(a, thread, batch, *nodes.at[0]);
+    if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) { return steps.counters_allow(node); });
+    look_closer(steps, thread, nodes);
+    batch.tail = filter(nodes, batch.ring, [&](Node& node, i64) INLINED {
+        return steps.branch(node), (weight_of(node.best) != 0) & (node.occupied != 0);
+    });
+    enter(thread, batch);
 }
 
 // Make the thread's state its top node, unless it is a solution or a dead end.
 inline void begin(const SiftArgs& a, Thread& thread) {
-    if (!thread.whole) prepare(a, thread);
-    const Sieve& sieve = *thread.whole;
-    const i64 width = sieve.width;
-    const u64* const key = a.keys + thread.state * sieve.words;
-    Node& node = *thread.root;
-    node.parent = nullptr, node.sieve = &sieve, node.used = 0;
-    revive_all(node);
-    for (i64 w = 0; w < sieve.words; w++) {
-        node.needed(width)[w] = a.needed[w] & ~key[w];
-        for (u64 used = key[w]; used; used &= used - 1)
-            for (i64 v = 0; v < width; v++) node.live()[v] &= ~sieve.holders[(64 * w + lowest(used)) * width + v];
+    if (!thread.whole) {
+        thread.free = (char*)(&thread + 1), thread.clock = 0;
+        thread.whole = &whole_sieve(thread.free, {a.counters, a.longest}, a.items, a.placements, a.covers,
+                                    a.neighbours, a.degree, a.needed);
+        tabulate(*thread.whole, thread.free);
+        for (i64 depth = 0; depth <= a.items + 1; depth++) thread.levels[depth] = Level();
     }
+    const AnySteps steps{*thread.whole, a.counters, a.leeway};
+    const u64* const key = a.keys + thread.state * steps.words();
+    Batch& batch = new_batch(thread.free, nullptr, thread.whole);
+    Node& node = *(Node*)take<char>(batch.end, steps.node_bytes());
+    for (i64 w = 0; w < steps.words(); w++) steps.needed(node)[w] = a.needed[w] & ~key[w];
     for (i64 c = 0; c < a.counters; c++) {
-        thread.left[c] = a.left[thread.state * a.counters + c];
-        node.needed(width)[0] |= u64(thread.left[c] > a.leeway[c]) << c;
+        steps.counted(node).left[c] = a.left[thread.state * a.counters + c];
+        steps.needed(node)[0] |= u64(steps.counted(node).left[c] > a.leeway[c]) << c;
     }
-    thread.found = thread.depth = 0, thread.nodes += 1 + a.items / 16;
-    thread.top = open_with_care(a, thread, node);
+    fill(steps, node);
+    each_of(key, steps.words(), [&](u64 item) { steps.use_up(item, node); });
+    thread.found = thread.depth = 0, thread.began = thread.clock, thread.nodes += 1 + a.items / 16;
+    if (!finish(steps, thread, node)) open_with_care(a, thread, batch, node);
 }
 
 inline void run(const SiftArgs& a, i64 index, Team, u64*) {
     Thread& thread = *(Thread*)(a.arena + index * a.arena_words);
     for (thread.nodes = 0; thread.nodes < a.budget;) {
-        switch (thread.top ? thread.top->sieve->words : 0) {
-            case 0:
-                if ((thread.state = atomic_add(a.queue, 1)) >= u64(a.states)) return;
-                begin(a, thread);
-                break;
-            case 1: search_any_width<1>(a, thread); break;
-            case 2: search_any_width<2>(a, thread); break;
-            default: search_any_width<0>(a, thread);
-        }
+        const Batch* const top = thread.top;
+        if (!top && (thread.state = atomic_add(a.queue, 1)) >= u64(a.states)) return;
+        if (!top) begin(a, thread);
+        else if (top->head == top->tail) leave(thread);
+        else with_steps(*top->sieve, [&](auto* kind) { expand<__typeof__(*kind)>(a, thread); });
+        if (a.first && thread.found) thread.top = nullptr;
         if (!thread.top) a.found[thread.state] = thread.found;
     }
 }

@@ -11,17 +11,24 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array
 from gpusolve.model.record import record
 
-MOST_WORDS, MOST_COUNTERS = 32, 63  # as in the kernel
-TOP, NODES, CLEARED = 0, 1, 3  # the start of an arena
+# As in the kernel: its limits, the start of an arena, and the words that the parts of one take.
+MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS = 32, 63, 4096
+TOP, NODES, CLEARED = 0, 1, 3
+THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 3200, 78
 
 
 def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
     """Enough for one thread. Each sieve on its stack has at most half the placements of the last."""
-    words, width, sieves = -(-items // 64), placements // 64 + 4, placements.bit_length() + 1
-    tables = 2 * placements * (2 * words + longest // 4 + 1)
-    tables += (items + 1) * (2 * width + (16 + words) * sieves)
-    nodes = (min(depth, items) + sieves + 2) * (32 + 2 * width + 2 * words)
-    return 4096 + tables + nodes
+    words, total = -(-items // 64), THREAD
+    node = 48 + placements // 64 + 10 * words
+    while placements:
+        width = placements // 64 + 4
+        row = width + 8 * words
+        total += 100 + node + (64 * words + 2) * (row + words + 2) + placements * (words + longest // 4 + 2)
+        total += min(placements, MOST_EFFECTS) * min(row, MOST_EFFECTS // 64 + 8 * words)
+        total += WALLS_OF_AN_ITEM * min(items, 128) * min(width, 32) * (placements <= MOST_EFFECTS)
+        placements = placements // 2 if placements > 128 else 0
+    return total + (min(depth, items) + 2) * (BATCH + node)
 
 
 def _sets(flags: Array) -> Array:
