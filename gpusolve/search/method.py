@@ -46,6 +46,11 @@ class Method(ABC):
         return self.work * (1 / self.done - 1) if self.done else None
 
     @property
+    def met_solution(self) -> bool:
+        """Whether a method that lists nothing knows that there is a solution."""
+        return self.total > 0
+
+    @property
     def backends(self) -> set[str]:
         """Where its answers were found."""
         return self.found_on or {self.resources.backend.name}

@@ -84,14 +84,20 @@ class Refutation(Method):
     def __init__(self, inner: Method, forecasts: bool = True) -> None:
         super().__init__(inner.problem, inner.resources)
         self.inner, self.next_step, self.forecasts = inner, inner.next_step, forecasts
+        self._retired = False
 
     @property
     def remaining(self) -> float | None:
         return self.inner.remaining if self.forecasts else None
 
+    @property
+    def met_solution(self) -> bool:
+        return self._retired
+
     def steps(self) -> Iterator[float]:
         for step in relayed(self, self.inner):
-            if isinstance(step, np.ndarray) or self.inner.total:
+            if isinstance(step, np.ndarray) or self.inner.met_solution:
+                self._retired = True
                 return
             yield step
         self.exhaustive = self.inner.exhaustive and not self.inner.total

@@ -45,7 +45,7 @@ def by_forecast(standings: Sequence[Standing], elapsed: float) -> list[float]:
     ]
     chances = [PLANNING_CHANCE if each.remaining is None else FIRST_CHANCE for each in standings]
     untried = [each.spent < chance * each.prior for each, chance in zip(standings, chances)]
-    return _normalised(standings, [1.0 if new else (min(ends) / end) ** 2 for end, new in zip(ends, untried)])
+    return _normalised(standings, [1.0 if new else (min(ends) / end) ** 3 for end, new in zip(ends, untried)])
 
 
 def _before_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:

@@ -74,6 +74,10 @@ class Counting(Method):
     def remaining(self) -> float | None:
         return self._forecast
 
+    @property
+    def met_solution(self) -> bool:
+        return self.ledger is not None and self.ledger.total > 0
+
     def steps(self) -> Iterator[float]:
         assert self.outset is not None
         yield from self.follow(self.outset.plan, self.outset.stored)

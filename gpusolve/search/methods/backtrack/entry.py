@@ -11,6 +11,7 @@ from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
 SPARSE_LENGTH = 3  # items of a mean placement, from which it takes up room
+RESTARTS_LEAD = 0.035  # their first turn in a count
 THRIFTY_PRIORS = 4.0, 16.0  # in a listing, of the complete search and its restarts; both leave if prices fail
 
 
@@ -25,8 +26,9 @@ def lists(question: Question) -> Iterator[Entrant]:
 
 
 def refutes_by_restarts(question: Question) -> Iterator[Entrant]:
+    """It goes before the proofs, since a solution, which it often finds at once, spares all of those."""
     method = Refutation(Restarts(question.problem, question.resources))
-    yield Entrant(method, tuning.LEAST_PRIOR, question.head_start)
+    yield Entrant(method, tuning.LEAST_PRIOR, question.head_start, RESTARTS_LEAD, refutes=True)
 
 
 def lists_by_restarts(question: Question) -> Iterator[Entrant]:

@@ -20,6 +20,7 @@ from gpusolve.search.resources import Resources
 WALKERS = 512  # states that a sample follows down
 FEWEST_WALKERS = 32  # fewer die out by chance
 STARTS = 9  # first items that are sampled: two rounds, each of which keeps a third
+WORTH_CHOOSING = 5  # times the work of those samples, from which a search repays them
 WORTH_HOLDING = 10**6  # nodes, from which a second piece may be held
 UNMERGED = 0.2  # it is, if merging mirror images leaves this share of the states with symmetry unused
 MIRRORED_ITEMS = 1 << 22  # items times symmetries, past which the tables of mirror images are not made
@@ -51,7 +52,9 @@ class Tightest(Counting):
             before, first_item = self.work, -1
             sizes = yield from self._sample(space, WALKERS // 4)
             self._forecast = sum(sizes) * space.finish_work / mirrors  # if a good start is found
-            if space.mirrors and sum(sizes) > 2000 * STARTS * (space.depth + 1):
+            if space.mirrors and sum(sizes) * space.finish_work > WORTH_CHOOSING * STARTS * (
+                self.work - before
+            ):
                 self._forecast += STARTS * (self.work - before)  # each start is sampled too
                 first_item, sizes = yield from self._best_start(space, sizes)
             plan = replace(plan, first_item=first_item)
