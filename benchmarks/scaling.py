@@ -48,12 +48,19 @@ def count(name: str, *options: object, times: int = 3) -> tuple[float, float]:
 
 
 def start() -> None:
-    floor = min(run(sys.executable, "-c", "import numpy, click")[0] for _ in range(9))
-    print(f"import numpy, click: {floor:.3f} s")
+    """Commands take turns with the yardstick, since a shared machine's speed drifts."""
+
+    def beside_numpy(*arguments: str) -> None:
+        pairs = [
+            (run(sys.executable, "-c", "import numpy")[0], run(*GPUSOLVE, *arguments)[0]) for _ in range(15)
+        ]
+        floor, seconds = map(min, zip(*pairs))
+        print(*arguments, f"takes {seconds:.3f} s, {seconds / floor:.2f} times the {floor:.3f} s of NumPy")
+
+    beside_numpy("count", "soma")
     meiji, blocks = [f"meiji-{kind}" for kind in ("white", "milk", "black")], [f"blocks-{n}" for n in "123"]
     for name in ["coincidix", *meiji, *blocks, "pentominoes", "soma", "tangram"]:
-        seconds = min(run(*GPUSOLVE, "solve", name)[0] for _ in range(9))
-        print(f"solve {name}: {seconds:.3f} s, {seconds / floor:.2f} times that")
+        beside_numpy("solve", name)
 
 
 def threads() -> None:

@@ -30,8 +30,9 @@ def source() -> str:
             return ""
         seen.add(path)
         with open(f"{KERNELS}/{path}", encoding="utf-8") as file:
-            text, folder = file.read().replace("#pragma once", ""), dirname(path)
-        return re.sub(r'#include "(.+)"', lambda match: paste(normpath(join(folder, match[1]))), text)
+            first, *includes = file.read().replace("#pragma once", "").split('#include "')
+        parts = (each.split('"', 1) for each in includes)
+        return first + "".join(paste(normpath(join(dirname(path), name))) + rest for name, rest in parts)
 
     return paste("device.cu")
 

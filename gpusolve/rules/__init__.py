@@ -30,13 +30,15 @@ __all__ = [
     "rules_of",
 ]
 
-# Edges is last, since it adds to the problem's symmetries.
-RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings, *NAMED.values(), Edges)
+RULES: tuple[type[Rule], ...] = (Marks, Gaps, Wrapping, Opened, Opening, Crossings)
 
 
 def rules_of(puzzle: Puzzle) -> list[Rule]:
     """The rules that this puzzle has."""
-    return [rule(puzzle) for rule in RULES if rule.applies(puzzle)]
+    named = (NAMED[key] for key in NAMED if key in puzzle.rules)
+    # Edges is last, since it adds to the problem's symmetries.
+    kinds: list[type[Rule]] = [*RULES, *named, Edges]
+    return [rule(puzzle) for rule in kinds if rule.applies(puzzle)]
 
 
 def are_local(puzzle: Puzzle) -> bool:

@@ -141,7 +141,7 @@ def test_solving_imports_nothing_that_it_does_not_need():
 
 
 # Each module costs every command a quarter of a millisecond. Import a new one on the path that needs it.
-MOST_MODULES = 120
+MOST_MODULES = 105
 NOT_FOR_A_COUNT = (
     *("gpusolve.api", "gpusolve.motion", "gpusolve.render", "gpusolve.tools", "gpusolve.web"),
     *("gpusolve.search.jobs", "gpusolve.search.race", "gpusolve.search.methods", "pathlib"),

@@ -111,3 +111,7 @@ def test_time_and_memory_run_out_while_placing(puzzle):
 
     with limited_by(clock, 1 << 30), pytest.raises(SearchTimeout):
         compile_puzzle(puzzle)
+
+
+def test_each_grid_is_listed_under_its_name():
+    assert [grid.name for grid in GRIDS.values()] == list(GRIDS)

@@ -116,4 +116,5 @@ def test_the_verifier_shares_only_records_grids_and_the_list_of_rules_with_the_c
             listing = file.startswith("rules/") and name.endswith(("applies", "__init__"))
             shared = file.startswith(("model/", "geometry/grids/", "rules/__init__")) or ".applies." in name
             assert listing or shared, (file, name)
-    assert met == set(rules.RULES)
+    assert met == {*rules.RULES, *rules.NAMED.values(), rules.Edges}
+    assert [rule.key for rule in rules.NAMED.values()] == list(rules.NAMED)

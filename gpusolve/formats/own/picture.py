@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from gpusolve.formats.fields import quoted
-from gpusolve.formats.own import spheres, sticks
 from gpusolve.geometry.grids import GRIDS, Grid, Sticks
 from gpusolve.model import Cell, InputError, Shape, limits
 
@@ -152,6 +151,8 @@ def draws_tiles(layers: Sequence[str], grid: Grid) -> bool:
 def _read_sticks(layers: Sequence[str], grid: Sticks, where: str) -> tuple[Shape, frozenset[Cell]]:
     if draws_tiles(layers, grid):
         return Shape(grid.edges_of(read_picture(layers, grid.tiling, where)[0].cells)), frozenset()
+    from gpusolve.formats.own import sticks
+
     drawn = sticks.read_sticks(stick_rows(layers, grid, where), grid, where)
     return _marked({cell: "#" if symbol in sticks.STROKES else symbol for cell, symbol in drawn.items()})
 
@@ -199,6 +200,8 @@ def _square_layers(
         for column, symbol in enumerate(row)
         if symbol != "." and not symbol.isspace()
     }
+    from gpusolve.formats.own import spheres
+
     if not spheres.side_by_side(found):
         return {}
     frames = [(0, 0, max(map(len, rows)), len(rows)) for rows in drawn]

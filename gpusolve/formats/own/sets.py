@@ -111,7 +111,7 @@ _USUAL = {meaning: word for word, meaning in reversed(_SPELLINGS.items())}
 def _every_set() -> dict[str, PieceSet]:
     sets = {}
     for ending, each in FAMILIES.items():
-        solid = GRIDS[each.grids[0]].solid
+        solid = each.grids[0] == "cube"
         for order in range(1, each.highest + 1):
             name = _USUAL[ending, order]
             sets[name] = free = _DRAWN.get(name) or PieceSet(each.grids, {}, solid, order, each.letter)

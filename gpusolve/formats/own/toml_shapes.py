@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 from gpusolve.compile.validate import check_shape
 from gpusolve.formats.own.picture import draws_tiles, in_square_layers, read_picture
-from gpusolve.formats.own.sticks import advice
 from gpusolve.formats.own.toml_edges import EDGE_KEYS, lone_tile, read_edges
 from gpusolve.formats.own.toml_values import Value
 from gpusolve.geometry.grids import Grid
@@ -80,6 +79,8 @@ def read_shape(
         return Shape(()), frozenset()
     if (layers := value.layers()) is not None:
         if not board and draws_tiles(layers, reading.grid):  # "####" is likelier four sticks than thirteen
+            from gpusolve.formats.own.sticks import advice
+
             raise value.wrong(f"draw a piece of sticks with strokes; {advice(reading.grid)}")
         shape, optional = read_picture(layers, reading.grid, value.where)
         if in_square_layers(layers, reading.grid):

@@ -1,25 +1,25 @@
-"""The grids. Each is a subclass of `Grid` in a file of its own, and is listed here once."""
+"""The grids. Each is a subclass of `Grid` in a file of its own, and is listed here under its name."""
 
 from gpusolve.geometry.grids.base import Grid
-from gpusolve.geometry.grids.cube import Cube
-from gpusolve.geometry.grids.hexagon import Hexagon
-from gpusolve.geometry.grids.octagon import Octagon
-from gpusolve.geometry.grids.prism import Prism
-from gpusolve.geometry.grids.rhombic import Rhombic
-from gpusolve.geometry.grids.sphere import Sphere
-from gpusolve.geometry.grids.square import Square
-from gpusolve.geometry.grids.sticks import HexagonSticks, SquareSticks, Sticks, TriangleSticks
-from gpusolve.geometry.grids.tan import Tan
-from gpusolve.geometry.grids.tetra_octa import TetraOcta
+from gpusolve.geometry.grids.sticks import Sticks
 from gpusolve.geometry.grids.transforms import Transform
-from gpusolve.geometry.grids.triangle import Triangle
+from gpusolve.model.registry import Registry
 
 __all__ = ["GRIDS", "Grid", "Sticks", "Transform"]
 
-GRIDS: dict[str, Grid] = {
-    grid.name: grid()
-    for grid in (
-        *(Square, Cube, Hexagon, Triangle, Tan, Octagon, Sphere, Prism, Rhombic, TetraOcta),
-        *(SquareSticks, TriangleSticks, HexagonSticks),
-    )
+_PLACES = {
+    "square": "square.Square",
+    "cube": "cube.Cube",
+    "hexagon": "hexagon.Hexagon",
+    "triangle": "triangle.Triangle",
+    "tan": "tan.Tan",
+    "octagon": "octagon.Octagon",
+    "sphere": "sphere.Sphere",
+    "prism": "prism.Prism",
+    "rhombic": "rhombic.Rhombic",
+    "tetra-octa": "tetra_octa.TetraOcta",
+    "square-sticks": "sticks.SquareSticks",
+    "triangle-sticks": "sticks.TriangleSticks",
+    "hexagon-sticks": "sticks.HexagonSticks",
 }
+GRIDS: Registry[Grid] = Registry(__name__, _PLACES, instances=True)

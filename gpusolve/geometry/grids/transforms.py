@@ -62,7 +62,8 @@ def in_the_plane(count: int, turn: Transform, mirror: Transform) -> list[Transfo
 def cube_turns(third: Transform, half: Transform, quarter: Transform) -> list[Transform]:
     """The 24 turns of a cube, from what `THIRD`, `HALF` and `QUARTER` do on some grid."""
     halves, quarters = powers(half, 2), powers(quarter, 4)
-    return [a.then(b).then(c) for a in powers(third, 3) for b in halves for c in quarters]
+    sixths = [a.then(b) for a in powers(third, 3) for b in halves]
+    return [each.then(c) for each in sixths for c in quarters]
 
 
 def with_inversions(turns: list[Transform], inversion: Transform) -> list[Transform]:

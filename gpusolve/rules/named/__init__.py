@@ -1,13 +1,18 @@
-"""The rules that `Puzzle.rules` asks for by name. A new one is a module here, listed in `NAMED`."""
+"""The rules that `Puzzle.rules` asks for by name. A new one is a module here, listed under its key."""
 
-from gpusolve.rules.named.base import NamedRule
-from gpusolve.rules.named.copies_apart import CopiesApart
-from gpusolve.rules.named.fault_free import FaultFree
-from gpusolve.rules.named.no_crossroads import NoCrossroads
-from gpusolve.rules.named.no_touching import NoTouching
-from gpusolve.rules.named.no_touching_corners import NoTouchingCorners
-from gpusolve.rules.named.on_border import OnBorder
+from typing import TYPE_CHECKING
 
-NAMED: dict[str, type[NamedRule]] = {
-    rule.key: rule for rule in (NoTouching, NoTouchingCorners, CopiesApart, NoCrossroads, FaultFree, OnBorder)
+from gpusolve.model.registry import Registry
+
+if TYPE_CHECKING:
+    from gpusolve.rules.named.base import NamedRule
+
+_PLACES = {
+    "no-touching": "no_touching.NoTouching",
+    "no-touching-corners": "no_touching_corners.NoTouchingCorners",
+    "copies-apart": "copies_apart.CopiesApart",
+    "no-crossroads": "no_crossroads.NoCrossroads",
+    "fault-free": "fault_free.FaultFree",
+    "on-border": "on_border.OnBorder",
 }
+NAMED: "Registry[type[NamedRule]]" = Registry(__name__, _PLACES)
