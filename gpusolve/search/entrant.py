@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gpusolve.model.record import value_record
 from gpusolve.search.method import Method
 
+LAST_STEP = 1.1  # a step is taken for the last if the forecast is at most so many times as long
 MEMORY_OF_TURNS = 0.75  # what is kept of an entrant's recent figures at each turn
 
 
@@ -45,6 +46,13 @@ class Entrant:
     def pace(self) -> float:
         """What a nominal second of its work has lately cost the race."""
         return (self.recent_spent + 2e-3) / (self.recent_work + 2e-3)
+
+    @property
+    def shortfall(self) -> float:
+        """The credit that it lacks for its next step. Half will do for one that should be its last."""
+        step, remaining = self.method.next_step, self.method.remaining
+        is_last = remaining is not None and remaining <= LAST_STEP * step
+        return step * self.pace / (2 if is_last else 1) - self.credit
 
     @property
     def standing(self) -> Standing:

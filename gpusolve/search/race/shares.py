@@ -53,8 +53,10 @@ def _before_solutions(standings: Sequence[Standing], elapsed: float) -> list[flo
     lengths = [math.inf if each.remaining is None else each.spent + each.remaining for each in standings]
     shares, shortest = by_priors(standings, elapsed), min(lengths)
     extra = min(1.0, NEAR_END * elapsed / max(shortest, 1e-9)) ** 2 if elapsed > DOUBT else 0.0
-    shares[lengths.index(shortest)] += extra
-    return [share / (1 + extra) for share in shares]
+    if not extra:
+        return shares
+    claims = [(max(shortest, 1e-9) / max(length, 1e-9)) ** 4 for length in lengths]  # close rivals share it
+    return [(share + extra * claim / sum(claims)) / (1 + extra) for share, claim in zip(shares, claims)]
 
 
 def by_solutions(standings: Sequence[Standing], elapsed: float) -> list[float]:

@@ -148,7 +148,10 @@ class Counting(Method):
                 for work in self._run:
                     spent += work
                     self._look_ahead(job, ledger, spent, began)
-                    yield work
+                    if ledger.pending:
+                        yield work
+                    else:
+                        self.work += work  # not yielded, so that it ends within this turn
             finally:
                 self.lend_to(self.runner)
 

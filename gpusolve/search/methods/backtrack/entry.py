@@ -11,7 +11,7 @@ from gpusolve.search.methods.question import Question, Size
 from gpusolve.search.relay import Refutation
 
 SPARSE_LENGTH = 3  # items of a mean placement, from which it takes up room
-RESTARTS_LEAD = 0.035  # their first turn in a count
+RESTARTS_LEAD = 0.028  # their first turn in a count
 THRIFTY_PRIORS = 4.0, 16.0  # in a listing, of the complete search and its restarts; both leave if prices fail
 
 
