@@ -13,7 +13,6 @@ const workers = new Set(); // { thread, ready, job }
 const queue = [];
 let bundles = null; // a promise of their blobs
 let sizes = null;
-let offline = null; // a promise of the service worker
 
 function showLoading(text, fraction) {
   $("loading").hidden = !text;
@@ -68,11 +67,6 @@ function breakDown(worker, cause) {
   else giveUp(worker, `The solver could not start (${cause}). Close other tabs, or try a newer browser.`);
 }
 
-/** This copies the whole site from the browser's cache, so it waits for a pause. Without it the site works online. */
-function keepForOffline() {
-  offline ??= navigator.serviceWorker?.register("../sw.js").catch(() => {});
-}
-
 function hear(worker, { line, ready, heap, broken }) {
   if (line) worker.job.write(line);
   else if (!ready) breakDown(worker, broken);
@@ -82,7 +76,8 @@ function hear(worker, { line, ready, heap, broken }) {
     Object.assign(worker, { ready, job: null });
     showLoading("");
     dispatch();
-    if (!worker.job) keepForOffline();
+    // This copies the site from the browser's cache, so it waits for a pause. Without it the site works online.
+    if (!worker.job) navigator.serviceWorker?.register("../sw.js").catch(() => {});
   }
 }
 
