@@ -15,8 +15,7 @@ from gpusolve.web import bounds, toys
 from gpusolve.web.guard import Guard
 from gpusolve.web.jobs import JobResponse, Jobs
 from gpusolve.web.offline import STATIC
-from gpusolve.web.starting import starting_facts
-from gpusolve.web.tasks import TASKS
+from gpusolve.web.tasks import TASKS, starting_facts
 
 Task = Enum("Task", {name: name for name in TASKS})  # type: ignore[misc]
 Toy = Enum("Toy", {name: name for name in toys.TOYS})  # type: ignore[misc]

@@ -6,9 +6,11 @@ from typing import Any
 import msgspec
 
 from gpusolve.model import Error, SearchTimeout
+from gpusolve.model.limits import LIMITS
 from gpusolve.model.messages import worded
 from gpusolve.operations.run import Settings
-from gpusolve.web import files, searches
+from gpusolve.web import bounds, files, searches, toys
+from gpusolve.web.document import MOST_COPIES
 from gpusolve.web.remedies import REMEDIES
 from gpusolve.web.request import Posted, Reply, Send
 
@@ -30,6 +32,29 @@ TASKS: dict[str, Callable[[Posted, Reply], None]] = {
     "choices": searches.rank_choices,
     "generate": searches.generate,
 }
+
+
+def starting_facts() -> dict[str, Any]:
+    """What the page must know before it can draw anything. A site's worker never needs these imports."""
+    from gpusolve.operations.grids import GRID_NAMES, grid_facts
+    from gpusolve.operations.searches.explaining import EXPLAIN_SECONDS
+    from gpusolve.render import palette
+    from gpusolve.render.labels import styles
+
+    return {
+        "grids": {name: grid_facts(name) for name in GRID_NAMES},
+        "colours": [[colour, palette.ink_on(colour)] for colour in palette.COLOURS],
+        "labels": {"named": styles.NAMED, "tints": styles.TINTS},
+        "seconds": bounds.DEFAULT_SECONDS,
+        "explainSeconds": EXPLAIN_SECONDS,
+        "mostSeconds": bounds.MOST_SECONDS,
+        "mostSolutions": bounds.SOLUTIONS,
+        "mostPlans": bounds.PLANS,
+        "mostBytes": bounds.REQUEST_BYTES,
+        "mostCells": LIMITS["cells"],
+        "toys": toys.TOYS,
+        "anyCopies": MOST_COPIES,
+    }
 
 
 def perform(task: str, body: bytes, settings: Settings, send: Send) -> dict[str, Any]:

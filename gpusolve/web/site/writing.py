@@ -15,8 +15,7 @@ from gpusolve.operations.run import Settings
 from gpusolve.web import toys
 from gpusolve.web.offline import STATIC
 from gpusolve.web.site import parts
-from gpusolve.web.starting import starting_facts
-from gpusolve.web.tasks import perform
+from gpusolve.web.tasks import perform, starting_facts
 
 VERSION_FOLDER = re.compile("gpusolve-[0-9a-f]{12}")
 ICON_SIZES = (192, 512)
