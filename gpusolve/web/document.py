@@ -46,9 +46,9 @@ class FaceRecord(StrictModel):
     sides: dict[Key, str]  # each label, under the neighbour behind it less the cell
 
 
-class BoardRecord(StrictModel):
-    cells: Cells
+class BoardRecord(StrictModel, kw_only=True):
     name: str = "1"
+    cells: Cells
     optional: list[Key] = []
     labels: list[tuple[str, Key]] = []
     opened: list[str] = []
@@ -94,7 +94,7 @@ class Document(StrictModel):
     name: str
     description: str = ""
     grid: str = "square"
-    board: BoardRecord = field(default_factory=lambda: BoardRecord({}))
+    board: BoardRecord = field(default_factory=lambda: BoardRecord(cells={}))
     pieces: list[PieceRecord] = []
     gaps: bool = False
     max_gaps: Amount | None = None

@@ -63,7 +63,7 @@ def test_a_document_keeps_the_later_keys_and_leaves_out_their_defaults():
     assert puzzle_of(msgspec.json.decode(json.dumps(plain(document_of(puzzle))), type=Document)) == puzzle
     [puzzle] = parse(b'board = "2x1"\n[pieces]\nD = "##"', "p.toml")
     fields = plain(document_of(puzzle))
-    assert list(fields["board"]) == ["cells", "name", "optional", "labels", "opened", "groups"]
+    assert list(fields["board"]) == ["name", "cells", "optional", "labels", "opened", "groups"]
     assert list(fields["pieces"][0]) == ["name", "shapes", "low", "high", "mobility"]
 
 

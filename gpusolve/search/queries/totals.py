@@ -60,7 +60,7 @@ class ProblemCounter:
         if not isinstance(backend, CompiledBackend) or resources.on_gpu or resources.only or resources.widest:
             return None
         with resources.limits():
-            total = None if bounds.ruled_out(problem) else small_total(problem, backend)
+            total = small_total(problem, backend)
         if total is not None:
             resources.report(stage, 1.0)
             self._note("tightest, depth-first", {backend.name})

@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gpusolve.model import Error
+from gpusolve.version import shipped
 
 PYODIDE = "pyodide@314.0.8"
 PLATFORM = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
@@ -27,7 +28,6 @@ EMPTIED = "numpy/_core/_add_newdocs*.py"  # docstrings, which are slow to attach
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent.parent
-DATA = PACKAGE if (PACKAGE / "kernels").is_dir() else PACKAGE.parent  # a wheel, or else a checkout
 POINTER_MEMBER = re.compile(r"^( +)((?:const )?\w+\* \w+;)", re.MULTILINE)
 
 Say = Callable[[str], None]
@@ -101,7 +101,7 @@ def libraries(say: Say) -> Path:
 
 
 def _kernels(say: Say) -> Path:
-    kernels = DATA / "kernels"
+    kernels = Path(shipped("kernels"))
     sources = [*kernels.rglob("*.h"), *kernels.glob("*.cpp")]
 
     def make(folder: Path) -> None:
@@ -126,7 +126,7 @@ def write_solver(pyodide: Path, target: Path, say: Say) -> None:
         left_out = shutil.ignore_patterns("__pycache__", "cli", "*.so", "*.dll", "*.cpp")
         shutil.copytree(PACKAGE, package, ignore=left_out)
         for name in ("kernels", "puzzles"):
-            shutil.copytree(DATA / name, package / name, ignore=left_out, dirs_exist_ok=True)
+            shutil.copytree(shipped(name), package / name, ignore=left_out, dirs_exist_ok=True)
         shutil.copytree(_kernels(say), package / "kernels", dirs_exist_ok=True)
         # Pillow has no build for WebAssembly, but its names of colours are plain Python.
         (pillow := Path(scratch, "PIL")).mkdir()

@@ -6,6 +6,7 @@ from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Problem
 from gpusolve.model.problem import padded_lists
 from gpusolve.search.levels.depth_first.sieve import MOST_COUNTERS, Sieve
+from gpusolve.search.presolve.bounds import ruled_out
 from gpusolve.search.presolve.symmetry import hold_piece, symmetries
 
 MOST_ENTRIES, MOST_ITEMS = 8_000, 256  # larger problems are seldom quick
@@ -20,9 +21,11 @@ def _suits(problem: Problem) -> bool:
 
 def small_total(problem: Problem, backend: CompiledBackend) -> int | None:
     """By a sieve, with one piece held to use the symmetry. None if that cannot do it at once."""
+    if not _suits(problem) or ruled_out(problem):
+        return None
     high = np.minimum(problem.high, np.maximum(problem.low, problem.cells))
     several, once = high > 1, high == 1
-    if not _suits(problem) or several.sum() > MOST_COUNTERS:
+    if several.sum() > MOST_COUNTERS:
         return None
     covers = np.zeros((problem.placements, problem.items), bool)
     covers[problem.owners(), problem.covers] = True
