@@ -8,28 +8,51 @@ namespace sift {
 
 using lanes::lowest_or_64;
 
-// An item in the low 11 bits, its room above that, and its weight in the upper half. The least is the best to branch on.
+// A pick is an item in the low bits of 16, and its score above that. A choice has a weight above a pick.
+// The least is the best to branch on.
 using Choice = u32;
 constexpr Choice NO_CHOICE = ~0u;
 STEP u32 weight_of(Choice choice) { return choice >> 16; }
 STEP bool can_branch(Choice choice) { return weight_of(choice) - 1 < weight_of(NO_CHOICE) - 1; }
-STEP u32 item_of(Choice choice) { return choice & 0x7ff; }
 
 template <typename T>
 STEP T lesser(T x, T y) { return x < y ? x : y; }
 
-// The best of an earlier choice and four items, given what `Steps::gather` has found of them.
-template <typename Pick>
-STEP Choice best_of(const Pick* four, const u64* folded, Choice best) {
-    UNROLL for (int k = 0; k < 4; k++) best = lesser(best, Choice(popcount(folded[k]) << 16 | four[k]));
-    return best;
+constexpr u8 NO_NEIGHBOURS = 5 * EXIT;    // the room of an item that has none
+constexpr int KNOWN_WIDTH = 8;            // vectors. Each width up to this has code of its own
+constexpr int WALLS = 3;                  // the most that are dropped at a node of a narrow sieve
+constexpr i64 BLOCK = 64 / lanes::COUNT;  // vectors, so that each of their words has a bit in one word
+static_assert(KNOWN_WIDTH * VECTOR_BITS <= MOST_EFFECTS);
+
+// Four of the least of a vector's shorts. Each of four columns gives its least, or the runner-up of another if that is less.
+STEP u64 four_least(lanes::Shorts all) {
+    typedef Item Eight __attribute__((vector_size(16)));
+    typedef u64 Halves __attribute__((vector_size(16)));
+    const auto greater = [](Eight x, Eight y) { return x < y ? y : x; };
+    const auto upper = [](Eight x) { return Eight(Halves{Halves(x)[1], Halves(x)[0]}); };
+    const auto turned = [](Eight x) { return Eight{x[1], x[2], x[3], x[0], x[4], x[5], x[6], x[7]}; };
+    const Eight one = ((Eight*)&all)[0], other = lanes::COUNT == 2 ? ~Eight{} : ((Eight*)&all)[lanes::COUNT / 2 - 1];
+    const Eight low = lesser(one, other), high = greater(one, other);
+    Eight first = lesser(low, upper(low)), second = lesser(greater(low, upper(low)), lesser(high, upper(high)));
+    UNROLL for (int turn = 0; turn < 2; turn++) {
+        const Eight rival = turned(second);
+        second = greater(first, rival), first = lesser(first, rival);
+    }
+    return Halves(first)[0];
 }
 
-constexpr u8 NO_NEIGHBOURS = (MOST_DEGREE + 1) * EXIT;  // the room of an item that has none
-constexpr int KNOWN_WIDTH = 8;                          // vectors. Each width up to this has code of its own
-constexpr int WALLS = 4;                                // the most that are dropped at a node of a narrow sieve
-constexpr i64 BLOCK = 64 / lanes::COUNT;                // vectors, so that each of their words has a bit in one word
-static_assert(KNOWN_WIDTH * VECTOR_BITS <= MOST_EFFECTS);
+// The guess for each weight that `Steps::gather` can give. Those near 64 stand for more.
+struct Guesses {
+    u8 of[65] = {};
+    constexpr Guesses() {
+        float log = 0.8f;
+        for (int weight = 0; weight <= 64; weight++) {
+            of[weight] = u8(LOG_UNIT * log);
+            log += 1.0f / (weight + 1) + 0.5f / (65 - weight);
+        }
+    }
+};
+constexpr Guesses GUESSES;
 
 // Each way to have one or two of an item's neighbours as exits has a number, from 1. The first neighbours come first.
 struct ExitNumbers {
@@ -41,13 +64,13 @@ struct ExitNumbers {
 };
 constexpr ExitNumbers EXIT_NUMBERS;
 
-// Followed by its live placements, its rooms, two sets of items, and its `Counters` if there are any.
+// Followed by its live placements, its rooms, its guesses, two sets of items, and its `Counters` if there are any.
 struct alignas(Vector) Node {
     Choice best;
     u32 block;  // the first vector of the block of placements that is being tried
+    Node* parent;
     union {
-        // Until it branches: four cornered items with their rooms, and four less so. A closed one is negative.
-        alignas(16) short picks[8];
+        short picks[4];  // until it branches. A closed one is negative
         struct {
             u64 occupied;  // the words of the block that have untried holders of the best item
             u64 untried;   // what may be left of the lowest of those words
@@ -57,7 +80,8 @@ struct alignas(Vector) Node {
 
 struct Counters {
     u64 fills;    // those that one more use blocks
-    u64 settles;  // the bits of word 0 that one more use leaves no longer needed
+    u64 settles;  // those that one more use leaves no longer needed
+    u64 owed;     // those that are still needed
     i32 left[63];
 };
 
@@ -67,23 +91,26 @@ struct Steps {
     const Sieve sieve;  // a copy, which no write to the arena can change
     const i64 counters;
     const i32* const leeway;
-    static constexpr bool NARROW = V && W;
+    static constexpr bool TABULATED = V, NARROW = V && W;
+    static constexpr Item ITEM_BITS = NARROW ? 255 : MOST_ITEMS - 1;
 
     STEP i64 width() const { return V ? V : sieve.width; }
     STEP i64 words() const { return W ? W : sieve.words; }
-    STEP i64 length() const { return width() + ROOMS_PER_WORD * words(); }  // of a row
+    STEP i64 length() const { return width() + 2 * PER_WORD * words(); }  // of a row
     STEP u64 no_item() const { return 64 * words(); }
     STEP const Vector* row(u64 item) const { return sieve.rows + item * length(); }
+    STEP const Vector* holders(Choice choice) const { return row(choice & ITEM_BITS); }
     STEP const u64* entry(u64 position) const { return sieve.entries + position * sieve.stride; }
-    STEP u64 branchable(i64 w) const { return w ? ~0ull : -(1ull << counters); }
 
     STEP Vector* live(Node& node) const { return (Vector*)(&node + 1); }
     STEP Bytes* rooms(Node& node) const { return (Bytes*)(live(node) + width()); }
+    STEP Bytes* guesses(Node& node) const { return rooms(node) + PER_WORD * words(); }
     STEP u64* needed(Node& node) const { return (u64*)(live(node) + length()); }
     STEP u64* due(Node& node) const { return needed(node) + words(); }  // the items that a step has yet to visit
     STEP Counters& counted(Node& node) const { return *(Counters*)(due(node) + words()); }
+    STEP i64 counters_bytes() const { return counters ? __builtin_offsetof(Counters, left) + 4 * counters : 0; }
     STEP i64 node_bytes() const {
-        return sizeof(Node) + length() * sizeof(Vector) + (16 * words() + (counters ? 16 + 4 * counters : 0) + 31) / 32 * 32;
+        return sizeof(Node) + length() * sizeof(Vector) + (16 * words() + counters_bytes() + 31) / 32 * 32;
     }
 
     STEP i64 size(const u64* items) const {
@@ -94,62 +121,66 @@ struct Steps {
 
     // --- Making a child
 
-    // Sum N vectors of the rows of a placement's items, from vector `from`: as sets of placements, or as rooms.
-    template <int N, bool ROOMS>
+    // From vector `from`, sum the rows of a placement's items: so many vectors as SETS of placements, and then as BYTES.
+    template <int SETS, int BYTES>
     STEP void add_up(u64 position, i64 from, Vector* effect) const {
-        Vector sum[N] = {};
-        const Item *item = list_of(entry(position), words()), *const last = item + *item;
+        Vector sum[SETS + BYTES] = {};
+        const Item *item = list_of(entry(position)), *const last = item + *item;
         ROLLED while (item < last) {
             const Vector* const own = row(*++item) + from;
-            for (int v = 0; v < N; v++) sum[v] = ROOMS ? Vector(Bytes(sum[v]) + Bytes(own[v])) : sum[v] | own[v];
+            UNROLL for (int v = 0; v < SETS + BYTES; v++)
+                sum[v] = v < SETS ? sum[v] | own[v] : Vector(Bytes(sum[v]) + Bytes(own[v]));
         }
-        for (int v = 0; v < N; v++) effect[from + v] = sum[v];
+        UNROLL for (int v = 0; v < SETS + BYTES; v++) effect[from + v] = sum[v];
     }
 
-    // A placement's effect is the sum of its items' rows: the placements that it rules out, and the change of each room.
-    // The sums stay in registers, so a long row is taken in parts, of which the last may overlap.
+    // A placement's effect is the sum of its items' rows: the placements that it rules out, and the change of each byte.
+    // The sums stay in registers, so a long row is taken in parts, which may overlap.
     STEP void find_effect(u64 position, Vector* effect) const {
-        constexpr int PART = V ? V : KNOWN_WIDTH, WORDS = W ? W : 1;
-        for (i64 v = 0; v < width(); v += PART) add_up<PART, false>(position, lesser(v, width() - PART), effect);
-        i64 w = 0;
-        for (; !W && w + 4 <= words(); w += 4) add_up<4 * ROOMS_PER_WORD, true>(position, width() + ROOMS_PER_WORD * w, effect);
-        for (; w < words(); w += WORDS) add_up<WORDS * ROOMS_PER_WORD, true>(position, width() + ROOMS_PER_WORD * w, effect);
+        if constexpr (NARROW) return add_up<V, 2 * PER_WORD * W>(position, 0, effect);
+        constexpr int SETS = V ? V : KNOWN_WIDTH, BYTES = 4 * PER_WORD;
+        for (i64 v = 0; v < width(); v += SETS) add_up<SETS, 0>(position, lesser(v, width() - SETS), effect);
+        if (words() == 1) return add_up<0, BYTES / 2>(position, width(), effect);
+        for (i64 v = width(); v < length(); v += BYTES) add_up<0, BYTES>(position, lesser(v, length() - BYTES), effect);
     }
 
-    // Have ready what `place` will read. A wide sieve's effects are worked out on demand, as many are never needed.
-    STEP void fetch(u64 position) const {
+    // Have a placement's effect ready, unless they are too many to keep. A wide sieve's are worked out on demand.
+    STEP const Vector* fetch(u64 position) const {
+        if (!V && !sieve.known) return prefetch(entry(position)), nullptr;
         Vector* const effect = sieve.effects + position * length();
-        if (!V && sieve.known && !sieve.known[position]) find_effect(position, effect), sieve.known[position] = true;
+        if (!V && !sieve.known[position]) find_effect(position, effect), sieve.known[position] = true;
         for (i64 v = 0; V && v < length(); v += 64 / sizeof(Vector)) prefetch(effect + v);
-        prefetch(entry(position));
+        return effect;
     }
 
-    // Make a child, and pick its cornered items: of eight classes of items, the one in each that has least room.
-    // A room that has just shrunk counts as one exit less. The items of those that have few exits are left `due`.
-    STEP void place(Node& parent, u64 position, Node& node) const {
-        using lanes::Shorts;
-        const Vector* const effect = V || sieve.known ? sieve.effects + position * length() : live(node);
-        if (!V && !sieve.known) find_effect(position, live(node));
+    // Make a child, and pick four items that should be tight. An item's score is its guess plus its room.
+    STEP void place(Node& parent, const Vector* effect, Node& node) const {
         for (i64 v = 0; v < width(); v++) live(node)[v] = live(parent)[v] & ~effect[v];
-        Shorts items, least = ~Shorts{};
-        for (int lane = 0; lane < 4 * lanes::COUNT; lane++) items[lane] = 2 * lane;
-        for (i64 w = 0; w < words(); w++) {
-            u64 cramped = 0;
-            for (i64 j = 0; j < ROOMS_PER_WORD; j++, items += Item(sizeof(Vector))) {
-                const i64 at = ROOMS_PER_WORD * w + j;
-                const Bytes change = Bytes(effect[width() + at]), room = rooms(node)[at] = rooms(parent)[at] + change;
-                const Bytes same = Bytes(change == 0);
-                const Shorts pairs = Shorts(room + (same & EXIT));
-                least = lesser(least, lesser(pairs << 8 | items, (pairs & 0xff00) | (items + 1)));
-                cramped |= lanes::signs((room - u8(3 * EXIT)) & ~same) << sizeof(Vector) * j;
-            }
-            needed(node)[w] = needed(parent)[w] & ~entry(position)[w], due(node)[w] = cramped;
+        const Bytes *const changes = (const Bytes*)effect + width(), *const shadows = changes + PER_WORD * words();
+        lanes::Shorts least = ~lanes::Shorts{};
+        Bytes items;
+        for (u32 lane = 0; lane < sizeof(Vector); lane++) items[lane] = lane;
+        for (i64 at = 0; at < PER_WORD * words(); at++, items += u8(sizeof(Vector))) {
+            const Bytes room = rooms(parent)[at] + changes[at], guess = lanes::minus(guesses(parent)[at], shadows[at]);
+            const Bytes score = lanes::plus(guess, room), high = Bytes{} + u8(NARROW ? 0 : at * sizeof(Vector) >> 8);
+            rooms(node)[at] = room, guesses(node)[at] = guess;
+            least = lesser(least, lanes::lesser_pair(items, (score & u8(~ITEM_BITS >> 8)) | high));
         }
-        typedef Item Eight __attribute__((vector_size(16)));
-        typedef u64 Halves __attribute__((vector_size(16)));
-        const Eight eight = lesser(((Eight*)&least)[0], ((Eight*)&least)[lanes::COUNT / 2 - 1]);
-        const Eight other = Eight(Halves{Halves(eight)[1], Halves(eight)[0]});
-        *(Halves*)node.picks = Halves{Halves(lesser(eight, other))[0], Halves(eight < other ? other : eight)[0]};
+        *(u64*)node.picks = four_least(least), node.parent = &parent;
+    }
+
+    // For a child that lives: work out the items that it needs, and leave `due` those that have just been cramped.
+    STEP void settle(Node& node) const {
+        const Bytes* const before = rooms(*node.parent);
+        for (i64 w = 0; w < words(); w++) {
+            u64 closed = 0, cramped = 0;
+            for (i64 j = 0, at = PER_WORD * w; j < PER_WORD; j++, at++) {
+                const Bytes room = rooms(node)[at];
+                closed |= lanes::signs(room) << sizeof(Vector) * j;
+                cramped |= lanes::signs((room - u8(3 * EXIT)) & (room - before[at])) << sizeof(Vector) * j;
+            }
+            needed(node)[w] = ~closed, due(node)[w] = cramped & ~closed & sieve.linked[w];
+        }
     }
 
     STEP void use_up(u64 item, Node& node) const {
@@ -157,9 +188,9 @@ struct Steps {
     }
 
     STEP void use_counters(Node& parent, u64 position, Node& node) const {
-        const u64 used = entry(position)[0] & ~branchable(0), full = used & counted(parent).fills;
+        const u64 used = entry(position)[0], full = used & counted(parent).fills;
         each_of(&full, 1, [&](u64 counter) { use_up(counter, node); });
-        needed(node)[0] |= needed(parent)[0] & used & ~counted(parent).settles;
+        counted(node).owed = counted(parent).owed & ~(used & counted(parent).settles);
         for (i64 c = 0; c < counters; c++) counted(node).left[c] = counted(parent).left[c] - (used >> c & 1);
     }
 
@@ -175,23 +206,33 @@ struct Steps {
     // have the same place in their words. That is seldom wrong for a tight item, and never turns some into none.
     template <typename Pick>
     STEP void gather(const Pick* four, Node& node, u64* folded) const {
-        const Vector* holders[4];
+        const Vector* rows[4];
         Vector some[4] = {};
-        UNROLL for (int k = 0; k < 4; k++) holders[k] = row(item_of(four[k]));
+        UNROLL for (int k = 0; k < 4; k++) rows[k] = holders(four[k]);
         for (i64 v = 0; v < width(); v++) {
-            UNROLL for (int k = 0; k < 4; k++) some[k] |= holders[k][v] & live(node)[v];
+            UNROLL for (int k = 0; k < 4; k++) some[k] |= rows[k][v] & live(node)[v];
         }
         lanes::fold(some, folded);
+    }
+
+    // The best of an earlier choice and four items that have been gathered. Their guesses are put right.
+    template <typename Pick>
+    STEP Choice best_of(const Pick* four, const u64* folded, Choice best, Node& node) const {
+        UNROLL for (int k = 0; k < 4; k++) {
+            const u32 weight = popcount(folded[k]), pick = four[k];
+            best = lesser(best, weight << 16 | pick), ((u8*)guesses(node))[pick & ITEM_BITS] = GUESSES.of[weight];
+        }
+        return best;
     }
 
     STEP Choice best_of_all(Node& node) const {
         Choice best = NO_CHOICE;
         for (i64 w = 0; w < words(); w++) {
-            for (u64 items = needed(node)[w] & branchable(w), last = 1ull << highest(items | 1); items;) {
+            for (u64 items = needed(node)[w], last = 1ull << highest(items | 1); items;) {
                 u32 four[4];  // the last is taken again where there are fewer
                 u64 folded[4];
                 UNROLL for (int k = 0; k < 4; k++) four[k] = 64 * w + lowest(items | last), items &= items - 1;
-                gather(four, node, folded), best = best_of(four, folded, best);
+                gather(four, node, folded), best = best_of(four, folded, best, node);
             }
         }
         return best;
@@ -204,7 +245,6 @@ struct Steps {
 
     // Drop the walls of the items that are due.
     STEP void keep_open(Node& node) const {
-        for (i64 w = 0; w < words(); w++) due(node)[w] &= needed(node)[w] & sieve.linked[w];
         each_of(due(node), words(), [&](u64 item) INLINED {
             u64 one = item, other = item;
             for (i64 w = 0; w < words(); w++)
@@ -217,8 +257,7 @@ struct Steps {
     // In a narrow sieve, look up the walls of the first few, among the 64 items from the first. If there are fewer,
     // the first is taken again.
     STEP void find_walls(Node& node, const Vector** walls) const {
-        const auto word = [&](i64 w) { return w < W ? due(node)[w] & needed(node)[w] & sieve.linked[w] : 0; };
-        const u64 low = word(0), high = word(1), in_low = -u64(low != 0);
+        const u64 low = due(node)[0], high = W == 2 ? due(node)[1] : 0, in_low = -u64(low != 0);
         const u64 first = lowest_or_64(low) + (W == 2 ? ~in_low & lowest_or_64(high) : 0), shift = first % 64;
         u64 items = (low | (high & ~in_low)) >> shift | (high & in_low) << 1 << (63 - shift);
         UNROLL for (int k = 0; k < WALLS; k++, items &= items - 1) {
@@ -272,7 +311,7 @@ struct Steps {
         for (i64 c = 0; c < counters; c++) {
             own.fills |= u64(own.left[c] == 1) << c, own.settles |= u64(own.left[c] <= leeway[c] + 1) << c;
         }
-        for (u64 owed = needed(node)[0] & ~branchable(0); owed; owed &= owed - 1) {
+        for (u64 owed = own.owed; owed; owed &= owed - 1) {
             Vector some = {};
             for (i64 v = 0; v < width(); v++) some |= row(lowest(owed))[v] & live(node)[v];
             if (popcount(lanes::empty(some)) == lanes::COUNT) return false;
@@ -282,13 +321,13 @@ struct Steps {
 
     // Begin on the live holders of the best item, from a block on. `occupied` is 0 if there are none.
     STEP void branch(Node& node, i64 block = 0) const {
-        const Vector* const holders = row(item_of(node.best));
+        const Vector* const own = holders(node.best);
         u64 occupied = 0;
         do {
             const i64 vectors = V ? V : lesser(BLOCK, width() - block);
             u64 empty = 0;
             for (i64 v = 0; v < vectors; v++)
-                empty |= lanes::empty(holders[block + v] & live(node)[block + v]) << lanes::COUNT * v;
+                empty |= lanes::empty(own[block + v] & live(node)[block + v]) << lanes::COUNT * v;
             occupied = empty ^ ~0ull >> (64 - lanes::COUNT * vectors), node.block = block;
         } while (!V && !occupied && (block += BLOCK) < width());
         node.occupied = occupied, node.untried = ~0ull;
@@ -297,7 +336,7 @@ struct Steps {
     // Remove an untried placement, and return its position.
     STEP u64 next_untried(Node& node) const {
         const u64 at = (V ? 0 : node.block * lanes::COUNT) + lowest(node.occupied);
-        const u64 word = ((const u64*)row(item_of(node.best)))[at] & ((u64*)live(node))[at] & node.untried;
+        const u64 word = ((const u64*)holders(node.best))[at] & ((u64*)live(node))[at] & node.untried;
         const u64 rest = word & (word - 1), ended = -u64(!rest);
         node.untried = rest | ended, node.occupied &= node.occupied + ended;
         if (!V && !node.occupied && node.block + BLOCK < width()) branch(node, node.block + BLOCK);

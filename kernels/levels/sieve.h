@@ -12,10 +12,11 @@ constexpr int MOST_WORDS = 32, MOST_ITEMS = 64 * MOST_WORDS, MOST_DEGREE = 12, V
 constexpr int MOST_EFFECTS = 4096;
 constexpr Item DROPPED = 0xffff;
 
-// A node has a byte for each item, its room. That counts its exits, which are its neighbours that are still needed.
-// An item that cannot be branched on is CLOSED as well.
-constexpr u8 EXIT = 8, CLOSED = 128;
-constexpr int ROOMS_PER_WORD = 64 / sizeof(Vector);  // vectors
+// A node has two bytes for each item. Its room counts its exits, which are its neighbours that are still needed. An item
+// that cannot be branched on is CLOSED as well. Its guess estimates its weight, and rises by LOG_UNIT for each factor of e.
+// Guesses only decide which items are weighed, so they change no count.
+constexpr u8 EXIT = 4, CLOSED = 128, LOG_UNIT = 12;
+constexpr int PER_WORD = 64 / sizeof(Vector);  // vectors, with a byte for each item of a word
 
 // These loops are short, so unrolling them only adds branches that are guessed wrong.
 #define ROLLED _Pragma("GCC unroll 1")
@@ -52,13 +53,15 @@ struct Exits {
 };
 
 // An item's row has the set of its holders, which are the placements that use it, and then what using it adds to each
-// room. The row after the last word's items stands for no item, and has every holder.
+// room, and then its shadow, which is what using it takes from each guess. The row after the last word's items stands
+// for no item, and has every holder.
 struct Sieve {
     i64 items, placements;
     i64 words;     // in a set of items
     i64 width;     // vectors in a set of placements
     i64 stride;    // words in an entry
-    Vector* rows;  // [64 * words + 1, width + ROOMS_PER_WORD * words]
+    i64 spare;     // items that are not needed
+    Vector* rows;  // [64 * words + 1, length()]
     u64* entries;  // [placements, stride]
     u64* around;   // [64 * words + 1, words], the neighbours of each item
     u64* linked;   // [words], the items whose holders all use a neighbour too
@@ -67,24 +70,25 @@ struct Sieve {
     u8* known;        // [placements], whether the effect has been worked out
     Vector* walls;    // [any, width], in a narrow sieve
     Exits* exits;     // [64 * words + 1], likewise
-    STEP Vector* row(i64 item) const { return rows + item * (width + ROOMS_PER_WORD * words); }
+    STEP i64 length() const { return width + 2 * PER_WORD * words; }
+    STEP Vector* row(i64 item) const { return rows + item * length(); }
+    STEP u8* shadow(i64 item) const { return (u8*)(row(item) + width + PER_WORD * words); }
 };
 
-// A placement's entry has the set of its items. Then comes a list of them without the counters, which starts with
-// its length. The kernel visits a list much faster than a set.
-STEP Item* list_of(const u64* entry, i64 words) { return (Item*)(entry + words); }
+// A placement's entry has the set of its counters. Then comes a list of its other items, which starts with its length.
+STEP Item* list_of(const u64* entry) { return (Item*)(entry + 1); }
 
 inline Sieve& empty_sieve(char*& free, Form form, i64 items, i64 placements) {
-    const i64 words = words_for(items), width = width_for(placements), stride = words + form.longest / 4 + 1;
-    Sieve& sieve = *take<Sieve>(free, 1) = {items, placements, words, width, stride};
-    sieve.rows = take<Vector>(free, (64 * words + 1) * (width + ROOMS_PER_WORD * words));
+    const i64 words = words_for(items), width = width_for(placements), stride = 2 + form.longest / 4;
+    Sieve& sieve = *take<Sieve>(free, 1) = {items, placements, words, width, stride, items};
+    sieve.rows = take<Vector>(free, (64 * words + 1) * sieve.length());
     sieve.around = take<u64>(free, (64 * words + 2) * words), sieve.linked = sieve.around + (64 * words + 1) * words;
     __builtin_memset(sieve.rows, 0, free - (char*)sieve.rows);
     __builtin_memset(sieve.row(64 * words), 0xff, width * sizeof(Vector));
     sieve.entries = take<u64>(free, placements * stride);
     if (placements <= MOST_EFFECTS) {
         __builtin_memset(sieve.known = take<u8>(free, placements), 0, placements);
-        sieve.effects = take<Vector>(free, placements * (width + ROOMS_PER_WORD * words));
+        sieve.effects = take<Vector>(free, placements * sieve.length());
     }
     return sieve;
 }
@@ -94,23 +98,40 @@ template <typename Items>
 STEP void write(const Sieve& sieve, u64 position, u64 counters, i64 length, Items item_at) {
     u64 *const entry = sieve.entries + position * sieve.stride, *const column = (u64*)sieve.rows + position / 64;
     const u64 bit = 1ull << position % 64, row_words = (u64*)sieve.row(1) - (u64*)sieve.rows;
-    Item* const list = list_of(entry, sieve.words);
+    Item* const list = list_of(entry);
     entry[0] = counters, list[0] = length;
-    ROLLED for (i64 w = 1; w < sieve.words; w++) entry[w] = 0;
     each_of(&counters, 1, [&](u64 counter) { column[counter * row_words] |= bit; });
-    ROLLED for (i64 i = 0; i < length; i++) {
-        const u64 item = list[i + 1] = item_at(i);
-        column[item * row_words] |= bit, add(entry, item);
-    }
+    ROLLED for (i64 i = 0; i < length; i++) column[(list[i + 1] = item_at(i)) * row_words] |= bit;
 }
 
 // Fill in what each needed item adds to the rooms.
-inline void write_rooms(const Sieve& sieve, i64 counters, const u64* needed) {
+inline void write_rooms(Sieve& sieve, const u64* needed) {
     const auto rooms = [&](i64 item) { return (u8*)(sieve.row(item) + sieve.width); };
     each_of(needed, sieve.words, [&](i64 item) {
-        if (item >= counters) rooms(item)[item] += CLOSED;
+        rooms(item)[item] += CLOSED, sieve.spare--;
         each_of(sieve.around + item * sieve.words, sieve.words, [&](i64 exit) { rooms(exit)[item] -= EXIT; });
     });
+}
+
+// Fill in the shadows on one item. Using another rules out a share f of its holders, which takes -log(1 - f) from its
+// guess. Large pieces would count each holder very often, so the total is limited.
+inline void write_shadows(const Sieve& sieve, i64 item) {
+    constexpr i64 SAMPLE = 512, MOST_TOTAL = 12;
+    const u64* const holders = (u64*)sieve.row(item);
+    i64 all = 0, seen = 0, sample = 0;
+    for (i64 w = 0; w < sieve.width * lanes::COUNT; w++) all += popcount(holders[w]);
+    float shares[MOST_ITEMS], total = 0;
+    u64 met[MOST_WORDS] = {};
+    __builtin_memset(shares, 0, sieve.items * sizeof(float));
+    each_of(holders, sieve.width * lanes::COUNT, [&](i64 position) {
+        if ((seen += SAMPLE) < all) return;
+        const Item* const list = list_of(sieve.entries + position * sieve.stride);
+        for (i64 i = 1; i <= list[0]; i++) shares[list[i]] += list[i] != item, add(met, list[i]);
+        seen -= all, sample++;
+    });
+    each_of(met, sieve.words, [&](i64 other) { total += shares[other] /= sample + 1 - shares[other] / 2; });
+    const float scale = total > MOST_TOTAL ? LOG_UNIT * MOST_TOTAL / total : LOG_UNIT;
+    each_of(met, sieve.words, [&](i64 other) { sieve.shadow(other)[item] = u8(scale * shares[other] + 0.5f); });
 }
 
 // `covers` has the items of each placement in ascending order, and `neighbours` those of each item. Both are padded
@@ -132,14 +153,18 @@ inline Sieve& whole_sieve(char*& free, Form form, i64 items, i64 placements, con
         while (end > first && end[-1] == items) end--;
         while (first < end && *first < form.counters) counters |= 1ull << *first++;
         write(sieve, p, counters, end - first, [&](i64 i) { return first[i]; });
-        for (; first < end; first++) {
-            u64 shared = 0;
-            for (i64 w = 0; w < sieve.words; w++)
-                shared |= sieve.entries[p * sieve.stride + w] & sieve.around[*first * sieve.words + w];
-            if (!shared) sieve.linked[*first / 64] &= ~(1ull << *first % 64);
+    }
+    for (i64 item = 0; item < items; item++) {
+        if (!plain(item)) continue;
+        write_shadows(sieve, item);
+        const u64* const around = sieve.around + item * sieve.words;
+        for (i64 v = 0; v < sieve.width; v++) {
+            Vector alone = sieve.row(item)[v];
+            each_of(around, sieve.words, [&](i64 other) { alone &= ~sieve.row(other)[v]; });
+            if (popcount(lanes::empty(alone)) < lanes::COUNT) sieve.linked[item / 64] &= ~(1ull << item % 64);
         }
     }
-    write_rooms(sieve, form.counters, needed);
+    write_rooms(sieve, needed);
     return sieve;
 }
 
@@ -154,14 +179,19 @@ inline Sieve& smaller_sieve(char*& free, Form form, const Sieve& from, const u64
     Sieve& made = empty_sieve(free, form, items, placements);
     const Sieve sieve = made;  // a copy, which no write can change
     move_items(from.linked, from.words, moved, sieve.linked);
+    Item kept[MOST_ITEMS];
     for (i64 item = 0; item < from.items; item++)
-        if (moved[item] != DROPPED)
-            move_items(from.around + item * from.words, from.words, moved, sieve.around + moved[item] * sieve.words);
+        if (moved[item] != DROPPED) kept[moved[item]] = item;
+    for (i64 item = 0; item < items; item++) {
+        move_items(from.around + kept[item] * from.words, from.words, moved, sieve.around + item * sieve.words);
+        u8 *const shadow = sieve.shadow(item), *const whole = from.shadow(kept[item]);
+        for (i64 other = 0; other < items; other++) shadow[other] = whole[kept[other]];
+    }
     i64 position = 0;
     each_of(live, from.width * lanes::COUNT, [&](i64 p) {
         const u64* const entry = from.entries + p * from.stride;
-        const Item* const list = list_of(entry, from.words);
-        write(sieve, position++, entry[0] & ((1ull << form.counters) - 1), list[0], [&](i64 i) { return moved[list[i + 1]]; });
+        const Item* const list = list_of(entry);
+        write(sieve, position++, entry[0], list[0], [&](i64 i) { return moved[list[i + 1]]; });
     });
     return made;
 }

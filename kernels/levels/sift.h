@@ -1,20 +1,21 @@
 // The depth-first count with the tightest rule on a CPU, a thread per state, states taken from a queue.
 //
 // A node is a set of live placements. An item is weighed by counting the live ones among its holders. A child weighs
-// only four cornered items, which have few needed neighbours, and that shows most dead ends. If it lives, it drops the
-// placements that would wall in a cell, which spares a third of the nodes. It weighs four more items, and then all,
-// only if those so far were not tight. At depths where subtrees have been large, a poor choice costs most, so all the
-// items are weighed, and a node may get a smaller sieve of its own.
+// only the four items that it guesses to be tightest, and that shows most dead ends. If it lives, it drops the
+// placements that would wall in a cell, which spares a third of the nodes. It weighs all the items only if those four
+// were not tight. At depths where subtrees have been large, a poor choice costs most, so all the items are always
+// weighed, and a node may get a smaller sieve of its own.
 //
 // The search goes down in batches of nodes. Each step is a short loop over a batch, with no branch that depends on the
 // node, so the processor works on several nodes at once. One longer loop, or one node at a time, is a fifth slower.
 //
-// These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing items before choosing one, and screening
-// every live placement, each cost as much as they saved. Even the best choice of six items, found by searching each,
-// spares only a fifth of the nodes. Counting dark and light cells, checking the size of each walled-off region, and
-// remembering recent nodes, each spared under 3%. Choosing by shape alone, with no weights, nearly doubles the nodes.
+// These were measured on Bedlam and O'Beirne's hexagon, and left out. Probing items before choosing one, screening
+// every live placement, and choosing by the sizes of the children, each cost as much as they saved. Even the best choice
+// of six items, found by searching each, spares only a fifth of the nodes. Counting dark and light cells, checking the
+// size of each walled-off region, and remembering recent nodes, each spared under 3%. Searching only one of the ways in
+// which two pieces make the same shape spares 6% at most, and a table of what the last two pieces can fill 13%.
 // Keeping a node as a list of masks, searching 256 to 1,024 states at once with a bit for each, and making smaller sieves
-// for smaller subtrees were no quicker. A table of what the last two pieces can fill would spare 13% of Bedlam's nodes.
+// for smaller subtrees were no quicker.
 //
 // As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after about `budget` nodes.
 #pragma once
@@ -45,12 +46,12 @@ struct SiftArgs {
 namespace sift {
 
 constexpr i64 LARGE = 600;          // nodes in a subtree
-constexpr i64 COPY = 3;             // what copying a placement to a new sieve costs, next to one vector of width at one node
+constexpr i64 COPY = 2;             // what copying a placement to a new sieve costs, next to one vector of width at one node
 constexpr int MEMORY = 16;          // batches, over which the size of a subtree is averaged
 constexpr i64 BATCH = 64;           // nodes
-constexpr i64 BATCH_BYTES = 24576;  // which a batch of wide nodes keeps to, so that it stays in the first cache
+constexpr i64 BATCH_BYTES = 10240;  // which a batch of wide nodes keeps to, so that it stays in the first cache
 constexpr i64 NODE = 4;             // what a node that is spared is worth, next to weighing one item
-constexpr i64 TRUST = 4096;         // for each placement that the best cornered item may have, and still be branched on
+constexpr i64 TRUST = 4096;         // for each placement that the best of the four picks may have, and still be branched on
 
 // What a thread has learnt of the nodes at one depth.
 struct Level {
@@ -122,9 +123,10 @@ inline void fill(const AnySteps& steps, Node& node) {
         live[w] = w < sieve.placements / 64 ? ~0ull : w > sieve.placements / 64 ? 0 : (1ull << sieve.placements % 64) - 1;
     for (i64 item = 0; item < 64 * sieve.words; item++) {
         const u64* const around = sieve.around + item * sieve.words;
-        u8& room = ((u8*)steps.rooms(node))[item] = item < steps.counters || !has(needed, item) ? CLOSED : 0;
+        u8& room = ((u8*)steps.rooms(node))[item] = has(needed, item) ? 0 : CLOSED;
         for (i64 w = 0; w < sieve.words; w++) room += EXIT * popcount(around[w] & needed[w]);
         if (!steps.size(around)) room += NO_NEIGHBOURS;
+        ((u8*)steps.guesses(node))[item] = 0;
     }
 }
 
@@ -140,10 +142,23 @@ inline Node& narrowed(const SiftArgs& a, Batch& batch, Node& node, i64 size) {
     Node& copy = *(Node*)take<char>(batch.end, to.node_bytes());
     __builtin_memset(to.needed(copy), 0, 8 * to.words());
     move_items(from.needed(node), from.words(), moved, to.needed(copy));
-    if (a.counters) __builtin_memcpy(&to.counted(copy), &from.counted(node), 16 + 4 * a.counters);
-    write_rooms(to.sieve, a.counters, to.needed(copy)), fill(to, copy), tabulate(*batch.sieve, batch.end);
-    copy.best = moved[item_of(node.best)];
+    if (a.counters) __builtin_memcpy(&to.counted(copy), &from.counted(node), to.counters_bytes());
+    write_rooms(*batch.sieve, to.needed(copy)), fill(to, copy), tabulate(*batch.sieve, batch.end);
+    for (i64 item = 0; item < from.sieve.items; item++)
+        if (moved[item] != DROPPED) ((u8*)to.guesses(copy))[moved[item]] = ((u8*)from.guesses(node))[item];
+    copy.best = moved[Item(node.best)];
     return copy;
+}
+
+// Count a node that needs nothing as a solution. If it needs just one item, each live holder of that makes a
+// solution, and a loose packing has very many. Returns whether either is so.
+template <typename Steps>
+STEP bool finish(const Steps& steps, Thread& thread, Node& node) {
+    const i64 owed = steps.counters ? popcount(steps.counted(node).owed) : 0;
+    if (steps.size(steps.needed(node)) + owed > 1) return false;
+    i64 last = -1;
+    each_of(steps.needed(node), steps.words(), [&](i64 item) { last = item; });
+    return thread.found += owed ? 0 : last < 0 ? 1 : steps.exact_weight(last, node), true;
 }
 
 // Open the only node of a batch, whose subtree may be large.
@@ -152,7 +167,7 @@ __attribute__((noinline)) inline void open_with_care(const SiftArgs& a, Thread& 
     const Sieve& sieve = steps.sieve;
     __builtin_memset(steps.due(node), 0, 8 * sieve.words);
     each_of(steps.needed(node), sieve.words, [&](u64 item) {
-        if (((u8*)steps.rooms(node))[item] < 3 * EXIT) add(steps.due(node), item);
+        if (((u8*)steps.rooms(node))[item] < 3 * EXIT && has(sieve.linked, item)) add(steps.due(node), item);
     });
     steps.keep_open(node);
     node.best = steps.best_of_all(node);
@@ -160,27 +175,17 @@ __attribute__((noinline)) inline void open_with_care(const SiftArgs& a, Thread& 
     if (weight_of(node.best) > 8) {  // then many holders were counted as one
         node.best = NO_CHOICE;
         each_of(steps.needed(node), sieve.words, [&](i64 item) {
-            const Choice choice = lesser(steps.exact_weight(item, node), 0xfffell) << 16 | item;
-            if (item >= a.counters) node.best = lesser(node.best, choice);
+            node.best = lesser(node.best, Choice(lesser(steps.exact_weight(item, node), 0xfffell) << 16 | item));
         });
     }
-    const i64 size = steps.exact_weight(steps.no_item(), node), saved = sieve.width - width_for(size);
+    const i64 size = steps.exact_weight(steps.no_item(), node), items = steps.size(steps.needed(node)) + sieve.spare;
+    const i64 saved = sieve.width - width_for(size) + PER_WORD * (sieve.words - words_for(items));
+    const i64 cost = COPY * (size + sieve.items * sieve.width / 16 + items * items / 32);
     // Each sieve has at most half the placements of the last, which the size of an arena relies on.
-    const i64 subtree = thread.levels[thread.depth].subtree / MEMORY;
-    const bool pays = 2 * size <= sieve.placements && subtree * saved > COPY * (size + sieve.items * sieve.width / 16);
+    const bool pays = 2 * size <= sieve.placements && thread.levels[thread.depth].subtree / MEMORY * saved > cost;
     Node& top = pays ? narrowed(a, batch, node, size) : node;
     AnySteps{*batch.sieve, a.counters, a.leeway}.branch(top);
     batch.ring[batch.tail++] = &top, enter(thread, batch);
-}
-
-// Count a node that needs nothing as a solution. If it needs just one item, each live holder of that makes a
-// solution, and a loose packing has very many. Returns whether either is so.
-template <typename Steps>
-STEP bool finish(const Steps& steps, Thread& thread, Node& node) {
-    if (steps.size(steps.needed(node)) > 1) return false;
-    i64 last = -1;
-    each_of(steps.needed(node), steps.words(), [&](i64 item) { last = item; });
-    return thread.found += last < 0 ? 1 : last < steps.counters ? 0 : steps.exact_weight(last, node), true;
 }
 
 // Some of the nodes of a batch that is being made.
@@ -203,47 +208,55 @@ STEP i64 filter(const Nodes& nodes, Node** kept, Step step) {
 // Make up to `most` children of the top batch's nodes, at the end of a new batch.
 template <typename Steps>
 STEP void make_children(const Steps& steps, Batch& top, i64 most, Batch& batch, Nodes& children) {
-    Node* parents[BATCH];
-    u32 positions[BATCH], head = top.head, tail = top.tail;
-    i64 size = 0;
-    for (; size < most && head != tail; size++) {
-        Node& parent = *(parents[size] = top.ring[head++ % BATCH]);
-        steps.fetch(positions[size] = steps.next_untried(parent));
+    struct {
+        Node* parent;
+        const Vector* effect;
+        u64 position;
+    } moves[BATCH], *last = moves;
+    u32 head = top.head, tail = top.tail;
+    for (; last < moves + most && head != tail; last++) {
+        Node& parent = *(last->parent = top.ring[head++ % BATCH]);
+        last->effect = steps.fetch(last->position = steps.next_untried(parent));
         const bool has_more = parent.occupied;
         top.ring[tail % BATCH] = &parent, tail += has_more;
     }
-    top.head = head, top.tail = tail, children.size = size;
+    const i64 size = children.size = last - moves;
+    top.head = head, top.tail = tail;
     char* end = batch.end;
-    for (i64 i = 0; i < size; i++, end += steps.node_bytes())
-        steps.place(*parents[i], positions[i], *(children.at[i] = (Node*)end));
-    for (i64 i = 0; steps.counters && i < size; i++) steps.use_counters(*parents[i], positions[i], *children.at[i]);
+    for (i64 i = 0; i < size; i++, end += steps.node_bytes()) {
+        Node& node = *(children.at[i] = (Node*)end);
+        const bool is_kept = Steps::TABULATED || moves[i].effect;
+        if (!is_kept) steps.find_effect(moves[i].position, steps.live(node));
+        steps.place(*moves[i].parent, is_kept ? moves[i].effect : steps.live(node), node);
+    }
+    for (i64 i = 0; steps.counters && i < size; i++) steps.use_counters(*moves[i].parent, moves[i].position, *children.at[i]);
     batch.end = end;
 }
 
-// Drop the walls of each node, and weigh more of its items where the best so far is not tight.
+// Drop the walls of each node, and branch. All the items are weighed first if the best so far is not tight.
 template <typename Steps>
-STEP void look_closer(const Steps& steps, Thread& thread, const Nodes& nodes) {
-    const Vector* walls[BATCH][WALLS];
-    u64 folded[BATCH][4];
-    Nodes unsure;
+STEP void open_all(const Steps& steps, Thread& thread, const Nodes& nodes, Batch& batch) {
     Level& level = thread.levels[thread.depth];
-    const u32 tight = level.trust / TRUST, loose = (tight + 2) / 3;
+    const Vector* walls[BATCH][WALLS];
+    Nodes unsure;
+    const u32 tight = level.trust / TRUST;
+    i64 tail = 0, doubts = 0;
     for (i64 i = 0; Steps::NARROW && i < nodes.size; i++) steps.find_walls(*nodes.at[i], walls[i]);
-    unsure.size = filter(nodes, unsure.at, [&](Node& node, i64 i) INLINED {
+    for (i64 i = 0, size = nodes.size; i < size; i++) {
+        Node& node = *nodes.at[i];
+        const bool loose = weight_of(node.best) > tight;
         Steps::NARROW ? steps.drop_walls(node, walls[i]) : steps.keep_open(node);
-        return weight_of(node.best) > loose;
-    });
-    for (i64 i = 0; i < unsure.size; i++) steps.gather(unsure.at[i]->picks + 4, *unsure.at[i], folded[i]);
-    unsure.size = filter(unsure, unsure.at, [&](Node& node, i64 i) INLINED {
-        return weight_of(node.best = best_of(node.picks + 4, folded[i], node.best)) > tight;
-    });
+        steps.branch(node);
+        batch.ring[tail] = unsure.at[doubts] = &node, tail += !loose & (node.occupied != 0), doubts += loose;
+    }
     const i64 child = NODE * lesser(16ll, 1 + level.subtree / MEMORY / 2);
     i64 trust = level.trust;
-    for (i64 i = 0; i < unsure.size; i++) {
-        Node& node = *unsure.at[i];
+    unsure.size = doubts;
+    batch.tail = tail + filter(unsure, batch.ring + tail, [&](Node& node, i64) INLINED {
         const i64 before = weight_of(node.best), after = weight_of(node.best = steps.best_of_all(node));
         trust += (before == tight + 1) * (steps.size(steps.needed(node)) - (before - after) * child);
-    }
+        return can_branch(node.best) && (steps.branch(node), true);
+    });
     level.trust = trust < TRUST ? TRUST : lesser(trust, 9 * TRUST);
 }
 
@@ -261,15 +274,15 @@ __attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
     u64 folded[BATCH][4];
     for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
     nodes.size = filter(nodes, nodes.at, [&](Node& node, i64 i) INLINED {
-        return !finish(steps, thread, node) && can_branch(node.best = best_of(node.picks, folded[i], NO_CHOICE));
+        return weight_of(node.best = steps.best_of(node.picks, folded[i], NO_CHOICE, node)) != 0;
+    });
+    nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) INLINED {
+        return steps.settle(node), !finish(steps, thread, node);
     });
     if (!nodes.size) return;
     if (careful) return open_with_care(a, thread, batch, *nodes.at[0]);
     if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) { return steps.counters_allow(node); });
-    look_closer(steps, thread, nodes);
-    batch.tail = filter(nodes, batch.ring, [&](Node& node, i64) INLINED {
-        return steps.branch(node), (weight_of(node.best) != 0) & (node.occupied != 0);
-    });
+    open_all(steps, thread, nodes, batch);
     enter(thread, batch);
 }
 
@@ -287,9 +300,11 @@ inline void begin(const SiftArgs& a, Thread& thread) {
     Batch& batch = new_batch(thread.free, nullptr, thread.whole);
     Node& node = *(Node*)take<char>(batch.end, steps.node_bytes());
     for (i64 w = 0; w < steps.words(); w++) steps.needed(node)[w] = a.needed[w] & ~key[w];
+    steps.needed(node)[0] &= -(1ull << a.counters);
+    if (a.counters) steps.counted(node).owed = 0;
     for (i64 c = 0; c < a.counters; c++) {
         steps.counted(node).left[c] = a.left[thread.state * a.counters + c];
-        steps.needed(node)[0] |= u64(steps.counted(node).left[c] > a.leeway[c]) << c;
+        steps.counted(node).owed |= u64(steps.counted(node).left[c] > a.leeway[c]) << c;
     }
     fill(steps, node);
     each_of(key, steps.words(), [&](u64 item) { steps.use_up(item, node); });

@@ -14,18 +14,18 @@ from gpusolve.model.record import record
 # As in the kernel: its limits, the start of an arena, and the words that the parts of one take.
 MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS = 32, 63, 4096
 TOP, NODES, CLEARED = 0, 1, 3
-THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 3200, 78
+THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1400, 78
 
 
 def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
     """Enough for one thread. Each sieve on its stack has at most half the placements of the last."""
     words, total = -(-items // 64), THREAD
-    node = 48 + placements // 64 + 10 * words
+    node = 48 + placements // 64 + 18 * words
     while placements:
         width = placements // 64 + 4
-        row = width + 8 * words
-        total += 100 + node + (64 * words + 2) * (row + words + 2) + placements * (words + longest // 4 + 2)
-        total += min(placements, MOST_EFFECTS) * min(row, MOST_EFFECTS // 64 + 8 * words)
+        row = width + 16 * words
+        total += 100 + node + (64 * words + 2) * (row + words + 2) + placements * (longest // 4 + 2)
+        total += min(placements, MOST_EFFECTS) * min(row, MOST_EFFECTS // 64 + 16 * words)
         total += WALLS_OF_AN_ITEM * min(items, 128) * min(width, 32) * (placements <= MOST_EFFECTS)
         placements = placements // 2 if placements > 128 else 0
     return total + (min(depth, items) + 2) * (BATCH + node)
