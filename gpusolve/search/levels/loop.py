@@ -13,6 +13,8 @@ from gpusolve.search import tuning
 from gpusolve.search.levels.launcher import whole_level
 from gpusolve.search.levels.space import Space, slowness
 
+MIRRORED_BITS = 1 << 21  # of the images that are made at once
+
 
 @record
 class Frontier:
@@ -103,17 +105,19 @@ def room_for(space: Space, frontier: Frontier, memory: int) -> int:
 
 def _least_images(space: Space, keys: Array) -> Array:
     """Replace each key by the least of its mirror images."""
-    host = space.backend.to_host(keys)
-    least = host.copy()
-    for begin in range(0, len(host), 1 << 14):
+    least = space.backend.to_host(keys).copy()
+    sources = np.array([np.arange(64 * least.shape[1]), *space.mirrors])
+    step = max(1, MIRRORED_BITS // sources.size)
+    for begin in range(0, len(least), step):
         space.resources.tick()
-        part = least[begin : begin + (1 << 14)]
-        bits = key_bits(part)
-        for source in space.mirrors:
-            image = np.packbits(bits.take(source, axis=1), axis=1, bitorder="little").view(np.uint64)
-            at = np.arange(len(part)), (image != part).argmax(axis=1)
-            lower = image[at] < part[at]
-            part[lower] = image[lower]
+        part = least[begin : begin + step]
+        rows = np.ascontiguousarray(key_bits(part).T)  # one for each bit, since whole rows are quick to move
+        packed = sum(rows.take(sources[:, bit::8], axis=0) * np.uint8(1 << bit) for bit in range(8))
+        images = np.ascontiguousarray(packed.transpose(0, 2, 1)).view(np.uint64)  # [sources, keys, words]
+        lost = np.zeros(images.shape[:2], np.uint64)  # all ones where an image is known not to be the least
+        for word, values in zip(part.T, images.transpose(2, 0, 1)):
+            word[:] = (values | lost).min(axis=0)
+            lost[values != word] = 2**64 - 1
     return space.backend.xp.asarray(least)
 
 

@@ -15,7 +15,7 @@ from gpusolve.search.presolve import bounds
 from gpusolve.search.presolve.needed import with_needed_pieces
 from gpusolve.search.presolve.orders import best_order
 from gpusolve.search.presolve.recast import find_pieces
-from gpusolve.search.presolve.symmetry import Hold, Symmetry, hold_cell, hold_piece, symmetries
+from gpusolve.search.presolve.symmetry import Action, Hold, Symmetry, hold_cell, hold_piece, symmetries
 from gpusolve.search.resources import Resources
 
 PLANNING_BYTES = 40  # that planning takes at its peak, for each item of each placement
@@ -69,9 +69,8 @@ class Study:
 
     @lazy
     def hopeful(self) -> Array:
-        return drop_hopeless(
-            self.problem, tightest_plan(self.problem, self.first_order), self.resources
-        ).weights
+        plan = tightest_plan(self.problem, self.first_order)
+        return drop_hopeless(self.problem, plan, self.resources).weights
 
     def require_room(self) -> None:
         """Raise MemoryError if the level loop's tables cannot fit, before more is spent on planning them."""
@@ -96,22 +95,27 @@ def hopeless_work(problem: Problem, resources: Resources) -> float:
 
 
 def drop_hopeless(problem: Problem, plan: Plan, resources: Resources) -> Plan:
-    """Drop the placements that leave some piece or cell nowhere to go, until few more are found."""
+    """Drop the placements that leave some piece or cell nowhere to go, until few more are found.
+
+    Only the first placement of each orbit is tried.
+    """
     while hopeless_work(problem, resources):
         space = open_space(problem, plan, resources)
         layout, backend = space.layout, space.backend
-        everything = np.packbits(np.arange(64 * layout.width) < layout.placements, bitorder="little")
-        first = backend.expand(layout, layout.root, False, backend.xp.asarray(everything.view(np.uint64)), 1)
+        firsts, ids = Action(symmetries(problem)).least(np.arange(problem.placements)), space.encoding.ids
+        tried = np.zeros(64 * layout.width, bool)
+        tried[: len(ids)] = (ids >= 0) & (firsts[ids] == ids)
+        allowed = backend.xp.asarray(np.packbits(tried, bitorder="little").view(np.uint64))
+        first = backend.expand(layout, layout.root, False, allowed, 1)
         hopeful = np.zeros(len(first.keys), bool)
         for begin in range(0, len(hopeful), 1024):
             resources.tick()
             second = backend.expand(layout, first.keys[begin : begin + 1024], False, None, 1 << 40)
             hopeful[begin : begin + 1024] = backend.to_host(second.done)
             hopeful[begin + backend.to_host(second.source)] = True
-        hopeless = space.encoding.ids[backend.to_host(first.placement)[~hopeful]]
-        hopeless, weights = hopeless[hopeless >= 0], plan.weights.copy()
-        weights[hopeless] = 0
-        plan = replace(plan, weights=weights)
-        if len(hopeless) * 20 <= layout.placements:
+        hopeless = np.zeros(problem.placements, bool)
+        hopeless[ids[backend.to_host(first.placement)[~hopeful]]] = True
+        plan = replace(plan, weights=plan.weights * ~hopeless[firsts])
+        if hopeless[firsts].sum() * 20 <= layout.placements:
             break
     return plan

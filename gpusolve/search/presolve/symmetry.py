@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -66,11 +67,19 @@ def scramble(values: Array) -> Array:
     return values ^ values >> np.uint64(32)
 
 
-def symmetries(problem: Problem) -> list[Symmetry]:
-    """Those symmetries of the board that take each piece's placements to those of a piece with its bounds.
+_groups: WeakKeyDictionary[Problem, list[Symmetry]] = WeakKeyDictionary()
 
-    Identical pieces stay different pieces: the n-th of them goes to the n-th of their images, which makes
-    the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
+
+def symmetries(problem: Problem) -> list[Symmetry]:
+    """Those symmetries of the board that take each piece's placements to those of a piece with its bounds."""
+    if problem not in _groups:
+        _groups[problem] = _find_symmetries(problem)
+    return _groups[problem]
+
+
+def _find_symmetries(problem: Problem) -> list[Symmetry]:
+    """Identical pieces stay different pieces: the n-th of them goes to the n-th of their images, which
+    makes the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
     """
     kinds, count = len(problem.uses), problem.placements
     board: Array = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries

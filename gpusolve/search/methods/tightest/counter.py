@@ -9,6 +9,7 @@ from gpusolve.model.tensors import key_bits
 from gpusolve.search import tuning
 from gpusolve.search.levels.counting.method import Counting
 from gpusolve.search.levels.encoding.plan import Plan, tightest_plan
+from gpusolve.search.levels.encoding.tables import holders
 from gpusolve.search.levels.loop import advance, root
 from gpusolve.search.levels.sampling import sample_tree
 from gpusolve.search.levels.space import Space, open_space, table_work
@@ -71,19 +72,19 @@ class Tightest(Counting):
         self, space: Space, sizes: list[float]
     ) -> Generator[float, None, tuple[int, list[float]]]:
         """The first item that samples best, or -1 for the rule's own choice, which `sizes` samples."""
-        space.mirror_depth, space.mirrors_while_whole = 1, False
+        space.mirror_depth, space.mirrors_while_whole, space.merge_depth = 1, False, 1
         items = _likely_starts(space)
         seen = dict.fromkeys(items, 0.0)
         while len(items) > 1:
             # A round costs a few hundredths of the search.
-            walkers = int(np.clip(sum(sizes) / 10_000 / len(items) / space.depth, 64, 1024))
+            walkers = int(np.clip(sum(sizes) / 25_000 / len(items) / space.depth, 64, 1024))
             for item in items:
                 space.start_with(item)
                 seen[item] += walkers * sum((yield from self._sample(space, walkers, len(items))))
             items = sorted(items, key=seen.__getitem__)[: -(-len(items) // 3)]
         # The winner's own samples are the lucky ones, so its size is taken from a new one.
         space.start_with(items[0])
-        fresh = yield from self._sample(space, WALKERS, seed=1)
+        fresh = yield from self._sample(space, WALKERS // 2, seed=1)
         return (items[0], fresh) if sum(fresh) < sum(sizes) else (-1, sizes)
 
 
@@ -103,7 +104,7 @@ def _holding(study: Study, space: Space, plan: Plan) -> tuple[Plan, Space] | Non
 def _unmerged(space: Space, first_item: int, images: int) -> float:
     """The share of the states that, after the levels on which images merge, stand for fewer than `images`."""
     space.start_with(first_item)
-    space.mirror_depth, frontier = tuning.MIRROR_LEVELS, root(space)
+    space.mirror_depth, space.merge_depth, frontier = tuning.MIRROR_LEVELS, None, root(space)
     while frontier.level < tuning.MIRROR_LEVELS and len(frontier):
         frontier = advance(space, frontier, tuning.SLICE).after
     assert frontier.ways is not None
@@ -111,13 +112,13 @@ def _unmerged(space: Space, first_item: int, images: int) -> float:
 
 
 def _likely_starts(space: Space) -> list[int]:
-    """The needed bits that leave fewest states once images are merged, and no two from one orbit."""
+    """The needed bits that should leave fewest states once images are merged, and no two from one orbit."""
     bits = np.flatnonzero(key_bits(space.encoding.layout.needed))
-    items, states = bits[np.min([source[bits] for source in space.mirrors], axis=0) >= bits].tolist(), {}
-    for item in items[-4 * STARTS :]:
-        space.start_with(item)
-        states[item] = len(advance(space, root(space, with_ways=False), 1 << 30).after)
-    return sorted(states, key=states.__getitem__)[:STARTS]
+    images = np.array([bits, *(source[bits] for source in space.mirrors)])
+    first = images.min(axis=0) == bits
+    bits, keeping = bits[first], (images == bits).sum(axis=0)[first]
+    states = key_bits(holders(space.encoding.layout, bits)).sum(axis=1) / keeping
+    return list(bits[np.argsort(states, kind="stable")[:STARTS]].tolist())
 
 
 def _most_walkers(space: Space) -> int:
