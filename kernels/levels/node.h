@@ -215,15 +215,19 @@ struct Steps {
         lanes::fold(some, folded);
     }
 
-    // The best of an earlier choice and four items that have been gathered. Their guesses are put right.
+    // The best of an earlier choice and four items that have been gathered. It may correct their guesses too.
     template <typename Pick>
-    STEP Choice best_of(const Pick* four, const u64* folded, Choice best, Node& node) const {
+    STEP Choice best_of(const Pick* four, const u64* folded, Choice best, Node& node, bool corrects) const {
         UNROLL for (int k = 0; k < 4; k++) {
             const u32 weight = popcount(folded[k]), pick = four[k];
-            best = lesser(best, weight << 16 | pick), ((u8*)guesses(node))[pick & ITEM_BITS] = GUESSES.of[weight];
+            best = lesser(best, weight << 16 | pick);
+            if (corrects) ((u8*)guesses(node))[pick & ITEM_BITS] = GUESSES.of[weight];
         }
         return best;
     }
+
+    // With one word of items, the tree is too shallow for guesses to drift far.
+    STEP Choice best_pick(const u64* folded, Node& node) const { return best_of(node.picks, folded, NO_CHOICE, node, W != 1); }
 
     STEP Choice best_of_all(Node& node) const {
         Choice best = NO_CHOICE;
@@ -232,7 +236,7 @@ struct Steps {
                 u32 four[4];  // the last is taken again where there are fewer
                 u64 folded[4];
                 UNROLL for (int k = 0; k < 4; k++) four[k] = 64 * w + lowest(items | last), items &= items - 1;
-                gather(four, node, folded), best = best_of(four, folded, best, node);
+                gather(four, node, folded), best = best_of(four, folded, best, node, true);
             }
         }
         return best;

@@ -274,7 +274,7 @@ __attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
     u64 folded[BATCH][4];
     for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
     nodes.size = filter(nodes, nodes.at, [&](Node& node, i64 i) INLINED {
-        return weight_of(node.best = steps.best_of(node.picks, folded[i], NO_CHOICE, node)) != 0;
+        return weight_of(node.best = steps.best_pick(folded[i], node)) != 0;
     });
     nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) INLINED {
         return steps.settle(node), !finish(steps, thread, node);

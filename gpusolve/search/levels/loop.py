@@ -112,7 +112,7 @@ def _least_images(space: Space, keys: Array) -> Array:
         space.resources.tick()
         part = least[begin : begin + step]
         rows = np.ascontiguousarray(key_bits(part).T)  # one for each bit, since whole rows are quick to move
-        packed = sum(rows.take(sources[:, bit::8], axis=0) * np.uint8(1 << bit) for bit in range(8))
+        packed: Array = sum(rows.take(sources[:, bit::8], axis=0) * np.uint8(1 << bit) for bit in range(8))
         images = np.ascontiguousarray(packed.transpose(0, 2, 1)).view(np.uint64)  # [sources, keys, words]
         lost = np.zeros(images.shape[:2], np.uint64)  # all ones where an image is known not to be the least
         for word, values in zip(part.T, images.transpose(2, 0, 1)):

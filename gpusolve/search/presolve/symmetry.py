@@ -78,8 +78,10 @@ def symmetries(problem: Problem) -> list[Symmetry]:
 
 
 def _find_symmetries(problem: Problem) -> list[Symmetry]:
-    """Identical pieces stay different pieces: the n-th of them goes to the n-th of their images, which
-    makes the result a group, with the identity first. Hashes propose each match, and a comparison confirms it.
+    """Hashes propose each match, and a comparison confirms it.
+
+    Identical pieces stay different pieces: the n-th of them goes to the n-th of their images, which makes
+    the result a group, with the identity first.
     """
     kinds, count = len(problem.uses), problem.placements
     board: Array = np.arange(problem.cells)[None] if problem.symmetries is None else problem.symmetries
