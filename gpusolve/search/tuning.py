@@ -10,6 +10,7 @@ CHILD = 45e-9  # making and merging a child of the level loop, with a key of one
 SWEEP_CHILD = 135e-9  # the same in a sweep, with its look-ahead and the children that this prunes
 NODE = 90e-9  # a node of a dive, with a small clash matrix
 NODE_WORD = 0.03e-9  # and more for each word of that matrix
+MATRIX_ROW = 2e-6  # building a row of it
 ENTRY = 60e-9  # building tables, for each item of each placement
 TABLES = 1e-3  # and whatever their size
 FINDING_PIECES = 5  # among the items of an exact cover, next to building tables

@@ -46,6 +46,8 @@ struct Frame {
 };
 
 constexpr u64 NO_ITEM = ~0ull;
+// A listing is not timed, so it counts a node that has weighed many long rows as several.
+constexpr int WORDS_TO_A_NODE = 128;
 
 // Fill in a child's live placements. Returns (fewest placements << 32 | item), or NO_ITEM if none is open.
 // WIDTH is the width, or 0 for any.
@@ -187,6 +189,7 @@ STEP void dive(const DiveArgs& a, i64 index, Team team, u64*) {
         } else if (best >> 32) {
             int open = 0, alive = 0;
             for (i64 w = 0; w < t.words; w++) open += popcount(t.needed[w] & ~child[w]);
+            if (a.paths) nodes += open * (f.width + 4) / WORDS_TO_A_NODE;
             if (open == 1 && !t.limits && !a.paths) {
                 found += best >> 32;
             } else {

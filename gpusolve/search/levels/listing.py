@@ -39,7 +39,8 @@ class PlanListing(Method):
 
     def _by_diving(self, space: Space) -> Iterator[Batch | float]:
         room = max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
-        node_work = space.backend.price(space.node_work, space.backend.lanes)
+        node_work = space.backend.price(tuning.NODE, space.backend.lanes)
+        self.work += tuning.MATRIX_ROW * 64 * space.layout.words
         for nodes, rows in space.dive.solutions(room, lambda: self._nodes(node_work)):
             if len(rows):
                 yield self._batch(space, rows)

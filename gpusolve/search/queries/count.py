@@ -84,8 +84,6 @@ class Count(Method):
                     done for done in (self.done, _progress(race), on_device.done) if done is not None
                 )
                 self.done, self.held = max(known_so_far, default=None), race.held
-                if race.running and race.running.method.met_solution:
-                    race.drop_refuters()
                 if self.on_hours and self.work > SETTLED and (self.remaining or 0.0) > HOURS:
                     self.on_hours()
                     self.on_hours = None

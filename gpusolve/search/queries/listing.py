@@ -86,7 +86,6 @@ class List(Method):
             for step in race.steps():
                 if isinstance(step, np.ndarray):
                     self._queue.append(step)
-                    race.drop_refuters()
                 wait(device, until=lambda: len(self._queue) <= min(self._by_device, QUEUED))
 
     def _from_device(self) -> Iterator[Batch]:

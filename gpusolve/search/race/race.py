@@ -117,6 +117,8 @@ class Race(Method):
             self.found_on = self.found_on or method.backends
             self.close()
             return
+        if self.solutions or method.met_solution:
+            self.drop_refuters()
         assert self.leader is not None
         self.done, ahead = self.leader.method.done, self.leader.standing
         self.held = sum(each.method.held for each in self.entrants)

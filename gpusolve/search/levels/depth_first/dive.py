@@ -48,7 +48,10 @@ class Dive:
     def _launch(self, values: dict[str, Any], nodes: int) -> tuple[Array, Array]:
         """Returns the words that the teams share, and the progress of each."""
         backend = self.backend
-        budget = max(8, min(nodes, backend.batch // backend.teams // (200 + self.matrix.size // 16)))
+        words = 200 + (
+            self.matrix.size // 16 if values["paths"] is None else 0
+        )  # for each node that is counted
+        budget = max(8, min(nodes, backend.batch // backend.teams // words))
         backend.launch_teams("dive", backend.args("dive", values | {"budget": budget}), len(values["arena"]))
         progress = backend.to_host(values["progress"])
         return progress[0], progress[1:]

@@ -15,13 +15,14 @@ SLOW_LEAD = 3e-3  # the first turn of the others, which is enough for dominoes o
 
 
 def counts(question: Question) -> Iterator[Entrant]:
-    return _entrants(question, PRIOR, question.head_start)
+    size = question.size  # with many different pieces, the sweep will not end within its head start
+    return _entrants(question, PRIOR, tuning.HEAD_START / 4 if size.varied else question.head_start)
 
 
 def lists(question: Question) -> Iterator[Entrant]:
     if question.size.varied:  # the beam leads, which can prove nothing, and one descent will not settle it
         return _entrants(question, 1.0, 2 * tuning.HEAD_START)
-    return _entrants(question, PRIOR, max(2 * tuning.HEAD_START, question.size.one_descent))
+    return _entrants(question, PRIOR, max(tuning.HEAD_START, question.size.one_descent))
 
 
 def _entrants(question: Question, prior: float, delay: float) -> Iterator[Entrant]:

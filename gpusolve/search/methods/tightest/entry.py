@@ -21,7 +21,7 @@ def lists(question: Question) -> Iterator[Entrant]:
     from gpusolve.search.methods.tightest.lister import TightestLister
 
     study, resources = question.study, question.resources.part(0.2)
-    prior = max(0.5, question.size.dive_share)
+    prior = max(0.8, question.size.dive_share)
     yield Entrant(TightestLister(study, resources, question.distinct), prior, 3 * tuning.OPENING)
     if not question.distinct:
         yield Entrant(TightestLister(study, resources, holds=True), after_solutions=FLOWING)
