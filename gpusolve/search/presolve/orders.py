@@ -22,12 +22,15 @@ def _log_footprints(problem: Problem, order: Array) -> float:
     lags = int(lag.max()) + 1
     if lags * cells > tuning.ORDER_WORK // 8:
         return float(lags)
-    starts = np.bincount(place * lags + lag, minlength=(cells + 1) * lags).reshape(-1, lags)[:cells]
-    earlier = np.cumsum(starts[:, ::-1], axis=1)[:, ::-1]
-    cell, back = np.nonzero(earlier[:, 1:])
-    chance = np.minimum(earlier[cell, back + 1] / earlier[cell, 0], 1 - 1e-9)
+    counts = np.bincount(place * lags + lag)[: cells * lags]
+    # A cell's chance changes only where some of its placements start, and holds until the next such place.
+    cell, lag = np.divmod(met := np.flatnonzero(counts), lags)
+    starts, shorter = counts[met], np.where(np.diff(cell, prepend=-1), 0, np.roll(lag, 1))
+    totals = np.bincount(cell, starts)
+    chance = np.minimum((totals.cumsum()[cell] - starts.cumsum() + starts) / totals[cell], 1 - 1e-9)
     entropy = -chance * np.log(chance) - (1 - chance) * np.log1p(-chance)
-    bits: Array = np.bincount(cell - back, entropy, cells)
+    rises, falls = (np.bincount(cell - back + 1, entropy, cells + 1) for back in (lag, shorter))
+    bits: Array = np.cumsum(rises - falls)[:cells]
     if problem.items > cells:
         first, last = np.full(problem.items, cells), np.zeros(problem.items, np.intp)
         np.minimum.at(first, covers, anchor)

@@ -71,12 +71,12 @@ def _pieces_anywhere(problem: Problem, uncounted: Array, most: int) -> Array:
     able = np.arange(problem.items) < cells
     able[covers[~uncounted[owner]]] = False
     most_counters = most if not len(problem.low) else max(most, 64)
-    tries = [(able, uncounted, list[int]())]
-    for _ in range(min(MOST_TRIES, tuning.ORDER_WORK // len(covers) + most)):
+    tries = [(able, uncounted, list[int](), owner, covers)]
+    for _ in range(min(MOST_TRIES, tuning.ORDER_WORK // len(problem.covers) + most)):
         allowance.tick()
         if not tries:
             break
-        able, left, chosen = tries.pop()
+        able, left, chosen, owner, covers = tries.pop()
         if chosen:
             taken = np.zeros(problem.placements, bool)
             taken[owner[covers == chosen[-1]]] = True
@@ -88,10 +88,11 @@ def _pieces_anywhere(problem: Problem, uncounted: Array, most: int) -> Array:
             continue
         if np.sort(sizes[able])[::-1][: most_counters - len(chosen)].sum() < left.sum():
             continue
-        choices = np.bincount(owner[able[covers]], minlength=problem.placements)
-        tightest = np.where(left, choices, cells + 1).argmin()
-        items = covers[problem.starts[tightest] : problem.starts[tightest + 1]]
-        tries += [(able, left, [*chosen, item]) for item in sorted(items[able[items]], key=sizes.__getitem__)]
+        relevant = able.take(covers)  # the first choice rules out most items, so later tries are short
+        owner, covers = owner[relevant], covers[relevant]
+        tightest = np.where(left, np.bincount(owner, minlength=problem.placements), cells + 1).argmin()
+        items = sorted(covers[owner == tightest], key=sizes.__getitem__)
+        tries += [(able, left, [*chosen, item], owner, covers) for item in items]
     return np.zeros(0, np.intp)
 
 

@@ -9,7 +9,7 @@ HORIZON = 20  # times the work so far. Forecasts beyond it count for little, to 
 BEYOND_HORIZON = 0.1  # the power to which their excess is raised
 LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
 NEAR_END = 3  # times the work so far. Until a listing has a solution, a search no longer than this gets half
-DOUBT = 0.06  # but not before so much work, within which most puzzles that have a solution give one
+DOUBT = 0.12  # but not before so much work, or its own length: by then most puzzles have given a solution
 FIRST_CHANCE = 0.04  # times its prior: the work that an entrant gets before its forecast counts
 PLANNING_CHANCE = 0.12  # the same while it has none, since planning can use up the first
 SHORTEST_TURN = 2e-3  # a shorter one would waste calls
@@ -52,7 +52,7 @@ def _before_solutions(standings: Sequence[Standing], elapsed: float) -> list[flo
     """By the priors. But there may be no solution, so the search that is nearest its end gets up to half."""
     lengths = [math.inf if each.remaining is None else each.spent + each.remaining for each in standings]
     shares, shortest = by_priors(standings, elapsed), min(lengths)
-    extra = min(1.0, NEAR_END * elapsed / max(shortest, 1e-9)) ** 2 if elapsed > DOUBT else 0.0
+    extra = min(1.0, NEAR_END * elapsed / max(shortest, 1e-9)) ** 2 if elapsed > min(DOUBT, shortest) else 0.0
     if not extra:
         return shares
     claims = [(max(shortest, 1e-9) / max(length, 1e-9)) ** 4 for length in lengths]  # close rivals share it

@@ -9,6 +9,7 @@ from gpusolve.search.methods.question import Question
 from gpusolve.search.methods.tightest.counter import Tightest
 from gpusolve.search.relay import Refutation
 
+MOST_PRIOR = 1.8  # in a listing, where its nodes are cheap
 FLOWING = 16  # solutions, after which a search that holds a piece joins a listing
 
 
@@ -21,7 +22,7 @@ def lists(question: Question) -> Iterator[Entrant]:
     from gpusolve.search.methods.tightest.lister import TightestLister
 
     study, resources = question.study, question.resources.part(0.2)
-    prior = max(0.8, question.size.dive_share)
+    prior = min(0.4 + 4 * question.size.dive_share, MOST_PRIOR)
     yield Entrant(TightestLister(study, resources, question.distinct), prior, 3 * tuning.OPENING)
     if not question.distinct:
         yield Entrant(TightestLister(study, resources, holds=True), after_solutions=FLOWING)
