@@ -11,6 +11,7 @@ SWEEP_CHILD = 135e-9  # the same in a sweep, with its look-ahead and the childre
 NODE = 90e-9  # a node of a dive, with a small clash matrix
 NODE_WORD = 0.03e-9  # and more for each word of that matrix
 MATRIX_ROW = 2e-6  # building a row of it
+SIEVE_ROW = 4e-5  # or one of a sift's sieve, with the item's neighbours
 ENTRY = 60e-9  # building tables, for each item of each placement
 TABLES = 1e-3  # and whatever their size
 FINDING_PIECES = 2  # among the items of an exact cover, next to building tables

@@ -63,6 +63,7 @@ struct Sieve {
     i64 spare;     // items that are not needed
     Vector* rows;  // [64 * words + 1, length()]
     u64* entries;  // [placements, stride]
+    i32* origins;  // [placements], the number of each in the whole problem
     u64* around;   // [64 * words + 1, words], the neighbours of each item
     u64* linked;   // [words], the items whose holders all use a neighbour too
     // These are tabulated, to save work at each node. See `Steps`.
@@ -85,7 +86,7 @@ inline Sieve& empty_sieve(char*& free, Form form, i64 items, i64 placements) {
     sieve.around = take<u64>(free, (64 * words + 2) * words), sieve.linked = sieve.around + (64 * words + 1) * words;
     __builtin_memset(sieve.rows, 0, free - (char*)sieve.rows);
     __builtin_memset(sieve.row(64 * words), 0xff, width * sizeof(Vector));
-    sieve.entries = take<u64>(free, placements * stride);
+    sieve.entries = take<u64>(free, placements * stride), sieve.origins = take<i32>(free, placements);
     if (placements <= MOST_EFFECTS) {
         __builtin_memset(sieve.known = take<u8>(free, placements), 0, placements);
         sieve.effects = take<Vector>(free, placements * sieve.length());
@@ -152,7 +153,7 @@ inline Sieve& whole_sieve(char*& free, Form form, i64 items, i64 placements, con
         u64 counters = 0;
         while (end > first && end[-1] == items) end--;
         while (first < end && *first < form.counters) counters |= 1ull << *first++;
-        write(sieve, p, counters, end - first, [&](i64 i) { return first[i]; });
+        sieve.origins[p] = p, write(sieve, p, counters, end - first, [&](i64 i) { return first[i]; });
     }
     for (i64 item = 0; item < items; item++) {
         if (!plain(item)) continue;
@@ -191,6 +192,7 @@ inline Sieve& smaller_sieve(char*& free, Form form, const Sieve& from, const u64
     each_of(live, from.width * lanes::COUNT, [&](i64 p) {
         const u64* const entry = from.entries + p * from.stride;
         const Item* const list = list_of(entry);
+        sieve.origins[position] = from.origins[p];
         write(sieve, position++, entry[0], list[0], [&](i64 i) { return moved[list[i + 1]]; });
     });
     return made;

@@ -1,4 +1,4 @@
-// The depth-first count with the tightest rule on a CPU, a thread per state, states taken from a queue.
+// The depth-first count or listing with the tightest rule on a CPU, a thread per state, states taken from a queue.
 //
 // A node is a set of live placements. An item is weighed by counting the live ones among its holders. A child weighs
 // only the four items that it guesses to be tightest, and that shows most dead ends. If it lives, it drops the
@@ -40,7 +40,10 @@ struct SiftArgs {
     u64* arena;  // [threads, arena_words]
     i64 arena_words;
     i64 budget;
-    i64 first;  // whether to leave a state at its first solution
+    i64 first;   // whether to leave a state at its first solution
+    i32* paths;  // [room, depth], solutions padded with -1, for one thread to list; null when only counting
+    i64 room;    // at least BATCH, even then
+    i64 depth;
 };
 
 namespace sift {
@@ -51,6 +54,7 @@ constexpr int MEMORY = 16;          // batches, over which the size of a subtree
 constexpr i64 BATCH = 64;           // nodes
 constexpr i64 BATCH_BYTES = 10240;  // which a batch of wide nodes keeps to, so that it stays in the first cache
 constexpr i64 NODE = 4;             // what a node that is spared is worth, next to weighing one item
+constexpr i64 VECTORS_TO_A_NODE = 64;
 constexpr i64 TRUST = 4096;         // for each placement that the best of the four picks may have, and still be branched on
 
 // What a thread has learnt of the nodes at one depth.
@@ -67,12 +71,13 @@ struct Batch {
     i64 opened, size;  // the thread's clock then, and the nodes that it had
     u32 head, tail;
     Node* ring[BATCH];
+    i32 placed[BATCH];  // in a listing, the placement that made each node
 };
 
-// The start of an arena. The launcher reads the first two words, and clears the first three.
+// The start of an arena. The launcher reads the first three words, and clears the first four.
 struct Thread {
     Batch* top;
-    i64 nodes;  // in this launch
+    i64 nodes, listed;  // in this launch
     Sieve* whole;
     char* free;
     u64 state, found;
@@ -104,6 +109,9 @@ STEP Batch& new_batch(char* free, Batch* parent, Sieve* sieve) {
     batch.parent = parent, batch.sieve = sieve, batch.end = (char*)take<Node>(free, 0), batch.head = batch.tail = 0;
     return batch;
 }
+
+// A listing is not timed, so it counts the vectors that it reads as more nodes.
+STEP void charge(const SiftArgs& a, Thread& thread, i64 vectors) { thread.nodes += a.paths ? vectors / VECTORS_TO_A_NODE : 0; }
 
 STEP void enter(Thread& thread, Batch& batch) {
     if ((batch.size = batch.tail)) batch.opened = thread.clock, thread.depth++, thread.top = &batch;
@@ -146,16 +154,28 @@ inline Node& narrowed(const SiftArgs& a, Batch& batch, Node& node, i64 size) {
     write_rooms(*batch.sieve, to.needed(copy)), fill(to, copy), tabulate(*batch.sieve, batch.end);
     for (i64 item = 0; item < from.sieve.items; item++)
         if (moved[item] != DROPPED) ((u8*)to.guesses(copy))[moved[item]] = ((u8*)from.guesses(node))[item];
-    copy.best = moved[Item(node.best)];
+    copy.best = moved[Item(node.best)], copy.parent = node.parent;
     return copy;
 }
 
+// Write down the placements that have led to a node.
+inline void list(const SiftArgs& a, Thread& thread, Batch* batch, Node* node) {
+    i32 *path = a.paths + thread.listed++ * a.depth, *const end = path + a.depth;
+    for (; batch->parent; batch = batch->parent, node = node->parent) {
+        char* free = (char*)(batch + 1);
+        const i64 offset = batch->sieve == batch->parent->sieve ? (char*)node - (char*)take<Node>(free, 0) : 0;
+        *path++ = batch->placed[offset / AnySteps{*batch->sieve, a.counters, a.leeway}.node_bytes()];
+    }
+    while (path < end) *path++ = -1;
+}
+
 // Count a node that needs nothing as a solution. If it needs just one item, each live holder of that makes a
-// solution, and a loose packing has very many. Returns whether either is so.
+// solution, and a loose packing has very many, so a count does not visit them. Returns whether the node is done with.
 template <typename Steps>
-STEP bool finish(const Steps& steps, Thread& thread, Node& node) {
-    const i64 owed = steps.counters ? popcount(steps.counted(node).owed) : 0;
-    if (steps.size(steps.needed(node)) + owed > 1) return false;
+STEP bool finish(const SiftArgs& a, const Steps& steps, Thread& thread, Batch& batch, Node& node) {
+    const i64 owed = steps.counters ? popcount(steps.counted(node).owed) : 0, needs = steps.size(steps.needed(node)) + owed;
+    if (needs > 1) return false;
+    if (a.paths) return !needs && (list(a, thread, &batch, &node), true);
     i64 last = -1;
     each_of(steps.needed(node), steps.words(), [&](i64 item) { last = item; });
     return thread.found += owed ? 0 : last < 0 ? 1 : steps.exact_weight(last, node), true;
@@ -183,6 +203,7 @@ __attribute__((noinline)) inline void open_with_care(const SiftArgs& a, Thread& 
     const i64 cost = COPY * (size + sieve.items * sieve.width / 16 + items * items / 32);
     // Each sieve has at most half the placements of the last, which the size of an arena relies on.
     const bool pays = 2 * size <= sieve.placements && thread.levels[thread.depth].subtree / MEMORY * saved > cost;
+    charge(a, thread, 4 * items * sieve.width + 64 * cost * pays);
     Node& top = pays ? narrowed(a, batch, node, size) : node;
     AnySteps{*batch.sieve, a.counters, a.leeway}.branch(top);
     batch.ring[batch.tail++] = &top, enter(thread, batch);
@@ -207,7 +228,7 @@ STEP i64 filter(const Nodes& nodes, Node** kept, Step step) {
 
 // Make up to `most` children of the top batch's nodes, at the end of a new batch.
 template <typename Steps>
-STEP void make_children(const Steps& steps, Batch& top, i64 most, Batch& batch, Nodes& children) {
+STEP void make_children(const Steps& steps, Batch& top, i64 most, bool lists, Batch& batch, Nodes& children) {
     struct {
         Node* parent;
         const Vector* effect;
@@ -230,12 +251,13 @@ STEP void make_children(const Steps& steps, Batch& top, i64 most, Batch& batch, 
         steps.place(*moves[i].parent, is_kept ? moves[i].effect : steps.live(node), node);
     }
     for (i64 i = 0; steps.counters && i < size; i++) steps.use_counters(*moves[i].parent, moves[i].position, *children.at[i]);
+    for (i64 i = 0; lists && i < size; i++) batch.placed[i] = steps.sieve.origins[moves[i].position];
     batch.end = end;
 }
 
 // Drop the walls of each node, and branch. All the items are weighed first if the best so far is not tight.
 template <typename Steps>
-STEP void open_all(const Steps& steps, Thread& thread, const Nodes& nodes, Batch& batch) {
+STEP void open_all(const SiftArgs& a, const Steps& steps, Thread& thread, const Nodes& nodes, Batch& batch) {
     Level& level = thread.levels[thread.depth];
     const Vector* walls[BATCH][WALLS];
     Nodes unsure;
@@ -251,7 +273,7 @@ STEP void open_all(const Steps& steps, Thread& thread, const Nodes& nodes, Batch
     }
     const i64 child = NODE * lesser(16ll, 1 + level.subtree / MEMORY / 2);
     i64 trust = level.trust;
-    unsure.size = doubts;
+    charge(a, thread, (unsure.size = doubts) * steps.size(steps.needed(*nodes.at[0])) * (2 * steps.width() + 6));
     batch.tail = tail + filter(unsure, batch.ring + tail, [&](Node& node, i64) INLINED {
         const i64 before = weight_of(node.best), after = weight_of(node.best = steps.best_of_all(node));
         trust += (before == tight + 1) * (steps.size(steps.needed(node)) - (before - after) * child);
@@ -267,22 +289,22 @@ __attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
     const Steps steps{*top.sieve, a.counters, a.leeway};
     const bool careful = thread.levels[thread.depth].subtree > LARGE * MEMORY;
     i64 most = careful ? 1 : lesser<i64>(BATCH, 1 + u32(BATCH_BYTES) / u32(steps.node_bytes()));
-    if (a.first) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // since the first descent may be enough
+    if (a.first || a.paths) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // since the first descent may be enough
     Nodes nodes;
-    make_children(steps, top, most, batch, nodes);
-    thread.nodes += nodes.size, thread.clock += nodes.size;
+    make_children(steps, top, most, a.paths, batch, nodes);
+    thread.nodes += nodes.size, thread.clock += nodes.size, charge(a, thread, 6 * nodes.size * steps.length());
     u64 folded[BATCH][4];
     for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
     nodes.size = filter(nodes, nodes.at, [&](Node& node, i64 i) INLINED {
         return weight_of(node.best = steps.best_pick(folded[i], node)) != 0;
     });
     nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) INLINED {
-        return steps.settle(node), !finish(steps, thread, node);
+        return steps.settle(node), !finish(a, steps, thread, batch, node);
     });
+    if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) { return steps.counters_allow(node); });
     if (!nodes.size) return;
     if (careful) return open_with_care(a, thread, batch, *nodes.at[0]);
-    if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) { return steps.counters_allow(node); });
-    open_all(steps, thread, nodes, batch);
+    open_all(a, steps, thread, nodes, batch);
     enter(thread, batch);
 }
 
@@ -309,12 +331,12 @@ inline void begin(const SiftArgs& a, Thread& thread) {
     fill(steps, node);
     each_of(key, steps.words(), [&](u64 item) { steps.use_up(item, node); });
     thread.found = thread.depth = 0, thread.began = thread.clock, thread.nodes += 1 + a.items / 16;
-    if (!finish(steps, thread, node)) open_with_care(a, thread, batch, node);
+    if (!finish(a, steps, thread, batch, node)) open_with_care(a, thread, batch, node);
 }
 
 inline void run(const SiftArgs& a, i64 index, Team, u64*) {
     Thread& thread = *(Thread*)(a.arena + index * a.arena_words);
-    for (thread.nodes = 0; thread.nodes < a.budget;) {
+    for (thread.nodes = thread.listed = 0; thread.nodes < a.budget && thread.listed + BATCH <= a.room;) {
         const Batch* const top = thread.top;
         if (!top && (thread.state = atomic_add(a.queue, 1)) >= u64(a.states)) return;
         if (!top) begin(a, thread);

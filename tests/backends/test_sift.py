@@ -68,6 +68,21 @@ def test_a_sift_that_is_often_paused_counts_and_decides(resources, name):
         assert (found > 0).tolist() == [expected > 0] * 3 and (first or found.tolist() == [expected] * 3)
 
 
+@pytest.mark.parametrize("name", PUZZLES)
+@pytest.mark.slow
+def test_a_sift_lists_what_a_dive_lists(resources, name):
+    problem = problem_of(PUZZLES[name]())
+    space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
+    if not space.sift or total(problem, space.plan, resources) > 200_000:
+        return pytest.skip("no sift can list it")
+
+    def listed(lister, room, nodes):
+        batches = (np.sort(rows).tolist() for _, rows in lister.solutions(room, lambda: nodes))
+        return sorted(row for batch in batches for row in batch)
+
+    assert listed(space.sift, 70, 300) == listed(space.dive, 10_000, 10**6)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_neighbours_only_guide_the_search(resources, seed):
     problem = problem_of(PUZZLES["narrowed, with copies"]())

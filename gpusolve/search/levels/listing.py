@@ -14,6 +14,9 @@ from gpusolve.search.levels.trails import Trail, paths
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.resources import Resources
 
+# With more entries or more words to a key, a dive often has a solution before a sift has its tables.
+SIFTED_ENTRIES, SIFTED_WORDS = 60_000, 4
+
 
 class PlanListing(Method):
     """Lists by one plan. A plan that drops placements lists only the solutions that are left."""
@@ -39,9 +42,11 @@ class PlanListing(Method):
 
     def _by_diving(self, space: Space) -> Iterator[Batch | float]:
         room = max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
-        node_work = space.backend.price(tuning.NODE, space.backend.lanes)
-        self.work += tuning.MATRIX_ROW * 64 * space.layout.words
-        for nodes, rows in space.dive.solutions(room, lambda: self._nodes(node_work)):
+        compact = len(self.problem.covers) <= SIFTED_ENTRIES and space.layout.words <= SIFTED_WORDS
+        sift = space.sift if compact else None
+        node_work = tuning.NODE / 3 if sift else space.backend.price(tuning.NODE, space.backend.lanes)
+        self.work += 64 * space.layout.words * (tuning.SIEVE_ROW if sift else tuning.MATRIX_ROW)
+        for nodes, rows in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
             if len(rows):
                 yield self._batch(space, rows)
             yield tuning.CALL + nodes * node_work

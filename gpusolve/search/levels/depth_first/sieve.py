@@ -1,4 +1,4 @@
-"""The launcher of kernels/levels/sift.h, which counts depth-first on a CPU.
+"""The launcher of kernels/levels/sift.h, which counts and lists depth-first on a CPU.
 
 Its reference is the level loop, which must give the same counts.
 """
@@ -12,9 +12,9 @@ from gpusolve.model import Array
 from gpusolve.model.record import record
 
 # As in the kernel: its limits, the start of an arena, and the words that the parts of one take.
-MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS = 32, 63, 4096
-TOP, NODES, CLEARED = 0, 1, 3
-THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1400, 78
+MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS, LEAST_ROOM = 32, 63, 4096, 64
+TOP, NODES, LISTED, CLEARED = 0, 1, 2, 4
+THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1440, 78
 
 
 def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
@@ -24,7 +24,7 @@ def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
     while placements:
         width = placements // 64 + 4
         row = width + 16 * words
-        total += 100 + node + (64 * words + 2) * (row + words + 2) + placements * (longest // 4 + 2)
+        total += 100 + node + (64 * words + 2) * (row + words + 2) + placements * (longest // 4 + 3)
         total += min(placements, MOST_EFFECTS) * min(row, MOST_EFFECTS // 64 + 16 * words)
         total += WALLS_OF_AN_ITEM * min(items, 128) * min(width, 32) * (placements <= MOST_EFFECTS)
         placements = placements // 2 if placements > 128 else 0
@@ -61,12 +61,29 @@ class Sieve:
         first: bool = False,
     ) -> Iterator[int]:
         """The same as `Dive.count`. A state is a row of `used`, bool[states, items], and one of `left`."""
+        launches = self._launches(backend, used, left, nodes, found=found, first=int(first))
+        return (int(arena[:, NODES].sum()) for arena in launches)
+
+    def solutions(
+        self, backend: CompiledBackend, used: Array, left: Array, nodes: Callable[[], int], room: int
+    ) -> Iterator[tuple[int, Array]]:
+        """The same as `Dive.solutions`, below one state."""
+        paths = np.empty((max(room, LEAST_ROOM), self.depth + 1), np.int32)
+        wanted = {"found": np.zeros(1, np.uint64), "paths": paths, "room": len(paths)}
+        for arena in self._launches(backend, used, left, nodes, **wanted):
+            yield int(arena[0, NODES]), paths[: int(arena[0, LISTED])]
+
+    def _launches(
+        self, backend: CompiledBackend, used: Array, left: Array, nodes: Callable[[], int], **wanted: object
+    ) -> Iterator[Array]:
+        """Yields the threads' arenas after each launch. `wanted` has the arguments that say what to find."""
         (placements, longest), (items, degree) = self.covers.shape, self.neighbours.shape
         words = arena_words(items, placements, longest, self.depth)
         threads = max(1, min(backend.teams, len(used)))
         arena, queue = np.empty((threads, words), np.uint64), np.zeros(1, np.uint64)
         arena[:, :CLEARED] = 0
-        longest_launch = max(8, backend.batch // backend.teams // (100 + -(-items // 64) * placements // 64))
+        node = 100 + (0 if "paths" in wanted else -(-items // 64) * placements // 64)  # words
+        longest_launch = max(8, backend.batch // backend.teams // node)
         values = {
             "covers": self.covers,
             "placements": placements,
@@ -81,14 +98,16 @@ class Sieve:
             "left": np.ascontiguousarray(left, np.int32),
             "states": len(used),
             "queue": queue,
-            "found": found,
             "arena": arena,
             "arena_words": words,
-            "first": int(first),
-        }
+            "first": 0,
+            "paths": None,
+            "room": LEAST_ROOM,
+            "depth": self.depth + 1,
+        } | wanted
         while True:
             budget = min(max(8, nodes()), longest_launch)
             backend.launch_teams("sift", backend.args("sift", values | {"budget": budget}), threads)
-            yield int(arena[:, NODES].sum())
+            yield arena
             if not arena[:, TOP].any() and int(queue[0]) >= len(used):
                 return
