@@ -1,5 +1,6 @@
 """A method in a race: the terms on which it enters, and how it has done. All work is in seconds."""
 
+import math
 from dataclasses import dataclass
 
 from gpusolve.model.record import value_record
@@ -47,12 +48,15 @@ class Entrant:
         """What a nominal second of its work has lately cost the race."""
         return (self.recent_spent + 2e-3) / (self.recent_work + 2e-3)
 
-    @property
-    def shortfall(self) -> float:
-        """The credit that it lacks for its next step. Half will do for one that should be its last."""
+    def wait(self, share: float) -> float:
+        """The race's work until its credit pays for its next step.
+
+        Half will do for a step that should be its last, which then goes before any other.
+        """
         step, remaining = self.method.next_step, self.method.remaining
-        is_last = remaining is not None and remaining <= LAST_STEP * step
-        return step * self.pace / (2 if is_last else 1) - self.credit
+        is_last = remaining is not None and 0 < remaining <= LAST_STEP * step
+        lacking = step * self.pace / (2 if is_last else 1) - self.credit
+        return -math.inf if is_last and lacking <= 0 else lacking / share
 
     @property
     def standing(self) -> Standing:

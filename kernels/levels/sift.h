@@ -69,15 +69,17 @@ struct Batch {
     Sieve* sieve;
     char* end;
     i64 opened, size;  // the thread's clock then, and the nodes that it had
+    double share;      // of the state's search, for each child; or 0 if the batch was not opened with care
     u32 head, tail;
     Node* ring[BATCH];
     i32 placed[BATCH];  // in a listing, the placement that made each node
 };
 
-// The start of an arena. The launcher reads the first three words, and clears the first four.
+// The start of an arena. The launcher reads the first four words, and clears the first five.
 struct Thread {
     Batch* top;
     i64 nodes, listed;  // in this launch
+    double begun;       // the share of the state's search, if all branches are equal
     Sieve* whole;
     char* free;
     u64 state, found;
@@ -107,6 +109,7 @@ inline void tabulate(Sieve& sieve, char*& free) {
 STEP Batch& new_batch(char* free, Batch* parent, Sieve* sieve) {
     Batch& batch = *take<Batch>(free, 1);
     batch.parent = parent, batch.sieve = sieve, batch.end = (char*)take<Node>(free, 0), batch.head = batch.tail = 0;
+    batch.share = 0;
     return batch;
 }
 
@@ -206,6 +209,8 @@ __attribute__((noinline)) inline void open_with_care(const SiftArgs& a, Thread& 
     charge(a, thread, 4 * items * sieve.width + 64 * cost * pays);
     Node& top = pays ? narrowed(a, batch, node, size) : node;
     AnySteps{*batch.sieve, a.counters, a.leeway}.branch(top);
+    const double share = batch.parent ? batch.parent->share : 1;
+    thread.begun -= share, batch.share = share / steps.exact_weight(Item(node.best), node);
     batch.ring[batch.tail++] = &top, enter(thread, batch);
 }
 
@@ -292,6 +297,7 @@ __attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
     if (a.first || a.paths) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // since the first descent may be enough
     Nodes nodes;
     make_children(steps, top, most, a.paths, batch, nodes);
+    thread.begun += nodes.size * top.share;
     thread.nodes += nodes.size, thread.clock += nodes.size, charge(a, thread, 6 * nodes.size * steps.length());
     u64 folded[BATCH][4];
     for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
@@ -330,7 +336,7 @@ inline void begin(const SiftArgs& a, Thread& thread) {
     }
     fill(steps, node);
     each_of(key, steps.words(), [&](u64 item) { steps.use_up(item, node); });
-    thread.found = thread.depth = 0, thread.began = thread.clock, thread.nodes += 1 + a.items / 16;
+    thread.found = thread.depth = 0, thread.begun = 1, thread.began = thread.clock, thread.nodes += 1 + a.items / 16;
     if (!finish(a, steps, thread, batch, node)) open_with_care(a, thread, batch, node);
 }
 

@@ -14,8 +14,10 @@ from gpusolve.search.levels.trails import Trail, paths
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.resources import Resources
 
-# With more entries or more words to a key, a dive often has a solution before a sift has its tables.
-SIFTED_ENTRIES, SIFTED_WORDS = 60_000, 4
+
+def is_compact(problem: Problem) -> bool:
+    """Whether to list by sifting. On a larger problem, a dive is often done before a sift has its tables."""
+    return len(problem.covers) <= 60_000 and problem.items + len(problem.low) <= 256
 
 
 class PlanListing(Method):
@@ -42,11 +44,11 @@ class PlanListing(Method):
 
     def _by_diving(self, space: Space) -> Iterator[Batch | float]:
         room = max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
-        compact = len(self.problem.covers) <= SIFTED_ENTRIES and space.layout.words <= SIFTED_WORDS
-        sift = space.sift if compact else None
+        sift = space.sift if is_compact(self.problem) else None
         node_work = tuning.NODE / 3 if sift else space.backend.price(tuning.NODE, space.backend.lanes)
         self.work += 64 * space.layout.words * (tuning.SIEVE_ROW if sift else tuning.MATRIX_ROW)
-        for nodes, rows in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
+        for nodes, rows, *done in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
+            self.done = min(max(*done, 1e-12), 1.0) if done else None
             if len(rows):
                 yield self._batch(space, rows)
             yield tuning.CALL + nodes * node_work

@@ -77,7 +77,7 @@ class Race(Method):
             shares = self.sharing([each.standing for each in field], self.elapsed)
             self.lead, self.leader = max(zip(shares, field), key=lambda pair: pair[0])
             # The turn goes to the entrant whose credit will soonest pay for its next step.
-            share, entrant = min(zip(shares, field), key=lambda pair: pair[1].shortfall / pair[0])
+            share, entrant = min(zip(shares, field), key=lambda pair: pair[1].wait(pair[0]))
             spent = yield from self._turn(entrant, self._budget(share / self.lead))
             for each, earned in zip(field, shares):
                 each.credit += earned * spent

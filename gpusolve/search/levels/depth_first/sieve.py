@@ -13,7 +13,7 @@ from gpusolve.model.record import record
 
 # As in the kernel: its limits, the start of an arena, and the words that the parts of one take.
 MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS, LEAST_ROOM = 32, 63, 4096, 64
-TOP, NODES, LISTED, CLEARED = 0, 1, 2, 4
+TOP, NODES, LISTED, BEGUN, CLEARED = 0, 1, 2, 3, 5
 THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1440, 78
 
 
@@ -66,12 +66,12 @@ class Sieve:
 
     def solutions(
         self, backend: CompiledBackend, used: Array, left: Array, nodes: Callable[[], int], room: int
-    ) -> Iterator[tuple[int, Array]]:
-        """The same as `Dive.solutions`, below one state."""
+    ) -> Iterator[tuple[int, Array, float]]:
+        """The same as `Dive.solutions`, below one state. It also estimates the share that is done."""
         paths = np.empty((max(room, LEAST_ROOM), self.depth + 1), np.int32)
         wanted = {"found": np.zeros(1, np.uint64), "paths": paths, "room": len(paths)}
         for arena in self._launches(backend, used, left, nodes, **wanted):
-            yield int(arena[0, NODES]), paths[: int(arena[0, LISTED])]
+            yield int(arena[0, NODES]), paths[: int(arena[0, LISTED])], float(arena.view(float)[0, BEGUN])
 
     def _launches(
         self, backend: CompiledBackend, used: Array, left: Array, nodes: Callable[[], int], **wanted: object

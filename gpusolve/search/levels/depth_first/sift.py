@@ -60,7 +60,6 @@ class Sift:
         """The same as `Dive.count`."""
         return self.sieve.count(self.backend, self._items(keys), self._uses_left(keys), found, nodes, first)
 
-    def solutions(self, room: int, nodes: Callable[[], int]) -> Iterator[tuple[int, Array]]:
-        """The same as `Dive.solutions`, though in another order."""
+    def solutions(self, room: int, nodes: Callable[[], int]) -> Iterator[tuple[int, Array, float]]:
         root = self.encoding.layout.root
         return self.sieve.solutions(self.backend, self._items(root), self._uses_left(root), nodes, room)

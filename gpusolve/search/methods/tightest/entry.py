@@ -9,7 +9,7 @@ from gpusolve.search.methods.question import Question
 from gpusolve.search.methods.tightest.counter import Tightest
 from gpusolve.search.relay import Refutation
 
-MOST_PRIOR = 1.8  # in a listing, where its nodes are cheap
+SIFTING = 1.2  # its prior in a listing of a compact problem
 FLOWING = 16  # solutions, after which a search that holds a piece joins a listing
 
 
@@ -19,10 +19,11 @@ def counts(question: Question) -> Iterator[Entrant]:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
+    from gpusolve.search.levels.listing import is_compact
     from gpusolve.search.methods.tightest.lister import TightestLister
 
     study, resources = question.study, question.resources.part(0.2)
-    prior = min(0.4 + 4 * question.size.dive_share, MOST_PRIOR)
+    prior = SIFTING if is_compact(question.problem) else max(0.5, question.size.dive_share)
     yield Entrant(TightestLister(study, resources, question.distinct), prior, 3 * tuning.OPENING)
     if not question.distinct:
         yield Entrant(TightestLister(study, resources, holds=True), after_solutions=FLOWING)
@@ -30,7 +31,10 @@ def lists(question: Question) -> Iterator[Entrant]:
 
 def refutes(question: Question) -> Iterator[Entrant]:
     """A count uses the symmetry, and so has a far smaller tree than a search for any solution."""
-    if not question.distinct:
+    from gpusolve.search.levels.listing import is_compact
+
+    is_no_quicker = question.problem.symmetries is None and is_compact(question.problem)
+    if not question.distinct and not is_no_quicker:
         method = Refutation(Tightest(question.study, question.resources.part(0.2)))
         first_turn = method.next_step + tuning.SAMPLING
         can_sample = hopeless_work(question.problem, question.study.resources) > 0

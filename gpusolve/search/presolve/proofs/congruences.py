@@ -15,7 +15,7 @@ import numpy as np
 from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 
-ROW_COST = 1e-5  # seconds to read one placement into an elimination
+ROW_COST = 2e-5  # seconds to read one placement into an elimination
 
 
 def weighting(problem: Problem, exact_cells: Array, prime: int) -> Generator[float, None, Array | None]:
