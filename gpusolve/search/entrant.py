@@ -51,11 +51,11 @@ class Entrant:
     def wait(self, share: float) -> float:
         """The race's work until its credit pays for its next step.
 
-        Half will do for a step that should be its last, which then goes before any other.
+        A third will do for a step that should be its last, which then goes before any other.
         """
         step, remaining = self.method.next_step, self.method.remaining
         is_last = remaining is not None and 0 < remaining <= LAST_STEP * step
-        lacking = step * self.pace / (2 if is_last else 1) - self.credit
+        lacking = step * self.pace / (3 if is_last else 1) - self.credit
         return -math.inf if is_last and lacking <= 0 else lacking / share
 
     @property

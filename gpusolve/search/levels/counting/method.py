@@ -76,6 +76,8 @@ class Counting(Method):
 
     @property
     def met_solution(self) -> bool:
+        if self.job and not isinstance(self.job.chunks, Parts) and self.job.chunks.met_solution:
+            return True
         return self.ledger is not None and self.ledger.total > 0
 
     def steps(self) -> Iterator[float]:

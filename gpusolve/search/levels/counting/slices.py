@@ -18,6 +18,7 @@ class Slices:
         self.space, self.plan, self.resources = space, space.plan, space.resources
         self.watch: Callable[[Step], None] = lambda step: None  # sees each step of the level loop
         self.pace: Callable[[], float] = lambda: math.inf  # the work after which a dive should pause
+        self.met_solution = False  # known before the chunk that has it is finished
 
     def first(self) -> list[Chunk]:
         return [root(self.space)]
@@ -87,6 +88,7 @@ class Slices:
         found = backend.xp.zeros(len(frontier), np.uint64)
         for launch in space.finish(frontier.keys, found, self.pace):
             if work:
+                self.met_solution = self.met_solution or backend.count_nonzero(found) > 0
                 yield work
             self.resources.tick()
             work = launch

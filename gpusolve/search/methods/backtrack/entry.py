@@ -12,6 +12,7 @@ from gpusolve.search.relay import Refutation
 
 SPARSE_LENGTH = 3  # items of a mean placement, from which it takes up room
 RESTARTS_LEAD = 0.028  # their first turn in a count
+TILING_LEAD = 0.04  # more work in a listing of a tiling, most of which they settle before clauses are tried
 THRIFTY_PRIORS = 4.0, 16.0  # in a listing, of the complete search and its restarts; both leave if prices fail
 
 
@@ -33,7 +34,7 @@ def refutes_by_restarts(question: Question) -> Iterator[Entrant]:
 
 def lists_by_restarts(question: Question) -> Iterator[Entrant]:
     method, size = Restarts(question.problem, question.resources, question.seed), question.size
-    yield Entrant(method, 1.0 if size.on_grid else 1.5, size.one_descent)
+    yield Entrant(method, 1.0 if size.on_grid else 1.5, size.one_descent, TILING_LEAD * size.tiling)
 
 
 def is_sparse(size: Size) -> bool:
