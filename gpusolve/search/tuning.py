@@ -28,7 +28,7 @@ NUMPY_SLOWNESS = 6  # next to the compiled kernels
 OPENING = 1e-3  # the backtracker runs alone this long: tiny problems then need no tables
 LONGEST_TURN = 0.2  # a longer one would be slow to change leader
 LEAST_PRIOR = 0.1
-HEAD_START = 0.03  # a favourite runs alone this long; the sweep of a count on a grid, somewhat longer
+HEAD_START = 0.03  # a favourite runs alone this long; the sweep of a count on a flat grid, somewhat longer
 
 # --- The terms on which methods enter a race
 SAMPLING = 0.02  # about what a count in a listing needs, once it has its tables, to make a forecast

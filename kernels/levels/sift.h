@@ -14,6 +14,7 @@
 // of six items, found by searching each, spares only a fifth of the nodes. Counting dark and light cells, checking the
 // size of each walled-off region, and remembering recent nodes, each spared under 3%. Searching only one of the ways in
 // which two pieces make the same shape spares 6% at most, and a table of what the last two pieces can fill 13%.
+// Looking a piece ahead near the root spares 6% on Bedlam, and costs 17% on the hexagon.
 // Keeping a node as a list of masks, searching 256 to 1,024 states at once with a bit for each, and making smaller sieves
 // for smaller subtrees were no quicker.
 //

@@ -104,7 +104,8 @@ class Question:
     @property
     def head_start(self) -> float:
         """The work that the sweep does in a count before most of the others join in."""
-        return tuning.HEAD_START * (3.5 if self.size.on_grid else 0.25) * slowness(self.study.resources)
+        length = 0.25 if not self.size.on_grid else 1.0 if self.size.solid else 3.5
+        return tuning.HEAD_START * length * slowness(self.study.resources)
 
     def deferred(self, make: Callable[[], Method | None], work: float = 0.0) -> Method:
         """A method that is imported and made in its first turn, which on most small problems never comes."""

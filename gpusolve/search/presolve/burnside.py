@@ -7,6 +7,7 @@ import numpy as np
 
 from gpusolve.model import Array, Problem, allowance
 from gpusolve.model.problem import different
+from gpusolve.search.presolve.bounds import single
 from gpusolve.search.presolve.permutations import Permutations, least_in_orbit
 from gpusolve.search.presolve.quotas import capped_items, caps_as_counters
 from gpusolve.search.presolve.symmetry import Symmetry
@@ -59,6 +60,13 @@ def cycles(problem: Problem, symmetry: Symmetry) -> tuple[Array, Array]:
     sound = cycle == np.arange(problem.placements)
     sound[pairs[repeats > problem.item_bounds()[1][pairs % problem.items]] // problem.items] = False
     return cycle, sound
+
+
+def may_fix(problem: Problem, symmetry: Symmetry) -> bool:
+    """False if it keeps some piece that every solution has once, and moves all of that piece's placements."""
+    placements = np.arange(problem.placements)
+    stays = np.bincount(problem.kind[symmetry.image(placements) == placements], minlength=len(problem.uses))
+    return bool(stays[single(problem) & (symmetry.kinds == np.arange(len(stays)))].all())
 
 
 def fixed_by(problem: Problem, symmetry: Symmetry) -> Problem:

@@ -73,7 +73,7 @@ class ProblemCounter:
 
     def distinct(self, problem: Problem, total: int) -> int:
         """By Burnside's lemma: the mean, over the symmetries, of the solutions that each one fixes."""
-        from gpusolve.search.presolve.burnside import alike_symmetries, fixed_by
+        from gpusolve.search.presolve.burnside import alike_symmetries, fixed_by, may_fix
 
         if not total:
             return 0
@@ -81,7 +81,8 @@ class ProblemCounter:
             problem = bounds.with_blanks(problem)
             group, fixed = symmetries(problem), total
             for symmetry, size in alike_symmetries(group):
-                fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
+                if may_fix(problem, symmetry):
+                    fixed += size * self.total(fixed_by(problem, symmetry), "counting symmetric solutions")
         classes, remainder = divmod(fixed, len(group))
         assert not remainder, "the solutions fixed by each symmetry do not add up to whole classes"
         return classes
