@@ -1,58 +1,18 @@
 // A node of kernels/levels/sift.h, and the steps that make and judge one. The common steps have no branch that
 // depends on the node, so a processor works on several nodes at once.
 #pragma once
-#include "sieve.h"
+#include "picks.h"
 #ifndef __CUDACC__
 
 namespace sift {
 
 using lanes::lowest_or_64;
 
-// A pick is an item in the low bits of 16, and its score above that. A choice has a weight above a pick.
-// The least is the best to branch on.
-using Choice = u32;
-constexpr Choice NO_CHOICE = ~0u;
-STEP u32 weight_of(Choice choice) { return choice >> 16; }
-STEP bool can_branch(Choice choice) { return weight_of(choice) - 1 < weight_of(NO_CHOICE) - 1; }
-
-template <typename T>
-STEP T lesser(T x, T y) { return x < y ? x : y; }
-
 constexpr u8 NO_NEIGHBOURS = 5 * EXIT;    // the room of an item that has none
 constexpr int KNOWN_WIDTH = 8;            // vectors. Each width up to this has code of its own
 constexpr int WALLS = 3;                  // the most that are dropped at a node of a narrow sieve
 constexpr i64 BLOCK = 64 / lanes::COUNT;  // vectors, so that each of their words has a bit in one word
 static_assert(KNOWN_WIDTH * VECTOR_BITS <= MOST_EFFECTS);
-
-// Four of the least of a vector's shorts. Each of four columns gives its least, or the runner-up of another if that is less.
-STEP u64 four_least(lanes::Shorts all) {
-    typedef Item Eight __attribute__((vector_size(16)));
-    typedef u64 Halves __attribute__((vector_size(16)));
-    const auto greater = [](Eight x, Eight y) { return x < y ? y : x; };
-    const auto upper = [](Eight x) { return Eight(Halves{Halves(x)[1], Halves(x)[0]}); };
-    const auto turned = [](Eight x) { return Eight{x[1], x[2], x[3], x[0], x[4], x[5], x[6], x[7]}; };
-    const Eight one = ((Eight*)&all)[0], other = lanes::COUNT == 2 ? ~Eight{} : ((Eight*)&all)[lanes::COUNT / 2 - 1];
-    const Eight low = lesser(one, other), high = greater(one, other);
-    Eight first = lesser(low, upper(low)), second = lesser(greater(low, upper(low)), lesser(high, upper(high)));
-    UNROLL for (int turn = 0; turn < 2; turn++) {
-        const Eight rival = turned(second);
-        second = greater(first, rival), first = lesser(first, rival);
-    }
-    return Halves(first)[0];
-}
-
-// The guess for each weight that `Steps::gather` can give. Those near 64 stand for more.
-struct Guesses {
-    u8 of[65] = {};
-    constexpr Guesses() {
-        float log = 0.8f;
-        for (int weight = 0; weight <= 64; weight++) {
-            of[weight] = u8(LOG_UNIT * log);
-            log += 1.0f / (weight + 1) + 0.5f / (65 - weight);
-        }
-    }
-};
-constexpr Guesses GUESSES;
 
 // Each way to have one or two of an item's neighbours as exits has a number, from 1. The first neighbours come first.
 struct ExitNumbers {
@@ -112,6 +72,7 @@ struct Steps {
     STEP i64 node_bytes() const {
         return sizeof(Node) + length() * sizeof(Vector) + (16 * words() + counters_bytes() + 31) / 32 * 32;
     }
+    STEP Node& nth(char* nodes, i64 index) const { return *(Node*)(nodes + index * node_bytes()); }
 
     STEP i64 size(const u64* items) const {
         i64 size = 0;

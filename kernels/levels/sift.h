@@ -17,10 +17,8 @@
 // Looking a piece ahead near the root spares 6% on Bedlam, and costs 17% on the hexagon.
 // Keeping a node as a list of masks, searching 256 to 1,024 states at once with a bit for each, and making smaller sieves
 // for smaller subtrees were no quicker.
-//
-// As in kernels/levels/dive.h the stack lies in an arena, so that a launch can stop after about `budget` nodes.
 #pragma once
-#include "node.h"
+#include "stack.h"
 #ifndef __CUDACC__
 
 struct SiftArgs {
@@ -49,44 +47,11 @@ struct SiftArgs {
 
 namespace sift {
 
-constexpr i64 LARGE = 600;          // nodes in a subtree
-constexpr i64 COPY = 2;             // what copying a placement to a new sieve costs, next to one vector of width at one node
-constexpr int MEMORY = 16;          // batches, over which the size of a subtree is averaged
-constexpr i64 BATCH = 64;           // nodes
-constexpr i64 BATCH_BYTES = 10240;  // which a batch of wide nodes keeps to, so that it stays in the first cache
-constexpr i64 NODE = 4;             // what a node that is spared is worth, next to weighing one item
-constexpr i64 VECTORS_TO_A_NODE = 64;
-constexpr i64 TRUST = 4096;         // for each placement that the best of the four picks may have, and still be branched on
-
-// What a thread has learnt of the nodes at one depth.
-struct Level {
-    i64 subtree = 2 * LARGE * MEMORY;  // MEMORY times their recent mean size
-    i64 trust = 3 * TRUST;             // it falls when weighing all the items spares more than it costs, and else rises
-};
-
-// Nodes of one depth, which follow it. Those that have untried placements take turns, in a ring.
-struct Batch {
-    Batch* parent;
-    Sieve* sieve;
-    char* end;
-    i64 opened, size;  // the thread's clock then, and the nodes that it had
-    double share;      // of the state's search, for each child; or 0 if the batch was not opened with care
-    u32 head, tail;
-    Node* ring[BATCH];
-    i32 placed[BATCH];  // in a listing, the placement that made each node
-};
-
-// The start of an arena. The launcher reads the first four words, and clears the first five.
-struct Thread {
-    Batch* top;
-    i64 nodes, listed;  // in this launch
-    double begun;       // the share of the state's search, if all branches are equal
-    Sieve* whole;
-    char* free;
-    u64 state, found;
-    i64 depth, clock, began;  // the clock counts nodes over all launches; and what it read at the start of the state
-    Level levels[MOST_ITEMS + 2];
-};
+constexpr i64 COPY = 2;                // what copying a placement to a new sieve costs, next to a vector of width at a node
+constexpr i64 NODE = 4;                // what a node that is spared is worth, next to weighing one item
+constexpr i64 BATCH_BYTES = 12288;     // which a batch keeps to, so that it stays in the first cache
+constexpr i64 LAG = 3;                 // moves that are chosen while the effect of one is fetched
+constexpr i64 VECTORS_TO_A_NODE = 64;  // in the work of a listing
 
 using AnySteps = Steps<0, 0>;
 
@@ -107,25 +72,8 @@ inline void tabulate(Sieve& sieve, char*& free) {
     });
 }
 
-STEP Batch& new_batch(char* free, Batch* parent, Sieve* sieve) {
-    Batch& batch = *take<Batch>(free, 1);
-    batch.parent = parent, batch.sieve = sieve, batch.end = (char*)take<Node>(free, 0), batch.head = batch.tail = 0;
-    batch.share = 0;
-    return batch;
-}
-
 // A listing is not timed, so it counts the vectors that it reads as more nodes.
 STEP void charge(const SiftArgs& a, Thread& thread, i64 vectors) { thread.nodes += a.paths ? vectors / VECTORS_TO_A_NODE : 0; }
-
-STEP void enter(Thread& thread, Batch& batch) {
-    if ((batch.size = batch.tail)) batch.opened = thread.clock, thread.depth++, thread.top = &batch;
-}
-
-STEP void leave(Thread& thread) {
-    i64& subtree = thread.levels[--thread.depth].subtree;
-    subtree += (thread.clock - thread.top->opened) / thread.top->size - u64(subtree) / MEMORY;
-    thread.top = thread.top->parent;
-}
 
 // Make every placement of a node live, and work out its rooms from the items that it needs.
 inline void fill(const AnySteps& steps, Node& node) {
@@ -221,44 +169,48 @@ struct Nodes {
     Node* at[BATCH];
 };
 
-// Call `step` with each node and its index, and keep those for which it is true. `kept` may be the same list.
+// Call `step` with each node, and keep those for which it is true. `kept` may be the same list.
 template <typename Step>
 STEP i64 filter(const Nodes& nodes, Node** kept, Step step) {
     i64 count = 0;
     for (i64 i = 0, size = nodes.size; i < size; i++) {
         Node& node = *nodes.at[i];
-        kept[count] = &node, count += step(node, i);
+        kept[count] = &node, count += step(node);
     }
     return count;
 }
 
-// Make up to `most` children of the top batch's nodes, at the end of a new batch.
+// Make up to `most` children of the top batch's nodes, at the end of a new batch. Returns how many.
 template <typename Steps>
-STEP void make_children(const Steps& steps, Batch& top, i64 most, bool lists, Batch& batch, Nodes& children) {
+STEP i64 make_children(const Steps& steps, Batch& top, i64 most, bool lists, Batch& batch) {
     struct {
         Node* parent;
         const Vector* effect;
         u64 position;
-    } moves[BATCH], *last = moves;
+    } moves[BATCH];
+    i64 size = 0, made = 0;
+    char* end = batch.end;
+    const auto make = [&]() INLINED {
+        Node& node = *(Node*)end;
+        const auto& move = moves[made++];
+        const bool is_kept = Steps::TABULATED || move.effect;
+        if (!is_kept) steps.find_effect(move.position, steps.live(node));
+        steps.place(*move.parent, is_kept ? move.effect : steps.live(node), node), end += steps.node_bytes();
+    };
     u32 head = top.head, tail = top.tail;
-    for (; last < moves + most && head != tail; last++) {
-        Node& parent = *(last->parent = top.ring[head++ % BATCH]);
-        last->effect = steps.fetch(last->position = steps.next_untried(parent));
+    for (; size < most && head != tail; size++) {
+        Node& parent = *(moves[size].parent = top.ring[head++ % BATCH]);
+        moves[size].effect = steps.fetch(moves[size].position = steps.next_untried(parent));
         const bool has_more = parent.occupied;
         top.ring[tail % BATCH] = &parent, tail += has_more;
+        if (size >= LAG) make();
     }
-    const i64 size = children.size = last - moves;
+    while (made < size) make();
     top.head = head, top.tail = tail;
-    char* end = batch.end;
-    for (i64 i = 0; i < size; i++, end += steps.node_bytes()) {
-        Node& node = *(children.at[i] = (Node*)end);
-        const bool is_kept = Steps::TABULATED || moves[i].effect;
-        if (!is_kept) steps.find_effect(moves[i].position, steps.live(node));
-        steps.place(*moves[i].parent, is_kept ? moves[i].effect : steps.live(node), node);
-    }
-    for (i64 i = 0; steps.counters && i < size; i++) steps.use_counters(*moves[i].parent, moves[i].position, *children.at[i]);
+    for (i64 i = 0; steps.counters && i < size; i++)
+        steps.use_counters(*moves[i].parent, moves[i].position, steps.nth(batch.end, i));
     for (i64 i = 0; lists && i < size; i++) batch.placed[i] = steps.sieve.origins[moves[i].position];
-    batch.end = end;
+    return batch.end = end, size;
 }
 
 // Drop the walls of each node, and branch. All the items are weighed first if the best so far is not tight.
@@ -280,7 +232,7 @@ STEP void open_all(const SiftArgs& a, const Steps& steps, Thread& thread, const 
     const i64 child = NODE * lesser(16ll, 1 + level.subtree / MEMORY / 2);
     i64 trust = level.trust;
     charge(a, thread, (unsure.size = doubts) * steps.size(steps.needed(*nodes.at[0])) * (2 * steps.width() + 6));
-    batch.tail = tail + filter(unsure, batch.ring + tail, [&](Node& node, i64) INLINED {
+    batch.tail = tail + filter(unsure, batch.ring + tail, [&](Node& node) INLINED {
         const i64 before = weight_of(node.best), after = weight_of(node.best = steps.best_of_all(node));
         trust += (before == tight + 1) * (steps.size(steps.needed(node)) - (before - after) * child);
         return can_branch(node.best) && (steps.branch(node), true);
@@ -295,20 +247,23 @@ __attribute__((noinline)) void expand(const SiftArgs& a, Thread& thread) {
     const Steps steps{*top.sieve, a.counters, a.leeway};
     const bool careful = thread.levels[thread.depth].subtree > LARGE * MEMORY;
     i64 most = careful ? 1 : lesser<i64>(BATCH, 1 + u32(BATCH_BYTES) / u32(steps.node_bytes()));
-    if (a.first || a.paths) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // since the first descent may be enough
-    Nodes nodes;
-    make_children(steps, top, most, a.paths, batch, nodes);
-    thread.begun += nodes.size * top.share;
-    thread.nodes += nodes.size, thread.clock += nodes.size, charge(a, thread, 6 * nodes.size * steps.length());
+    if (a.first || a.paths) most = lesser(most, 1 + (thread.clock - thread.began) / 16);  // the first descent may be enough
+    char* const children = batch.end;
+    const i64 size = make_children(steps, top, most, a.paths, batch);
+    thread.nodes += size, thread.clock += size, thread.begun += size * top.share, charge(a, thread, 6 * size * steps.length());
     u64 folded[BATCH][4];
-    for (i64 i = 0; i < nodes.size; i++) steps.gather(nodes.at[i]->picks, *nodes.at[i], folded[i]);
-    nodes.size = filter(nodes, nodes.at, [&](Node& node, i64 i) INLINED {
-        return weight_of(node.best = steps.best_pick(folded[i], node)) != 0;
-    });
-    nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) INLINED {
+    Nodes nodes;
+    i64 alive = 0;
+    for (i64 i = 0; i < size; i++) steps.gather(steps.nth(children, i).picks, steps.nth(children, i), folded[i]);
+    for (i64 i = 0; i < size; i++) {
+        Node& node = *(nodes.at[alive] = &steps.nth(children, i));
+        alive += weight_of(node.best = steps.best_pick(folded[i], node)) != 0;
+    }
+    nodes.size = alive;
+    nodes.size = filter(nodes, nodes.at, [&](Node& node) INLINED {
         return steps.settle(node), !finish(a, steps, thread, batch, node);
     });
-    if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node, i64) { return steps.counters_allow(node); });
+    if (steps.counters) nodes.size = filter(nodes, nodes.at, [&](Node& node) { return steps.counters_allow(node); });
     if (!nodes.size) return;
     if (careful) return open_with_care(a, thread, batch, *nodes.at[0]);
     open_all(a, steps, thread, nodes, batch);

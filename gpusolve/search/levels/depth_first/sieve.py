@@ -14,7 +14,7 @@ from gpusolve.model.record import record
 # As in the kernel: its limits, the start of an arena, and the words that the parts of one take.
 MOST_WORDS, MOST_COUNTERS, MOST_EFFECTS, LEAST_ROOM = 32, 63, 4096, 64
 TOP, NODES, LISTED, BEGUN, CLEARED = 0, 1, 2, 3, 5
-THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1440, 78
+THREAD, BATCH, WALLS_OF_AN_ITEM = 4200, 1700, 78
 
 
 def arena_words(items: int, placements: int, longest: int, depth: int) -> int:
