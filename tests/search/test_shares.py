@@ -141,3 +141,18 @@ def test_an_entrant_that_waits_for_the_others_does_not_keep_the_race_going():
     assert raced(idle, last).winner is last and idle.work == 0
     with pytest.raises(LimitError, match="memory budget"):
         raced(Waiting(np.inf), Scripted(0.01, error=MemoryError()))
+
+
+def test_a_last_step_that_is_paid_for_goes_before_any_other():
+    ending = Entrant(Scripted(1.0, forecast=0.3), credit=0.11)
+    ending.method.next_step = 0.3
+    assert ending.wait(0.5) < Entrant(Scripted(1.0), credit=5.0).wait(0.001)
+    assert replace(ending, credit=0.09).wait(0.5) > 0
+
+
+def test_those_that_can_only_refute_leave_once_a_solution_is_met():
+    finder, refuter = Scripted(1.0), Scripted(np.inf)
+    finder.total = 1
+    race = Race(None, Resources("numpy"), [Entrant(finder), Entrant(refuter, refutes=True)])
+    list(race.run(np.inf))
+    assert race.winner is finder and refuter.work == 0
