@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import gpusolve
 from gpusolve.model import LimitError
 from gpusolve.search.entrant import Entrant, Standing
+from gpusolve.search.headway import Headway
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Method
 from gpusolve.search.race.race import NoAnswerError, Race
@@ -156,3 +157,10 @@ def test_those_that_can_only_refute_leave_once_a_solution_is_met():
     race = Race(None, Resources("numpy"), [Entrant(finder), Entrant(refuter, refutes=True)])
     list(race.run(np.inf))
     assert race.winner is finder and refuter.work == 0
+
+
+def test_a_search_that_has_stalled_near_its_end_is_not_forecast_to_end():
+    headway = Headway()
+    for work in range(1, 100):
+        headway.note(work, 0.99 + work * 1e-9)
+    assert headway.remaining(100, 0.99 + 1e-7) > 1e6

@@ -48,7 +48,7 @@ class PlanListing(Method):
         node_work = tuning.NODE / 3 if sift else space.backend.price(tuning.NODE, space.backend.lanes)
         self.work += 64 * space.layout.words * (tuning.SIEVE_ROW if sift else tuning.MATRIX_ROW)
         for nodes, rows, *done in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
-            self.done = min(max(*done, 1e-12), 1.0) if done else None
+            self.done = done[0] if done else None  # only a sift estimates it
             if len(rows):
                 yield self._batch(space, rows)
             yield tuning.CALL + nodes * node_work

@@ -48,9 +48,8 @@ class Dive:
     def _launch(self, values: dict[str, Any], nodes: int) -> tuple[Array, Array]:
         """Returns the words that the teams share, and the progress of each."""
         backend = self.backend
-        words = 200 + (
-            self.matrix.size // 16 if values["paths"] is None else 0
-        )  # for each node that is counted
+        # The words of a node. A listing counts a node of long rows as several.
+        words = 200 + (self.matrix.size // 16 if values["paths"] is None else 0)
         budget = max(8, min(nodes, backend.batch // backend.teams // words))
         backend.launch_teams("dive", backend.args("dive", values | {"budget": budget}), len(values["arena"]))
         progress = backend.to_host(values["progress"])

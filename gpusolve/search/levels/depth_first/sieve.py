@@ -71,7 +71,8 @@ class Sieve:
         paths = np.empty((max(room, LEAST_ROOM), self.depth + 1), np.int32)
         wanted = {"found": np.zeros(1, np.uint64), "paths": paths, "room": len(paths)}
         for arena in self._launches(backend, used, left, nodes, **wanted):
-            yield int(arena[0, NODES]), paths[: int(arena[0, LISTED])], float(arena.view(float)[0, BEGUN])
+            done = float(arena.view(float)[0, BEGUN].clip(0, 1))
+            yield int(arena[0, NODES]), paths[: int(arena[0, LISTED])], done
 
     def _launches(
         self, backend: CompiledBackend, used: Array, left: Array, nodes: Callable[[], int], **wanted: object

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpusolve.backends.compiled import CompiledBackend
 from gpusolve.model import Array, Problem
+from gpusolve.search.headway import Headway
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.methods.backtrack.launcher import CompiledSearches
 from gpusolve.search.methods.backtrack.prices import Prices
@@ -72,7 +73,7 @@ class Backtrack(Backtracking):
         if saved is not None:
             self.resume(0, saved)
         self._searches: Searches | None = None
-        self._marks = [(0.0, 0.0), (0.0, 0.0)]  # the work and `done` at two earlier times
+        self._headway = Headway()
 
     def steps(self) -> Iterator[Batch | float]:
         if not (running := self.prepare(self.listing)):
@@ -90,8 +91,7 @@ class Backtrack(Backtracking):
             paths = self._running()
             if paths or self._waiting:
                 self.done = max(0.0, 1 - sum(map(_share, [*paths.values(), *self._waiting])))
-                if self.work > 1.5 * self._marks[1][0]:
-                    self._marks = [self._marks[1], (self.work, self.done)]
+                self._headway.note(self.work, self.done)
                 yield steps * self.step_cost + RUN_COST
             else:
                 self.work += steps * self.step_cost  # not yielded, so that it ends within this turn
@@ -100,12 +100,7 @@ class Backtrack(Backtracking):
 
     @property
     def remaining(self) -> float | None:
-        """The estimate takes all branches as equal, so after a few short ones it is far too hopeful. The
-        forecast therefore goes by the headway of the latest half of the work."""
-        work, done = self._marks[0]
-        if self.done is None or self.done <= done:
-            return None
-        return max((self.work - work) * (1 - self.done) / (self.done - done), self.work)
+        return self._headway.remaining(self.work, self.done)
 
     def _running(self) -> dict[int, Array]:
         """The path of each search that is not idle."""
