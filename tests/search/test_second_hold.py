@@ -67,6 +67,13 @@ def test_random_puzzles():
 
 
 def test_a_count_that_holds_two_pieces_resumes(tmp_path, monkeypatch, cpu):
+    def start_with_a_piece(self, space, sizes):
+        """The starts sample much alike here, and only a piece can be held."""
+        yield 0.0
+        return space.piece_bits[10], sizes
+
+    monkeypatch.setattr(counter.Tightest, "_best_start", start_with_a_piece)
+    monkeypatch.setattr(counter, "WORTH_CHOOSING", 0)
     monkeypatch.setattr(counter, "WORTH_HOLDING", 0)
     monkeypatch.setattr(counter, "UNMERGED", 0)
     monkeypatch.setattr(tuning, "DIVE_NODES", 20_000)

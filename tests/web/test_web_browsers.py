@@ -72,6 +72,10 @@ class Person:
                 )
             except errors.StaleElementReferenceException:
                 return None
+            except errors.WebDriverException as error:
+                if error.msg != "Could not parse script result":  # WebKit's driver says so now and then
+                    raise
+                return None
 
         return eventually(found)
 
