@@ -110,7 +110,7 @@ def test_the_highest_level_has_the_same_time_everywhere(cli, monkeypatch):
 @pytest.mark.slow
 def test_apart_out_of_time_has_its_partial():
     with pytest.raises(gpusolve.SearchTimeout) as caught:
-        gpusolve.apart("bedlam", timeout=2)
+        gpusolve.apart("bedlam", timeout=0.4)
     partial = caught.value.partial
     assert len(partial.plans) == min(partial.separable, 10)
     assert all(plan.solution.puzzle.name == "bedlam" for plan in partial.plans)
