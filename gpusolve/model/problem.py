@@ -147,6 +147,8 @@ class Problem:
 
     def without_gaps(self) -> "Problem":
         """The same problem with every cell required."""
+        if self.required.all() and self.max_gaps is None:
+            return self  # and so what is cached about it still holds
         return replace(self, required=np.ones(self.cells, bool), max_gaps=None)
 
     def owners(self) -> Array:

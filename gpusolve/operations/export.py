@@ -30,5 +30,5 @@ def check_plan(puzzle: Puzzle, plan: Disassembly) -> None:
     check_solution(puzzle, plan.solution, gaps=False)
     try:
         replay(puzzle, plan)
-    except (AssertionError, LookupError):
+    except (AssertionError, LookupError, OverflowError):
         raise InputError("Those moves do not take this puzzle apart.") from None

@@ -246,7 +246,7 @@ def test_a_dive_that_is_paused_at_every_few_nodes_counts_as_the_level_loop_does(
 
 def listed_by_diving(problem, resources, room, nodes):
     space = open_space(problem, tightest_plan(problem, problem.orders[0]), resources)
-    return [row for _, rows in space.dive.solutions(room, lambda: nodes) for row in rows.tolist()]
+    return [row for _, rows, _ in space.dive.solutions(room, lambda: nodes) for row in rows.tolist()]
 
 
 @pytest.mark.parametrize(("room", "nodes"), [(1, 10**6), (40, 8), (5000, 100)])

@@ -77,7 +77,7 @@ def test_a_sift_lists_what_a_dive_lists(resources, name):
         return pytest.skip("no sift can list it")
 
     def listed(lister, room, nodes):
-        batches = (np.sort(rows).tolist() for _, rows, *_ in lister.solutions(room, lambda: nodes))
+        batches = (np.sort(rows).tolist() for _, rows, _ in lister.solutions(room, lambda: nodes))
         return sorted(row for batch in batches for row in batch)
 
     assert listed(space.sift, 70, 300) == listed(space.dive, 10_000, 10**6)

@@ -14,7 +14,7 @@ from gpusolve.search.headway import Headway
 from gpusolve.search.levels.study import Study
 from gpusolve.search.method import Method
 from gpusolve.search.race.race import NoAnswerError, Race
-from gpusolve.search.race.shares import LEAST_SHARE, by_forecast, by_priors, by_solutions
+from gpusolve.search.race.shares import by_forecast, by_priors, by_solutions
 from gpusolve.search.race.table import entrants, names
 from gpusolve.search.resources import Resources
 from gpusolve.solver import Solver
@@ -36,7 +36,7 @@ STANDINGS = st.lists(
 def test_no_evidence_takes_all_of_an_entrants_share(standings, elapsed, sharing):
     shares, priors = sharing(standings, elapsed), by_priors(standings, elapsed)
     assert sum(shares) == pytest.approx(1)
-    assert all(share >= 0.99 * LEAST_SHARE * prior for share, prior in zip(shares, priors))
+    assert all(share >= 0.0198 * prior for share, prior in zip(shares, priors))
 
 
 def test_a_near_end_draws_the_work_and_a_far_one_says_little():
@@ -122,7 +122,7 @@ def raced(*methods):
 def test_a_false_forecast_costs_only_a_factor():
     honest, liar = Scripted(1.0), Scripted(np.inf, forecast=1e-3)
     race = raced(liar, honest)
-    assert race.winner is honest and race.elapsed < 2 / LEAST_SHARE
+    assert race.winner is honest and race.elapsed < 100
 
 
 def test_an_entrant_that_ends_without_an_answer_or_memory_leaves_the_rest_to_run():

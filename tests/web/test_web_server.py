@@ -113,7 +113,7 @@ def test_only_a_true_plan_is_drawn(server):
     [plan] = server.events("apart", puzzle=puzzle)[-2]["plans"]
     request = {"puzzle": puzzle, "suffix": ".svg", "solution": plan["pieces"]}
     assert "data" in server.events("download", plan={"level": 1, "moves": plan["moves"]}, **request)[0]
-    for pieces, by in (([0], [0, 0, 0]), ([7], [1, 0, 0]), ([0], [1, 2, 3])):
+    for pieces, by in (([0], [0, 0, 0]), ([7], [1, 0, 0]), ([0], [1, 2, 3]), ([0], [0, 2**63, 0])):
         moves = [{"pieces": pieces, "by": by, "removes": True}]
         [event] = server.events("download", plan={"level": 1, "moves": moves}, **request)
         assert "do not take this puzzle apart" in event["message"]

@@ -1,11 +1,13 @@
 """Whether a piece may lie on some cells, from the grid's tables and the rules' own checks alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
+import numpy as np
+
 from gpusolve.geometry.grids import GRIDS, Grid, Transform
-from gpusolve.model import Cell, Piece, Placed, Puzzle
+from gpusolve.model import Array, Cell, Piece, Placed, Puzzle
 from gpusolve.rules import rules_of
 from gpusolve.rules.base import Point4, Points
 
@@ -56,9 +58,8 @@ class PackingThings:
         cell_at = {_point(self.grid, cell): cell for cell in placed.cells}
         if piece.name not in self.outlines:
             self.outlines[piece.name] = {}
-            for marked in _held(self.grid, piece):
-                points, faces = zip(*sorted(marked))
-                self.outlines[piece.name].setdefault(_outline(points, piece), set()).add(faces)
+            for outline, faces in _held(self.grid, piece):
+                self.outlines[piece.name].setdefault(outline, set()).add(faces)
         outlines, points = self.outlines[piece.name], tuple(sorted(cell_at))
         further = [check.matches(outlines, points) for check in self.checks if piece.mobility != "stationary"]
         shown = _sides((_point(self.grid, a), _point(self.grid, b), label) for a, b, label in placed.edges)
@@ -89,31 +90,32 @@ def _sides(edges: Iterable[tuple[Point4, Point4, str]]) -> dict[Point4, Sides]:
     return found
 
 
-def _held(grid: Grid, piece: Piece) -> Iterator[Iterable[tuple[Point4, Face]]]:
-    """The piece's cells, marks and labels in each way that it may be held."""
-    for shape in piece.shapes:
-        if shape.cells:
-            marks = [shape.marks.get(cell, "") for cell in shape.cells]
-            cells = [*shape.cells, *(end for edge in shape.edges for end in edge[:2])]
-            points = _outline(tuple(_point(grid, cell) for cell in cells), piece)
-            for transform in grid.allowed(piece.mobility):
-                if moved := _move(transform, points):
-                    ends = moved[len(marks) :]
-                    sides = _sides(zip(ends[::2], ends[1::2], (label for _, _, label in shape.edges)))
-                    yield [
-                        (point, (mark, sides.get(point, frozenset()))) for point, mark in zip(moved, marks)
-                    ]
+def _held(grid: Grid, piece: Piece) -> Iterator[tuple[Points, tuple[Face, ...]]]:
+    """The piece's outline in each way that it may be held, and what each cell of that shows."""
+    for shape in filter(lambda shape: shape.cells, piece.shapes):
+        size, labels = len(shape.cells), [label for _, _, label in shape.edges]
+        cells = [*shape.cells, *(end for edge in shape.edges for end in edge[:2])]
+        points = np.array(_outline(tuple(_point(grid, cell) for cell in cells), piece))
+        moved = _moved(grid.allowed(piece.mobility), points)
+        orders = np.lexsort(moved[:, :size].transpose(2, 0, 1)[::-1])
+        moved[:, :size] = np.take_along_axis(moved, orders[..., None], axis=1)
+        if piece.mobility != "stationary":
+            moved[..., 1:] -= moved[:, :1, 1:]
+        plain: list[Face] = [(shape.marks.get(cell, ""), frozenset()) for cell in shape.cells]
+        for axes, order in zip(moved.transpose(0, 2, 1).tolist(), orders.tolist()):
+            held, faces = tuple(zip(*axes)), map(plain.__getitem__, order)
+            if sides := _sides(zip(held[size::2], held[size + 1 :: 2], labels)):
+                yield held[:size], tuple((mark, sides.get(at, none)) for at, (mark, none) in zip(held, faces))
+            else:
+                yield held[:size], tuple(faces)
 
 
-def _move(transform: Transform, points: Points) -> list[Point4] | None:
-    (a, b, c), (d, e, f), (g, h, i) = [(*row, 0)[:3] for row in (*transform.matrix, (0, 0, 0))[:3]]
-    offsets = [(*offset, 0)[:3] for offset in transform.offsets]
-    scale = transform.divisor
-    moved = []
-    for t, x, y, z in points:
-        u, v, w = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
-        if u % scale or v % scale or w % scale:
-            return None
-        du, dv, dw = offsets[t]
-        moved.append((transform.tiles[t], u // scale + du, v // scale + dv, w // scale + dw))
-    return moved
+def _moved(transforms: Sequence[Transform], points: Array) -> Array:
+    """int[transforms, points, 4], without the transforms that take some point off the grid."""
+    tile, axes = points[:, 0], len(transforms[0].matrix)
+    fields = ((each.matrix, each.tiles, each.offsets, each.divisor) for each in transforms)
+    matrices, tiles, offsets, divisors = map(np.array, zip(*fields))
+    turned, rest = np.divmod(points[:, 1 : 1 + axes] @ matrices.transpose(0, 2, 1), divisors[:, None, None])
+    moved = np.zeros((len(transforms), *points.shape), np.int64)
+    moved[..., 0], moved[..., 1 : 1 + axes] = tiles[:, tile], turned + offsets[:, tile]
+    return moved[~rest.any(axis=(1, 2))]

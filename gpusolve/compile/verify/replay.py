@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, product
+from itertools import product
+
+import numpy as np
 
 from gpusolve.geometry.grids import GRIDS, Grid
-from gpusolve.model import Cell, Puzzle
+from gpusolve.model import Array, Cell, Puzzle
 from gpusolve.model.allowance import tick
-from gpusolve.model.disassembly import Disassembly, Move, carried
+from gpusolve.model.disassembly import Disassembly, Move
 
 BASE = 1 << 20  # cells become numbers in this base, so that a slide is an addition
 SLIDES = {"cube": [(1, 0, 0), (0, 1, 0), (0, 0, 1)], "prism": [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1)]}
@@ -20,7 +22,8 @@ class BadPlan(AssertionError):
 
 def replay(puzzle: Puzzle, plan: Disassembly) -> None:
     """Raise BadPlan unless every move is legal, the level is as stated, and all pieces end free."""
-    grid, solids = GRIDS["cube" if puzzle.grid == "square" else puzzle.grid], solids_of(puzzle, plan)
+    grid = GRIDS["cube" if puzzle.grid == "square" else puzzle.grid]
+    solids = [np.array(cells) for cells in solids_of(puzzle, plan)]
     sets = [set(range(len(solids)))]
     for number, move in enumerate(plan.moves, 1):
         tick()
@@ -30,20 +33,19 @@ def replay(puzzle: Puzzle, plan: Disassembly) -> None:
             raise BadPlan(f"move {number} does not slide some pieces of a set past the others")
         moving, staying = ([solids[piece] for piece in side] for side in (movers, in_hand - movers))
         if not move.turn:
-            fault = _fault_in_slide(grid, move, list(chain(*moving)), list(chain(*staying)))
+            fault = _fault_in_slide(grid, move, np.concatenate(moving), np.concatenate(staying))
         elif move.removes or plan.bevel is None or grid.name != "cube":
             fault = "is a turn where none is allowed"
         else:
             from gpusolve.compile.verify.turns import fault_in_turn
 
-            fault = fault_in_turn(move, moving, staying, plan.bevel)
+            fault = fault_in_turn(move, _as_cells(moving), _as_cells(staying), plan.bevel)
         if fault:
             raise BadPlan(f"move {number} {fault}")
         for piece in movers:
-            solids[piece] = [
-                carried(move.turn.rotation, move.by, cell) if move.turn else grid.shift(cell, move.by)
-                for cell in solids[piece]
-            ]
+            if move.turn:
+                solids[piece] = solids[piece] @ np.transpose(move.turn.rotation)
+            solids[piece][:, -3:] += np.array(move.by, np.int64)
         if move.removes:
             in_hand -= movers
             sets.append(movers)
@@ -56,13 +58,18 @@ def replay(puzzle: Puzzle, plan: Disassembly) -> None:
         raise BadPlan(f"these pieces are left together: {joined}")
 
 
-def _fault_in_slide(grid: Grid, move: Move, moving: list[Cell], staying: list[Cell]) -> str:
+def _as_cells(solids: list[Array]) -> list[list[Cell]]:
+    return [list(map(tuple, solid.tolist())) for solid in solids]
+
+
+def _fault_in_slide(grid: Grid, move: Move, moving: Array, staying: Array) -> str:
     distance = math.gcd(*move.by)
     step = tuple(by // distance for by in move.by)
     if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
         return "is not along an axis"
-    home, span = _number(moving[0][-3:]), max(max(axis) - min(axis) for axis in zip(*moving, *staying))
-    own, others = ({_number(cell) - home for cell in side} for side in (moving, staying))
+    places = BASE ** np.arange(moving.shape[1], dtype=np.int64)[::-1]
+    span = int(np.ptp(np.concatenate([moving, staying]), axis=0).max())
+    own, others = (set((side @ places - moving[0, -3:] @ places[-3:]).tolist()) for side in (moving, staying))
     free = _free_steps(grid, own, others, step, span + 1)
     if free < distance:
         return f"is blocked after {free} of its {distance} steps"

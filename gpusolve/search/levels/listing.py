@@ -9,15 +9,16 @@ from gpusolve.model import Array, Problem
 from gpusolve.search import tuning
 from gpusolve.search.levels.encoding.plan import Plan
 from gpusolve.search.levels.loop import Step, root, step_work, walk
-from gpusolve.search.levels.space import Space, open_space, table_work
+from gpusolve.search.levels.space import Space, can_sift, open_space, table_work
 from gpusolve.search.levels.trails import Trail, paths
 from gpusolve.search.method import Batch, Method
 from gpusolve.search.resources import Resources
 
 
-def is_compact(problem: Problem) -> bool:
+def sifts(problem: Problem, resources: Resources) -> bool:
     """Whether to list by sifting. On a larger problem, a dive is often done before a sift has its tables."""
-    return len(problem.covers) <= 60_000 and problem.items + len(problem.low) <= 256
+    is_compact = len(problem.covers) <= 60_000 and problem.items + len(problem.low) <= 256
+    return is_compact and can_sift(resources) and problem.colours is None
 
 
 class PlanListing(Method):
@@ -44,11 +45,11 @@ class PlanListing(Method):
 
     def _by_diving(self, space: Space) -> Iterator[Batch | float]:
         room = max(1, tuning.BATCH_ENTRIES // (space.depth + 1))
-        sift = space.sift if is_compact(self.problem) else None
+        sift = space.sift if sifts(self.problem, self.resources) else None
         node_work = tuning.NODE / 3 if sift else space.backend.price(tuning.NODE, space.backend.lanes)
         self.work += 64 * space.layout.words * (tuning.SIEVE_ROW if sift else tuning.MATRIX_ROW)
-        for nodes, rows, *done in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
-            self.done = done[0] if done else None  # only a sift estimates it
+        for nodes, rows, done in (sift or space.dive).solutions(room, lambda: self._nodes(node_work)):
+            self.done = done
             if len(rows):
                 yield self._batch(space, rows)
             yield tuning.CALL + nodes * node_work

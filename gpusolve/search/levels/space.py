@@ -73,8 +73,9 @@ class Space:
     @lazy
     def sift(self) -> Sift | None:
         """None unless states can be finished by sifting."""
-        if not isinstance(self.backend, CompiledBackend) or self.backend.lanes > 1 or not self.can_dive:
+        if not (can_sift(self.resources) and self.can_dive):
             return None
+        assert isinstance(self.backend, CompiledBackend)
         sift, room = Sift(self.backend, self.encoding), self.resources.table_room // self.backend.teams
         return sift if sift.suits(room) and 64 * self.matrix_words <= room // 4 else None
 
@@ -140,6 +141,10 @@ class Space:
         self.mirror_table = self.backend.xp.asarray(np.array(self.mirrors, np.int32))
 
 
+def can_sift(resources: Resources) -> bool:
+    return isinstance(resources.backend, CompiledBackend) and resources.backend.lanes == 1
+
+
 def slowness(resources: Resources) -> float:
     return 1 if resources.backend.teams else tuning.NUMPY_SLOWNESS
 
@@ -149,13 +154,11 @@ def table_work(problem: Problem) -> float:
     return tuning.TABLES + tuning.ENTRY * len(problem.covers)
 
 
-def open_space(
-    problem: Problem, plan: Plan, resources: Resources, group: list[Symmetry] | None = None
-) -> Space:
-    """For a sweep or the tightest rule. `group` is the problem's symmetries, if they are known already."""
+def open_space(problem: Problem, plan: Plan, resources: Resources) -> Space:
+    """For a sweep or the tightest rule."""
     space = Space(resources, plan, apply_plan(problem, plan, resources.table_room))
     if plan.first_item >= 0:
         space.start_with(plan.first_item)
     if plan.rule == "tightest" and plan.symmetries > 1 and not plan.held:
-        space.merge_mirrors(problem, group or symmetries(problem))
+        space.merge_mirrors(problem, symmetries(problem))
     return space

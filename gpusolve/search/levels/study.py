@@ -52,7 +52,7 @@ class Study:
         orders = self.problem.orders
         return np.arange(self.problem.cells) if orders is None else orders[0]
 
-    @lazy
+    @property
     def group(self) -> list[Symmetry]:
         return symmetries(self.problem)
 
@@ -99,10 +99,12 @@ def drop_hopeless(problem: Problem, plan: Plan, resources: Resources) -> Plan:
 
     Only the first placement of each orbit is tried.
     """
-    while hopeless_work(problem, resources):
+    if not hopeless_work(problem, resources):
+        return plan
+    firsts = Action(symmetries(problem)).least(np.arange(problem.placements))
+    while True:
         space = open_space(problem, plan, resources)
-        layout, backend = space.layout, space.backend
-        firsts, ids = Action(symmetries(problem)).least(np.arange(problem.placements)), space.encoding.ids
+        layout, backend, ids = space.layout, space.backend, space.encoding.ids
         tried = np.zeros(64 * layout.width, bool)
         tried[: len(ids)] = (ids >= 0) & (firsts[ids] == ids)
         allowed = backend.xp.asarray(np.packbits(tried, bitorder="little").view(np.uint64))
@@ -117,5 +119,4 @@ def drop_hopeless(problem: Problem, plan: Plan, resources: Resources) -> Plan:
         hopeless[ids[backend.to_host(first.placement)[~hopeful]]] = True
         plan = replace(plan, weights=plan.weights * ~hopeless[firsts])
         if hopeless[firsts].sum() * 20 <= layout.placements:
-            break
-    return plan
+            return plan

@@ -94,8 +94,6 @@ def extend(problem: Problem, covers: Array, kind: Array, uses: Array, low: Array
 def with_blanks(problem: Problem) -> Problem:
     """The same solutions with every cell required. The blanks come after the other placements."""
     optional = np.flatnonzero(~problem.required)
-    if not len(optional) and problem.max_gaps is None:
-        return problem
     gaps = max(0, slack(problem)) if len(optional) else 0
     if gaps:
         kind, one = np.zeros(len(optional), np.int32), np.ones((1, 1), np.int32)

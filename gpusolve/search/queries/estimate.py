@@ -78,7 +78,7 @@ class Estimator:
         sweep = replace(study.counting_sweep(study.order, study.usable), grouped=False)
         for plan in sweep, replace(tightest_plan(problem, study.order), symmetries=mirrors):
             with suppress(MemoryError):
-                yield Thinning(open_space(problem, plan, self.resources, group), problem, study.on_grid)
+                yield Thinning(open_space(problem, plan, self.resources), problem, study.on_grid)
 
     def _run(self, thinning: Thinning, width: int) -> Fraction:
         self.resources.report("estimating", min(1.0, self.resources.seconds / max(self.seconds, 0.1)))

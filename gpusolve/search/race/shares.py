@@ -7,7 +7,7 @@ from gpusolve.search.entrant import Standing
 
 HORIZON = 20  # times the work so far. Forecasts beyond it count for little, to bound the harm of a wrong one
 BEYOND_HORIZON = 0.1  # the power to which their excess is raised
-LEAST_SHARE = 0.01  # of an entrant's prior, however badly it does
+LEAST_SHARE = 0.02  # of an entrant's prior, however badly it does
 NEAR_END = 3  # times the work so far. Until a listing has a solution, a search no longer than this gets half
 DOUBT = 0.12  # but not before so much work, or its own length: by then most puzzles have given a solution
 FIRST_CHANCE = 0.025  # times its prior: the work that an entrant gets before its forecast counts

@@ -76,9 +76,8 @@ class Counting(Method):
 
     @property
     def met_solution(self) -> bool:
-        if self.job and not isinstance(self.job.chunks, Parts) and self.job.chunks.met_solution:
-            return True
-        return self.ledger is not None and self.ledger.total > 0
+        is_known_early = self.job is not None and self.job.chunks.met_solution
+        return is_known_early or (self.ledger is not None and self.ledger.total > 0)
 
     def steps(self) -> Iterator[float]:
         assert self.outset is not None

@@ -10,6 +10,8 @@ from gpusolve.search.levels.space import slowness
 
 
 class Parts:
+    met_solution = False  # a part knows only when it is finished
+
     def __init__(self, graph: Graph, middle: int) -> None:
         self.graph, self.middle, self.resources = graph, middle, graph.space.resources
         self.most_tallies = 1 << 62  # in one part; lowered when a part runs out of memory

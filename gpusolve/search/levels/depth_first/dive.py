@@ -64,8 +64,9 @@ class Dive:
             if not teams[:, TOP].any() and shared[QUEUE] >= len(keys):
                 return
 
-    def solutions(self, room: int, nodes: Callable[[], int]) -> Iterator[tuple[int, Array]]:
-        """Yields after each launch the nodes of its busiest team, and rows of placements padded with -1.
+    def solutions(self, room: int, nodes: Callable[[], int]) -> Iterator[tuple[int, Array, float | None]]:
+        """Yields after each launch the nodes of its busiest team, rows of placements padded with -1, and the
+        share of the search that is done, which a dive does not know.
 
         A launch lists `room` solutions at most. Their order is that of one search from the empty board,
         however many teams share it: a state's solutions wait until all the states before it are finished.
@@ -90,7 +91,7 @@ class Dive:
                 rows = np.concatenate([waiting, ready])
                 ready, waiting = rows[rows[:, 0] <= lowest], rows[rows[:, 0] > lowest]
                 ready = ready[np.argsort(ready[:, 0], kind="stable")]
-            yield int(teams[:, NODES].max()), _joined(ready[:, 1:], prefixes[ready[:, 0]])
+            yield int(teams[:, NODES].max()), _joined(ready[:, 1:], prefixes[ready[:, 0]]), None
 
     def _split(self) -> tuple[Array, Array]:
         """States for a GPU's teams, in the order of the search, and the placements that lead to each."""

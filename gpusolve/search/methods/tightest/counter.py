@@ -46,7 +46,7 @@ class Tightest(Counting):
         order = study.order if study.on_grid else study.first_order
         mirrors = len(study.group) if len(study.group) * problem.items <= MIRRORED_ITEMS else 1
         plan = replace(tightest_plan(problem, order, study.hopeful), symmetries=mirrors)
-        space = open_space(problem, plan, study.resources, study.group)
+        space = open_space(problem, plan, study.resources)
         work, self.next_step = self.next_step, 0.0
         yield work
         if _most_walkers(space) >= FEWEST_WALKERS:

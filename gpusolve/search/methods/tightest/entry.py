@@ -9,7 +9,7 @@ from gpusolve.search.methods.question import Question
 from gpusolve.search.methods.tightest.counter import Tightest
 from gpusolve.search.relay import Refutation
 
-SIFTING = 1.2  # its prior in a listing of a compact problem
+SIFTING = 1.2  # its prior in a listing that sifts
 FLOWING = 16  # solutions, after which a search that holds a piece joins a listing
 
 
@@ -19,11 +19,11 @@ def counts(question: Question) -> Iterator[Entrant]:
 
 
 def lists(question: Question) -> Iterator[Entrant]:
-    from gpusolve.search.levels.listing import is_compact
+    from gpusolve.search.levels.listing import sifts
     from gpusolve.search.methods.tightest.lister import TightestLister
 
     study, resources = question.study, question.resources.part(0.2)
-    prior = SIFTING if is_compact(question.problem) else max(0.5, question.size.dive_share)
+    prior = SIFTING if sifts(question.problem, resources) else max(0.5, question.size.dive_share)
     yield Entrant(TightestLister(study, resources, question.distinct), prior, 3 * tuning.OPENING)
     if not question.distinct:
         yield Entrant(TightestLister(study, resources, holds=True), after_solutions=FLOWING)
@@ -31,9 +31,9 @@ def lists(question: Question) -> Iterator[Entrant]:
 
 def refutes(question: Question) -> Iterator[Entrant]:
     """A count uses the symmetry, and so has a far smaller tree than a search for any solution."""
-    from gpusolve.search.levels.listing import is_compact
+    from gpusolve.search.levels.listing import sifts
 
-    is_no_quicker = question.problem.symmetries is None and is_compact(question.problem)
+    is_no_quicker = question.problem.symmetries is None and sifts(question.problem, question.resources)
     if not question.distinct and not is_no_quicker:
         method = Refutation(Tightest(question.study, question.resources.part(0.2)))
         first_turn = method.next_step + tuning.SAMPLING
