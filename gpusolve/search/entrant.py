@@ -25,11 +25,12 @@ class Entrant:
     method: Method
     prior: float = 1.0  # before there is any evidence, its share of the work is in proportion to this
     delay: float = 0.0  # the race's work before which it stands by, unless no other is left
-    credit: float = 0.0  # work that it may do before the others go on; its shares earn it more
+    lead: float = 0.0  # work that it may do at first, before the others go on
     after_solutions: int = 0  # the race's solutions before which it stands by
     refutes: bool = False  # whether all that it can do is prove that there is no solution
     name: str = ""  # of its row in the table of methods
 
+    credit: float = 0.0  # the work that its shares have earned, less what it has spent
     spent: float = 0.0
     solutions: int = 0
     recent_spent: float = 0.0
@@ -55,7 +56,7 @@ class Entrant:
         """
         step, remaining = self.method.next_step, self.method.remaining
         is_last = remaining is not None and 0 < remaining <= LAST_STEP * step
-        lacking = step * self.pace / (3 if is_last else 1) - self.credit
+        lacking = step * self.pace / (3 if is_last else 1) - self.lead - self.credit
         return -math.inf if is_last and lacking <= 0 else lacking / share
 
     @property

@@ -125,6 +125,22 @@ def test_a_false_forecast_costs_only_a_factor():
     assert race.winner is honest and race.elapsed < 100
 
 
+def test_an_entrant_that_falls_behind_does_not_spend_what_it_had_saved_up():
+    class Improving(Scripted):
+        @property
+        def remaining(self):
+            return 100.0 if self.work < 0.1 else self.length - self.work
+
+    class Saving(Scripted):
+        def steps(self):
+            self.next_step = 0.2
+            yield 0.03
+            yield self.next_step
+
+    saver, leader = Saving(np.inf, forecast=100.0), Improving(5.0)
+    assert raced(saver, leader).winner is leader and saver.work < 0.2
+
+
 def test_an_entrant_that_ends_without_an_answer_or_memory_leaves_the_rest_to_run():
     last = Scripted(1.0)
     assert raced(Scripted(0.01, exhaustive=False), Scripted(0.01, error=MemoryError()), last).winner is last

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 WORTH_A_CLUSTER = 0.3  # seconds still to go
 SETTLED, HOURS = 3.0, 7200.0  # seconds after which a forecast is told of, if it is at least so long
-CLEAR_LEAD = 0.6  # the share of the work from which the leader's forecast is believed
+CLEAR_SHARE = 0.6  # the share of the work from which the leader's forecast is believed
 
 
 class Count(Method):
@@ -98,7 +98,7 @@ class Count(Method):
     def _lend(self, race: Race, cluster: Runner) -> None:
         """Have the cluster work for the leader. It is taken from another entrant only for a clear leader."""
         assert race.leader is not None
-        leader, is_clear = race.leader.method, race.lead > CLEAR_LEAD
+        leader, is_clear = race.leader.method, race.leaders_share > CLEAR_SHARE
         forecast = min(race.leader.standing.remaining or 0.0, HORIZON * race.elapsed) if is_clear else 0.0
         is_long = max(forecast, race.elapsed) > WORTH_A_CLUSTER or self.resources.widest
         if isinstance(leader, Counting) and not leader.runner and is_long:

@@ -131,7 +131,11 @@ class TraceRace:
         for _ in race.steps():
             method = race.winner or (race.leader and race.leader.method)
             assert isinstance(method, Counting)
-            clear = race.lead > 0.8 and race.elapsed > 3 * tuning.HEAD_START and (method.done or 0) > 0.01
+            clear = (
+                race.leaders_share > 0.8
+                and race.elapsed > 3 * tuning.HEAD_START
+                and (method.done or 0) > 0.01
+            )
             if race.winner or (method.job and (method.job.graph or clear or race.elapsed > TRIAL)):
                 break
             if method.job and rule == "tightest":

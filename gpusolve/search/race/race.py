@@ -47,15 +47,15 @@ class Race(Method):
         self.clock = time.perf_counter
         self.elapsed, self.solutions = 0.0, 0
         self.winner: Method | None = None
-        self.leader: Entrant | None = None  # the entrant with the largest share, and that share
-        self.lead = 0.0
+        self.leader: Entrant | None = None  # the entrant with the largest share
+        self.leaders_share = 0.0
         self.running: Entrant | None = None
         self._short_of_memory, self._nearest_area = "", 0
 
     @property
     def remaining(self) -> float | None:
         remaining = self.leader.standing.remaining if self.leader else None
-        return None if remaining is None else remaining / self.lead
+        return None if remaining is None else remaining / self.leaders_share
 
     def _field(self) -> list[Entrant]:
         able = [each for each in self.entrants if not each.method.waiting]
@@ -75,12 +75,13 @@ class Race(Method):
         while self.winner is None:
             field = self._field()
             shares = self.sharing([each.standing for each in field], self.elapsed)
-            self.lead, self.leader = max(zip(shares, field), key=lambda pair: pair[0])
+            self.leaders_share, self.leader = max(zip(shares, field), key=lambda pair: pair[0])
             # The turn goes to the entrant whose credit will soonest pay for its next step.
             share, entrant = min(zip(shares, field), key=lambda pair: pair[1].wait(pair[0]))
-            spent = yield from self._turn(entrant, self._budget(share / self.lead))
+            spent = yield from self._turn(entrant, self._budget(share / self.leaders_share))
             for each, earned in zip(field, shares):
-                each.credit += earned * spent
+                # What an entrant has saved up while its prospects looked better is not kept.
+                each.credit = min(each.credit, earned * self.elapsed) + earned * spent
             entrant.credit -= spent
             self.elapsed += spent
             self._take_stock(entrant)

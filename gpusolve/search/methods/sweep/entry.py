@@ -24,7 +24,7 @@ def lists(question: Question) -> Iterator[Entrant]:
     study, resources = question.study, question.resources.part(0.2)
     yield Entrant(SweepLister(study, resources, question.distinct), 0.4, 10 * tuning.OPENING)
     if not question.distinct:
-        yield Entrant(SweepLister(study, resources, holds=True), credit=WIDE_LEAD, after_solutions=FLOWING)
+        yield Entrant(SweepLister(study, resources, holds=True), lead=WIDE_LEAD, after_solutions=FLOWING)
 
 
 def refutes(question: Question) -> Iterator[Entrant]:
