@@ -95,15 +95,15 @@ def _held(grid: Grid, piece: Piece) -> Iterator[tuple[Points, tuple[Face, ...]]]
     for shape in filter(lambda shape: shape.cells, piece.shapes):
         size, labels = len(shape.cells), [label for _, _, label in shape.edges]
         cells = [*shape.cells, *(end for edge in shape.edges for end in edge[:2])]
-        points = np.array(_outline(tuple(_point(grid, cell) for cell in cells), piece))
+        points = np.array(_outline(tuple(_point(grid, cell) for cell in cells), piece), np.int64)
         moved = _moved(grid.allowed(piece.mobility), points)
         orders = np.lexsort(moved[:, :size].transpose(2, 0, 1)[::-1])
         moved[:, :size] = np.take_along_axis(moved, orders[..., None], axis=1)
         if piece.mobility != "stationary":
             moved[..., 1:] -= moved[:, :1, 1:]
         plain: list[Face] = [(shape.marks.get(cell, ""), frozenset()) for cell in shape.cells]
-        for axes, order in zip(moved.transpose(0, 2, 1).tolist(), orders.tolist()):
-            held, faces = tuple(zip(*axes)), map(plain.__getitem__, order)
+        for axes, order in zip(moved.transpose(0, 2, 1), orders):
+            held, faces = tuple(zip(*axes.tolist())), map(plain.__getitem__, order.tolist())
             if sides := _sides(zip(held[size::2], held[size + 1 :: 2], labels)):
                 yield held[:size], tuple((mark, sides.get(at, none)) for at, (mark, none) in zip(held, faces))
             else:

@@ -23,7 +23,7 @@ class BadPlan(AssertionError):
 def replay(puzzle: Puzzle, plan: Disassembly) -> None:
     """Raise BadPlan unless every move is legal, the level is as stated, and all pieces end free."""
     grid = GRIDS["cube" if puzzle.grid == "square" else puzzle.grid]
-    solids = [np.array(cells) for cells in solids_of(puzzle, plan)]
+    solids = [np.array(cells, np.int64) for cells in solids_of(puzzle, plan)]
     sets = [set(range(len(solids)))]
     for number, move in enumerate(plan.moves, 1):
         tick()
