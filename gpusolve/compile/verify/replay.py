@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -67,9 +68,9 @@ def _fault_in_slide(grid: Grid, move: Move, moving: Array, staying: Array) -> st
     step = tuple(by // distance for by in move.by)
     if not {step, tuple(-by for by in step)} & set(SLIDES[grid.name]):
         return "is not along an axis"
-    places = BASE ** np.arange(moving.shape[1], dtype=np.int64)[::-1]
+    home = grid.join(0, moving[0, -3:])
     span = int(np.ptp(np.concatenate([moving, staying]), axis=0).max())
-    own, others = (set((side @ places - moving[0, -3:] @ places[-3:]).tolist()) for side in (moving, staying))
+    own, others = (set(_number((side - home).T).tolist()) for side in (moving, staying))
     free = _free_steps(grid, own, others, step, span + 1)
     if free < distance:
         return f"is blocked after {free} of its {distance} steps"
@@ -91,8 +92,8 @@ def solids_of(puzzle: Puzzle, plan: Disassembly) -> list[list[Cell]]:
     return [*solids, box] if box else solids
 
 
-def _number(cell: Sequence[int]) -> int:
-    """A tile, which comes first if there is one, gets the highest place."""
+def _number(cell: Sequence[int] | Array) -> Any:
+    """Of one cell, or of each column of an array. A tile, which comes first if there is one, counts most."""
     number = 0
     for coordinate in cell:
         number = number * BASE + coordinate
